@@ -1,0 +1,1 @@
+"""Finished games: their stored form, their export, and playing them back."""

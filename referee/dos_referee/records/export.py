@@ -1,0 +1,106 @@
+"""The game export: one game to a line of JSON, complete without us. See docs/formats.md."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from typing import Any
+
+from dos_referee.records.record import Forfeit, GameRecord
+from dos_referee.records.replay import Replay, check_version
+from dos_referee.rules.cards import Card
+from dos_referee.rules.deal import RULES_VERSION, Deal
+from dos_referee.rules.events import RoundEnded, RoundStarted
+from dos_referee.rules.game import Game
+from dos_referee.rules.moves import Move
+from dos_referee.rules.settings import Rules
+
+Export = dict[str, Any]
+
+
+class _Recorder:
+    """Shuffles as the deal does, and notes the results."""
+
+    def __init__(self, deal: Deal) -> None:
+        self._deal = deal
+        self.stocks: dict[int, list[list[str]]] = {}
+
+    def shuffle(self, cards: list[Card], round_number: int, reshuffles: int) -> list[Card]:
+        shuffled = self._deal.shuffle(cards, round_number, reshuffles)
+        self.stocks.setdefault(round_number, []).append([card.notation for card in shuffled])
+        return shuffled
+
+
+def export_game(game_id: str, bots: Sequence[str], record: GameRecord) -> Export:
+    recorder = _Recorder(record.deal)
+    replay = Replay.of(record, recorder)
+    steps: dict[int, list[Export]] = {}
+    for step in replay:
+        legal = [move.notation for move in step.legal]
+        written = {"seat": step.seat, "legal": legal, "move": step.move.notation}
+        steps.setdefault(step.round, []).append(written)
+
+    rounds: list[Export] = []
+    for event in replay.log.events:
+        if isinstance(event, RoundStarted):
+            deck, *reshuffles = recorder.stocks[event.round]
+            rounds.append(
+                {
+                    "dealer": event.dealer,
+                    "deck": deck,
+                    "reshuffles": reshuffles,
+                    "steps": steps.get(event.round, []),
+                    "winner": None,
+                    "points": None,
+                }
+            )
+        elif isinstance(event, RoundEnded):
+            rounds[-1].update(winner=event.winner, points=event.points)
+
+    rules = record.rules
+    return {
+        "id": game_id,
+        "edition": str(rules.edition),
+        "options": list(rules.options),
+        "target": rules.target,
+        "bots": list(bots),
+        "winner": replay.game.winner,
+        "scores": replay.game.scores,
+        "forfeits": [asdict(forfeit) for forfeit in record.forfeits],
+        "deal": record.deal.key.hex(),
+        "seeds": [record.deal.seed(seat) for seat in range(rules.seats)],
+        "rules_version": record.version,
+        "rounds": rounds,
+    }
+
+
+class _WrittenDecks:
+    """Shuffles as an export says."""
+
+    def __init__(self, rounds: list[Export]) -> None:
+        self._stocks = [[played["deck"], *played["reshuffles"]] for played in rounds]
+
+    def shuffle(self, cards: list[Card], round_number: int, reshuffles: int) -> list[Card]:
+        if round_number > len(self._stocks) or reshuffles >= len(self._stocks[round_number - 1]):
+            raise ValueError(f"round {round_number} lacks a deck or a reshuffle")
+        written = [Card.parse(text) for text in self._stocks[round_number - 1][reshuffles]]
+        if sorted(written) != sorted(cards):
+            raise ValueError(f"a shuffle in round {round_number} has the wrong cards")
+        return written
+
+
+def replay_export(export: Export) -> Replay:
+    """Play a game back from its decks and moves. One that breaks the rules raises ValueError."""
+    check_version(export.get("rules_version", RULES_VERSION))
+    rules = Rules.of(export["edition"], len(export["bots"]), export["target"], export["options"])
+    moves = (step["move"] for played in export["rounds"] for step in played["steps"])
+
+    def next_move(game: Game) -> Move:
+        written = next(moves, None)
+        if written is None:
+            raise ValueError(f"the moves run out in round {game.round.number}")
+        return Move.parse(written)
+
+    forfeits = [
+        Forfeit(forfeit["seat"], forfeit["step"], forfeit["verdict"], forfeit["reason"])
+        for forfeit in export["forfeits"]
+    ]
+    return Replay(rules, _WrittenDecks(export["rounds"]), next_move, forfeits)

@@ -1,0 +1,76 @@
+"""Playing a finished game back through the rules."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+from dos_referee.errors import UserError
+from dos_referee.records.record import Forfeit, GameRecord, unpack_moves
+from dos_referee.rules.deal import RULES_VERSION, Shuffler
+from dos_referee.rules.events import Event, Log
+from dos_referee.rules.game import Game
+from dos_referee.rules.moves import Move
+from dos_referee.rules.settings import Rules
+
+
+@dataclass(frozen=True)
+class Step:
+    number: int  # From 1, through the whole game.
+    round: int
+    seat: int
+    legal: list[Move]
+    move: Move
+    decided: bool  # Whether the bot was asked.
+    events: list[Event]  # The move, and all that followed from it before the next step.
+
+
+class Replay:
+    """Iterate for the steps. `game` is always the state after the last step given."""
+
+    def __init__(
+        self,
+        rules: Rules,
+        shuffler: Shuffler,
+        next_move: Callable[[Game], Move],
+        forfeits: Sequence[Forfeit],
+    ) -> None:
+        self.forfeits = forfeits
+        self.log = Log(rules.seats)
+        self.game = Game.start(rules, shuffler, self.log)
+        self._next_move = next_move
+        self._steps = 0
+        self._apply_forfeits()
+        self.opening = self.log.events.copy()
+
+    @staticmethod
+    def of(record: GameRecord, shuffler: Shuffler | None = None) -> "Replay":
+        check_version(record.version)
+        picks = iter(unpack_moves(record.moves))
+
+        def next_move(game: Game) -> Move:
+            return game.legal[next(picks) if game.needs_decision else 0]
+
+        return Replay(record.rules, shuffler or record.deal, next_move, record.forfeits)
+
+    def __iter__(self) -> Iterator[Step]:
+        game, events = self.game, self.log.events
+        while not game.over:
+            before = len(events)
+            number, seat, legal = game.round.number, game.seat, game.legal
+            decided = game.needs_decision
+            move = self._next_move(game)
+            game.play(move)
+            self._steps += 1
+            self._apply_forfeits()
+            yield Step(self._steps, number, seat, legal, move, decided, events[before:])
+
+    def _apply_forfeits(self) -> None:
+        if seats := [forfeit.seat for forfeit in self.forfeits if forfeit.step == self._steps]:
+            self.game.forfeit(seats)
+
+
+def check_version(version: int) -> None:
+    if version > RULES_VERSION:
+        raise UserError(
+            f"This game was played under version {version} of the rules, and this release of "
+            f"DOS Arena knows them up to {RULES_VERSION}. Upgrade it."
+        )

@@ -1,0 +1,106 @@
+"""The moves. Like cards, each exists once, and compares by identity."""
+
+import re
+from enum import Enum, IntEnum
+from typing import Final
+
+from dos_referee.rules.cards import CARDS, Card, Top, canonical
+
+
+class MoveKind(Enum):
+    MATCH = 1
+    PLAY = 2
+    LAY = 3
+    CALL = 4
+    CATCH = 5
+    DRAW = 6
+    PASS = 7
+
+
+class Pile(IntEnum):
+    LEFT = 0
+    RIGHT = 1
+
+    def __str__(self) -> str:
+        return self.name.lower()
+
+
+class Move:
+    """A move, such as `match R1+R4 on R5`. Take one from `view.legal`, or use `Move.parse`."""
+
+    __slots__ = ("cards", "colour_match", "kind", "notation", "pile", "target", "top")
+
+    def __init__(
+        self,
+        notation: str,
+        kind: MoveKind,
+        cards: tuple[Card, ...] = (),
+        target: Card | None = None,
+        pile: Pile | None = None,
+        top: Top | None = None,
+    ) -> None:
+        self.notation: Final = notation
+        self.kind: Final = kind
+        self.cards: Final = cards
+        self.target: Final = target
+        self.pile: Final = pile
+        self.top: Final = top
+        self.colour_match: Final = target is not None and of_one_colour((*cards, target))
+
+    @staticmethod
+    def parse(text: str) -> "Move":
+        """The move with this notation. Whether it is legal depends on the position."""
+        return _BY_NOTATION.get(text) or _parse(text)
+
+    def __repr__(self) -> str:
+        return self.notation
+
+    def __reduce__(self) -> tuple[object, tuple[str]]:
+        return Move.parse, (self.notation,)
+
+
+_BY_NOTATION: Final[dict[str, Move]] = {}
+
+
+def of_one_colour(cards: tuple[Card, ...]) -> bool:
+    return len({card.colour for card in cards if card.colour is not None}) <= 1
+
+
+def _only(move: Move) -> Move:
+    return _BY_NOTATION.setdefault(move.notation, move)
+
+
+def match(cards: tuple[Card, ...], target: Card) -> Move:
+    cards = tuple(sorted(cards, key=canonical))
+    written = "+".join([card.notation for card in cards])
+    return _only(Move(f"match {written} on {target}", MoveKind.MATCH, cards, target=target))
+
+
+def play(under: Card | None, top: Top, pile: Pile) -> Move:
+    cards = (top.card,) if under is None else (under, top.card)
+    written = top.notation if under is None else f"{under}+{top}"
+    return _only(Move(f"play {written} on {pile}", MoveKind.PLAY, cards, pile=pile, top=top))
+
+
+CALL: Final = _only(Move("call", MoveKind.CALL))
+CATCH: Final = _only(Move("catch", MoveKind.CATCH))
+DRAW: Final = _only(Move("draw", MoveKind.DRAW))
+PASS: Final = _only(Move("pass", MoveKind.PASS))
+LAYS: Final = [_only(Move(f"lay {card}", MoveKind.LAY, (card,))) for card in CARDS]
+
+
+def _parse(text: str) -> Move:
+    tidy = re.sub(r" ?\+ ?", "+", " ".join(text.lower().split()))
+    if tidy in _BY_NOTATION:
+        return _BY_NOTATION[tidy]
+    if found := re.fullmatch(r"lay (\S+)", tidy):
+        return LAYS[Card.parse(found[1]).id]
+    if found := re.fullmatch(r"match ([^+ ]+(?:\+[^+ ]+)?) on (\S+)", tidy):
+        return match(tuple(map(Card.parse, found[1].split("+"))), Card.parse(found[2]))
+    if found := re.fullmatch(r"play (?:([^+ ]+)\+)?([^+ ]+) on (left|right)", tidy):
+        under = Card.parse(found[1]) if found[1] else None
+        return play(under, Top.parse(found[2]), Pile[found[3].upper()])
+    raise ValueError(
+        f"{text!r} is not a move. Moves look like 'match R1+R4 on R5', 'lay R5', "
+        "'play WP:G on left', 'draw', 'pass', 'call' or 'catch'."
+    )
