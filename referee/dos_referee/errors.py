@@ -7,3 +7,14 @@ class UserError(Exception):
 
 class HostFault(Exception):
     """The machine failed, not a bot. Nothing that it touched may be scored."""
+
+
+class BuildFailed(UserError):
+    """A bot's build command failed. The message ends with what it printed."""
+
+
+def first_error(group: BaseException) -> BaseException:
+    """What went wrong first, out of the groups that trio's nurseries wrap errors in."""
+    while isinstance(group, BaseExceptionGroup):
+        group = group.exceptions[0]
+    return group

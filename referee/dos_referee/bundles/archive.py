@@ -1,0 +1,119 @@
+"""Reading zip and tar archives from strangers."""
+
+import gzip
+import io
+import shutil
+import stat
+import struct
+import tarfile
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
+from pathlib import Path
+from typing import IO, cast
+
+from dos_referee.errors import BuildFailed, UserError
+from dos_referee.bundles.listing import Member, select, write_out
+from dos_referee.limits import MIB, Limits
+
+_MAX_ENTRIES = 100_000  # Clutter and folders included.
+_MAX_ZIP_INDEX = 8 * MIB
+_MAX_TAR_HEADER = MIB
+_UTF8_NAMES = 0x800
+_DAMAGE = (
+    *(zipfile.BadZipFile, tarfile.TarError, gzip.BadGzipFile, zlib.error, struct.error),
+    *(EOFError, ValueError, OverflowError, NotImplementedError, RecursionError),
+)
+
+
+class _Guarded(io.RawIOBase):
+    """The archive libraries read and skip as much as a header says. This bounds both."""
+
+    def __init__(self, file: IO[bytes], most_at_once: int, furthest: int) -> None:
+        self._file = file
+        self._most_at_once = most_at_once
+        self._furthest = furthest
+        self._left = 3 * furthest  # A tar's files are passed twice: to list, and to copy.
+
+    def read(self, size: int = -1) -> bytes:
+        data = self._file.read(size if 0 <= size <= self._most_at_once else self._most_at_once + 1)
+        self._left -= len(data)
+        if len(data) > self._most_at_once or self._left < 0:
+            raise UserError("The archive has too many files, or an oversized header.")
+        return data
+
+    def seek(self, offset: int, whence: int = 0) -> int:
+        if offset > self._furthest:
+            raise UserError("The archive holds far more than a bot may. Leave out what it can spare.")
+        if offset < 0 and whence == 0:
+            raise ValueError("an offset is negative")
+        return self._file.seek(offset, whence)
+
+    def tell(self) -> int:
+        return self._file.tell()
+
+    def seekable(self) -> bool:
+        return True
+
+
+@contextmanager
+def archive_members(file: IO[bytes], limits: Limits) -> Iterator[Iterator[Member]]:
+    file.seek(0)
+    start = file.read(512)
+    file.seek(0)
+    furthest = 2 * max(limits.unpacked_mib, limits.packed_mib) * MIB + 2048 * limits.files
+    try:
+        if start.startswith(b"PK"):
+            with zipfile.ZipFile(_Guarded(file, _MAX_ZIP_INDEX, furthest)) as zipped:
+                yield _zip_members(zipped)
+        elif start.startswith(b"\x1f\x8b") or start[257:262] == b"ustar":
+            plain = file if start[257:262] == b"ustar" else gzip.GzipFile(fileobj=file, mode="rb")
+            guarded = _Guarded(cast(IO[bytes], plain), _MAX_TAR_HEADER, furthest)
+            with tarfile.TarFile(fileobj=cast(IO[bytes], guarded), encoding="utf-8") as tar:
+                yield _tar_members(tar)
+        else:
+            raise UserError("This is not a .py file, a folder, a zip or a tar.gz.")
+    except _DAMAGE as error:
+        raise UserError(f"The archive is damaged ({error!r:.100}). Make it again.") from None
+
+
+def _zip_members(zipped: zipfile.ZipFile) -> Iterator[Member]:
+    for info in zipped.infolist():
+        name = info.filename
+        if not info.flag_bits & _UTF8_NAMES:
+            with suppress(UnicodeError):  # macOS and Info-ZIP write UTF-8 without saying so.
+                name = name.encode("cp437").decode()
+        if name.endswith(("/", "\\")):
+            continue
+        if info.flag_bits & 1:
+            raise UserError("The zip has a password. Make it again without one.")
+        # zipfile puts no bound on what the other methods expand to in one read.
+        if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+            raise UserError("The zip uses an unusual compression. Make it again with Deflate.")
+        regular = stat.S_IFMT(info.external_attr >> 16) in (0, stat.S_IFREG)
+        yield Member(name, info.file_size, partial(zipped.open, info) if regular else None)
+
+
+def _tar_members(tar: tarfile.TarFile) -> Iterator[Member]:
+    for count, info in enumerate(tar):
+        if count > _MAX_ENTRIES:
+            raise UserError("The archive has too many files.")
+        if info.size < 0:
+            raise ValueError("a size is negative")
+        if not info.isdir():
+            regular = info.isreg() and not info.issparse()
+            yield Member(info.name, info.size, partial(tar.extractfile, info) if regular else None)
+
+
+def extract_build_output(output: IO[bytes], folder: Path, limits: Limits) -> None:
+    """Replace the sources in `folder` with the tar that a sandboxed build handed out."""
+    try:
+        with archive_members(output, limits) as members:
+            chosen = select(members, limits, keep_clutter=True)
+            shutil.rmtree(folder)
+            folder.mkdir()
+            write_out(chosen, folder)
+    except UserError as error:
+        raise BuildFailed(f"The build's output cannot be used. {error}") from None

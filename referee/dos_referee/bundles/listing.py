@@ -1,0 +1,82 @@
+"""Which of an author's files belong in a bundle. All is judged before any file is read."""
+
+import re
+import shutil
+import unicodedata
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO
+
+from dos_referee.errors import UserError
+from dos_referee.limits import MIB, Limits
+
+_CLUTTER = {
+    *(".git", ".hg", ".svn", ".venv", "venv", "__pycache__", "__MACOSX", ".DS_Store", "Thumbs.db"),
+    *(".idea", ".vscode", ".mypy_cache", ".pytest_cache", ".ruff_cache", "dos-data"),
+}
+_MAX_PATH = 240  # In bytes, so that each file fits on any file system.
+
+
+@dataclass(frozen=True)
+class Member:
+    """A file in a folder or an archive. `open` is None for a link, a device or the like."""
+
+    name: str
+    size: int
+    open: Callable[[], IO[bytes] | None] | None
+
+
+def is_clutter(name: str) -> bool:
+    return name in _CLUTTER or name.startswith("._")
+
+
+def select(
+    members: Iterable[Member], limits: Limits, keep_clutter: bool = False
+) -> dict[str, Member]:
+    """The members that belong, by their tidy paths."""
+    chosen: dict[str, Member] = {}
+    size = 0
+    for member in members:
+        parts = _parts(member.name)
+        if not keep_clutter and any(map(is_clutter, parts)):
+            continue
+        path = "/".join(parts)
+        if member.open is None:
+            raise UserError(f"{path!r} is a link or a special file. Put a copy in its place.")
+        if not path.isprintable() or not 0 < len(path.encode()) <= _MAX_PATH:
+            raise UserError(f"The path {path[:60]!r} is too long, or is not plain text. Rename it.")
+        if path in chosen:
+            raise UserError(f"{path!r} is there twice.")
+        chosen[path] = member
+        size += member.size
+        if len(chosen) > limits.files:
+            raise UserError(f"There are more than {limits.files:,} files, which is the limit.")
+        if size > limits.unpacked_mib * MIB:
+            raise UserError(f"The files take more than {limits.unpacked_mib} MiB, the limit.")
+    for path in chosen:
+        while path := path.rpartition("/")[0]:
+            if path in chosen:
+                raise UserError(f"{path!r} is both a file and a folder.")
+    return chosen
+
+
+def _parts(name: str) -> list[str]:
+    name = unicodedata.normalize("NFC", name).replace("\\", "/")
+    parts = [part for part in name.split("/") if part not in ("", ".")]
+    if name.startswith("/") or any(part == ".." or re.match("[A-Za-z]:", part) for part in parts):
+        raise UserError(f"The path {name[:60]!r} leads out of the bot's folder.")
+    return parts
+
+
+def write_out(members: dict[str, Member], folder: Path) -> None:
+    """Everything is executable, since zips and Windows lose that bit, and readable by a bot's uid."""
+    for path, member in members.items():
+        target = folder / path
+        target.parent.mkdir(parents=True, exist_ok=True)
+        source = member.open and member.open()
+        assert source is not None
+        with source, target.open("wb") as copy:
+            shutil.copyfileobj(source, copy)
+    for written in (folder, *folder.rglob("*")):
+        written.chmod(0o755)

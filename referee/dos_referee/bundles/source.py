@@ -1,0 +1,83 @@
+"""A bot as its author has it: one Python file, a folder, or an archive of a folder."""
+
+import os
+import re
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+from dos_referee.bundles.archive import archive_members
+from dos_referee.bundles.listing import Member, is_clutter, select, write_out
+from dos_referee.bundles.manifest import MANIFEST, SCRIPT
+from dos_referee.errors import UserError
+from dos_referee.limits import MIB, Limits
+from dos_referee.text import decode
+
+
+def default_name(source: Path) -> str:
+    source = Path(os.path.abspath(source))  # noqa: PTH100 (a link keeps its own name)
+    if source.is_dir():
+        return source.name
+    return re.sub(r"\.(py|zip|tgz|tar|tar\.gz)$", "", source.name, flags=re.IGNORECASE)
+
+
+def copy_source(source: Path, folder: Path, limits: Limits) -> None:
+    """Put the bot's files in `folder`, with bot.py or bot.toml at its top."""
+    if source.name == MANIFEST and source.is_file():
+        source = source.parent
+    if source.is_dir():
+        write_out(_from_the_top(select(_folder_members(source, ""), limits)), folder)
+    elif not source.is_file():
+        raise UserError("There is no such file or folder.")
+    elif source.suffix.lower() == ".py":
+        write_out(select([_file_member(SCRIPT, source)], limits), folder)
+    elif source.stat().st_size > limits.packed_mib * MIB:
+        raise UserError(f"The archive is larger than {limits.packed_mib} MiB, which is the limit.")
+    else:
+        with source.open("rb") as file, archive_members(file, limits) as members:
+            write_out(_from_the_top(select(members, limits)), folder)
+    for path in folder.rglob("*"):
+        if path.is_file():
+            _mend_script(path)
+
+
+def _file_member(name: str, path: Path) -> Member:
+    return Member(name, path.stat().st_size, partial(path.open, "rb"))
+
+
+def _folder_members(folder: Path, prefix: str) -> Iterator[Member]:
+    for path in sorted(folder.iterdir()):
+        name = prefix + path.name
+        if is_clutter(path.name):
+            continue
+        if path.is_symlink() or not (path.is_dir() or path.is_file()):
+            yield Member(name, 0, None)
+        elif path.is_file():
+            yield _file_member(name, path)
+        elif not (path / "pyvenv.cfg").exists():  # A virtual environment, whatever its name.
+            yield from _folder_members(path, f"{name}/")
+
+
+def _from_the_top(members: dict[str, Member]) -> dict[str, Member]:
+    """Without the folders that were zipped around the bot."""
+    while MANIFEST not in members and SCRIPT not in members:
+        tops = {path.partition("/")[0] for path in members}
+        if len(tops) != 1 or tops <= members.keys():
+            found = ", ".join(sorted(tops)[:6]) or "nothing"
+            raise UserError(f"It needs a {SCRIPT} or a {MANIFEST} at its top, but has {found}.")
+        members = {path.partition("/")[2]: member for path, member in members.items()}
+    return members
+
+
+def _mend_script(path: Path) -> None:
+    """Undo what Windows editors do to a script, where its interpreter would choke on it."""
+    with path.open("rb") as file:
+        start = file.read(5)
+    utf16 = start.startswith((b"\xff\xfe", b"\xfe\xff"))
+    shell = path.suffix == ".sh" or start.removeprefix(b"\xef\xbb\xbf").startswith(b"#!")
+    if (shell or (utf16 and path.suffix == ".py")) and path.stat().st_size <= MIB:
+        content = path.read_bytes()
+        if utf16:
+            path.write_bytes(decode(content).encode())
+        elif b"\0" not in content:
+            path.write_bytes(content.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n"))

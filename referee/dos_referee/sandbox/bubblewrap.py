@@ -1,0 +1,173 @@
+"""The sandbox. docs/security.md says what each part guards against."""
+
+import fcntl
+import os
+import random
+import re
+import resource
+import shutil
+import socket
+import tempfile
+from collections.abc import Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+
+import trio
+
+from dos_referee.bundles.archive import extract_build_output
+from dos_referee.errors import HostFault
+from dos_referee.limits import MIB, Limits
+from dos_referee.sandbox import mounts
+from dos_referee.sandbox.building import supervise_build
+from dos_referee.sandbox.confined import INNER, ConfinedProcess
+from dos_referee.sandbox.meter import family_memory
+from dos_referee.sandbox.process import BOT_ENVIRONMENT, Process, close
+from dos_referee.sandbox.python import PythonEnvironment
+from dos_referee.sandbox.syscalls import seccomp_program
+
+_STACK = 8 * MIB
+_SPARE_THREADS = 16  # The kernel's limit is a backstop. The referee's watch gives the verdict.
+_BUILD_TASKS = 256
+_BUILD_MEMORY_MIB = 2048
+# systemd's list of uid ranges leaves these unused, and containers with 65,536 uids have them.
+_BOT_UIDS = range(60706, 61184)
+# The build works on a copy in memory, and hands the result out as an archive with no links.
+_BUILD = 'cp -R /source/. . && "$@" >&2 </dev/null && exec tar --hard-dereference -chf - .'
+
+
+@dataclass(frozen=True)
+class Bubblewrap:
+    environment: PythonEnvironment
+    hidden: tuple[Path, ...] = ()  # Kept from bots even where they lie inside a mounted folder.
+
+    @property
+    def sandboxed(self) -> bool:
+        return True
+
+    @property
+    def python(self) -> Sequence[str]:
+        return [str(self.environment.executable), "-S"]
+
+    async def start(self, command: Sequence[str], folder: Path, limits: Limits) -> Process:
+        files = self._files(mounts.Mount(folder, Path("/bot")), limits.scratch_mib * MIB)
+        tasks = limits.threads + _SPARE_THREADS
+        return await self._launch(command, files, limits.memory_mib, tasks, may_fork=False)
+
+    async def build(self, command: Sequence[str], folder: Path, limits: Limits) -> None:
+        room = 2 * limits.unpacked_mib * MIB
+        memory_mib = max(limits.memory_mib, _BUILD_MEMORY_MIB)
+        files = self._files(mounts.Mount(folder, Path("/source")), room)
+        files += mounts.writable("/bot", room)
+        script = ["/bin/sh", "-c", _BUILD, "sh", *command]
+        process = await self._launch(script, files, memory_mib, _BUILD_TASKS, may_fork=True)
+
+        def over_memory() -> bool:
+            return family_memory(process.first_process or 0) > memory_mib * MIB
+
+        with tempfile.TemporaryFile(dir=folder.parent) as output:
+            await supervise_build(process, limits, output, over_memory)
+            await trio.to_thread.run_sync(extract_build_output, output, folder, limits)
+
+    def _files(self, own: mounts.Mount, scratch: int) -> list[str]:
+        tree = mounts.read_only_tree(self.environment, own, self.hidden)
+        return [*tree, *mounts.devices_and_proc(), *mounts.writable("/tmp", scratch)]
+
+    def _variables(self, memory_mib: int) -> dict[str, str]:
+        return BOT_ENVIRONMENT | {
+            "PATH": f"{self.environment.executable.parent}:/usr/local/bin:/usr/bin:/bin",
+            "PYTHONPATH": mounts.python_path(self.environment),
+            "HOME": "/tmp",
+            "TMPDIR": "/tmp",
+            "LANG": "C.UTF-8",
+            # Java sizes its heap and its thread pools by the whole machine.
+            "JAVA_TOOL_OPTIONS": f"-XX:MaxRAM={memory_mib}m -XX:MaxRAMPercentage=70 "
+            "-XX:ActiveProcessorCount=1 -XX:-UsePerfData",
+        }
+
+    async def _launch(
+        self, command: Sequence[str], files: list[str], memory_mib: int, tasks: int, may_fork: bool
+    ) -> ConfinedProcess:
+        options = [f"--unshare-{kind}" for kind in ("pid", "net", "ipc", "uts", "cgroup-try")]
+        options += ["--die-with-parent", "--new-session", "--hostname", "dos", *files]
+        options += ["--remount-ro", "/", "--chdir", "/bot"]
+        for name, value in self._variables(memory_mib).items():
+            options += ["--setenv", name, value]
+
+        try:
+            with ExitStack() as held, ExitStack() as passed:
+                inside = [*_resource_limits(memory_mib, tasks), *INNER, *command]
+                if os.geteuid() == 0:
+                    # In a user namespace, root's bot would still be root to the rest of the machine.
+                    uid = _lease_uid(held)
+                    options += ["--cap-drop", "ALL"]
+                    options += ["--cap-add", "CAP_SETUID", "--cap-add", "CAP_SETGID"]
+                    drop = [f"--reuid={uid}", f"--regid={uid}", "--clear-groups", "--inh-caps=-all"]
+                    inside = ["setpriv", *drop, *inside]
+                else:
+                    options.append("--unshare-user")
+                seccomp = _readable(seccomp_program(may_fork), passed)
+                # Passed as a file, since the bot can read its sandbox's command line.
+                arguments = _readable(b"".join(os.fsencode(o) + b"\0" for o in options), passed)
+                outside = [_program(), "--args", str(arguments), "--seccomp", str(seccomp), "--"]
+                process = ConfinedProcess([*outside, *inside], [arguments, seccomp])
+                process.held.push(held.pop_all())
+        except (OSError, RuntimeError) as error:
+            raise HostFault(f"The sandbox did not start: {error}") from error
+        try:
+            await process.release()
+        except BaseException:
+            await close(process)
+            raise
+        return process
+
+
+def _program() -> str:
+    if found := shutil.which("bwrap"):
+        return found
+    raise HostFault("The sandbox did not start: bubblewrap (bwrap) is not installed.")
+
+
+def _readable(content: bytes, owner: ExitStack) -> int:
+    with open(os.memfd_create("bwrap"), "w+b") as file:
+        file.write(content)
+        file.seek(0)
+        # Above the descriptors that carry the bot's input and output.
+        number = fcntl.fcntl(file, fcntl.F_DUPFD_CLOEXEC, 10)
+    owner.callback(os.close, number)
+    return number
+
+
+def _resource_limits(memory_mib: int, tasks: int) -> list[str]:
+    # Not RLIMIT_AS, under which Node and Java do not start. Thread stacks count as data.
+    wanted = {
+        "data": 2 * memory_mib * MIB + tasks * _STACK,
+        "stack": _STACK,
+        "nofile": 256,
+        "sigpending": 256,
+        "core": 1,  # Unlike 0, this also stops a dump to a program such as apport.
+    }
+    kernel = tuple(map(int, re.findall(r"\d+", os.uname().release)[:2]))
+    # Before Linux 5.14, all of an ordinary user's processes would count against the bot.
+    if os.geteuid() == 0 or kernel >= (5, 14):
+        wanted["nproc"] = tasks
+    arguments = ["prlimit"]
+    for name, value in wanted.items():
+        _, ours = resource.getrlimit(getattr(resource, f"RLIMIT_{name.upper()}"))
+        arguments.append(f"--{name}={value if ours < 0 else min(value, ours)}")
+    return [*arguments, "--"]
+
+
+def _lease_uid(owner: ExitStack) -> int:
+    """A uid that no other live bot has, or they would share their limit on threads.
+
+    The lease is a socket name, which the kernel frees however we end.
+    """
+    lease = owner.enter_context(socket.socket(socket.AF_UNIX))
+    for uid in random.sample(_BOT_UIDS, len(_BOT_UIDS)):
+        try:
+            lease.bind(f"\0dos-arena-uid-{uid}")
+        except OSError:
+            continue
+        return uid
+    raise HostFault(f"All {len(_BOT_UIDS)} user ids for bots are in use. Use fewer workers.")

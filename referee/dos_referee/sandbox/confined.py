@@ -1,0 +1,96 @@
+"""One running bubblewrap, and the program inside it."""
+
+import os
+import signal
+import subprocess
+from collections.abc import Sequence
+from contextlib import ExitStack, suppress
+from typing import IO
+
+import trio
+
+from dos_referee.errors import HostFault
+from dos_referee.sandbox.log import BoundedLog
+from dos_referee.sandbox.meter import ProcessMeter, children
+
+# bubblewrap keeps its own standard input and output open, which would hide a program that closes
+# them. So they pass through it as descriptors 3 and 4.
+_OUTER = 'exec "$@" 3<&0 4>&1 </dev/null >/dev/null'
+# The program starts only after this handshake. What fails before it is the host's fault, and a
+# sandbox whose referee died while it was being set up runs nothing.
+INNER = ["/bin/sh", "-c", 'exec <&3 >&4 3<&- 4>&-; echo; read -r go && exec "$@"', "sh"]
+_SET_UP_SECONDS = 60
+_POLL_SECONDS = 0.002
+
+
+class ConfinedProcess:
+    def __init__(self, command: Sequence[str], inherited: Sequence[int]) -> None:
+        self.held = ExitStack()  # Released once the sandbox is gone.
+        self.meter: ProcessMeter | None = None
+        self.first_process: int | None = None
+        self._pidfd: int | None = None
+        # Not trio's open_process: it starts programs from a pooled thread, and
+        # --die-with-parent would kill the sandbox when that thread retires.
+        self._outer = subprocess.Popen(
+            ["/bin/sh", "-c", _OUTER, "sh", *command],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            pass_fds=inherited,
+            env={},
+            cwd="/",
+            start_new_session=True,
+        )
+        self.stdin: trio.abc.SendStream = _stream(self._outer.stdin)
+        self.stdout: trio.abc.ReceiveStream = (output := _stream(self._outer.stdout))
+        self.stderr: trio.abc.ReceiveStream = _stream(self._outer.stderr)
+        self._output = output.fileno()
+
+    async def release(self) -> None:
+        """Wait until the walls are up, and let the program start."""
+        with trio.move_on_after(_SET_UP_SECONDS), suppress(OSError, trio.BrokenResourceError):
+            if await self.stdout.receive_some(1):
+                first = children(self._outer.pid)
+                program = children(first[0]) if first else []
+                if not program:
+                    raise HostFault("The sandbox's processes cannot be found in /proc.")
+                self.first_process = first[0]
+                self._pidfd = os.pidfd_open(first[0])
+                self.held.callback(os.close, self._pidfd)
+                self.meter = ProcessMeter(program[0], first[0], self._output)
+                await self.stdin.send_all(b"\n")
+                return
+        log = BoundedLog(2000)
+        with trio.move_on_after(1):
+            await log.collect(self.stderr)
+        raise HostFault(f"The sandbox did not start: {log.text().strip() or 'it gave no reason'}")
+
+    async def wait(self) -> int:
+        status = await self._exit_status()
+        if status < 0:  # No bot can signal the process outside its walls.
+            raise HostFault(f"A sandbox was killed from outside, by signal {-status}.")
+        return 128 - status if 128 < status <= 128 + signal.NSIG else status
+
+    async def kill(self) -> None:
+        with suppress(ProcessLookupError):
+            if self._pidfd is not None:
+                # The kernel ends the whole namespace before it reports its first process dead.
+                signal.pidfd_send_signal(self._pidfd, signal.SIGKILL)
+            elif self._outer.poll() is None:
+                os.killpg(self._outer.pid, signal.SIGKILL)
+        self._pidfd = None
+        with trio.CancelScope(shield=True):
+            await self._exit_status()
+        self.held.close()
+
+    async def _exit_status(self) -> int:
+        while (status := self._outer.poll()) is None:  # noqa: ASYNC110
+            await trio.sleep(_POLL_SECONDS)
+        return status
+
+
+def _stream(pipe: IO[bytes] | None) -> "trio.lowlevel.FdStream":
+    assert pipe is not None
+    with pipe:
+        os.fchmod(pipe.fileno(), 0o666)  # A bot under another uid may open it as /dev/stdin.
+        return trio.lowlevel.FdStream(os.dup(pipe.fileno()))

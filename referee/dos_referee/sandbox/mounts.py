@@ -1,0 +1,90 @@
+"""The files that a sandboxed program sees, as arguments for bubblewrap."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from dos_referee.sandbox.python import PythonEnvironment, package_folders
+
+_SDK = Path("/opt/dos/sdk")
+_SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64")
+_CONFIGURATION = ("alternatives", "ld.so.cache", "java-*", "fonts")
+
+
+@dataclass(frozen=True)
+class Mount:
+    source: Path
+    inside: Path
+
+
+def _site_packages(python: PythonEnvironment) -> list[Mount]:
+    return [
+        Mount(folder, Path(f"/opt/dos/packages-{number}"))
+        for number, folder in enumerate(python.site_packages)
+    ]
+
+
+def python_path(python: PythonEnvironment) -> str:
+    return ":".join([str(_SDK), *(str(mount.inside) for mount in _site_packages(python))])
+
+
+def _shared(python: PythonEnvironment) -> list[Mount]:
+    """What every bot may read."""
+    in_place = [Path(folder) for folder in _SYSTEM if not Path(folder).is_symlink()]
+    in_place += [path for pattern in _CONFIGURATION for path in Path("/etc").glob(pattern)]
+    for path in (python.executable.parent, python.prefix / "lib", python.prefix / "lib64"):
+        if not any(path.is_relative_to(mounted) for mounted in in_place):
+            in_place.append(path)
+    return [
+        *(Mount(path.resolve(), path) for path in in_place if path.exists()),
+        *_site_packages(python),
+        *(Mount(folder, _SDK / folder.name) for folder in package_folders()),
+    ]
+
+
+def read_only_tree(python: PythonEnvironment, own: Mount, hidden: Iterable[Path]) -> list[str]:
+    shared = _shared(python)
+    steps = {m.inside: ["--ro-bind", str(m.source), str(m.inside)] for m in [*shared, own]}
+    covers: list[Path] = []
+    for secret in sorted(path.resolve() for path in hidden if path.exists()):
+        for mount in shared:
+            if secret == mount.source or not secret.is_relative_to(mount.source):
+                continue
+            inside = mount.inside / secret.relative_to(mount.source)
+            if inside in steps or any(
+                inside.is_relative_to(cover) and cover.is_relative_to(mount.inside)
+                for cover in covers
+            ):
+                continue
+            if secret.is_dir():
+                steps[inside] = ["--perms", "0755", "--tmpfs", str(inside)]
+                covers.append(inside)
+            else:
+                steps[inside] = ["--ro-bind", "/dev/null", str(inside)]
+
+    # bubblewrap makes missing folders with mode 0700, which a bot under another uid cannot pass.
+    for inside in [mount.inside for mount in [*shared, own]]:
+        for parent in inside.parents[:-1]:
+            steps.setdefault(parent, ["--perms", "0755", "--dir", str(parent)])
+    for link in map(Path, _SYSTEM):
+        if link.is_symlink():
+            steps[link] = ["--symlink", str(link.readlink()), str(link)]
+
+    arguments = [word for _, step in sorted(steps.items()) for word in step]
+    return arguments + [word for cover in covers for word in ("--remount-ro", str(cover))]
+
+
+def devices_and_proc() -> list[str]:
+    arguments = ["--perms", "0755", "--dir", "/dev"]
+    # /dev/full reads as zeros too, but cannot be mapped, which would give uncounted memory.
+    for device, name in [("null",) * 2, ("random",) * 2, ("urandom",) * 2, ("full", "zero")]:
+        arguments += ["--dev-bind", f"/dev/{device}", f"/dev/{name}"]
+    for number, name in enumerate(("stdin", "stdout", "stderr")):
+        arguments += ["--symlink", f"/proc/self/fd/{number}", f"/dev/{name}"]
+    arguments += ["--symlink", "/proc/self/fd", "/dev/fd", "--symlink", "/tmp", "/dev/shm"]
+    # Read-only, or a bot could take over bubblewrap's first process through /proc/1/mem.
+    return [*arguments, "--proc", "/proc", "--remount-ro", "/proc"]
+
+
+def writable(inside: str, size: int) -> list[str]:
+    return ["--perms", "1777", "--size", str(size), "--tmpfs", inside]

@@ -1,0 +1,88 @@
+"""Bots as ordinary processes, with no walls and no meter. This works on every system."""
+
+import os
+import shutil
+import signal
+import subprocess
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import trio
+
+from dos_referee.errors import BuildFailed
+from dos_referee.limits import Limits
+from dos_referee.sandbox.building import supervise_build
+from dos_referee.sandbox.process import BOT_ENVIRONMENT, CannotRun, Process
+
+
+class PlainProcess:
+    meter = None
+
+    def __init__(self, process: trio.Process) -> None:
+        assert process.stdin
+        assert process.stdout
+        assert process.stderr
+        self._process = process
+        self._killed = False
+        self.stdin = process.stdin
+        self.stdout = process.stdout
+        self.stderr = process.stderr
+
+    async def wait(self) -> int:
+        return await self._process.wait()
+
+    async def kill(self) -> None:
+        if sys.platform != "win32" and not self._killed:
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(self._process.pid, signal.SIGKILL)
+        self._killed = True
+        self._process.kill()
+        with trio.CancelScope(shield=True):
+            await self._process.wait()
+
+
+@dataclass(frozen=True)
+class NoSandbox:
+    executable: str = sys.executable
+
+    @property
+    def sandboxed(self) -> bool:
+        return False
+
+    @property
+    def python(self) -> Sequence[str]:
+        return [self.executable]
+
+    async def start(self, command: Sequence[str], folder: Path, limits: Limits) -> Process:
+        try:
+            process = await trio.lowlevel.open_process(
+                [find_program(command[0], folder), *command[1:]],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE,
+                cwd=folder,
+                env=os.environ | BOT_ENVIRONMENT,
+                start_new_session=True,
+            )
+        except OSError as error:
+            raise CannotRun(f"{command[0]} could not be started: {error.strerror}.") from error
+        return PlainProcess(process)
+
+    async def build(self, command: Sequence[str], folder: Path, limits: Limits) -> None:
+        try:
+            process = await self.start(command, folder, limits)
+        except CannotRun as error:
+            raise BuildFailed(f"The build failed. {error}") from error
+        await supervise_build(process, limits)
+
+
+def find_program(name: str, folder: Path) -> str:
+    """Windows looks for `./bot` beside us, not in `cwd`, and its compilers write `bot.exe`."""
+    if "/" not in name:
+        return shutil.which(name) or name
+    path = folder / name
+    windows_form = path.with_name(f"{path.name}.exe")
+    return str(windows_form if not path.is_file() and windows_form.is_file() else path)

@@ -1,0 +1,80 @@
+"""What the referee needs of a started program, with or without a sandbox."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol
+
+import trio
+
+from dos_referee.limits import Limits
+
+# So that the same seed gives the same game, and one bot takes one core.
+BOT_ENVIRONMENT = {
+    "PYTHONHASHSEED": "0",
+    "PYTHONUTF8": "1",
+    "PYTHONDONTWRITEBYTECODE": "1",
+    "OMP_NUM_THREADS": "1",
+    "OPENBLAS_NUM_THREADS": "1",
+    "MKL_NUM_THREADS": "1",
+}
+
+
+class CannotRun(Exception):
+    """There is no such program. In a sandbox, the shell's exit status 127 says that instead."""
+
+
+@dataclass(frozen=True)
+class Usage:
+    peak_memory: int
+    threads: int
+    scratch_files: int
+
+
+class Meter(Protocol):
+    def cpu_seconds(self) -> float: ...
+
+    def is_idle(self) -> bool:
+        """Whether it neither runs nor waits for a core, and has no output waiting to be read."""
+
+    def usage(self) -> Usage: ...
+
+
+class Process(Protocol):
+    stdin: trio.abc.SendStream
+    stdout: trio.abc.ReceiveStream
+    stderr: trio.abc.ReceiveStream
+
+    @property
+    def meter(self) -> Meter | None: ...
+
+    async def wait(self) -> int:
+        """The exit status, negative for a signal. Raises HostFault if the sandbox was killed."""
+
+    async def kill(self) -> None:
+        """End it and all that it started, and wait until they are gone."""
+
+
+class Launcher(Protocol):
+    """Plain data, so that it can be sent to a worker."""
+
+    @property
+    def sandboxed(self) -> bool: ...
+
+    @property
+    def python(self) -> Sequence[str]:
+        """The command for the bots' Python."""
+
+    async def start(self, command: Sequence[str], folder: Path, limits: Limits) -> Process:
+        """Start a bot whose files are in `folder`."""
+
+    async def build(self, command: Sequence[str], folder: Path, limits: Limits) -> None:
+        """Run a build command, and leave its results in `folder`. Raises BuildFailed."""
+
+
+async def close(process: Process) -> None:
+    """Kill it and close its pipes, even when cancelled."""
+    with trio.CancelScope(shield=True):
+        await process.kill()
+        for stream in (process.stdin, process.stdout, process.stderr):
+            await stream.aclose()

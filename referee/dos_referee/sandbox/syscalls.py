@@ -1,0 +1,64 @@
+"""The seccomp filter. It makes calls fail, rather than kill, since libraries probe for features."""
+
+import errno
+import os
+from functools import cache
+
+_CLONE_THREAD = 0x10000
+_CLONE_NAMESPACES = (0x20000, 0x2000000, 0x4000000, 0x8000000, 0x10000000, 0x20000000, 0x40000000)
+_MAP_SHARED_ANONYMOUS = 0x21
+_INT = 0xFFFFFFFF  # The kernel ignores the upper half of an `int` argument, so we must too.
+_TAKE_LOCK = (6, 7, 37, 38)  # F_SETLK, F_SETLKW and their OFD forms.
+_SEE_OTHERS = (5, 36, 1024, 1026)  # F_GETLK, F_OFD_GETLK, F_SETLEASE and F_NOTIFY.
+
+_REFUSED = {
+    errno.EPERM: [
+        # Ways out of the walls, and parts of the kernel that a bot has no use for.
+        "unshare setns mount umount2 pivot_root chroot open_tree move_mount fsopen fsmount",
+        "ptrace process_vm_readv process_vm_writev pidfd_getfd open_by_handle_at",
+        "bpf perf_event_open userfaultfd keyctl add_key request_key syslog",
+        # Waiting for a core is free, so a bot must not be able to make itself wait.
+        "setpriority sched_setscheduler sched_setattr sched_setparam sched_setaffinity",
+    ],
+    errno.EACCES: ["socket"],
+    # Memory that is not resident in the process, and so could not be counted.
+    errno.ENOMEM: ["memfd_create memfd_secret shmget msgget semget mq_open"],
+    # Callers fall back from these. seccomp cannot read the flags of clone3.
+    errno.ENOSYS: ["clone3 io_uring_setup inotify_init inotify_init1 fanotify_init"],
+}
+
+
+@cache
+def seccomp_program(may_fork: bool) -> bytes:
+    import pyseccomp as seccomp  # Linux only, and it runs a program to find libseccomp.
+
+    rules = seccomp.SyscallFilter(seccomp.ALLOW)
+
+    def answer(error: int, call: str, *masked: tuple[int, int, int]) -> None:
+        if seccomp.resolve_syscall(seccomp.Arch.NATIVE, call) != -1:
+            tests = [seccomp.Arg(at, seccomp.MASKED_EQ, mask, value) for at, mask, value in masked]
+            rules.add_rule(seccomp.ERRNO(error), call, *tests)
+
+    for error, lines in _REFUSED.items():
+        for call in " ".join(lines).split():
+            answer(error, call)
+    answer(errno.ENOMEM, "mmap", (3, _MAP_SHARED_ANONYMOUS, _MAP_SHARED_ANONYMOUS))
+    for flag in _CLONE_NAMESPACES:
+        answer(errno.EPERM, "clone", (0, flag, flag))
+    if not may_fork:
+        answer(errno.EPERM, "fork")
+        answer(errno.EPERM, "vfork")
+        answer(errno.EPERM, "clone", (0, _CLONE_THREAD, 0))
+
+    # A lock on a file that all bots see would carry messages between them. A lone process loses
+    # nothing when its locks succeed without being taken.
+    answer(0, "flock")
+    for command in _TAKE_LOCK:
+        answer(0, "fcntl", (1, _INT, command))
+    for command in _SEE_OTHERS:
+        answer(errno.EINVAL, "fcntl", (1, _INT, command))
+
+    with open(os.memfd_create("seccomp"), "w+b") as file:
+        rules.export_bpf(file)
+        file.seek(0)
+        return file.read()

@@ -1,0 +1,1 @@
+"""Seats: a channel to a bot, and its clock."""

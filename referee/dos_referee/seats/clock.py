@@ -1,0 +1,36 @@
+"""A bot's banks of time. It is told what was spent, and reads no clock itself."""
+
+from dos_referee import verdicts
+from dos_referee.limits import Limits
+
+_IDLE_SHARE = 2  # With the working time, a game can take three times what the clock allows.
+
+
+class Clock:
+    def __init__(self, limits: Limits) -> None:
+        self._limits = limits
+        self.starting = True
+        self.left = self._idle_left = limits.startup_ms / 1000
+
+    def add_decisions(self, count: int) -> None:
+        added = count * self._limits.increment_ms / 1000
+        self.left += added
+        self._idle_left += _IDLE_SHARE * added
+
+    def spend(self, working: float, idle: float = 0.0) -> None:
+        """Raises BotFault when a bank is empty."""
+        self.left -= working
+        self._idle_left -= idle
+        if self.left < 0:
+            raise verdicts.out_of_time(self._limits, self.starting)
+        if self._idle_left < 0:
+            raise verdicts.idle(self.starting)
+
+    def answered(self) -> None:
+        bank = self._limits.bank_ms / 1000
+        if self.starting:
+            self.starting = False
+            self.left, self._idle_left = bank, _IDLE_SHARE * bank
+        else:
+            self.left = min(self.left, bank)
+            self._idle_left = min(self._idle_left, _IDLE_SHARE * bank)

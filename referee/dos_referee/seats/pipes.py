@@ -1,0 +1,169 @@
+"""A bot as a process that is spoken to over its standard input and output, and watched."""
+
+import random
+from contextlib import suppress
+
+import trio
+
+from dos_proto.v1.bot_pb2 import BotMessage
+from dos_referee import verdicts
+from dos_referee.bundles.manifest import SCRIPT
+from dos_referee.bundles.shelf import Program
+from dos_referee.limits import KIB, MIB, Limits
+from dos_referee.protocol.framing import FRAMINGS, Framing
+from dos_referee.protocol.packed import Packed
+from dos_referee.sandbox.process import CannotRun, Launcher, Process, close
+from dos_referee.seats.clock import Clock
+from dos_referee.seats.seat import Account, Channel
+from dos_referee.verdicts import BotFault, Verdict
+
+_WATCH_SECONDS = 0.04
+_EXIT_SECONDS = 2
+_GONE = (trio.BrokenResourceError, trio.ClosedResourceError)
+
+
+async def connect_process(
+    launcher: Launcher, program: Program, nursery: trio.Nursery, limits: Limits, account: Account
+) -> Channel:
+    command = program.manifest.run or [*launcher.python, "-P", "-m", "dos_sdk.runner", SCRIPT]
+    try:
+        process = await launcher.start(command, program.folder, limits)
+    except CannotRun as error:
+        account.log.write(str(error).encode())
+        raise verdicts.ended(127, b"", limits, starting=True) from error
+    framing = FRAMINGS[program.manifest.encoding](limits.answer_kib * KIB)
+    channel = PipeChannel(process, framing, limits, account)
+    nursery.start_soon(channel.collect_log)
+    nursery.start_soon(channel.watch)
+    return channel
+
+
+class PipeChannel:
+    """The watch runs beside the conversation, so that a request costs no timer of its own."""
+
+    def __init__(
+        self, process: Process, framing: Framing, limits: Limits, account: Account
+    ) -> None:
+        self.clock = Clock(limits)
+        self._process = process
+        self._meter = process.meter
+        self._framing = framing
+        self._limits = limits
+        self._account = account
+        self._fault: BotFault | None = None
+        self._waiting = False
+        self._watching = trio.CancelScope()
+        self._log_ended = trio.Event()
+        self._read_time = self._meter.cpu_seconds if self._meter else trio.current_time
+        self._charged_until = self._read_time()
+        self._since_last_answer = 0.0
+
+    async def exchange(self, message: Packed) -> BotMessage:
+        data = self._framing.encode(message)
+        if not self._meter:  # Wall time runs only while we wait.
+            self._charged_until = self._read_time()
+        self._waiting = True
+        try:
+            answer = await self._send_and_receive(data)
+        finally:
+            self._waiting = False
+        if answer is None or self._fault:
+            raise self._fault or await self._explain_end()
+        self._charge()
+        account = self._account
+        if self.clock.starting:
+            self._check_usage()
+            account.slowest_startup = max(account.slowest_startup, self._since_last_answer)
+        else:
+            account.seconds += self._since_last_answer
+            account.slowest_answer = max(account.slowest_answer, self._since_last_answer)
+        self._since_last_answer = 0.0
+        self.clock.answered()
+        return answer
+
+    async def _send_and_receive(self, data: bytes) -> BotMessage | None:
+        with suppress(*_GONE):  # What it wrote before it went may still say why.
+            await self._process.stdin.send_all(data)
+        with suppress(*_GONE):
+            while (answer := self._framing.take()) is None:
+                received = await self._process.stdout.receive_some()
+                if not received:
+                    return None
+                self._framing.feed(received)
+            return answer
+        return None
+
+    async def explain_error(self) -> BotFault:
+        await trio.sleep(0.002)  # It wrote the traceback before its answer. Let the log take it in.
+        return verdicts.raised(self._account.log.take_last_words(), self._limits)
+
+    async def close(self, last_message: Packed | None) -> None:
+        self._watching.cancel()
+        try:
+            if last_message is not None and not self._fault:
+                with suppress(BotFault):
+                    self._check_usage()
+                with trio.move_on_after(_EXIT_SECONDS), suppress(*_GONE):
+                    await self._process.stdin.send_all(self._framing.encode(last_message))
+                    await self._process.stdin.aclose()
+                    await self._log_ended.wait()
+            await self._process.kill()
+            with trio.move_on_after(_EXIT_SECONDS):
+                await self._log_ended.wait()
+        finally:
+            await close(self._process)
+
+    async def collect_log(self) -> None:
+        await self._account.log.collect(self._process.stderr)
+        self._log_ended.set()
+
+    async def watch(self) -> None:
+        """Idleness is sampled: each look that finds the bot asleep on a request costs one interval.
+
+        So neither its wait for a core, nor our own, nor a suspended machine is held against it.
+        """
+        with self._watching:
+            try:
+                while True:
+                    interval = random.uniform(0.5, 1.5) * _WATCH_SECONDS
+                    await trio.sleep(interval)
+                    if self._meter:
+                        self._charge(interval if self._waiting and self._meter.is_idle() else 0.0)
+                        self._check_usage()
+                    elif self._waiting:
+                        self._charge()
+            except BotFault as fault:
+                timeout = fault.verdict is Verdict.TIMEOUT
+                self._fault = (timeout and self._framing.unfinished()) or fault
+                await self._process.kill()
+                await self._process.stdin.aclose()
+                await self._process.stdout.aclose()
+
+    def _charge(self, idle: float = 0.0) -> None:
+        now = self._read_time()
+        spent, self._charged_until = now - self._charged_until, now
+        self._since_last_answer += spent
+        self.clock.spend(spent, idle)
+
+    def _check_usage(self) -> None:
+        if not self._meter:
+            return
+        usage, limits = self._meter.usage(), self._limits
+        self._account.peak_memory = max(self._account.peak_memory, usage.peak_memory)
+        if usage.peak_memory > limits.memory_mib * MIB:
+            raise verdicts.out_of_memory(limits)
+        if usage.threads > limits.threads:
+            raise verdicts.too_many_threads(limits)
+        if usage.scratch_files > limits.files:
+            raise verdicts.scratch_full(limits)
+
+    async def _explain_end(self) -> BotFault:
+        self._watching.cancel()
+        status = None
+        with trio.move_on_after(_EXIT_SECONDS):
+            status = await self._process.wait()
+            await self._log_ended.wait()
+        if not status and (fault := self._framing.unfinished()):
+            return fault
+        last_words = self._account.log.take_last_words()
+        return verdicts.ended(status, last_words, self._limits, self.clock.starting)

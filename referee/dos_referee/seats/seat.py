@@ -1,0 +1,173 @@
+"""The referee's side of the conversation with one bot, whatever carries it."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from typing import Protocol
+
+import trio
+
+from dos_proto.v1 import bot_pb2
+from dos_referee import verdicts
+from dos_referee.limits import KIB, Limits
+from dos_referee.protocol import messages, packed
+from dos_referee.protocol.packed import Packed
+from dos_referee.rules.settings import Rules
+from dos_referee.sandbox.log import BoundedLog
+from dos_referee.seats.clock import Clock
+from dos_referee.verdicts import BotFault, Verdict
+
+# A seat is given up after 3 timeouts in a row, or after 8 of the faults that cost little time.
+_PATIENCE = 8
+_STRIKES_FOR_A_TIMEOUT = 3
+
+
+@dataclass
+class Account:
+    """What a seat used, over all its processes in a sitting."""
+
+    log: BoundedLog
+    decisions: int = 0
+    seconds: float = 0.0
+    slowest_startup: float = 0.0
+    slowest_answer: float = 0.0
+    peak_memory: int = 0
+
+
+class Channel(Protocol):
+    """One life of a bot. It keeps the clock, and ends at the bot's first fault."""
+
+    clock: Clock
+
+    async def exchange(self, message: Packed) -> bot_pb2.BotMessage:
+        """Raises BotFault."""
+
+    async def explain_error(self) -> BotFault:
+        """The verdict on a bot that has just resigned over an error of its own."""
+
+    async def close(self, last_message: Packed | None) -> None: ...
+
+
+Connect = Callable[[trio.Nursery, Limits, Account], Awaitable[Channel]]
+
+
+class Seat:
+    def __init__(self, connect: Connect, rules: Rules, limits: Limits) -> None:
+        self._connect = connect
+        self._rules = rules
+        self._limits = limits
+        self._channel: Channel | None = None
+        self._requests = 0
+        self._strikes = 0
+        self._next = packed.RefereeMessage()
+        self.account = Account(BoundedLog(limits.log_kib * KIB))
+        self.tables = limits.tables
+        self.last_fault: BotFault | None = None
+
+    @property
+    def ready(self) -> bool:
+        return self._channel is not None
+
+    @property
+    def given_up(self) -> bool:
+        return self._strikes >= _PATIENCE
+
+    @property
+    def request(self) -> Packed:
+        """The next request, for the tables to add their results and decisions to."""
+        return self._next.request
+
+    async def start(self, nursery: trio.Nursery) -> None:
+        """Afterwards the seat is `ready`, or has a new `last_fault`."""
+        self._requests = 0
+        try:
+            self._channel = await self._connect(nursery, self._limits, self.account)
+            answer = await self._channel.exchange(messages.hello(self._rules, self._limits))
+            if not answer.HasField("ready"):
+                raise verdicts.bad_message("it did not answer the hello with `ready`")
+        except BotFault as fault:
+            await self._fail(fault)
+        else:
+            self.tables = min(self.tables, answer.ready.tables or 1)
+
+    async def ask(self, legal_counts: dict[int, int]) -> dict[int, int | BotFault]:
+        """Send the request. For each table: the index of a move, or why that game is lost.
+
+        Raises BotFault, and is no longer `ready`, if the bot has failed as a whole.
+        """
+        channel = self._channel
+        assert channel is not None
+        channel.clock.add_decisions(len(legal_counts))
+        try:
+            answer = await channel.exchange(self._take_request(channel))
+            choices = read_reply(answer, self._requests, legal_counts)
+        except BotFault as fault:
+            await self._fail(fault)
+            raise
+        self.account.decisions += len(choices)
+        outcome: dict[int, int | BotFault] = {}
+        error = None
+        for table, choice in choices.items():
+            if isinstance(choice, int):
+                outcome[table] = choice
+            elif choice.cause == bot_pb2.RESIGN_CAUSE_ERROR:
+                outcome[table] = error = error or await channel.explain_error()
+            elif choice.cause == bot_pb2.RESIGN_CAUSE_ILLEGAL_MOVE:
+                outcome[table] = verdicts.illegal_choice()
+            else:
+                outcome[table] = verdicts.resigned()
+        return outcome
+
+    def finished_a_game(self) -> None:
+        self._strikes = 0
+
+    async def leave(self, politely: bool) -> None:
+        """End the bot, after telling it the last results if `politely`."""
+        if channel := self._channel:
+            self._channel = None
+            last = self._take_request(channel)
+            await channel.close(last if politely else None)
+
+    def _take_request(self, channel: Channel) -> Packed:
+        message, self._next = self._next, packed.RefereeMessage()
+        self._requests += 1
+        message.request.id = self._requests
+        message.request.time_left_ms = min(max(int(channel.clock.left * 1000), 0), 2**31 - 1)
+        return message
+
+    async def _fail(self, fault: BotFault) -> None:
+        await self.leave(politely=False)
+        self.account.log.write(f"\n[referee] {fault.reason}\n".encode())
+        self.account.log.take_last_words()
+        self.last_fault = fault
+        self._strikes += _STRIKES_FOR_A_TIMEOUT if fault.verdict is Verdict.TIMEOUT else 1
+        self.tables = 1  # So that its next fault costs it one game, not a whole batch.
+
+
+def read_reply(
+    answer: bot_pb2.BotMessage, request: int, legal_counts: dict[int, int]
+) -> dict[int, int | bot_pb2.Resignation]:
+    """Raises BotFault unless it is the reply to this request, with one choice for each table."""
+    reply = answer.reply
+    if reply.id != request:
+        if answer.HasField("ready") or 0 < reply.id < request:
+            raise verdicts.bad_message("it answered the same message twice")
+        raise verdicts.bad_message(f"it did not answer request {request} with a `reply` of that id")
+    choices: dict[int, int | bot_pb2.Resignation] = {}
+    for each in reply.answers:
+        table = each.table
+        if table not in legal_counts:
+            raise verdicts.bad_message(f"it answered for table {table}, which was not asked about")
+        if table in choices:
+            raise verdicts.bad_message(f"it answered twice for table {table}")
+        if each.HasField("index"):
+            if (index := each.index) >= legal_counts[table]:
+                raise verdicts.illegal_index(index, legal_counts[table])
+            choices[table] = index
+        elif each.HasField("resign"):
+            choices[table] = each.resign
+        else:
+            raise verdicts.bad_message("an answer had neither an `index` nor `resign`")
+    if len(choices) < len(legal_counts):
+        missing = min(legal_counts.keys() - choices.keys())
+        raise verdicts.bad_message(f"it gave no answer for table {missing}")
+    return choices

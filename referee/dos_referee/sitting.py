@@ -1,0 +1,178 @@
+"""A sitting: fresh bots in fixed seats, playing a block of deals."""
+
+from collections import Counter, deque
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import count
+
+import trio
+
+from dos_referee import verdicts
+from dos_referee.bundles.shelf import Shelf
+from dos_referee.errors import HostFault, first_error
+from dos_referee.limits import Limits
+from dos_referee.protocol.messages import add_decision, add_result
+from dos_referee.rules.deal import Deal
+from dos_referee.rules.settings import Rules
+from dos_referee.sandbox.process import Launcher
+from dos_referee.seats.pipes import connect_process
+from dos_referee.seats.seat import Connect, Seat
+from dos_referee.table import GameResult, Table
+from dos_referee.verdicts import BotFault
+
+
+@dataclass(frozen=True)
+class SeatReport:
+    log: str
+    decisions: int
+    seconds: float
+    slowest_startup: float
+    slowest_answer: float
+    peak_memory: int  # 0 without a sandbox.
+    style: dict[str, int]
+
+
+@dataclass(frozen=True)
+class SittingResult:
+    games: list[GameResult]  # In the order of the deals.
+    seats: list[SeatReport]
+
+
+@dataclass(frozen=True)
+class Sitting:
+    """The unit of work. It is plain data, so any worker that has the bundles can play it."""
+
+    rules: Rules
+    limits: Limits
+    bundles: tuple[str, ...]
+    deals: tuple[Deal, ...]
+
+    async def run(
+        self, shelf: Shelf, launcher: Launcher, on_game: Callable[[], object] = bool
+    ) -> SittingResult:
+        programs = [await shelf.build(bundle, launcher, self.limits) for bundle in self.bundles]
+        connects = [partial(connect_process, launcher, program) for program in programs]
+        return await play_sitting(self.rules, self.limits, connects, self.deals, on_game)
+
+
+async def play_sitting(
+    rules: Rules,
+    limits: Limits,
+    connects: Sequence[Connect],
+    deals: Sequence[Deal],
+    on_game: Callable[[], object] = bool,
+) -> SittingResult:
+    """A bot's faults become forfeits. A fault of the host raises HostFault, and scores nothing."""
+    seats = [Seat(connect, rules, limits) for connect in connects]
+    room = _Room(rules, seats, deals, on_game)
+    try:
+        async with trio.open_nursery() as watchers:
+            try:
+                await room.play(watchers)
+                async with trio.open_nursery() as leaving:
+                    for seat in seats:
+                        leaving.start_soon(seat.leave, True)
+            finally:
+                with trio.CancelScope(shield=True):
+                    for seat in seats:
+                        await seat.leave(politely=False)
+    except* HostFault as faults:
+        raise first_error(faults) from None
+    return room.result()
+
+
+@dataclass
+class _Open:
+    place: int  # Of its deal in the sitting.
+    table: Table
+    listeners: set[int]  # The seats whose present process has been at this table from its start.
+
+
+class _Room:
+    """The seats are asked in turn, so nothing about a game depends on who answers sooner."""
+
+    def __init__(
+        self, rules: Rules, seats: list[Seat], deals: Sequence[Deal], on_game: Callable[[], object]
+    ) -> None:
+        self._rules = rules
+        self._seats = seats
+        self._on_game = on_game
+        self._unplayed = deque(enumerate(deals))
+        self._open: dict[int, _Open] = {}
+        self._results: dict[int, GameResult] = {}
+        self._style: list[Counter[str]] = [Counter() for _ in seats]
+
+    async def play(self, watchers: trio.Nursery) -> None:
+        while self._unplayed or self._open:
+            while self._unplayed and len(self._open) < min(seat.tables for seat in self._seats):
+                self._open_table(await self._start_seats(watchers))
+            for number, seat in enumerate(self._seats):
+                await self._ask(number, seat)
+
+    def result(self) -> SittingResult:
+        reports = [
+            SeatReport(**(vars(seat.account) | {"log": seat.account.log.text()}), style=dict(style))
+            for seat, style in zip(self._seats, self._style, strict=True)
+        ]
+        return SittingResult([result for _, result in sorted(self._results.items())], reports)
+
+    async def _start_seats(self, watchers: trio.Nursery) -> dict[int, BotFault]:
+        """Start the bots that are down. Gives those that must forfeit the next game, and why."""
+        down = [seat for seat in self._seats if not seat.ready and not seat.given_up]
+        async with trio.open_nursery() as starting:
+            for seat in down:
+                starting.start_soon(seat.start, watchers)
+        return {
+            number: seat.last_fault if seat in down else verdicts.given_up(seat.last_fault)
+            for number, seat in enumerate(self._seats)
+            if not seat.ready and seat.last_fault
+        }
+
+    def _open_table(self, absent: dict[int, BotFault]) -> None:
+        place, deal = self._unplayed.popleft()
+        free = next(number for number in count() if number not in self._open)
+        listeners = set(range(len(self._seats))) - absent.keys()
+        self._open[free] = _Open(place, Table(self._rules, deal, absent), listeners)
+        self._close_if_over(free)
+
+    async def _ask(self, seat_number: int, seat: Seat) -> None:
+        legal_counts = {}
+        request = seat.request
+        for number, opened in self._open.items():
+            table = opened.table
+            if table.game.round.seat == seat_number:
+                view = table.game.view(seat_number)
+                new_game, seed = table.is_new_to(seat_number), table.seeds[seat_number]
+                add_decision(request, number, new_game, seed, view, table.take_news(seat_number))
+                legal_counts[number] = len(view.legal)
+        if not legal_counts:
+            return
+        try:
+            choices = await seat.ask(legal_counts)
+        except BotFault as fault:
+            choices = {}
+            for number, opened in self._open.items():
+                opened.listeners.discard(seat_number)
+                if seat_number not in opened.table.game.forfeited:
+                    choices[number] = fault
+        for number, choice in sorted(choices.items()):
+            if isinstance(choice, int):
+                self._open[number].table.pick(choice)
+            else:
+                self._open[number].table.forfeit({seat_number: choice})
+            self._close_if_over(number)
+
+    def _close_if_over(self, number: int) -> None:
+        opened = self._open[number]
+        table, game = opened.table, opened.table.game
+        if not game.over:
+            return
+        del self._open[number]
+        self._results[opened.place] = table.result()
+        table.add_style(self._style)
+        for listener in opened.listeners:
+            add_result(self._seats[listener].request, number, table.take_news(listener))
+            if max(game.scores) >= self._rules.target and listener not in game.forfeited:
+                self._seats[listener].finished_a_game()
+        self._on_game()

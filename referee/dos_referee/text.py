@@ -1,0 +1,59 @@
+"""Text as people save and type it."""
+
+import codecs
+import difflib
+import re
+import tomllib
+import unicodedata
+from collections.abc import Collection
+from typing import Any
+
+from dos_referee.errors import UserError
+
+MAX_NAME = 40
+
+
+def decode(data: bytes) -> str:
+    """UTF-8, or what Windows programs write: UTF-16 with its mark, or Windows-1252."""
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        text = data.decode("utf-16", errors="replace")
+    else:
+        try:
+            text = data.decode("utf-8-sig")
+        except UnicodeDecodeError:
+            text = data.decode("cp1252", errors="replace")
+    return re.sub(r"\r\n?", "\n", text)
+
+
+def read_toml(data: bytes, file: str, keys: Collection[str]) -> dict[str, Any]:
+    text = decode(data)
+    try:
+        table = tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        hint = ' Use straight quotes (").' if re.search("[\u201c\u201d]", text) else ""
+        raise UserError(f"{file} is not valid TOML: {error}.{hint}") from None
+    check_keys(table, keys, file)
+    return table
+
+
+def check_keys(given: Collection[str], known: Collection[str], where: str) -> None:
+    for key in given:
+        if key not in known:
+            close = difflib.get_close_matches(key.lower(), known, n=1)
+            cure = f"Did you mean {close[0]!r}?" if close else f"It takes {', '.join(known)}."
+            raise UserError(f"{where} has an unknown key, {key[:MAX_NAME]!r}. {cure}")
+
+
+def checked_name(name: str, what: str) -> str:
+    """A name that is safe to show, with its spaces and accents in one form."""
+    name = re.sub("[ \u00a0]+", " ", unicodedata.normalize("NFC", name)).strip()
+    if not 1 <= len(name) <= MAX_NAME:
+        raise UserError(f"{what} must have 1 to {MAX_NAME} characters, not {len(name)}.")
+    if not name.isprintable():
+        raise UserError(f"{what} must have no control characters, but is {name!r}.")
+    return name
+
+
+def harmless(text: str) -> str:
+    """A stranger's text, without the control characters that a terminal would obey."""
+    return re.sub("[\0-\x08\x0b-\x1f\x7f-\x9f]", "\ufffd", text.replace("\r\n", "\n"))

@@ -1,0 +1,149 @@
+"""Every way in which a bot can lose by its own fault, each with a sentence for its author.
+
+The sentences are published, so they never quote the bot.
+"""
+
+import re
+import signal
+from enum import StrEnum
+
+from dos_referee.limits import Limits
+
+
+class Verdict(StrEnum):
+    CRASH = "crash"
+    TIMEOUT = "timeout"
+    MEMORY = "memory"
+    LIMIT = "limit"
+    BAD_MESSAGE = "bad_message"
+    ILLEGAL_MOVE = "illegal_move"
+    ERROR = "error"
+    RESIGNED = "resigned"
+
+
+class BotFault(Exception):
+    def __init__(self, verdict: Verdict, reason: str) -> None:
+        super().__init__(verdict, reason)
+        self.verdict = verdict
+        self.reason = reason
+
+    def __str__(self) -> str:
+        return self.reason
+
+
+def _clock(limits: Limits) -> str:
+    return f"{limits.bank_ms / 1000:g} s, plus {limits.increment_ms} ms for each decision"
+
+
+def out_of_time(limits: Limits, starting: bool) -> BotFault:
+    if starting:
+        reason = f"It was not ready within the {limits.startup_ms / 1000:g} s allowed for start-up."
+    else:
+        reason = f"It ran out of time. Its clock is {_clock(limits)}, over all its threads."
+    return BotFault(Verdict.TIMEOUT, reason)
+
+
+def idle(starting: bool) -> BotFault:
+    owed = "the hello" if starting else "a request"
+    return BotFault(
+        Verdict.TIMEOUT,
+        f"It sat idle for too long without answering {owed}. It must read its input, and flush "
+        "its output after each whole message.",
+    )
+
+
+def out_of_memory(limits: Limits) -> BotFault:
+    return BotFault(
+        Verdict.MEMORY,
+        f"It wanted more than its {limits.memory_mib} MiB of memory, or shared memory, which a "
+        "bot cannot have.",
+    )
+
+
+def too_many_threads(limits: Limits) -> BotFault:
+    return BotFault(Verdict.LIMIT, f"It started more than its {limits.threads} threads.")
+
+
+def scratch_full(limits: Limits) -> BotFault:
+    return BotFault(
+        Verdict.LIMIT,
+        f"It filled its scratch folder, which holds {limits.scratch_mib} MiB in "
+        f"{limits.files:,} files.",
+    )
+
+
+def bad_message(problem: str) -> BotFault:
+    return BotFault(Verdict.BAD_MESSAGE, f"It broke the protocol: {problem}.")
+
+
+def stray_text() -> BotFault:
+    return BotFault(
+        Verdict.BAD_MESSAGE,
+        "It wrote stray text on standard output, which is for messages in the encoding that its "
+        "bot.toml names. Print to standard error.",
+    )
+
+
+def illegal_index(index: int, legal: int) -> BotFault:
+    return BotFault(
+        Verdict.ILLEGAL_MOVE, f"It chose move {index}, but the legal moves were 0 to {legal - 1}."
+    )
+
+
+def illegal_choice() -> BotFault:
+    return BotFault(
+        Verdict.ILLEGAL_MOVE, "It chose something that was not a legal move. Its log says what."
+    )
+
+
+def resigned() -> BotFault:
+    return BotFault(Verdict.RESIGNED, "It resigned.")
+
+
+def raised(last_words: bytes, limits: Limits) -> BotFault:
+    return _refused_by_a_guard(last_words, limits) or BotFault(
+        Verdict.ERROR, "It raised an error while choosing a move. The traceback is in its log."
+    )
+
+
+def ended(status: int | None, last_words: bytes, limits: Limits, starting: bool) -> BotFault:
+    """The bot's output ended. `status` is None if it still runs, and negative for a signal."""
+    if status is None:
+        return bad_message("it closed its standard output")
+    if fault := _refused_by_a_guard(last_words, limits):
+        return fault
+    if status in (126, 127):
+        how = "Its `run` command, or a program that this needs, could not be started"
+    else:
+        when = "before it was ready" if starting else "during a game"
+        cause = f"was ended by {_signal_name(-status)}" if status < 0 else f"exited ({status})"
+        how = f"It {cause} {when}"
+    return BotFault(Verdict.CRASH, f"{how}. See the end of its log.")
+
+
+def given_up(last: BotFault) -> BotFault:
+    reason = f"Not played, because it had failed several times in a row. {last.reason}"
+    return BotFault(last.verdict, reason)
+
+
+def _signal_name(number: int) -> str:
+    return signal.Signals(number).name if number in tuple(signal.Signals) else f"signal {number}"
+
+
+def _refused_by_a_guard(last_words: bytes, limits: Limits) -> BotFault | None:
+    """The kernel's guards only make a call fail. What the runtime said then shows which it was."""
+    if re.search(rb"can't start new thread|unable to create (new )?native thread", last_words):
+        return too_many_threads(limits)
+    if re.search(
+        rb"MemoryError|bad_alloc|Cannot allocate memory|out of memory|memory allocation of",
+        last_words,
+    ):
+        return out_of_memory(limits)
+    if re.search(rb"No space left on device|ENOSPC", last_words):
+        return scratch_full(limits)
+    if re.search(rb"Cannot fork|(?s:(fork|spawn|subprocess).*(not permitted|EPERM))", last_words):
+        return BotFault(
+            Verdict.LIMIT,
+            "It tried to start a process. A bot is one process: use threads, and `exec` in a script.",
+        )
+    return None

@@ -1,0 +1,31 @@
+"""The class that a Python bot extends."""
+
+from abc import ABC, abstractmethod
+from random import Random
+from typing import Any, ClassVar, Self
+
+from dos_referee.rules.events import Event
+from dos_referee.rules.moves import Move
+from dos_referee.rules.view import View
+
+
+class Bot(ABC):
+    """One instance plays one game, so it can keep notes on `self`."""
+
+    tables: ClassVar[int] = 1
+    """How many games it can play at once. Offer more unless its games share state."""
+
+    rng: Random
+    """Seeded for the game before `__init__` runs. Use it, and any game can be played again."""
+
+    def __new__(cls, *args: Any, **kwargs: Any) -> Self:
+        bot = super().__new__(cls)
+        bot.rng = Random(0)
+        return bot
+
+    @abstractmethod
+    def choose(self, view: View) -> Move:
+        """Return one of `view.legal`. An exception resigns this game."""
+
+    def observe(self, event: Event) -> None:  # noqa: B027
+        """Called with each event, in order, up to and including `GameEnded`."""

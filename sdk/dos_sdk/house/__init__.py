@@ -1,0 +1,1 @@
+"""The house bots. Each is one file, written and bundled like anybody's bot."""

@@ -1,0 +1,36 @@
+"""Finding the Bot subclass in an author's file."""
+
+import sys
+from importlib.util import module_from_spec, spec_from_file_location
+from pathlib import Path
+
+from dos_referee.errors import UserError
+from dos_sdk.bot import Bot
+
+
+def load_bot(script: Path) -> type[Bot]:
+    """Import the file, with the modules beside it. Its own errors pass through."""
+    # First, as when Python runs a script. Modules that are loaded by now cannot be shadowed.
+    sys.path.insert(0, str(script.resolve().parent))
+    spec = spec_from_file_location("bot", script.resolve())
+    assert spec is not None
+    assert spec.loader is not None
+    module = sys.modules["bot"] = module_from_spec(spec)
+    spec.loader.exec_module(module)
+
+    found = {
+        value
+        for value in vars(module).values()
+        if isinstance(value, type) and issubclass(value, Bot) and value is not Bot
+    }
+    found = {each for each in found if each.__module__ == "bot"} or found
+    leaves = [each for each in found if not any(each in other.__mro__[1:] for other in found)]
+    if len(leaves) != 1:
+        names = ", ".join(sorted(each.__name__ for each in leaves)) or "none"
+        raise UserError(f"A bot's file must have one subclass of dos_sdk.Bot, but has: {names}.")
+    (bot_class,) = leaves
+    if "choose" in bot_class.__abstractmethods__:
+        raise UserError(f"{bot_class.__name__} needs a method choose(self, view).")
+    if type(bot_class.tables) is not int or bot_class.tables < 1:
+        raise UserError(f"{bot_class.__name__}.tables must be a whole number, 1 or more.")
+    return bot_class

@@ -1,0 +1,41 @@
+"""One bot instance in one game, wherever that game is refereed."""
+
+from collections.abc import Iterable
+
+from dos_referee.rules.events import Event, RoundStarted
+from dos_referee.rules.round import IllegalMove
+from dos_referee.rules.view import View
+from dos_sdk.bot import Bot
+
+
+class IllegalChoice(IllegalMove):
+    """`choose` returned something else than a legal move."""
+
+
+class Player:
+    def __init__(self, bot_class: type[Bot], seed: int) -> None:
+        self._bot = bot_class.__new__(bot_class)
+        self._bot.rng.seed(seed)
+        bot_class.__init__(self._bot)
+        self._observes = bot_class.observe is not Bot.observe
+        self._history: list[Event] = []
+
+    def hear(self, events: Iterable[Event]) -> None:
+        for event in events:
+            if type(event) is RoundStarted:
+                self._history = []
+            self._history.append(event)
+            if self._observes:
+                self._bot.observe(event)
+
+    def choose(self, view: View) -> int:
+        """The index of the bot's move."""
+        legal = view.legal
+        self.hear(view.events)
+        view.history = tuple(self._history)
+        move = self._bot.choose(view)
+        if move not in legal:
+            raise IllegalChoice(
+                f"choose() returned {move!r}, which is not one of view.legal: {list(legal)}"
+            )
+        return legal.index(move)

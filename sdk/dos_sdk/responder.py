@@ -1,0 +1,60 @@
+"""The bot's side of the protocol. No I/O, but for tracebacks on standard error."""
+
+import sys
+from time import process_time
+
+from dos_proto.v1 import bot_pb2
+from dos_referee.protocol.messages import read_events, read_rules, read_view
+from dos_referee.protocol.packed import Packed
+from dos_referee.rules.settings import Rules
+from dos_sdk.bot import Bot
+from dos_sdk.player import IllegalChoice, Player
+
+
+class Responder:
+    def __init__(self, bot_class: type[Bot]) -> None:
+        self._bot_class = bot_class
+        self._rules = Rules.of()
+        self._players: dict[int, Player] = {}
+
+    def respond(self, message: Packed) -> bot_pb2.BotMessage:
+        if message.HasField("hello"):
+            self._rules = read_rules(message.hello.rules)
+            tables = min(self._bot_class.tables, message.hello.limits.tables)
+            return bot_pb2.BotMessage(ready=bot_pb2.Ready(tables=tables))
+
+        request = message.request
+        deadline = process_time() + request.time_left_ms / 1000
+        for result in request.results[:]:
+            self._finish(result)
+        response = bot_pb2.BotMessage()
+        response.reply.id = request.id
+        add_answer = response.reply.answers.add
+        for decision in request.decisions[:]:
+            table = decision.table
+            view = read_view(self._rules, decision)
+            view.time_left = deadline - process_time()
+            try:
+                if decision.new_game:
+                    self._players[table] = Player(self._bot_class, decision.seed)
+                add_answer(table=table, index=self._players[table].choose(view))
+            except Exception as error:
+                self._players.pop(table, None)
+                print(f"Resigning at {view}", file=sys.stderr)
+                add_answer(table=table, resign=_report(error))
+        return response
+
+    def _finish(self, result: Packed) -> None:
+        if player := self._players.pop(result.table, None):
+            try:
+                player.hear(read_events(result.events))
+            except Exception as error:  # The game is over, so there is nothing left to resign.
+                _report(error)
+
+
+def _report(error: Exception) -> bot_pb2.Resignation:
+    sys.excepthook(type(error), error, error.__traceback__)
+    sys.stderr.flush()
+    if isinstance(error, IllegalChoice):
+        return bot_pb2.Resignation(cause=bot_pb2.RESIGN_CAUSE_ILLEGAL_MOVE)
+    return bot_pb2.Resignation(cause=bot_pb2.RESIGN_CAUSE_ERROR)

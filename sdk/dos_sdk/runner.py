@@ -1,0 +1,68 @@
+"""Runs a Python bot over standard input and output: python -m dos_sdk.runner bot.py"""
+
+import faulthandler
+import os
+import sys
+from pathlib import Path
+from typing import IO
+
+from dos_referee.errors import UserError
+from dos_referee.protocol import packed, varint
+from dos_sdk.loading import load_bot
+from dos_sdk.responder import Responder
+
+
+def take_pipes() -> tuple[IO[bytes], IO[bytes]]:
+    """Move standard input and output out of reach, so that all printing goes to the log.
+
+    It is done to the descriptors, since C libraries print too.
+    """
+    pipes = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    if sys.platform == "win32":
+        import msvcrt
+
+        for pipe in pipes:
+            msvcrt.setmode(pipe.fileno(), os.O_BINARY)
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    sys.stdout = sys.stderr
+    return pipes
+
+
+def _read_message(pipe: IO[bytes]) -> bytes | None:
+    header = b""
+    while (length := varint.read_length(header)) is None:
+        byte = pipe.read(1)
+        if not byte:
+            return None
+        header += byte
+    return pipe.read(length[0])
+
+
+def _serve(script: Path) -> None:
+    incoming, outgoing = take_pipes()
+    responder = Responder(load_bot(script))
+    while (data := _read_message(incoming)) is not None:
+        response = responder.respond(packed.RefereeMessage.FromString(data))
+        outgoing.write(varint.with_length(response.SerializeToString()))
+        outgoing.flush()
+
+
+def main() -> None:
+    faulthandler.enable()
+    status = 1
+    try:
+        _serve(Path(sys.argv[1]))
+        status = 0
+    except UserError as error:
+        print(error, file=sys.stderr)
+    except BaseException as crash:
+        sys.excepthook(type(crash), crash, crash.__traceback__)
+    finally:
+        # At once, or a thread that the bot left running would turn its crash into a timeout.
+        sys.stderr.flush()
+        os._exit(status)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,28 @@
+"""Wherever a bot is asked for: a path, or the name of a house bot."""
+
+from pathlib import Path
+
+from dos_referee.bundles.shelf import Bundle, Shelf
+from dos_referee.errors import UserError
+from dos_referee.limits import Limits
+
+HOUSE_PREFIX = "house:"
+_HOUSE = Path(__file__).parent / "house"
+HOUSE_BOTS = tuple(sorted(HOUSE_PREFIX + path.stem for path in _HOUSE.glob("[!_]*.py")))
+
+
+def source_of(bot: str | Path) -> Path:
+    if not str(bot).startswith(HOUSE_PREFIX):
+        return Path(bot)
+    if bot not in HOUSE_BOTS:
+        raise UserError(f"There is no {bot}. The house bots are {', '.join(HOUSE_BOTS)}.")
+    return _HOUSE / f"{str(bot).removeprefix(HOUSE_PREFIX)}.py"
+
+
+def shelve(bot: str | Path, shelf: Shelf, limits: Limits) -> Bundle:
+    source = source_of(bot)
+    try:
+        bundle = shelf.add(source, limits)
+    except UserError as error:
+        raise UserError(f"{bot}: {error}") from None
+    return Bundle(bundle.hash, str(bot)) if bot in HOUSE_BOTS else bundle
