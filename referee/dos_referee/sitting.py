@@ -16,21 +16,11 @@ from dos_referee.protocol.messages import add_decision, add_result
 from dos_referee.rules.deal import Deal
 from dos_referee.rules.settings import Rules
 from dos_referee.sandbox.process import Launcher
+from dos_referee.seats.account import SeatReport
 from dos_referee.seats.pipes import connect_process
 from dos_referee.seats.seat import Connect, Seat
 from dos_referee.table import GameResult, Table
 from dos_referee.verdicts import BotFault
-
-
-@dataclass(frozen=True)
-class SeatReport:
-    log: str
-    decisions: int
-    seconds: float
-    slowest_startup: float
-    slowest_answer: float
-    peak_memory: int  # 0 without a sandbox.
-    style: dict[str, int]
 
 
 @dataclass(frozen=True)
@@ -112,8 +102,7 @@ class _Room:
 
     def result(self) -> SittingResult:
         reports = [
-            SeatReport(**(vars(seat.account) | {"log": seat.account.log.text()}), style=dict(style))
-            for seat, style in zip(self._seats, self._style, strict=True)
+            seat.account.report(style) for seat, style in zip(self._seats, self._style, strict=True)
         ]
         return SittingResult([result for _, result in sorted(self._results.items())], reports)
 

@@ -57,3 +57,8 @@ def checked_name(name: str, what: str) -> str:
 def harmless(text: str) -> str:
     """A stranger's text, without the control characters that a terminal would obey."""
     return re.sub("[\0-\x08\x0b-\x1f\x7f-\x9f]", "\ufffd", text.replace("\r\n", "\n"))
+
+
+def folded(name: str) -> str:
+    """Equal for names that differ only in case, spacing or the form of their letters."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())

@@ -144,6 +144,6 @@ def _refused_by_a_guard(last_words: bytes, limits: Limits) -> BotFault | None:
     if re.search(rb"Cannot fork|(?s:(fork|spawn|subprocess).*(not permitted|EPERM))", last_words):
         return BotFault(
             Verdict.LIMIT,
-            "It tried to start a process. A bot is one process: use threads, and `exec` in a script.",
+            "It tried to start a process. A bot is only one: use threads, or `exec` in a script.",
         )
     return None

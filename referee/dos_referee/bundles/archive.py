@@ -14,8 +14,8 @@ from functools import partial
 from pathlib import Path
 from typing import IO, cast
 
-from dos_referee.errors import BuildFailed, UserError
 from dos_referee.bundles.listing import Member, select, write_out
+from dos_referee.errors import BuildFailed, UserError
 from dos_referee.limits import MIB, Limits
 
 _MAX_ENTRIES = 100_000  # Clutter and folders included.
@@ -46,7 +46,9 @@ class _Guarded(io.RawIOBase):
 
     def seek(self, offset: int, whence: int = 0) -> int:
         if offset > self._furthest:
-            raise UserError("The archive holds far more than a bot may. Leave out what it can spare.")
+            raise UserError(
+                "The archive holds far more than a bot may. Leave out what it can spare."
+            )
         if offset < 0 and whence == 0:
             raise ValueError("an offset is negative")
         return self._file.seek(offset, whence)

@@ -70,7 +70,7 @@ def _parts(name: str) -> list[str]:
 
 
 def write_out(members: dict[str, Member], folder: Path) -> None:
-    """Everything is executable, since zips and Windows lose that bit, and readable by a bot's uid."""
+    """All is made executable, as zips and Windows lose that bit, and readable by a bot's uid."""
     for path, member in members.items():
         target = folder / path
         target.parent.mkdir(parents=True, exist_ok=True)

@@ -3,7 +3,6 @@
 import os
 import re
 from collections.abc import Iterator
-from functools import partial
 from pathlib import Path
 
 from dos_referee.bundles.archive import archive_members
@@ -42,7 +41,7 @@ def copy_source(source: Path, folder: Path, limits: Limits) -> None:
 
 
 def _file_member(name: str, path: Path) -> Member:
-    return Member(name, path.stat().st_size, partial(path.open, "rb"))
+    return Member(name, path.stat().st_size, lambda: path.open("rb"))
 
 
 def _folder_members(folder: Path, prefix: str) -> Iterator[Member]:

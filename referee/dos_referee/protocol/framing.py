@@ -35,7 +35,7 @@ class Framing(ABC):
     @abstractmethod
     def _is_stray_text(self) -> bool: ...
 
-    def feed(self, data: bytes) -> None:
+    def feed(self, data: bytes | bytearray) -> None:
         self.pending += data
 
     def unfinished(self) -> BotFault | None:

@@ -49,7 +49,7 @@ def _printer(field: Any, twin: Any) -> _Printer:
     if twin.message_type is not None:
         return packed_json
     if field.message_type is not None:
-        return partial(_piece, message_factory.GetMessageClass(field.message_type))
+        return partial(_piece, field.message_type)
     if field.enum_type is not None:
         return {value.number: f'"{value.name}"' for value in field.enum_type.values}.__getitem__
     return str if field.type == field.TYPE_UINT32 else json.dumps
@@ -60,5 +60,6 @@ def _list(write: _Printer, values: Any) -> str:
 
 
 @lru_cache(1 << 15)
-def _piece(kind: type[Message], data: bytes) -> str:
-    return json.dumps(as_dict(kind.FromString(data)), separators=(",", ":"))
+def _piece(kind: Any, data: bytes) -> str:
+    message = message_factory.GetMessageClass(kind).FromString(data)
+    return json.dumps(as_dict(message), separators=(",", ":"))

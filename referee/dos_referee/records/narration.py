@@ -122,7 +122,11 @@ class Narrator:
             played = _listed(move.cards, " + ")
             return [" matches ", *played, " on ", move.target, bonus if move.colour_match else ""]
         if move.top is not None:
-            return [" plays ", *_listed([*move.cards[:-1], move.top], " + "), f" on the {move.pile}"]
+            return [
+                " plays ",
+                *_listed([*move.cards[:-1], move.top], " + "),
+                f" on the {move.pile}",
+            ]
         if move.kind is MoveKind.LAY:
             return [" lays ", move.cards[0], " as a bonus" if self._bonus_due else " in the row"]
         return [_PLAIN_MOVES[move.kind]]

@@ -98,7 +98,7 @@ class Bubblewrap:
             with ExitStack() as held, ExitStack() as passed:
                 inside = [*_resource_limits(memory_mib, tasks), *INNER, *command]
                 if os.geteuid() == 0:
-                    # In a user namespace, root's bot would still be root to the rest of the machine.
+                    # In a user namespace, root's bot would still be root outside it.
                     uid = _lease_uid(held)
                     options += ["--cap-drop", "ALL"]
                     options += ["--cap-add", "CAP_SETUID", "--cap-add", "CAP_SETGID"]
@@ -129,7 +129,7 @@ def _program() -> str:
 
 
 def _readable(content: bytes, owner: ExitStack) -> int:
-    with open(os.memfd_create("bwrap"), "w+b") as file:
+    with os.fdopen(os.memfd_create("bwrap"), "w+b") as file:
         file.write(content)
         file.seek(0)
         # Above the descriptors that carry the bot's input and output.

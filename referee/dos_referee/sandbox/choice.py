@@ -25,7 +25,9 @@ async def open_sandbox(
 ) -> Launcher:
     """A sandbox in which the SDK has just been seen to load."""
     if sys.platform != "linux":
-        raise NoSandboxHere(f"There is no sandbox on this system. {cure('', platform=sys.platform)}")
+        raise NoSandboxHere(
+            f"There is no sandbox on this system. {cure('', platform=sys.platform)}"
+        )
     from dos_referee.sandbox.bubblewrap import Bubblewrap  # It needs Linux even to be imported.
 
     compile_packages()

@@ -15,7 +15,7 @@ class BoundedLog:
         self._dropped = 0
         self._recent = b""
 
-    def write(self, data: bytes) -> None:
+    def write(self, data: bytes | bytearray) -> None:
         self._recent = (self._recent + data[-_LAST_WORDS:])[-_LAST_WORDS:]
         room = self._half - len(self._start)
         self._start += data[:room]

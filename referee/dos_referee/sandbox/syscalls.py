@@ -58,7 +58,7 @@ def seccomp_program(may_fork: bool) -> bytes:
     for command in _SEE_OTHERS:
         answer(errno.EINVAL, "fcntl", (1, _INT, command))
 
-    with open(os.memfd_create("seccomp"), "w+b") as file:
+    with os.fdopen(os.memfd_create("seccomp"), "w+b") as file:
         rules.export_bpf(file)
         file.seek(0)
         return file.read()

@@ -1,7 +1,6 @@
 """The referee's side of the conversation with one bot, whatever carries it."""
 
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
 from typing import Protocol
 
 import trio
@@ -13,24 +12,13 @@ from dos_referee.protocol import messages, packed
 from dos_referee.protocol.packed import Packed
 from dos_referee.rules.settings import Rules
 from dos_referee.sandbox.log import BoundedLog
+from dos_referee.seats.account import Account
 from dos_referee.seats.clock import Clock
 from dos_referee.verdicts import BotFault, Verdict
 
 # A seat is given up after 3 timeouts in a row, or after 8 of the faults that cost little time.
 _PATIENCE = 8
 _STRIKES_FOR_A_TIMEOUT = 3
-
-
-@dataclass
-class Account:
-    """What a seat used, over all its processes in a sitting."""
-
-    log: BoundedLog
-    decisions: int = 0
-    seconds: float = 0.0
-    slowest_startup: float = 0.0
-    slowest_answer: float = 0.0
-    peak_memory: int = 0
 
 
 class Channel(Protocol):

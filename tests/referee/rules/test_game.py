@@ -46,7 +46,11 @@ def test_the_last_tie_break_is_the_lowest_seat():
 def test_the_shuffle_and_the_seeds_never_change():
     deal = Deal.of(b"secret", 7)
     deck = deal.shuffle(list(DECKS[Edition.FIRST]), 1, 0)
-    assert (deal.key.hex(), deal.seed(0), write_cards(deck[:6])) == ('04cd4b825f737df92e07412de7496c06', 1287544519, 'R7 W2 B8 G1 W2 R8')
+    assert (deal.key.hex(), deal.seed(0), write_cards(deck[:6])) == (
+        "04cd4b825f737df92e07412de7496c06",
+        1287544519,
+        "R7 W2 B8 G1 W2 R8",
+    )
 
 
 def test_each_round_and_reshuffle_has_its_own_order():

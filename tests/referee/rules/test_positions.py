@@ -57,7 +57,13 @@ def test_every_first_edition_combination_is_counted_right():
         for hand in hands:
             moves = [m for m in matches_on(target).moves_from(hand) if len(m.cards) == len(hand)]
             counts[(len(hand), moves[0].colour_match) if moves else None] += 1
-    assert counts == {None: 30993, (1, False): 336, (1, True): 121, (2, False): 5076, (2, True): 456}
+    assert counts == {
+        None: 30993,
+        (1, False): 336,
+        (1, True): 121,
+        (2, False): 5076,
+        (2, True): 456,
+    }
 
 
 @pytest.mark.parametrize(

@@ -36,7 +36,13 @@ def test_every_round_ends_and_the_game_is_won_at_the_target(rules, stalling):
 
 
 def test_legal_moves_are_distinct_in_order_and_parse_back(rules):
-    rank = {MoveKind.LAY: 1, MoveKind.CALL: 2, MoveKind.CATCH: 2, MoveKind.DRAW: 3, MoveKind.PASS: 3}
+    rank = {
+        MoveKind.LAY: 1,
+        MoveKind.CALL: 2,
+        MoveKind.CATCH: 2,
+        MoveKind.DRAW: 3,
+        MoveKind.PASS: 3,
+    }
     for game in random_states(rules, 1, 0.3):
         assert bool(game.legal) != game.over
         assert len(set(game.legal)) == len(game.legal)

@@ -1,0 +1,31 @@
+"""What a seat used and printed, over all its processes in a sitting."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from dos_referee.sandbox.log import BoundedLog
+
+
+@dataclass(frozen=True)
+class SeatReport:
+    log: str
+    decisions: int
+    seconds: float
+    slowest_startup: float
+    slowest_answer: float
+    peak_memory: int  # 0 without a sandbox.
+    style: dict[str, int]
+
+
+@dataclass
+class Account:
+    log: BoundedLog
+    decisions: int = 0
+    seconds: float = 0.0
+    slowest_startup: float = 0.0
+    slowest_answer: float = 0.0
+    peak_memory: int = 0
+
+    def report(self, style: Mapping[str, int]) -> SeatReport:
+        times = (self.seconds, self.slowest_startup, self.slowest_answer)
+        return SeatReport(self.log.text(), self.decisions, *times, self.peak_memory, dict(style))

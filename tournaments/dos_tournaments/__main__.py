@@ -1,0 +1,3 @@
+from dos_tournaments.cli import main
+
+main()

@@ -1,0 +1,27 @@
+"""Whether a command's bots get the sandbox."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from dos_referee.sandbox.choice import NoSandboxHere, open_sandbox
+from dos_referee.sandbox.plain import NoSandbox
+from dos_referee.sandbox.process import Launcher
+from dos_sdk.sources import HOUSE_PREFIX
+from dos_tournaments.cli.login import login_file
+from dos_tournaments.cli.output import note
+
+
+async def hosts_launcher(no_sandbox: bool, hidden: Iterable[Path]) -> Launcher:
+    """A host may be running strangers' code, so there is no falling back."""
+    if no_sandbox:
+        note("Bots run without a sandbox: they can do all that you can.")
+        return NoSandbox()
+    try:
+        return await open_sandbox([*hidden, login_file().parent])
+    except NoSandboxHere as error:
+        raise NoSandboxHere(f"{error}\nIf you trust every bot, add --no-sandbox.") from None
+
+
+def sources(bots: Iterable[str]) -> list[Path]:
+    """The bots' own files, which the other bots must not see."""
+    return [Path(bot) for bot in bots if not bot.startswith(HOUSE_PREFIX)]

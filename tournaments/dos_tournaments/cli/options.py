@@ -1,0 +1,94 @@
+"""Options that several commands share, so that they are spelt and explained alike."""
+
+from collections.abc import Callable
+from functools import wraps
+from pathlib import Path
+from typing import Any
+
+import click
+
+from dos_referee.errors import UserError
+from dos_referee.rules.settings import HOUSE_RULES, Rules
+
+DEFAULT_DATA = Path("dos-data")
+FOLDER = click.Path(file_okay=False, path_type=Path)
+COUNT = click.IntRange(1, 2**31 - 1)
+Command = Callable[..., Any]
+
+
+def together(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
+    def decorate(command: Command) -> Command:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return decorate
+
+
+def count(name: str, explanation: str, default: int | None = None) -> Callable[[Command], Command]:
+    shown = f"  [default: {default}]" if default else ""
+    return click.option(name, type=_count, default=default, metavar="N", help=explanation + shown)
+
+
+def _count(text: str) -> int:
+    """Not IntRange, which would print its bounds in the help."""
+    if not str(text).isdecimal() or not 1 <= int(text) < 2**31:
+        raise ValueError(f"{text} is not a whole number from 1 to {2**31 - 1:,}.")
+    return int(text)
+
+
+as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+data = click.option(
+    "--data", type=FOLDER, metavar="DIR", help=f"The data folder.  [default: {DEFAULT_DATA}]"
+)
+workers = count("--workers", "Sittings at once.  [default: one for each core]")
+seed = click.option("--seed", help="Fix the cards. For trials only, since a bot could guess it.")
+no_sandbox = click.option(
+    "--no-sandbox",
+    is_flag=True,
+    help="Run bots as ordinary programs. Only for code that you trust.",
+)
+tournament = count("--tournament", "Which tournament.  [default: the latest]")
+server = together(
+    click.option(
+        "--server",
+        envvar="DOS_SERVER",
+        metavar="INVITATION",
+        help="The server to use.  [default: $DOS_SERVER, or the one that you joined]",
+    ),
+    click.option("--competition", default="", metavar="NAME", help="For a host that has several."),
+)
+rule_flags = together(
+    click.option("--edition", type=click.Choice(["first", "second"]), help="[default: first]"),
+    count("--seats", "2, 3 or 4.  [default: 2]"),
+    count("--target", "The score that wins. 1 is a single round.  [default: 200 or 500]"),
+    click.option(
+        "--house-rule",
+        "house_rules",
+        type=click.Choice(HOUSE_RULES),
+        metavar="RULE",
+        multiple=True,
+        help=f"Second edition: {' or '.join(HOUSE_RULES)}. Can be repeated.",
+    ),
+)
+
+
+def rules(command: Command) -> Command:
+    """The flags for the rules, given to the command as one `rules`."""
+
+    @rule_flags
+    @wraps(command)
+    def with_rules(
+        edition: str | None,
+        seats: int | None,
+        target: int | None,
+        house_rules: tuple[str, ...],
+        **rest: Any,
+    ) -> Any:
+        try:
+            chosen = Rules.of(edition or "first", seats or 2, target, house_rules)
+        except ValueError as error:
+            raise UserError(str(error)) from None
+        return command(rules=chosen, **rest)
+
+    return with_rules

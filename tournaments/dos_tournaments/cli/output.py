@@ -1,0 +1,105 @@
+"""Results go to standard output, and progress to standard error. Names are never markup."""
+
+import json
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+
+from google.protobuf.message import Message
+from rich import progress
+from rich.cells import cell_len
+from rich.console import Console
+from rich.text import Text
+
+from dos_proto.v1.results_pb2 import Standings, Tournament
+from dos_referee.protocol.json_form import as_dict
+from dos_referee.protocol.messages import read_rules
+from dos_referee.records.narration import Line, card_name
+from dos_referee.text import harmless
+
+_STYLES = {"R": "red", "G": "green", "B": "bright_blue", "Y": "yellow", None: "magenta"}
+
+
+def note(message: str) -> None:
+    print(harmless(message), file=sys.stderr, flush=True)
+
+
+def print_json(value: Message | object) -> None:
+    print(json.dumps(as_dict(value) if isinstance(value, Message) else value, indent=2))
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """A heading that starts with > is for a column that is aligned right. Nothing is cut off."""
+    lines = [[title.lstrip(">") for title in header]]
+    lines += [[harmless(str(cell)) for cell in row] for row in rows]
+    widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
+    for line in lines:
+        cells = []
+        for title, cell, width in zip(header, line, widths, strict=True):
+            gap = " " * (width - cell_len(cell))
+            cells.append(gap + cell if title.startswith(">") else cell + gap)
+        print("  ".join(cells).rstrip())
+
+
+def title(tournament: Tournament) -> str:
+    name = f"{tournament.competition}, tournament" if tournament.competition else "Tournament"
+    return f"{name} {tournament.id}: {read_rules(tournament.rules)}"
+
+
+def print_standings(table: Standings, as_json: bool = False) -> None:
+    if as_json:
+        print_json(table)
+        return
+    if table.HasField("tournament"):
+        about = table.tournament
+        print(f"{title(about)}; {about.games_played:,} games on {about.deals:,} deals\n")
+    print_table(
+        [">Rank", "Bot", ">Elo", ">95% interval", ">Games", ">Wins", ">Forfeits"],
+        [
+            [
+                s.rank,
+                s.bot,
+                f"{s.elo:.0f}",
+                f"{s.low:.0f} to {s.high:.0f}",
+                s.games,
+                s.wins,
+                s.forfeits,
+            ]
+            for s in table.standings
+        ],
+    )
+    if table.provisional:
+        about = table.tournament
+        print(f"\nProvisional: {about.games - about.games_played:,} games are unplayed.")
+
+
+def print_story(lines: Iterable[Line], round_shown: int = 0) -> None:
+    console = Console(highlight=False, soft_wrap=True)
+    for line in lines:
+        if line.round != round_shown:
+            round_shown = line.round
+            console.print(Text(f"\nRound {line.round}", "bold"))
+        text = Text.assemble((f"{line.step or '':>5}  ", "dim"))
+        for word in line.words:
+            if isinstance(word, str):
+                text.append(harmless(word))
+            else:
+                text.append(card_name(word), _STYLES[word.colour])
+        console.print(text)
+
+
+@contextmanager
+def progress_bar(total: int, done: int = 0) -> Iterator[Callable[[int], None]]:
+    """Gives a function that moves the bar by some games. A pipe gets only its last state."""
+    columns = (
+        progress.BarColumn(),
+        progress.MofNCompleteColumn(),
+        "games",
+        progress.TimeRemainingColumn(elapsed_when_finished=True),
+    )
+    console = Console(stderr=True)
+    with progress.Progress(
+        *columns, console=console, refresh_per_second=5, redirect_stdout=False
+    ) as bar:
+        task = bar.add_task("", total=total, completed=done)
+        yield lambda games: bar.advance(task, games)

@@ -1,0 +1,134 @@
+"""The commands that read results, from a data folder, a server or a file."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from dos_tournaments.cli import options
+
+if TYPE_CHECKING:
+    from dos_sdk.client import Client
+    from dos_tournaments.results import Results
+
+source_options = options.together(options.tournament, options.data, options.server)
+
+
+@contextmanager
+def open_source(
+    data: Path | None, server: str | None, competition: str
+) -> Iterator["Results | Client"]:
+    """What was asked for. Otherwise the default data folder if it exists, or else the server."""
+    from dos_tournaments.cli.login import connect, login_file
+
+    if not data and (server or (login_file().is_file() and not options.DEFAULT_DATA.is_dir())):
+        with connect(server, competition) as client:
+            yield client
+        return
+
+    from dos_tournaments.folder import open_folder
+    from dos_tournaments.results import Results
+
+    with open_folder(data or options.DEFAULT_DATA, playing=False) as folder:
+        yield Results.of(folder.database, competition)
+
+
+@click.command(epilog="Example: dos standings --tournament 2")
+@source_options
+@options.as_json
+def standings(tournament: int | None, as_json: bool, **source: Any) -> None:
+    """Print a tournament's standings."""
+    from dos_tournaments.cli.output import print_standings
+
+    with open_source(**source) as results:
+        print_standings(results.standings(tournament or 0), as_json)
+
+
+@click.command(epilog="Example: dos site --out site")
+@click.option("--out", type=options.FOLDER, metavar="DIR", required=True, help="Where to write.")
+@source_options
+@options.as_json
+def site(out: Path, tournament: int | None, as_json: bool, **source: Any) -> None:
+    """Write the static site, with every finished tournament.
+
+    From a data folder, the latest or named tournament is included even if it is unfinished.
+    """
+    from dos_tournaments.cli.output import print_json
+    from dos_tournaments.results import Results
+    from dos_tournaments.site.build import build_site, check_site_folder
+
+    check_site_folder(out)
+    with open_source(**source) as results:
+        if isinstance(results, Results):
+            index = build_site(results.database, out, results.find(tournament or 0))
+        else:
+            index = results.download_site(out)
+    if as_json:
+        print_json({"index": str(index)})
+    else:
+        print(f"Open {index}")
+
+
+@click.group(epilog="Example: dos replay show 17")
+def replay() -> None:
+    """Read or export games."""
+
+
+@replay.command(epilog="Example: dos replay show 17 --tournament 2")
+@click.argument("game", metavar="ID", type=options.COUNT)
+@source_options
+@options.as_json
+def show(game: int, tournament: int | None, as_json: bool, **source: Any) -> None:
+    """Print a game, move by move. A tournament's games are numbered from 1."""
+    from dos_referee.records.export import replay_export
+    from dos_referee.records.narration import narrate
+    from dos_tournaments.cli.output import print_story
+
+    with open_source(**source) as results:
+        (line,) = results.export(tournament or 0, game)
+    if as_json:
+        print(line)
+        return
+    exported = json.loads(line)
+    played = replay_export(exported)
+    print(f"Game {game}: {' against '.join(exported['bots'])}; {played.game.rules}")
+    print_story(narrate(played, exported["bots"]))
+
+
+@replay.command(epilog="Example: dos replay export > games.jsonl")
+@click.argument("game", metavar="[ID]", type=options.COUNT, required=False)
+@click.option(
+    "--out",
+    type=click.Path(dir_okay=False, path_type=Path),
+    metavar="FILE",
+    help="Write here, not to standard output. A name that ends in .gz is compressed.",
+)
+@source_options
+@click.option("--json", is_flag=True, expose_value=False, hidden=True)  # It is JSON anyway.
+def export(game: int | None, out: Path | None, tournament: int | None, **source: Any) -> None:
+    """Write a tournament's games, or one of them, as a line of JSON each."""
+    from dos_tournaments.export_file import write_export
+
+    with open_source(**source) as results:
+        write_export(results.export(tournament or 0, game or 0), out)
+
+
+@click.command(epilog="Example: dos rate games.jsonl")
+@click.argument("file", type=click.Path(dir_okay=False, allow_dash=True, path_type=Path))
+@options.as_json
+def rate(file: Path, as_json: bool) -> None:
+    """Print the standings of the games in an export.
+
+    Each line needs only `bots` and `winner`. `deal` and `forfeits` are used where present.
+    """
+    from dos_tournaments.cli.output import print_standings
+    from dos_tournaments.export_file import read_outcomes
+    from dos_tournaments.ratings.standings import standings_of
+
+    print_standings(standings_of(read_outcomes(file)), as_json)
+
+
+COMMANDS = [standings, site, replay, rate]

@@ -1,0 +1,75 @@
+"""dos run: a whole tournament with no server."""
+
+from pathlib import Path
+
+import click
+
+from dos_referee.rules.settings import Rules
+from dos_tournaments.cli import options
+from dos_tournaments.schedule import DEFAULT_DEALS, game_count
+
+
+@click.command(epilog="Example: dos run mybot.py house:greedy house:eager --deals 200 --site site")
+@click.argument("bots", nargs=-1, required=True, metavar="BOT...")
+@options.rules
+@options.count("--deals", "For each pairing.", DEFAULT_DEALS)
+@options.seed
+@options.workers
+@options.data
+@click.option("--site", type=options.FOLDER, metavar="DIR", help="Write the site here afterwards.")
+@options.no_sandbox
+@options.as_json
+def run(
+    bots: tuple[str, ...],
+    rules: Rules,
+    deals: int,
+    seed: str | None,
+    workers: int | None,
+    data: Path | None,
+    site: Path | None,
+    no_sandbox: bool,
+    as_json: bool,
+) -> None:
+    """Play a round robin, and print the standings.
+
+    A BOT is a Python file, a folder or archive with bot.py or bot.toml, or a house bot such as
+    house:greedy. The same command again resumes a tournament that was interrupted.
+    """
+    from dos_referee.limits import Limits
+    from dos_tournaments.cli import output
+    from dos_tournaments.cli.interrupts import run_until_interrupted
+    from dos_tournaments.cli.launchers import hosts_launcher, sources
+    from dos_tournaments.entrants import prepare_entrants
+    from dos_tournaments.folder import DataFolder, open_folder
+    from dos_tournaments.play import play_tournament
+    from dos_tournaments.results import Results
+    from dos_tournaments.site.build import build_site, check_site_folder
+    from dos_tournaments.store.tournaments import Plan, resume_or_create
+    from dos_tournaments.workers.interface import core_count
+    from dos_tournaments.workers.local import local_workers
+
+    async def play(folder: DataFolder) -> int:
+        launcher = await hosts_launcher(no_sandbox, [folder.path, *sources(bots)])
+        entrants = await prepare_entrants(bots, folder.shelf, launcher, Limits())
+        plan = Plan(entrants, rules, Limits(), deals, seed, launcher.sandboxed)
+        tournament_id, resumed = resume_or_create(folder.database, plan)
+        about = Results(folder.database).tournament(tournament_id)
+        output.note(f"{'Resuming' if resumed else 'Playing'} tournament {tournament_id}.")
+        output.note(f"The hash of its secret is {about.stages[-1].commitment}.")
+        async with local_workers(workers or core_count(), folder.shelf, launcher) as pool:
+            with output.progress_bar(about.games, about.games_played) as advance:
+                await play_tournament(folder.database, pool, tournament_id, advance)
+        return tournament_id
+
+    game_count(len(bots), rules.seats, deals)
+    if site:
+        check_site_folder(site)
+    with open_folder(data or options.DEFAULT_DATA, playing=True) as folder:
+        farewell = "Interrupted. The same command carries on from here."
+        tournament_id = run_until_interrupted(lambda: play(folder), farewell)
+        output.print_standings(Results(folder.database).standings(tournament_id), as_json)
+        if site:
+            output.note(f"Open {build_site(folder.database, site)}")
+
+
+COMMANDS = [run]

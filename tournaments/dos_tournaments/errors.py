@@ -1,0 +1,15 @@
+"""Kinds of refusal. The server gives each its own status code."""
+
+from dos_referee.errors import UserError
+
+
+class NotFound(UserError):
+    pass
+
+
+class AlreadyExists(UserError):
+    pass
+
+
+class NotNow(UserError):
+    """It would be allowed, were things in another state."""

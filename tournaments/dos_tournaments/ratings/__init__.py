@@ -1,0 +1,1 @@
+"""From games to Elo. docs/standings.md gives the method."""

@@ -1,0 +1,46 @@
+"""All that ratings need to know of the games."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+NO_WINNER = -1
+Ints = NDArray[np.integer]
+Floats = NDArray[np.float64]
+
+
+@dataclass(frozen=True)
+class Outcomes:
+    """Each array has a row for each game. A bot is its place in `names`."""
+
+    names: list[str]
+    number: Ints
+    seats: Ints  # The bot in each seat.
+    winner: Ints  # A seat, or NO_WINNER.
+    deal: Ints  # Equal for games that shared their cards.
+    forfeited: Ints  # One bit for each seat.
+
+    @property
+    def won(self) -> NDArray[np.bool_]:
+        return np.asarray(self.winner[:, None] == np.arange(self.seats.shape[1]))
+
+    @property
+    def gave_up(self) -> NDArray[np.bool_]:
+        return (self.forfeited[:, None] >> np.arange(self.seats.shape[1]) & 1).astype(bool)
+
+    def count(self, bots: Ints) -> Ints:
+        return np.bincount(bots.ravel(), minlength=len(self.names))
+
+    def where(self, keep: NDArray[np.bool_]) -> "Outcomes":
+        columns = (self.number, self.seats, self.winner, self.deal, self.forfeited)
+        return Outcomes(self.names, *(column[keep] for column in columns))
+
+    def head_to_head(self) -> Ints:
+        """How many games the row's bot won at a table with the column's."""
+        size = len(self.names)
+        decided = self.where(self.winner != NO_WINNER)
+        pairs = decided.seats[decided.won][:, None] * size + decided.seats
+        wins = np.bincount(pairs.ravel(), minlength=size * size).reshape(size, size)
+        np.fill_diagonal(wins, 0)
+        return wins

@@ -1,0 +1,96 @@
+"""What a data folder can tell about its tournaments. The client offers the same from a server."""
+
+import json
+from collections.abc import Iterator
+
+from sqlmodel import Session, col, select
+
+from dos_proto.v1 import results_pb2
+from dos_referee.protocol.messages import rules_message
+from dos_referee.records.export import export_game
+from dos_referee.rules.deal import commitment
+from dos_referee.rules.settings import Rules
+from dos_tournaments.errors import NotFound
+from dos_tournaments.ratings.standings import standings_of
+from dos_tournaments.store import competitions, games, tournaments
+from dos_tournaments.store.database import Database
+from dos_tournaments.store.models import Competition, State, Tournament
+
+_LARGEST_ID = 2**31 - 1
+
+
+class Results:
+    def __init__(self, database: Database, competition_id: int | None = None) -> None:
+        self.database = database
+        self._competition_id = competition_id
+
+    @staticmethod
+    def of(database: Database, competition: str) -> "Results":
+        """Those of the named competition, or with no name, all."""
+        if not competition:
+            return Results(database)
+        with database.read() as session:
+            return Results(database, competitions.find(session, competition).id)
+
+    def find(self, tournament: int = 0) -> Tournament:
+        """0 is the latest."""
+        query = select(Tournament).order_by(col(Tournament.id).desc()).limit(1)
+        if self._competition_id is not None:
+            query = query.where(Tournament.competition_id == self._competition_id)
+        if tournament:
+            query = query.where(Tournament.id == min(tournament, _LARGEST_ID))
+        with self.database.read() as session:
+            found = session.exec(query).first()
+        if found is None:
+            raise NotFound(f"There is no tournament {tournament or 'yet'}.")
+        return found
+
+    def tournament(self, tournament: int = 0) -> results_pb2.Tournament:
+        found = self.find(tournament)
+        with self.database.read() as session:
+            return describe(session, found)
+
+    def standings(self, tournament: int = 0) -> results_pb2.Standings:
+        found = self.find(tournament)
+        with self.database.read() as session:
+            standings = standings_of(games.outcomes(session, found))
+            standings.tournament.CopyFrom(describe(session, found))
+        standings.provisional = found.state != State.FINISHED
+        return standings
+
+    def export(self, tournament: int = 0, game: int = 0) -> Iterator[str]:
+        found = self.find(tournament)
+        stored = None
+        wanted = [min(game, _LARGEST_ID)] if game else None
+        for stored in games.stored_games(self.database, found, wanted):
+            export = export_game(str(stored.number), stored.bots, stored.record)
+            yield json.dumps(export, separators=(",", ":"))
+        if game and stored is None:
+            raise NotFound(f"Tournament {found.id} has no game {game}.")
+
+
+def describe(session: Session, tournament: Tournament) -> results_pb2.Tournament:
+    competition = tournament.competition_id and session.get(Competition, tournament.competition_id)
+    stages = tournaments.stages_of(session, tournament.id)
+    message = results_pb2.Tournament(
+        id=tournament.id,
+        competition=competition.name if competition else "",
+        state=results_pb2.TournamentState.Value(f"TOURNAMENT_STATE_{tournament.state.upper()}"),
+        reason=tournament.reason,
+        rules=rules_message(Rules.of(**tournament.rules)),
+        bots=[entry.name for entry in tournaments.entries_of(session, tournament.id)],
+        deals=sum(stage.deals for stage in stages),
+        games=tournaments.games_scheduled(session, tournament.id),
+        games_played=tournaments.games_scheduled(session, tournament.id, played_only=True),
+    )
+    for stage in stages:
+        message.stages.add(
+            first_deal=stage.first_deal,
+            deals=stage.deals,
+            commitment=commitment(stage.secret),
+            secret=stage.secret.hex() if tournament.state == State.FINISHED else "",
+        )
+    message.started_at.FromSeconds(int(tournament.started_at))
+    if tournament.finished_at:
+        message.finished_at.FromSeconds(int(tournament.finished_at))
+    return message

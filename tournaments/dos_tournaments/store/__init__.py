@@ -1,0 +1,1 @@
+"""The database. Workers never touch it."""

@@ -1,0 +1,146 @@
+"""The schema. A change here needs a migration. Times are seconds since the Unix epoch."""
+
+from enum import StrEnum
+from time import time
+from typing import Any
+
+from sqlalchemy import JSON, Double, UniqueConstraint
+from sqlmodel import Field, SQLModel
+
+# Named constraints can be altered by later migrations, on SQLite too.
+SQLModel.metadata.naming_convention = {
+    "pk": "pk_%(table_name)s",
+    "fk": "fk_%(table_name)s_%(column_0_name)s",
+    "uq": "uq_%(table_name)s_%(column_0_N_name)s",
+    "ix": "ix_%(table_name)s_%(column_0_N_name)s",
+}
+# An id is never given twice, so a link to something erased cannot lead to something else.
+_FRESH_IDS = {"sqlite_autoincrement": True}
+
+
+class Trial(StrEnum):
+    WAITING = "waiting"
+    BUILDING = "building"
+    PLAYING = "playing"
+    PASSED = "passed"
+    FAILED = "failed"
+
+
+class State(StrEnum):
+    RUNNING = "running"
+    PAUSED = "paused"
+    FINISHED = "finished"
+    CANCELLED = "cancelled"
+
+
+class Server(SQLModel, table=True):
+    """One row, once the folder has been served."""
+
+    id: int = Field(default=1, primary_key=True)
+    host_token_hash: str
+
+
+class Competition(SQLModel, table=True):
+    __table_args__ = _FRESH_IDS
+
+    id: int = Field(default=None, primary_key=True)
+    name: str
+    folded_name: str = Field(unique=True)
+    settings: dict[str, Any] = Field(sa_type=JSON)  # The JSON form of `Settings`.
+    created_at: float = Field(default_factory=time, sa_type=Double)
+
+
+class Team(SQLModel, table=True):
+    __table_args__ = (UniqueConstraint("competition_id", "folded_name"), _FRESH_IDS)
+
+    id: int = Field(default=None, primary_key=True)
+    competition_id: int = Field(foreign_key="competition.id", ondelete="CASCADE")
+    name: str
+    folded_name: str
+
+
+class Submission(SQLModel, table=True):
+    __table_args__ = (UniqueConstraint("team_id", "version"), _FRESH_IDS)
+
+    id: int = Field(default=None, primary_key=True)
+    team_id: int = Field(foreign_key="team.id", ondelete="CASCADE")
+    version: int
+    bundle: str
+    uploaded_at: float = Field(sa_type=Double)
+    # A team's entry is the version that it chose last, of those that passed. Uploading chooses.
+    chosen_at: float = Field(sa_type=Double)
+    state: str = Field(default=Trial.WAITING, index=True)
+    reason: str = ""
+    log: str = ""
+
+
+class Tournament(SQLModel, table=True):
+    __table_args__ = _FRESH_IDS
+
+    id: int = Field(default=None, primary_key=True)
+    competition_id: int | None = Field(foreign_key="competition.id", ondelete="CASCADE", index=True)
+    rules: dict[str, Any] = Field(sa_type=JSON)
+    rules_version: int
+    limits: dict[str, Any] = Field(sa_type=JSON)
+    fingerprint: str  # Of the entries and settings. It tells what may be resumed.
+    state: str = State.RUNNING
+    reason: str = ""
+    started_at: float = Field(default_factory=time, sa_type=Double)
+    finished_at: float | None = Field(default=None, sa_type=Double)
+
+
+def _part_of_a_tournament() -> Any:
+    return Field(foreign_key="tournament.id", ondelete="CASCADE", primary_key=True)
+
+
+class Entry(SQLModel, table=True):
+    tournament_id: int = _part_of_a_tournament()
+    number: int = Field(primary_key=True)  # From 0.
+    name: str
+    bundle: str
+    submission_id: int | None = Field(foreign_key="submission.id", ondelete="SET NULL", index=True)
+
+
+class Stage(SQLModel, table=True):
+    tournament_id: int = _part_of_a_tournament()
+    number: int = Field(primary_key=True)  # From 1, as are deals, sittings and games.
+    secret: bytes
+    first_deal: int
+    deals: int
+
+
+class Sitting(SQLModel, table=True):
+    tournament_id: int = _part_of_a_tournament()
+    number: int = Field(primary_key=True)
+    stage: int
+    seats: list[int] = Field(sa_type=JSON)  # The entry in each.
+    first_deal: int
+    deals: int
+    first_game: int
+    played: bool = False
+
+
+class SeatReport(SQLModel, table=True):
+    """What one bot used and printed in one sitting."""
+
+    tournament_id: int = _part_of_a_tournament()
+    sitting: int = Field(primary_key=True)
+    entry: int = Field(primary_key=True)
+    decisions: int
+    seconds: float = Field(sa_type=Double)
+    peak_memory_kib: int
+    style: dict[str, int] = Field(sa_type=JSON)
+    log: bytes | None  # Deflated.
+
+
+class Game(SQLModel, table=True):
+    tournament_id: int = _part_of_a_tournament()
+    number: int = Field(primary_key=True)
+    sitting: int
+    deal: int
+    winner: int | None  # A seat.
+    forfeited: int  # One bit for each seat.
+    comeback: int
+    scores: list[int] = Field(sa_type=JSON)
+    forfeits: list[dict[str, Any]] = Field(sa_type=JSON)
+    moves: bytes

@@ -1,0 +1,185 @@
+"""Creating a tournament, handing out its sittings, and storing what comes back."""
+
+import hashlib
+import json
+import secrets
+import zlib
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass
+from itertools import islice
+from time import time
+
+from sqlalchemy import insert
+from sqlmodel import Session, col, func, select
+
+from dos_referee import sitting as referee
+from dos_referee.limits import KIB, Limits
+from dos_referee.rules.deal import RULES_VERSION, Deal, secret_from_seed
+from dos_referee.rules.settings import Rules
+from dos_tournaments.schedule import schedule
+from dos_tournaments.store.database import Database
+from dos_tournaments.store.models import Entry, Game, SeatReport, Sitting, Stage, State, Tournament
+
+_PAGE = 500
+
+
+@dataclass(frozen=True)
+class Entrant:
+    name: str
+    bundle: str
+    submission_id: int | None = None
+
+
+@dataclass(frozen=True)
+class Plan:
+    """All that decides a tournament's games, apart from an unseeded secret."""
+
+    entrants: tuple[Entrant, ...]
+    rules: Rules
+    limits: Limits
+    deals: int
+    seed: str | None = None
+    sandboxed: bool = True
+
+    @property
+    def in_order(self) -> list[Entrant]:
+        return sorted(self.entrants, key=lambda entrant: entrant.name)
+
+    @property
+    def fingerprint(self) -> str:
+        entries = [(entrant.name, entrant.bundle) for entrant in self.in_order]
+        whole = asdict(self) | {"entrants": entries}
+        return hashlib.sha256(json.dumps(whole, sort_keys=True).encode()).hexdigest()
+
+
+def create(session: Session, plan: Plan, competition_id: int | None = None) -> Tournament:
+    tournament = Tournament(
+        competition_id=competition_id,
+        rules=asdict(plan.rules),
+        rules_version=RULES_VERSION,
+        limits=asdict(plan.limits),
+        fingerprint=plan.fingerprint,
+    )
+    session.add(tournament)
+    session.flush()
+    for number, entrant in enumerate(plan.in_order):
+        session.add(Entry(tournament_id=tournament.id, number=number, **asdict(entrant)))
+    secret = secrets.token_bytes(32) if plan.seed is None else secret_from_seed(plan.seed)
+    stage = Stage(
+        tournament_id=tournament.id, number=1, secret=secret, first_deal=1, deals=plan.deals
+    )
+    session.add(stage)
+    rows = _sitting_rows(stage, len(plan.entrants), plan.rules.seats)
+    while page := list(islice(rows, _PAGE)):
+        session.execute(insert(Sitting), page)
+    return tournament
+
+
+def _sitting_rows(stage: Stage, entries: int, seats: int) -> Iterator[dict[str, object]]:
+    first_game = 1
+    for number, block in enumerate(schedule(entries, seats, stage.first_deal, stage.deals), 1):
+        place = {"tournament_id": stage.tournament_id, "number": number, "stage": stage.number}
+        yield place | vars(block) | {"first_game": first_game, "played": False}
+        first_game += block.deals
+
+
+def resume_or_create(database: Database, plan: Plan) -> tuple[int, bool]:
+    """The id of a tournament outside any competition, and whether it was begun before."""
+    with database.write() as session:
+        unfinished = session.exec(
+            select(Tournament).where(
+                Tournament.fingerprint == plan.fingerprint,
+                col(Tournament.competition_id).is_(None),
+                col(Tournament.state).in_([State.RUNNING, State.PAUSED]),
+            )
+        ).first()
+        tournament = unfinished or create(session, plan)
+        tournament.state, tournament.reason = State.RUNNING, ""
+        return tournament.id, unfinished is not None
+
+
+def entries_of(session: Session, tournament_id: int) -> Sequence[Entry]:
+    query = select(Entry).where(Entry.tournament_id == tournament_id)
+    return session.exec(query.order_by(col(Entry.number))).all()
+
+
+def stages_of(session: Session, tournament_id: int) -> Sequence[Stage]:
+    query = select(Stage).where(Stage.tournament_id == tournament_id)
+    return session.exec(query.order_by(col(Stage.number))).all()
+
+
+def games_scheduled(session: Session, tournament_id: int, played_only: bool = False) -> int:
+    query = select(func.sum(Sitting.deals)).where(Sitting.tournament_id == tournament_id)
+    return int(session.exec(query.where(Sitting.played) if played_only else query).one() or 0)
+
+
+def unplayed_sittings(
+    database: Database, tournament_id: int
+) -> Iterator[tuple[int, referee.Sitting]]:
+    """Each with its number. They are read a page at a time."""
+    with database.read() as session:
+        tournament = session.get_one(Tournament, tournament_id)
+        bundles = [entry.bundle for entry in entries_of(session, tournament_id)]
+        stages = {stage.number: stage for stage in stages_of(session, tournament_id)}
+    rules, limits = Rules.of(**tournament.rules), Limits(**tournament.limits)
+    query = select(Sitting).where(Sitting.tournament_id == tournament_id, ~col(Sitting.played))
+    last = 0
+    while True:
+        with database.read() as session:
+            page = query.where(Sitting.number > last).order_by(col(Sitting.number)).limit(_PAGE)
+            rows = session.exec(page).all()
+        if not rows:
+            return
+        for row in rows:
+            numbers = range(row.first_deal, row.first_deal + row.deals)
+            deals = tuple(Deal.of(stages[row.stage].secret, number) for number in numbers)
+            seats = tuple(bundles[entry] for entry in row.seats)
+            yield row.number, referee.Sitting(rules, limits, seats, deals)
+        last = rows[-1].number
+
+
+def save_sitting(
+    database: Database, tournament_id: int, number: int, result: referee.SittingResult
+) -> None:
+    """In one transaction, and only once."""
+    with database.write() as session:
+        sitting = session.get_one(Sitting, (tournament_id, number))
+        if sitting.played:
+            return
+        sitting.played = True
+        place = {"tournament_id": tournament_id, "sitting": number}
+        games = [
+            {
+                **place,
+                "number": sitting.first_game + offset,
+                "deal": sitting.first_deal + offset,
+                "winner": game.winner,
+                "forfeited": sum(1 << forfeit.seat for forfeit in game.record.forfeits),
+                "comeback": game.comeback,
+                "scores": game.scores,
+                "forfeits": [asdict(forfeit) for forfeit in game.record.forfeits],
+                "moves": game.record.moves,
+            }
+            for offset, game in enumerate(result.games)
+        ]
+        session.execute(insert(Game), games)
+        for entry, report in zip(sitting.seats, result.seats, strict=True):
+            session.add(
+                SeatReport(
+                    **place,
+                    entry=entry,
+                    decisions=report.decisions,
+                    seconds=report.seconds,
+                    peak_memory_kib=report.peak_memory // KIB,
+                    style=report.style,
+                    log=zlib.compress(report.log.encode()) if report.log else None,
+                )
+            )
+
+
+def stop_running(database: Database, tournament_id: int, state: State, reason: str = "") -> None:
+    with database.write() as session:
+        tournament = session.get_one(Tournament, tournament_id)
+        if tournament.state == State.RUNNING:
+            tournament.state, tournament.reason = state, reason
+            tournament.finished_at = time() if state is State.FINISHED else None

@@ -1,0 +1,1 @@
+"""Where sittings are played."""

@@ -1,0 +1,23 @@
+"""What a tournament needs of its workers."""
+
+import os
+import sys
+from collections.abc import Callable
+from typing import Protocol
+
+from dos_referee.sitting import Sitting, SittingResult
+
+
+class Workers(Protocol):
+    @property
+    def capacity(self) -> int:
+        """How many sittings can be played at once."""
+
+    async def play(self, sitting: Sitting, on_games: Callable[[int], object]) -> SittingResult:
+        """Waits its turn. Raises HostFault. Cancelling it stops the sitting."""
+
+
+def core_count() -> int:
+    if sys.platform == "linux":
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1

@@ -1,0 +1,101 @@
+"""Worker processes on this machine. One that dies is replaced, and the others carry on."""
+
+import pickle
+import subprocess
+import sys
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+
+import trio
+
+from dos_referee.bundles.shelf import Shelf
+from dos_referee.errors import HostFault
+from dos_referee.sandbox.process import Launcher
+from dos_referee.sitting import Sitting, SittingResult
+from dos_tournaments.workers.process import HEADER, framed
+
+_EXIT_SECONDS = 5
+
+
+class _Worker:
+    def __init__(self, process: trio.Process) -> None:
+        assert process.stdin
+        assert process.stdout
+        self._process = process
+        self._pipes = trio.StapledStream(process.stdin, process.stdout)
+
+    @staticmethod
+    async def start() -> "_Worker":
+        command = [sys.executable, "-P", "-m", "dos_tournaments.workers.process"]
+        pipe = subprocess.PIPE
+        return _Worker(await trio.lowlevel.open_process(command, stdin=pipe, stdout=pipe))
+
+    async def play(self, job: object, on_games: Callable[[int], object]) -> SittingResult:
+        await self._pipes.send_all(framed(job))
+        while True:
+            answer = pickle.loads(await self._read(int.from_bytes(await self._read(HEADER))))
+            if isinstance(answer, HostFault):
+                raise answer
+            if isinstance(answer, SittingResult):
+                return answer
+            on_games(answer)
+
+    async def stop(self) -> None:
+        with trio.CancelScope(shield=True):
+            await self._pipes.aclose()
+            with trio.move_on_after(_EXIT_SECONDS):
+                await self._process.wait()
+            self._process.kill()
+            await self._process.wait()
+
+    async def _read(self, size: int) -> bytearray:
+        data = bytearray()
+        while len(data) < size:
+            received = await self._pipes.receive_some(size - len(data))
+            if not received:
+                raise trio.BrokenResourceError
+            data += received
+        return data
+
+
+class LocalWorkers:
+    """Processes are started as they are needed."""
+
+    def __init__(self, capacity: int, shelf: Shelf, launcher: Launcher) -> None:
+        self.capacity = capacity
+        self._shelf = shelf
+        self._launcher = launcher
+        self._turns = trio.Semaphore(capacity)
+        self._idle: list[_Worker] = []
+
+    async def play(self, sitting: Sitting, on_games: Callable[[int], object]) -> SittingResult:
+        async with self._turns:
+            worker = None
+            try:
+                worker = self._idle.pop() if self._idle else await _Worker.start()
+                result = await worker.play((sitting, self._shelf, self._launcher), on_games)
+                self._idle.append(worker)
+                worker = None
+                return result
+            except (trio.BrokenResourceError, OSError) as error:
+                raise HostFault(
+                    f"A worker process died or did not start. {error}".strip()
+                ) from error
+            finally:
+                if worker:
+                    await worker.stop()
+
+    async def stop_idle(self) -> None:
+        while self._idle:
+            await self._idle.pop().stop()
+
+
+@asynccontextmanager
+async def local_workers(
+    capacity: int, shelf: Shelf, launcher: Launcher
+) -> AsyncIterator[LocalWorkers]:
+    workers = LocalWorkers(capacity, shelf, launcher)
+    try:
+        yield workers
+    finally:
+        await workers.stop_idle()
