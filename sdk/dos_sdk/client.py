@@ -109,9 +109,9 @@ class Client:
                     yield line[:-1].decode()
                     line = b""
 
-    def download_site(self, folder: Path) -> Path:
+    def download_site(self, folder: str | Path) -> Path:
         """Gives the page to open."""
-        previous = None
+        folder, previous = Path(folder), None
         with self._call(_TRANSFER_SECONDS) as call:
             for response in self._stub.DownloadSite(rpc.DownloadSiteRequest(), **call):
                 path = folder.joinpath(*PurePosixPath(response.path).parts)

@@ -72,7 +72,7 @@ def _open_text(path: Path, stack: ExitStack) -> IO[str]:
     if file.peek(2).startswith(b"\x1f\x8b"):
         file = gzip.GzipFile(fileobj=file)
     elif file.peek(6).startswith(b"\xfd7zXZ"):
-        file = stack.enter_context(lzma.LZMAFile(file))
+        file = stack.enter_context(lzma.open(file))  # noqa: SIM115
     utf16 = file.peek(2).startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     return io.TextIOWrapper(file, "utf-16" if utf16 else "utf-8", errors="surrogateescape")
 

@@ -12,6 +12,8 @@ from dos_referee.errors import UserError
 from dos_referee.limits import MIB, Limits
 from dos_referee.text import decode
 
+_ENVIRONMENT_MARK = "pyvenv.cfg"  # It shows a virtual environment, whatever the folder's name.
+
 
 def default_name(source: Path) -> str:
     source = Path(os.path.abspath(source))  # noqa: PTH100 (a link keeps its own name)
@@ -34,7 +36,7 @@ def copy_source(source: Path, folder: Path, limits: Limits) -> None:
         raise UserError(f"The archive is larger than {limits.packed_mib} MiB, which is the limit.")
     else:
         with source.open("rb") as file, archive_members(file, limits) as members:
-            write_out(_from_the_top(select(members, limits)), folder)
+            write_out(_from_the_top(select(_outside_environments(members), limits)), folder)
     for path in folder.rglob("*"):
         if path.is_file():
             _mend_script(path)
@@ -53,8 +55,15 @@ def _folder_members(folder: Path, prefix: str) -> Iterator[Member]:
             yield Member(name, 0, None)
         elif path.is_file():
             yield _file_member(name, path)
-        elif not (path / "pyvenv.cfg").exists():  # A virtual environment, whatever its name.
+        elif not (path / _ENVIRONMENT_MARK).exists():
             yield from _folder_members(path, f"{name}/")
+
+
+def _outside_environments(members: Iterator[Member]) -> list[Member]:
+    listed = list(members)
+    marks = [m.name for m in listed if m.name.replace("\\", "/").endswith(f"/{_ENVIRONMENT_MARK}")]
+    environments = tuple(mark.removesuffix(_ENVIRONMENT_MARK) for mark in marks[:10])
+    return [member for member in listed if not member.name.startswith(environments)]
 
 
 def _from_the_top(members: dict[str, Member]) -> dict[str, Member]:

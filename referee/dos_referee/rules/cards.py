@@ -49,7 +49,7 @@ class Card:
     def points(self, edition: Edition) -> int:
         """What the card scores for the winner when it is left in a hand."""
         if self.colour is None:
-            return 20 if edition is Edition.FIRST else 50
+            return 20 if edition == Edition.FIRST else 50
         if self.number is not None:
             return self.number
         return 40 if self.kind is CardKind.WILD_NUMBER else 20

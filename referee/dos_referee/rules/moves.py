@@ -24,6 +24,10 @@ class Pile(IntEnum):
     def __str__(self) -> str:
         return self.name.lower()
 
+    def __bool__(self) -> bool:
+        """So that `if move.pile` means what it says for the left pile too."""
+        return True
+
 
 class Move:
     """A move, such as `match R1+R4 on R5`. Take one from `view.legal`, or use `Move.parse`."""

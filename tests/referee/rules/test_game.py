@@ -81,3 +81,11 @@ def test_impossible_rules_are_named(settings, message):
 def test_bad_notation_gets_an_example(parse, text):
     with pytest.raises(ValueError, match="look like"):
         parse(text)
+
+
+def test_an_edition_can_be_named_by_its_word():
+    assert [Card.parse("W2").points(edition) for edition in ("first", "second")] == [20, 50]
+
+
+def test_a_play_on_the_left_has_a_pile():
+    assert Move.parse("play R1 on left").pile

@@ -1,0 +1,49 @@
+PYTHON ?= python3
+BIN := .venv/bin
+PIP := -m pip install --quiet --disable-pip-version-check
+
+.PHONY: demo test check proto pins
+
+demo: .venv/installed
+	@scripts/install-tools --if-possible bwrap
+	@$(BIN)/python scripts/demo.py
+
+test: .venv/installed-dev
+	@scripts/install-tools --if-possible bwrap
+	$(BIN)/pytest --numprocesses auto --dist worksteal
+
+check: .venv/installed-dev .venv/protoc/installed
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
+	$(BIN)/buf lint proto
+	scripts/generate-proto --check
+
+proto: .venv/protoc/installed
+	scripts/generate-proto
+
+# Takes the newest versions that pyproject.toml allows.
+pins:
+	rm -rf .venv
+	: > constraints.txt
+	$(MAKE) .venv/installed-dev
+	$(BIN)/pip freeze --exclude-editable > constraints.txt
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or newer is needed. Name one: make PYTHON=python3.11")'
+	@$(PYTHON) -c 'import ensurepip' 2>/dev/null || scripts/install-tools $$($(PYTHON) -c 'import sys; print("python3.%d-venv" % sys.version_info[1])')
+	$(PYTHON) -m venv .venv
+
+.venv/installed: pyproject.toml constraints.txt | $(BIN)/pip
+	$(BIN)/python $(PIP) --constraint constraints.txt --editable .
+	@touch $@
+
+.venv/installed-dev: pyproject.toml constraints.txt | $(BIN)/pip
+	$(BIN)/python $(PIP) --constraint constraints.txt --editable '.[dev]'
+	@touch $@ .venv/installed
+
+.venv/protoc/installed: | $(BIN)/pip
+	$(PYTHON) -m venv .venv/protoc
+	.venv/protoc/bin/python $(PIP) grpcio-tools==1.71.0 mypy-protobuf==3.6.0
+	@touch $@

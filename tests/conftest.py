@@ -1,0 +1,43 @@
+import pytest
+import trio
+from hypothesis import HealthCheck, settings
+
+from dos_referee.bundles.shelf import Shelf
+from dos_referee.sandbox.choice import NoSandboxHere, open_sandbox
+from tests.support.system import unavailable
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def apart_from_the_users_own_settings(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("DOS_CONFIG", str(tmp_path_factory.mktemp("config")))
+        patch.delenv("DOS_SERVER", raising=False)
+        yield
+
+
+@pytest.fixture(autouse=True)
+def in_a_folder_of_its_own(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("DOS_CONFIG", str(tmp_path / "config"))
+
+
+@pytest.fixture(scope="session")
+def sandbox():
+    try:
+        return trio.run(open_sandbox)
+    except NoSandboxHere as reason:
+        unavailable(str(reason))
+
+
+@pytest.fixture
+def shelf(tmp_path):
+    return Shelf(tmp_path / "shelf")

@@ -1,0 +1,51 @@
+import subprocess
+import sys
+
+import pytest
+
+import dos_sdk
+from dos_referee.errors import UserError
+from dos_sdk import Rules
+from dos_sdk.loading import load_bot
+from tests.support.bots import folder_of
+from tests.support.games import new_game
+
+CHOOSE = "\n    def choose(self, view): return view.legal[0]\n"
+
+
+@pytest.fixture
+def load(monkeypatch):
+    monkeypatch.setattr(sys, "path", sys.path.copy())
+    return lambda code: load_bot(
+        folder_of({"bot.py": f"from dos_sdk import Bot\n{code}"}) / "bot.py"
+    )
+
+
+def test_a_bots_import_loads_nothing_heavy():
+    code = "import sys, dos_sdk.runner; print({'grpc', 'trio', 'numpy'} & sys.modules.keys())"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
+
+
+def test_the_most_derived_class_of_the_file_is_the_bot(load):
+    code = f"from dos_sdk.house.eager import Eager\nclass A(Eager):{CHOOSE}class B(A): pass"
+    assert load(code).__name__ == "B"
+
+
+@pytest.mark.parametrize(
+    ("code", "message"),
+    [
+        ("", "but has: none"),
+        (f"class A(Bot):{CHOOSE}class B(Bot):{CHOOSE}", "but has: A, B"),
+        ("class A(Bot): pass", "A needs a method choose"),
+        (f"class A(Bot):{CHOOSE}    tables = 0", "A.tables must be"),
+    ],
+)
+def test_a_file_without_one_fit_bot_is_explained(load, code, message):
+    with pytest.raises(UserError, match=message):
+        load(code)
+
+
+def test_views_and_events_print_in_notation():
+    view = new_game(Rules.of()).view(0)
+    assert f"hand {' '.join(map(str, view.hand))}, row {view.row[0]} {view.row[1]}" in repr(view)
+    assert repr(dos_sdk.Moved(1, dos_sdk.Move.parse("lay r5"))) == "Moved(seat=1, move=lay R5)"

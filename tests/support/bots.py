@@ -1,0 +1,85 @@
+"""Writing small bots, and seating them."""
+
+import tempfile
+from pathlib import Path
+from textwrap import dedent, indent
+
+import trio
+
+from dos_referee.limits import Limits
+from dos_referee.rules.deal import Deal
+from dos_referee.rules.settings import Rules
+from dos_referee.sitting import Sitting
+from dos_sdk.sources import shelve
+
+SINGLE_ROUNDS = Rules.of(target=1)
+
+
+def folder_of(files):
+    folder = Path(tempfile.mkdtemp(prefix="bot-", dir=".")).resolve()
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
+    return folder
+
+
+def source(choose="", at_import="", tables=1):
+    """A bot that runs `choose` before each decision, and then takes the first legal move."""
+    return f"""\
+import ctypes, mmap, os, signal, socket, subprocess, sys, threading, time
+from dos_sdk import *
+
+def burn(seconds):
+    end = time.thread_time() + seconds
+    while time.thread_time() < end:
+        pass
+
+{dedent(at_import)}
+
+class Tested(Bot):
+    tables = {tables}
+
+    def choose(self, view):
+{indent(dedent(choose), " " * 8)}
+        return view.legal[0]
+"""
+
+
+def python_bot(*arguments, **options):
+    return folder_of({"bot.py": source(*arguments, **options)})
+
+
+def json_bot(on_request="", tables=1):
+    """A bot with no SDK. `on_request` may change `reply` before it is sent."""
+    script = f"""\
+import json, os, sys, time
+
+def send(message):
+    print(json.dumps(message), flush=True)
+
+sys.stdin.readline()
+send({{"ready": {{"tables": {tables}}}}})
+for line in sys.stdin:
+    request = json.loads(line)["request"]
+    answers = [{{"table": decision["table"], "index": 0}} for decision in request["decisions"]]
+    reply = {{"reply": {{"id": request["id"], "answers": answers}}}}
+{indent(dedent(on_request), "    ")}
+    send(reply)
+"""
+    manifest = 'run = ["python3", "main.py"]\nencoding = "json"'
+    return folder_of({"main.py": script, "bot.toml": manifest})
+
+
+def sitting_of(shelf, *bots, deals=1, rules=SINGLE_ROUNDS, **limits):
+    """Seats that are left over go to house:eager."""
+    bots += ("house:eager",) * (rules.seats - len(bots))
+    bundles = tuple(shelve(bot, shelf, Limits()).hash for bot in bots)
+    return Sitting(rules, Limits(**limits), bundles, tuple(Deal.of(b"", n) for n in range(deals)))
+
+
+def play(launcher, shelf, *bots, **options):
+    return trio.run(sitting_of(shelf, *bots, **options).run, shelf, launcher)
+
+
+def forfeits(result):
+    return [forfeit for game in result.games for forfeit in game.record.forfeits]

@@ -1,0 +1,51 @@
+"""What the tests need of the machine, and the `dos` command as a user runs it."""
+
+import json
+import os
+import subprocess
+import sys
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[2]
+DOS = [sys.executable, "-P", "-m", "dos_tournaments"]
+
+
+def unavailable(reason):
+    """CI must run everything. Elsewhere, what the system cannot run is skipped."""
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
+def dos(*arguments, status=0, **options):
+    done = subprocess.run(
+        [*DOS, *map(str, arguments)], capture_output=True, encoding="utf-8", timeout=300, **options
+    )
+    assert done.returncode == status, done.stdout + done.stderr
+    assert "Traceback" not in done.stderr or "dos_tournaments" not in done.stderr, done.stderr
+    return done
+
+
+def dos_json(*arguments, **options):
+    return json.loads(dos(*arguments, "--json", **options).stdout)
+
+
+def exported(data, *arguments):
+    lines = dos("replay", "export", "--data", data, *arguments).stdout.splitlines()
+    return [json.loads(line) for line in lines]
+
+
+@contextmanager
+def serving(data, *arguments, listen="127.0.0.1:0"):
+    """Gives the server's process, with `invitation` set at a first start."""
+    command = [*DOS, "serve", "--data", str(data), "--listen", listen, *map(str, arguments)]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            while not (line := server.stdout.readline()).startswith("Listening"):
+                assert line, "the server did not start"
+                server.invitation = line.split()[-1]
+            server.address = line.split()[2]
+            yield server
+        finally:
+            server.terminate()
