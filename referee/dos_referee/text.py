@@ -44,9 +44,14 @@ def check_keys(given: Collection[str], known: Collection[str], where: str) -> No
             raise UserError(f"{where} has an unknown key, {key[:MAX_NAME]!r}. {cure}")
 
 
+def tidy(name: str) -> str:
+    """With its spaces and accents in one form."""
+    return re.sub("[ \u00a0]+", " ", unicodedata.normalize("NFC", name)).strip()
+
+
 def checked_name(name: str, what: str) -> str:
-    """A name that is safe to show, with its spaces and accents in one form."""
-    name = re.sub("[ \u00a0]+", " ", unicodedata.normalize("NFC", name)).strip()
+    """A name that is tidy, and safe to show."""
+    name = tidy(name)
     if not 1 <= len(name) <= MAX_NAME:
         raise UserError(f"{what} must have 1 to {MAX_NAME} characters, not {len(name)}.")
     if not name.isprintable():

@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 
+from dos_referee.errors import UserError
 from dos_tournaments.export_file import read_outcomes
 from dos_tournaments.ratings.standings import standings_of
 
@@ -33,3 +34,12 @@ def test_a_bot_that_never_wins_does_not_lift_the_rest():
     table = rate(wins("a", "b", 50) + wins("b", "a", 50) + wins("a", "z", 99) + wins("b", "z", 99))
     assert (table["a"].elo, table["a"].rank) == (table["b"].elo, table["b"].rank) == (1500, 1)
     assert -1000 < table["z"].low < table["z"].high < 1000
+
+
+def test_spaces_and_the_form_of_an_accent_make_no_second_bot():
+    assert rate(wins("Zo\u00eb", "b", 1) + wins(" Zoe\u0308", "b", 1))["Zo\u00eb"].wins == 2
+
+
+def test_names_that_differ_only_in_case_are_queried():
+    with pytest.raises(UserError, match="line 2: is 'ANN' the same bot as 'Ann'"):
+        rate(wins("Ann", "b", 1) + wins("ANN", "b", 1))

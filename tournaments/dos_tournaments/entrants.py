@@ -7,7 +7,7 @@ from dos_referee.bundles.shelf import Shelf
 from dos_referee.errors import BuildFailed
 from dos_referee.limits import Limits
 from dos_referee.sandbox.process import Launcher
-from dos_referee.text import MAX_NAME, folded
+from dos_referee.text import MAX_NAME, folded, tidy
 from dos_sdk.sources import shelve
 from dos_tournaments.store.tournaments import Entrant
 
@@ -22,7 +22,8 @@ async def prepare_entrants(
             await shelf.build(bundle.hash, launcher, limits)
         except BuildFailed as failure:
             raise BuildFailed(f"{bot}: {failure}") from None
-        wanted = "".join(c if c.isprintable() else "?" for c in bundle.name)[:MAX_NAME] or "bot"
+        wanted = "".join(c if c.isprintable() else "?" for c in tidy(bundle.name))
+        wanted = wanted[:MAX_NAME].strip() or "bot"
         names = (wanted if copy == 1 else f"{wanted}-{copy}" for copy in count(1))
         name = next(name for name in names if folded(name) not in entrants)
         entrants[folded(name)] = Entrant(name, bundle.hash)

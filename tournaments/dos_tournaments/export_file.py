@@ -19,6 +19,7 @@ from dos_referee.errors import UserError
 from dos_referee.limits import MIB
 from dos_referee.records.export import Export
 from dos_referee.rules.settings import SEAT_COUNTS
+from dos_referee.text import folded, tidy
 from dos_tournaments.ratings.outcomes import NO_WINNER, Outcomes
 
 _LONGEST_LINE = 256 * MIB
@@ -89,8 +90,30 @@ def _parse(line: str) -> Export:
     return cast(Export, game)
 
 
+class _Names(dict[str, int]):
+    """Each spelling's bot. Spaces and the form of accents make no difference."""
+
+    def __init__(self) -> None:
+        self.bots: list[str] = []
+        self._by_folded_name: dict[str, int] = {}
+
+    def __missing__(self, spelling: str) -> int:
+        name = tidy(spelling)
+        if not name.isprintable():
+            raise ValueError(f"the name {name!r:.60} is not plain text")
+        bot = self._by_folded_name.setdefault(folded(name), len(self.bots))
+        if bot == _MAX_BOTS:
+            raise ValueError(f"there are more than {_MAX_BOTS:,} bots, which is the limit")
+        if bot == len(self.bots):
+            self.bots.append(name)
+        elif self.bots[bot] != name:
+            raise ValueError(f"is {name!r} the same bot as {self.bots[bot]!r}? Spell each one way")
+        self[spelling] = bot
+        return bot
+
+
 def read_outcomes(path: Path) -> Outcomes:
-    names: dict[str, int] = {}
+    names = _Names()
     deals: dict[object, int] = {}
     kinds: dict[str, object] = {}
     columns = array("i")
@@ -102,9 +125,9 @@ def read_outcomes(path: Path) -> Outcomes:
                     raise ValueError(
                         f"the {what} changes from {kinds[what]} to {value}. Rate each on its own"
                     )
-            seats = [names.setdefault(bot, len(names)) for bot in bots]
-            if len(names) > _MAX_BOTS:
-                raise ValueError(f"there are more than {_MAX_BOTS:,} bots, which is the limit")
+            seats = [names[bot] for bot in bots]
+            if len(set(seats)) < len(seats):
+                raise ValueError("`bots` has the same name twice")
         except ValueError as error:
             raise UserError(f"{path}, line {number}: {error}.") from None
         shared = game.get("deal")
@@ -113,17 +136,15 @@ def read_outcomes(path: Path) -> Outcomes:
     if not columns:
         raise UserError(f"{path} holds no games.")
     table = np.frombuffer(columns, np.int32).reshape(-1, 4 + len(bots))
-    return Outcomes(list(names), table[:, 0], table[:, 4:], table[:, 1], table[:, 2], table[:, 3])
+    return Outcomes(names.bots, table[:, 0], table[:, 4:], table[:, 1], table[:, 2], table[:, 3])
 
 
 def _outcome(game: Export) -> tuple[list[str], int, int]:
     bots = game.get("bots")
     if not isinstance(bots, list) or len(bots) not in SEAT_COUNTS:
         raise ValueError("`bots` must list 2 to 4 names")
-    if not all(isinstance(bot, str) and bot.isprintable() for bot in bots):
-        raise ValueError("each name in `bots` must be plain text")
-    if len(set(bots)) < len(bots):
-        raise ValueError("`bots` has the same name twice")
+    if not all(isinstance(bot, str) for bot in bots):
+        raise ValueError("each name in `bots` must be text")
 
     def seat(value: object, what: str) -> int:
         if isinstance(value, bool) or value not in range(len(bots)):
