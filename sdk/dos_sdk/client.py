@@ -12,7 +12,7 @@ import grpc
 from dos_proto.v1 import referee_pb2 as rpc
 from dos_proto.v1.competition_pb2 import Competition, Settings, Submission
 from dos_proto.v1.referee_pb2_grpc import RefereeServiceStub
-from dos_proto.v1.results_pb2 import Standings, Tournament
+from dos_proto.v1.results_pb2 import Log, Standings, Tournament
 from dos_referee.bundles.shelf import Shelf
 from dos_referee.errors import UserError
 from dos_referee.limits import Limits
@@ -108,6 +108,14 @@ class Client:
                 if line.endswith(b"\n"):
                     yield line[:-1].decode()
                     line = b""
+
+    def logs(self, bot: str = "", tournament: int = 0, game: int = 0) -> Iterator[Log]:
+        request = rpc.GetLogsRequest(
+            competition=self.competition, tournament=tournament, bot=bot, game=game
+        )
+        with self._call(_TRANSFER_SECONDS) as call:
+            for response in self._stub.GetLogs(request, **call):
+                yield response.log
 
     def download_site(self, folder: str | Path) -> Path:
         """Gives the page to open."""

@@ -2,6 +2,7 @@
 
 import faulthandler
 import os
+import site
 import sys
 from pathlib import Path
 from typing import IO
@@ -50,6 +51,7 @@ def _serve(script: Path) -> None:
 
 def main() -> None:
     faulthandler.enable()
+    site.setquit()  # The sandbox starts Python with -S, which leaves out `exit`.
     status = 1
     try:
         _serve(Path(sys.argv[1]))

@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+import time
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -16,6 +17,15 @@ DOS = [sys.executable, "-P", "-m", "dos_tournaments"]
 def unavailable(reason):
     """CI must run everything. Elsewhere, what the system cannot run is skipped."""
     (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
+def until(condition, seconds=90):
+    """Waits for another process to bring something about."""
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.02)
+    return value
 
 
 def dos(*arguments, status=0, **options):

@@ -1,6 +1,7 @@
 """What a data folder can tell about its tournaments. The client offers the same from a server."""
 
 import json
+import zlib
 from collections.abc import Iterator
 
 from sqlmodel import Session, col, select
@@ -10,11 +11,12 @@ from dos_referee.protocol.messages import rules_message
 from dos_referee.records.export import export_game
 from dos_referee.rules.deal import commitment
 from dos_referee.rules.settings import Rules
+from dos_referee.text import folded
 from dos_tournaments.errors import NotFound
 from dos_tournaments.ratings.standings import standings_of
 from dos_tournaments.store import competitions, games, tournaments
 from dos_tournaments.store.database import Database
-from dos_tournaments.store.models import Competition, State, Tournament
+from dos_tournaments.store.models import Competition, SeatReport, Sitting, State, Tournament
 
 _LARGEST_ID = 2**31 - 1
 
@@ -67,6 +69,34 @@ class Results:
             yield json.dumps(export, separators=(",", ":"))
         if game and stored is None:
             raise NotFound(f"Tournament {found.id} has no game {game}.")
+
+    def logs(self, bot: str, tournament: int = 0, game: int = 0) -> Iterator[results_pb2.Log]:
+        found = self.find(tournament)
+        with self.database.read() as session:
+            names = [entry.name for entry in tournaments.entries_of(session, found.id)]
+            entries = [entry for entry, name in enumerate(names) if folded(name) == folded(bot)]
+            if not entries:
+                raise NotFound(f"Name a bot of tournament {found.id}: {', '.join(names)}.")
+            query = select(Sitting).where(
+                Sitting.tournament_id == found.id,
+                SeatReport.tournament_id == found.id,
+                SeatReport.sitting == Sitting.number,
+                SeatReport.entry == entries[0],
+                col(SeatReport.log).is_not(None),
+            )
+            sittings = session.exec(query.order_by(col(Sitting.number))).all()
+        for sitting in sittings:
+            games_in_it = range(sitting.first_game, sitting.first_game + sitting.deals)
+            if not game or game in games_in_it:
+                with self.database.read() as session:
+                    log = session.get_one(SeatReport, (found.id, sitting.number, entries[0])).log
+                yield results_pb2.Log(
+                    bot=names[entries[0]],
+                    seats=[names[entry] for entry in sitting.seats],
+                    first_game=games_in_it[0],
+                    last_game=games_in_it[-1],
+                    text=zlib.decompress(log).decode() if log else "",
+                )
 
 
 def describe(session: Session, tournament: Tournament) -> results_pb2.Tournament:

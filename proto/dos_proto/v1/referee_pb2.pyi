@@ -302,6 +302,52 @@ class ExportGamesResponse(google.protobuf.message.Message):
 global___ExportGamesResponse = ExportGamesResponse
 
 @typing.final
+class GetLogsRequest(google.protobuf.message.Message):
+    """See GetLogs."""
+
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    COMPETITION_FIELD_NUMBER: builtins.int
+    TOURNAMENT_FIELD_NUMBER: builtins.int
+    BOT_FIELD_NUMBER: builtins.int
+    GAME_FIELD_NUMBER: builtins.int
+    competition: builtins.str
+    tournament: builtins.int
+    bot: builtins.str
+    game: builtins.int
+    """Only the log of this game's sitting, or 0 for all."""
+    def __init__(
+        self,
+        *,
+        competition: builtins.str = ...,
+        tournament: builtins.int = ...,
+        bot: builtins.str = ...,
+        game: builtins.int = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["bot", b"bot", "competition", b"competition", "game", b"game", "tournament", b"tournament"]) -> None: ...
+
+global___GetLogsRequest = GetLogsRequest
+
+@typing.final
+class GetLogsResponse(google.protobuf.message.Message):
+    """See GetLogs."""
+
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    LOG_FIELD_NUMBER: builtins.int
+    @property
+    def log(self) -> dos_proto.v1.results_pb2.Log: ...
+    def __init__(
+        self,
+        *,
+        log: dos_proto.v1.results_pb2.Log | None = ...,
+    ) -> None: ...
+    def HasField(self, field_name: typing.Literal["log", b"log"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["log", b"log"]) -> None: ...
+
+global___GetLogsResponse = GetLogsResponse
+
+@typing.final
 class DownloadSiteRequest(google.protobuf.message.Message):
     """See DownloadSite."""
 

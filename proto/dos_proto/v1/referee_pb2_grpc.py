@@ -70,6 +70,11 @@ class RefereeServiceStub(object):
                 request_serializer=dos__proto_dot_v1_dot_referee__pb2.ExportGamesRequest.SerializeToString,
                 response_deserializer=dos__proto_dot_v1_dot_referee__pb2.ExportGamesResponse.FromString,
                 _registered_method=True)
+        self.GetLogs = channel.unary_stream(
+                '/dos_proto.v1.RefereeService/GetLogs',
+                request_serializer=dos__proto_dot_v1_dot_referee__pb2.GetLogsRequest.SerializeToString,
+                response_deserializer=dos__proto_dot_v1_dot_referee__pb2.GetLogsResponse.FromString,
+                _registered_method=True)
         self.DownloadSite = channel.unary_stream(
                 '/dos_proto.v1.RefereeService/DownloadSite',
                 request_serializer=dos__proto_dot_v1_dot_referee__pb2.DownloadSiteRequest.SerializeToString,
@@ -130,6 +135,13 @@ class RefereeServiceServicer(object):
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def GetLogs(self, request, context):
+        """Streams a bot's logs from a tournament, one for each sitting in which it has any.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def DownloadSite(self, request, context):
         """Streams the files of the static site.
         """
@@ -174,6 +186,11 @@ def add_RefereeServiceServicer_to_server(servicer, server):
                     servicer.ExportGames,
                     request_deserializer=dos__proto_dot_v1_dot_referee__pb2.ExportGamesRequest.FromString,
                     response_serializer=dos__proto_dot_v1_dot_referee__pb2.ExportGamesResponse.SerializeToString,
+            ),
+            'GetLogs': grpc.unary_stream_rpc_method_handler(
+                    servicer.GetLogs,
+                    request_deserializer=dos__proto_dot_v1_dot_referee__pb2.GetLogsRequest.FromString,
+                    response_serializer=dos__proto_dot_v1_dot_referee__pb2.GetLogsResponse.SerializeToString,
             ),
             'DownloadSite': grpc.unary_stream_rpc_method_handler(
                     servicer.DownloadSite,
@@ -371,6 +388,33 @@ class RefereeService(object):
             '/dos_proto.v1.RefereeService/ExportGames',
             dos__proto_dot_v1_dot_referee__pb2.ExportGamesRequest.SerializeToString,
             dos__proto_dot_v1_dot_referee__pb2.ExportGamesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetLogs(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/dos_proto.v1.RefereeService/GetLogs',
+            dos__proto_dot_v1_dot_referee__pb2.GetLogsRequest.SerializeToString,
+            dos__proto_dot_v1_dot_referee__pb2.GetLogsResponse.FromString,
             options,
             channel_credentials,
             insecure,

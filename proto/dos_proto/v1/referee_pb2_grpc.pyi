@@ -68,6 +68,12 @@ class RefereeServiceStub:
     ]
     """Streams games in the export format of docs/formats.md."""
 
+    GetLogs: grpc.UnaryStreamMultiCallable[
+        dos_proto.v1.referee_pb2.GetLogsRequest,
+        dos_proto.v1.referee_pb2.GetLogsResponse,
+    ]
+    """Streams a bot's logs from a tournament, one for each sitting in which it has any."""
+
     DownloadSite: grpc.UnaryStreamMultiCallable[
         dos_proto.v1.referee_pb2.DownloadSiteRequest,
         dos_proto.v1.referee_pb2.DownloadSiteResponse,
@@ -118,6 +124,12 @@ class RefereeServiceAsyncStub:
         dos_proto.v1.referee_pb2.ExportGamesResponse,
     ]
     """Streams games in the export format of docs/formats.md."""
+
+    GetLogs: grpc.aio.UnaryStreamMultiCallable[
+        dos_proto.v1.referee_pb2.GetLogsRequest,
+        dos_proto.v1.referee_pb2.GetLogsResponse,
+    ]
+    """Streams a bot's logs from a tournament, one for each sitting in which it has any."""
 
     DownloadSite: grpc.aio.UnaryStreamMultiCallable[
         dos_proto.v1.referee_pb2.DownloadSiteRequest,
@@ -183,6 +195,14 @@ class RefereeServiceServicer(metaclass=abc.ABCMeta):
         context: _ServicerContext,
     ) -> typing.Union[collections.abc.Iterator[dos_proto.v1.referee_pb2.ExportGamesResponse], collections.abc.AsyncIterator[dos_proto.v1.referee_pb2.ExportGamesResponse]]:
         """Streams games in the export format of docs/formats.md."""
+
+    @abc.abstractmethod
+    def GetLogs(
+        self,
+        request: dos_proto.v1.referee_pb2.GetLogsRequest,
+        context: _ServicerContext,
+    ) -> typing.Union[collections.abc.Iterator[dos_proto.v1.referee_pb2.GetLogsResponse], collections.abc.AsyncIterator[dos_proto.v1.referee_pb2.GetLogsResponse]]:
+        """Streams a bot's logs from a tournament, one for each sitting in which it has any."""
 
     @abc.abstractmethod
     def DownloadSite(

@@ -133,6 +133,38 @@ class Stage(google.protobuf.message.Message):
 global___Stage = Stage
 
 @typing.final
+class Log(google.protobuf.message.Message):
+    """What a bot printed in one sitting, with the referee's verdicts."""
+
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    BOT_FIELD_NUMBER: builtins.int
+    SEATS_FIELD_NUMBER: builtins.int
+    FIRST_GAME_FIELD_NUMBER: builtins.int
+    LAST_GAME_FIELD_NUMBER: builtins.int
+    TEXT_FIELD_NUMBER: builtins.int
+    bot: builtins.str
+    first_game: builtins.int
+    last_game: builtins.int
+    text: builtins.str
+    @property
+    def seats(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]:
+        """The bot in each seat."""
+
+    def __init__(
+        self,
+        *,
+        bot: builtins.str = ...,
+        seats: collections.abc.Iterable[builtins.str] | None = ...,
+        first_game: builtins.int = ...,
+        last_game: builtins.int = ...,
+        text: builtins.str = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["bot", b"bot", "first_game", b"first_game", "last_game", b"last_game", "seats", b"seats", "text", b"text"]) -> None: ...
+
+global___Log = Log
+
+@typing.final
 class Standing(google.protobuf.message.Message):
     """One bot's line in the standings."""
 

@@ -95,7 +95,9 @@ class PipeChannel:
         return None
 
     async def explain_error(self) -> BotFault:
-        await trio.sleep(0.002)  # It wrote the traceback before its answer. Let the log take it in.
+        # It wrote the traceback before its answer. Give `collect_log` the turns to take that in.
+        for _ in range(8):
+            await trio.lowlevel.checkpoint()
         return verdicts.raised(self._account.log.take_last_words(), self._limits)
 
     async def close(self, last_message: Packed | None) -> None:

@@ -68,6 +68,8 @@ def print_standings(table: Standings, as_json: bool = False) -> None:
             for s in table.standings
         ],
     )
+    if table.HasField("tournament") and any(line.forfeits for line in table.standings):
+        print("\n`dos logs BOT` says why a bot forfeited.")
     if table.provisional:
         about = table.tournament
         print(f"\nProvisional: {about.games - about.games_played:,} games are unplayed.")

@@ -116,6 +116,30 @@ def export(game: int | None, out: Path | None, tournament: int | None, **source:
         write_export(results.export(tournament or 0, game or 0), out)
 
 
+@click.command(epilog="Example: dos logs mybot --game 17")
+@click.argument("bot", default="")
+@options.count("--game", "Only the log of the sitting with this game.")
+@source_options
+@options.as_json
+def logs(bot: str, game: int | None, tournament: int | None, as_json: bool, **source: Any) -> None:
+    """Print what a bot printed in a tournament, with the referee's verdicts."""
+    from dos_referee.protocol.json_form import as_dict
+    from dos_referee.text import harmless
+    from dos_tournaments.cli.output import note, print_json
+
+    with open_source(**source) as results:
+        found = results.logs(bot, tournament or 0, game or 0)
+        if as_json:
+            print_json({"logs": list(map(as_dict, found))})
+            return
+        log = None
+        for log in found:
+            print(f"== Games {log.first_game} to {log.last_game}: {' against '.join(log.seats)}")
+            print(harmless(log.text).strip("\n"))
+    if log is None:
+        note("It printed nothing.")
+
+
 @click.command(epilog="Example: dos rate games.jsonl")
 @click.argument("file", type=click.Path(dir_okay=False, allow_dash=True, path_type=Path))
 @options.as_json
@@ -131,4 +155,4 @@ def rate(file: Path, as_json: bool) -> None:
     print_standings(standings_of(read_outcomes(file)), as_json)
 
 
-COMMANDS = [standings, site, replay, rate]
+COMMANDS = [standings, site, replay, logs, rate]

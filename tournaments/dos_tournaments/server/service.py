@@ -120,6 +120,13 @@ class Referee:
             for start in range(0, len(data), MIB):
                 yield rpc.ExportGamesResponse(chunk=data[start : start + MIB])
 
+    def GetLogs(
+        self, request: rpc.GetLogsRequest, context: Context
+    ) -> Iterator[rpc.GetLogsResponse]:
+        results = Results.of(self._database, request.competition)
+        for log in results.logs(request.bot, request.tournament, request.game):
+            yield rpc.GetLogsResponse(log=log)
+
     def DownloadSite(
         self, request: rpc.DownloadSiteRequest, context: Context
     ) -> Iterator[rpc.DownloadSiteResponse]:

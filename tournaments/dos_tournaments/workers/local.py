@@ -28,7 +28,9 @@ class _Worker:
     async def start() -> "_Worker":
         command = [sys.executable, "-P", "-m", "dos_tournaments.workers.process"]
         pipe = subprocess.PIPE
-        return _Worker(await trio.lowlevel.open_process(command, stdin=pipe, stdout=pipe))
+        # In a session of its own, so that Ctrl-C reaches only the parent, which then stops it.
+        start = trio.lowlevel.open_process
+        return _Worker(await start(command, stdin=pipe, stdout=pipe, start_new_session=True))
 
     async def play(self, job: object, on_games: Callable[[int], object]) -> SittingResult:
         await self._pipes.send_all(framed(job))

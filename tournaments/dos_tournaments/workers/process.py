@@ -47,7 +47,7 @@ async def _work(incoming: IO[bytes], outgoing: IO[bytes]) -> None:
 
 
 if __name__ == "__main__":
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent decides what Ctrl-C means.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Windows sends Ctrl-C here too.
     gc.set_threshold(50_000)  # Games make many small objects, and no cycles.
     trio.run(_work, *take_pipes())
     os._exit(0)
