@@ -11,6 +11,13 @@ from typing import Any
 from dos_referee.errors import UserError
 
 MAX_NAME = 40
+_ODD_SPACES = "\u00a0\u1680\u2000-\u200a\u202f\u205f\u3000"
+# What comes along with text that is copied from a document or a chat.
+_PASTED = {
+    "[\u201c\u201d\u2018\u2019]": ' Use straight quotes (").',
+    f"[{_ODD_SPACES}]": " It has no-break or wide spaces. Type plain ones in their place.",
+    "(?m)^```": " Remove the lines that start with ```.",
+}
 
 
 def decode(data: bytes) -> str:
@@ -30,7 +37,7 @@ def read_toml(data: bytes, file: str, keys: Collection[str]) -> dict[str, Any]:
     try:
         table = tomllib.loads(text)
     except (ValueError, RecursionError) as error:
-        hint = ' Use straight quotes (").' if re.search("[\u201c\u201d]", text) else ""
+        hint = "".join(cure for sign, cure in _PASTED.items() if re.search(sign, text))
         raise UserError(f"{file} is not valid TOML: {error}.{hint}") from None
     check_keys(table, keys, file)
     return table
@@ -44,9 +51,14 @@ def check_keys(given: Collection[str], known: Collection[str], where: str) -> No
             raise UserError(f"{where} has an unknown key, {key[:MAX_NAME]!r}. {cure}")
 
 
+def tidy_spaces(text: str) -> str:
+    """With one plain space for each run of spaces of any kind."""
+    return re.sub(f"[ {_ODD_SPACES}]+", " ", text)
+
+
 def tidy(name: str) -> str:
     """With its spaces and accents in one form."""
-    return re.sub("[ \u00a0]+", " ", unicodedata.normalize("NFC", name)).strip()
+    return tidy_spaces(unicodedata.normalize("NFC", name)).strip()
 
 
 def checked_name(name: str, what: str) -> str:
@@ -55,7 +67,9 @@ def checked_name(name: str, what: str) -> str:
     if not 1 <= len(name) <= MAX_NAME:
         raise UserError(f"{what} must have 1 to {MAX_NAME} characters, not {len(name)}.")
     if not name.isprintable():
-        raise UserError(f"{what} must have no control characters, but is {name!r}.")
+        raise UserError(
+            f"{what} must have no control characters or invisible ones, but is {name!r}."
+        )
     return name
 
 

@@ -12,7 +12,10 @@ def load_bot(script: Path) -> type[Bot]:
     """Import the file, with the modules beside it. Its own errors pass through."""
     # First, as when Python runs a script. Modules that are loaded by now cannot be shadowed.
     sys.path.insert(0, str(script.resolve().parent))
-    spec = spec_from_file_location("bot", script.resolve())
+    # The script takes the name `bot`, so it also stands for a folder of that name.
+    folder = script.resolve().with_name("bot")
+    inside = [str(folder)] if folder.is_dir() else None
+    spec = spec_from_file_location("bot", script.resolve(), submodule_search_locations=inside)
     assert spec is not None
     assert spec.loader is not None
     module = sys.modules["bot"] = module_from_spec(spec)

@@ -21,10 +21,14 @@ from dos_referee.limits import MIB, Limits
 _MAX_ENTRIES = 100_000  # Clutter and folders included.
 _MAX_ZIP_INDEX = 8 * MIB
 _MAX_TAR_HEADER = MIB
+_USUAL_TAR_HEADER = 3 * tarfile.BLOCKSIZE  # With one block of extensions, as macOS writes it.
+_MAX_TAR_EXTENSIONS = 8 * MIB  # Beyond the usual, over all files.
+_MAX_TAR_GLOBALS = 256  # `git archive` writes 47 characters.
+_TOO_MANY = "The archive has too many files, or an oversized header."
 _UTF8_NAMES = 0x800
 _DAMAGE = (
     *(zipfile.BadZipFile, tarfile.TarError, gzip.BadGzipFile, zlib.error, struct.error),
-    *(EOFError, ValueError, OverflowError, NotImplementedError, RecursionError),
+    *(EOFError, ValueError, IndexError, OverflowError, NotImplementedError, RecursionError),
 )
 
 
@@ -36,12 +40,14 @@ class _Guarded(io.RawIOBase):
         self._most_at_once = most_at_once
         self._furthest = furthest
         self._left = 3 * furthest  # A tar's files are passed twice: to list, and to copy.
+        self.last_read = b""
 
     def read(self, size: int = -1) -> bytes:
         data = self._file.read(size if 0 <= size <= self._most_at_once else self._most_at_once + 1)
         self._left -= len(data)
         if len(data) > self._most_at_once or self._left < 0:
-            raise UserError("The archive has too many files, or an oversized header.")
+            raise UserError(_TOO_MANY)
+        self.last_read = data
         return data
 
     def seek(self, offset: int, whence: int = 0) -> int:
@@ -74,7 +80,7 @@ def archive_members(file: IO[bytes], limits: Limits) -> Iterator[Iterator[Member
             plain = file if start[257:262] == b"ustar" else gzip.GzipFile(fileobj=file, mode="rb")
             guarded = _Guarded(cast(IO[bytes], plain), _MAX_TAR_HEADER, furthest)
             with tarfile.TarFile(fileobj=cast(IO[bytes], guarded), encoding="utf-8") as tar:
-                yield _tar_members(tar)
+                yield _tar_members(tar, guarded)
         else:
             raise UserError("This is not a .py file, a folder, a zip or a tar.gz.")
     except _DAMAGE as error:
@@ -98,15 +104,25 @@ def _zip_members(zipped: zipfile.ZipFile) -> Iterator[Member]:
         yield Member(name, info.file_size, partial(zipped.open, info) if regular else None)
 
 
-def _tar_members(tar: tarfile.TarFile) -> Iterator[Member]:
+def _tar_members(tar: tarfile.TarFile, stream: _Guarded) -> Iterator[Member]:
+    extensions = 0
     for count, info in enumerate(tar):
-        if count > _MAX_ENTRIES:
-            raise UserError("The archive has too many files.")
+        # tarfile keeps every header in memory, each with its own copy of the global ones.
+        extensions += max(0, info.offset_data - info.offset - _USUAL_TAR_HEADER)
+        shared = sum(len(key) + len(value) for key, value in tar.pax_headers.items())
+        info.pax_headers = {}
+        if count > _MAX_ENTRIES or extensions > _MAX_TAR_EXTENSIONS or shared > _MAX_TAR_GLOBALS:
+            raise UserError(_TOO_MANY)
         if info.size < 0:
             raise ValueError("a size is negative")
         if not info.isdir():
             regular = info.isreg() and not info.issparse()
             yield Member(info.name, info.size, partial(tar.extractfile, info) if regular else None)
+    # tarfile takes a broken or missing header for the end, and stops short of gzip's checksum.
+    if stream.last_read != bytes(tarfile.BLOCKSIZE):
+        raise EOFError("it ends too soon")
+    while stream.read(_MAX_TAR_HEADER):
+        pass
 
 
 def extract_build_output(output: IO[bytes], folder: Path, limits: Limits) -> None:

@@ -10,10 +10,11 @@ from typing import IO
 
 from dos_referee.errors import UserError
 from dos_referee.limits import MIB, Limits
+from dos_referee.text import tidy_spaces
 
 _CLUTTER = {
     *(".git", ".hg", ".svn", ".venv", "venv", "__pycache__", "__MACOSX", ".DS_Store", "Thumbs.db"),
-    *(".idea", ".vscode", ".mypy_cache", ".pytest_cache", ".ruff_cache", "dos-data"),
+    *(".idea", ".vscode", ".mypy_cache", ".pytest_cache", ".ruff_cache", "dos-data", "Icon\r"),
 }
 _MAX_PATH = 240  # In bytes, so that each file fits on any file system.
 
@@ -38,13 +39,13 @@ def select(
     chosen: dict[str, Member] = {}
     size = 0
     for member in members:
-        parts = _parts(member.name)
+        parts = path_parts(member.name)
         if not keep_clutter and any(map(is_clutter, parts)):
             continue
         path = "/".join(parts)
         if member.open is None:
             raise UserError(f"{path!r} is a link or a special file. Put a copy in its place.")
-        if not path.isprintable() or not 0 < len(path.encode()) <= _MAX_PATH:
+        if not tidy_spaces(path).isprintable() or not 0 < len(path.encode()) <= _MAX_PATH:
             raise UserError(f"The path {path[:60]!r} is too long, or is not plain text. Rename it.")
         if path in chosen:
             raise UserError(f"{path!r} is there twice.")
@@ -61,7 +62,7 @@ def select(
     return chosen
 
 
-def _parts(name: str) -> list[str]:
+def path_parts(name: str) -> list[str]:
     name = unicodedata.normalize("NFC", name).replace("\\", "/")
     parts = [part for part in name.split("/") if part not in ("", ".")]
     if name.startswith("/") or any(part == ".." or re.match("[A-Za-z]:", part) for part in parts):

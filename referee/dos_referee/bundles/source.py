@@ -1,12 +1,15 @@
 """A bot as its author has it: one Python file, a folder, or an archive of a folder."""
 
+import codecs
 import os
 import re
-from collections.abc import Iterator
+from bisect import bisect
+from collections import defaultdict
+from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from dos_referee.bundles.archive import archive_members
-from dos_referee.bundles.listing import Member, is_clutter, select, write_out
+from dos_referee.bundles.listing import Member, is_clutter, path_parts, select, write_out
 from dos_referee.bundles.manifest import MANIFEST, SCRIPT
 from dos_referee.errors import UserError
 from dos_referee.limits import MIB, Limits
@@ -19,6 +22,8 @@ def default_name(source: Path) -> str:
     source = Path(os.path.abspath(source))  # noqa: PTH100 (a link keeps its own name)
     if source.is_dir():
         return source.name
+    if source.name == MANIFEST:
+        return source.parent.name
     return re.sub(r"\.(py|zip|tgz|tar|tar\.gz)$", "", source.name, flags=re.IGNORECASE)
 
 
@@ -55,15 +60,30 @@ def _folder_members(folder: Path, prefix: str) -> Iterator[Member]:
             yield Member(name, 0, None)
         elif path.is_file():
             yield _file_member(name, path)
-        elif not (path / _ENVIRONMENT_MARK).exists():
+        elif not _is_environment({each.name for each in path.iterdir()}):
             yield from _folder_members(path, f"{name}/")
 
 
-def _outside_environments(members: Iterator[Member]) -> list[Member]:
-    listed = list(members)
-    marks = [m.name for m in listed if m.name.replace("\\", "/").endswith(f"/{_ENVIRONMENT_MARK}")]
-    environments = tuple(mark.removesuffix(_ENVIRONMENT_MARK) for mark in marks[:10])
-    return [member for member in listed if not member.name.startswith(environments)]
+def _is_environment(names: Collection[str]) -> bool:
+    """Whether a folder with these names in it is a virtual environment, and not the bot itself."""
+    return _ENVIRONMENT_MARK in names and SCRIPT not in names and MANIFEST not in names
+
+
+def _outside_environments(members: Iterator[Member]) -> Iterator[Member]:
+    listed = [("/".join(path_parts(member.name)), member) for member in members]
+    names: defaultdict[str, set[str]] = defaultdict(set)
+    for path, _member in listed:
+        folder, _, name = path.rpartition("/")
+        names[folder].add(name)
+    environments: list[str] = []
+    for prefix in sorted(f"{top}/" for top, held in names.items() if top and _is_environment(held)):
+        if not (environments and prefix.startswith(environments[-1])):
+            environments.append(prefix)
+    for path, member in listed:
+        # None of them is inside another, so only the last one before the path can hold it.
+        place = bisect(environments, path)
+        if not (place and path.startswith(environments[place - 1])):
+            yield member
 
 
 def _from_the_top(members: dict[str, Member]) -> dict[str, Member]:
@@ -82,10 +102,12 @@ def _mend_script(path: Path) -> None:
     with path.open("rb") as file:
         start = file.read(5)
     utf16 = start.startswith((b"\xff\xfe", b"\xfe\xff"))
-    shell = path.suffix == ".sh" or start.removeprefix(b"\xef\xbb\xbf").startswith(b"#!")
+    shell = path.suffix == ".sh" or start.removeprefix(codecs.BOM_UTF8).startswith(b"#!")
     if (shell or (utf16 and path.suffix == ".py")) and path.stat().st_size <= MIB:
         content = path.read_bytes()
         if utf16:
             path.write_bytes(decode(content).encode())
         elif b"\0" not in content:
-            path.write_bytes(content.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n"))
+            # A file that was converted twice has CR CR LF.
+            lines = content.removeprefix(codecs.BOM_UTF8).split(b"\n")
+            path.write_bytes(b"\n".join(line.rstrip(b"\r") for line in lines))

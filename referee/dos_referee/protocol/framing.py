@@ -1,5 +1,6 @@
 """Messages as a stream of bytes, in either encoding. What a bot sends is not trusted."""
 
+import codecs
 import json
 import re
 from abc import ABC, abstractmethod
@@ -14,7 +15,9 @@ from dos_referee.protocol.json_form import packed_json
 from dos_referee.protocol.packed import Packed
 from dos_referee.verdicts import BotFault
 
-_TEXT = re.compile(rb"[\t\r\n\x1b\x20-\x7e\x80-\xf4]+")
+_TEXT = re.compile("[\t\r\n\x1b\x20-\x7e\xa0-\ufffc\U00010000-\U0010ffff]*")
+_SAMPLE = 40
+_REPLY_TAG = bytes([BotMessage.REPLY_FIELD_NUMBER << 3 | 2])
 _FIRST_BYTES = bytes(field.number << 3 | 2 for field in BotMessage.DESCRIPTOR.fields)
 
 
@@ -78,16 +81,19 @@ class BinaryFraming(Framing):
         return message
 
     def _is_stray_text(self) -> bool:
-        start = bytes(self.pending[:40])
-        return bool(_TEXT.fullmatch(start.partition(b"\n")[0])) and not _is_binary(start)
+        # A length can look like a letter or a newline, so one byte shows nothing. Only a reply is
+        # long enough for that, and its tag is a control character.
+        _, start = varint.read_length(self.pending) or (0, 0)
+        if len(self.pending) < 2 or self.pending[start : start + 1] == _REPLY_TAG:
+            return False
+        return _starts_with_text(self.pending)
 
 
-def _is_binary(start: bytes) -> bool:
-    """A length can look like a letter, and the tag of `ready` is a newline."""
-    first_line, _, rest = start.partition(b"\n")
-    if len(first_line) <= 1:
-        return bool(rest) and not _TEXT.fullmatch(rest)
-    return not re.search(rb"[\x20-\x7e]", first_line)
+def _starts_with_text(data: bytes | bytearray) -> bool:
+    """A real message may come straight after the text, and the last character may be cut."""
+    sample = codecs.getincrementaldecoder("utf-8")("replace").decode(data[:_SAMPLE])
+    text = _TEXT.findall(sample)[0]
+    return bool(text) and (text == sample or "\n" in text or len(text) >= 4)
 
 
 class JsonFraming(Framing):
@@ -115,12 +121,12 @@ class JsonFraming(Framing):
             raise verdicts.stray_text()
         try:
             return json_format.ParseDict(content, BotMessage(), ignore_unknown_fields=True)
-        except (json_format.ParseError, TypeError, ValueError, OverflowError):
+        except Exception:  # Not only ParseError: half a surrogate pair raises SystemError.
             raise verdicts.bad_message("it sent JSON with a value of the wrong type") from None
 
     def _is_stray_text(self) -> bool:
-        start = bytes(self.pending[:40]).removeprefix(b"\xef\xbb\xbf").lstrip()
-        return not start.startswith(b"{") and bool(_TEXT.fullmatch(start.partition(b"\n")[0]))
+        start = self.pending.removeprefix(codecs.BOM_UTF8).lstrip()
+        return not start.startswith(b"{") and _starts_with_text(start)
 
 
 FRAMINGS: dict[str, type[BinaryFraming | JsonFraming]] = {

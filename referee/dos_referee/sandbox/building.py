@@ -9,6 +9,7 @@ from dos_referee.errors import BuildFailed
 from dos_referee.limits import KIB, MIB, Limits
 from dos_referee.sandbox.log import BoundedLog
 from dos_referee.sandbox.process import Process, close
+from dos_referee.text import harmless
 
 _WATCH_SECONDS = 0.05
 
@@ -59,4 +60,4 @@ async def supervise_build(
     finally:
         await close(process)
     if problem:
-        raise BuildFailed(f"The build {problem}.\n{log.text()}".strip())
+        raise BuildFailed(f"The build {problem}.\n{harmless(log.text())}".strip())

@@ -1,0 +1,171 @@
+import os
+import tarfile
+import unicodedata
+from pathlib import Path
+
+import pytest
+
+from dos_referee.bundles import source
+from dos_referee.errors import UserError
+from dos_referee.limits import MIB, Limits
+from tests.referee.bundles.archives import CLEAN, Link, add, gzipped, tarred, zipped
+from tests.support.bots import folder_of
+
+any_archive = pytest.mark.parametrize("pack", [zipped, gzipped])
+CLUTTER = [".git/HEAD", ".venv/a.py", "a/__pycache__/b.pyc", ".DS_Store", "._bot.py", "Icon\r"]
+
+
+def hash_of(shelf, files):
+    return shelf.add(folder_of(files), Limits()).hash
+
+
+def renamed(files, rename):
+    return {rename(name): content for name, content in files.items()}
+
+
+@any_archive
+@pytest.mark.parametrize(
+    "files",
+    [
+        pytest.param(CLEAN, id="plain"),
+        pytest.param(renamed(CLEAN, "./{}".format), id="dot"),
+        pytest.param(renamed(CLEAN, "my bots/Zoë/{}".format), id="top folders"),
+        pytest.param(renamed(CLEAN, "a/{}".format) | {"__MACOSX/a/b": b""}, id="macOS"),
+        pytest.param(renamed(CLEAN, lambda n: f"a/{n}".replace("/", "\\")), id="backslashes"),
+        pytest.param(renamed(CLEAN, lambda n: unicodedata.normalize("NFD", n)), id="accents"),
+        pytest.param(CLEAN | dict.fromkeys(CLUTTER, b"x"), id="clutter"),
+    ],
+)
+def test_an_archive_gives_the_same_bundle_as_the_clean_folder(shelf, pack, files):
+    assert add(shelf, pack(files)).hash == hash_of(shelf, CLEAN)
+
+
+def test_a_tar_from_git_archive_gives_the_same_bundle(shelf):
+    assert add(shelf, tarred(CLEAN, pax_headers={"comment": "f" * 40})).hash == hash_of(
+        shelf, CLEAN
+    )
+
+
+def test_clutter_is_left_out_of_a_folder_but_content_and_paths_count(shelf):
+    clean = hash_of(shelf, CLEAN)
+    assert hash_of(shelf, CLEAN | dict.fromkeys(CLUTTER, b"x")) == clean
+    assert hash_of(shelf, CLEAN | {"helper.py": b"#"}) != clean
+    assert hash_of(shelf, renamed(CLEAN, lambda name: name.replace("helper", "other"))) != clean
+
+
+@any_archive
+def test_virtual_environments_of_any_name_are_left_out(shelf, pack):
+    files = dict(CLEAN)
+    for name in ["mes", "mes/inner", *(f"py {number}" for number in range(12))]:
+        files |= {f"{name}/lib/big.py": b"x", f"{name}/pyvenv.cfg": b"", f"{name}/z": b""}
+    assert hash_of(shelf, files) == hash_of(shelf, CLEAN)
+    files["mes\\bin\\python"] = Link("/usr/bin/python3")
+    assert add(shelf, pack(files), files=len(CLEAN)).hash == hash_of(shelf, CLEAN)
+
+
+@pytest.mark.parametrize("top", ["./", "mine/"])
+def test_the_bots_own_folder_is_not_taken_for_an_environment(shelf, top):
+    files = CLEAN | {"pyvenv.cfg": b""}
+    assert add(shelf, gzipped(renamed(files, (top + "{}").format))).hash == hash_of(shelf, files)
+
+
+@pytest.mark.parametrize(
+    ("encoding", "newline"), [("utf-8-sig", "\r\n"), ("utf-16", "\r\n"), ("utf-8", "\r\r\n")]
+)
+def test_a_script_saved_on_windows_gives_the_same_bundle(shelf, encoding, newline):
+    script = "#!/bin/sh\necho é\n"
+    saved = script.replace("\n", newline).encode(encoding)
+    assert hash_of(shelf, CLEAN | {"a.sh": saved}) == hash_of(shelf, CLEAN | {"a.sh": script})
+
+
+def test_a_path_may_have_the_narrow_space_of_a_macos_screenshot(shelf):
+    files = CLEAN | {"Screenshot at 9.41.00\u202fAM.png": b""}
+    assert add(shelf, zipped(files)).hash == hash_of(shelf, files)
+
+
+def test_a_bot_given_by_its_manifest_is_named_after_its_folder(shelf):
+    folder = folder_of({"Zoë 2/bot.py": "", "Zoë 2/bot.toml": ""})
+    assert shelf.add(folder / "Zoë 2/bot.toml", Limits()).name == "Zoë 2"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_a_manifest_saved_on_windows_is_read(shelf, encoding):
+    manifest = '# Mine\r\nname = "Zoë"\r\n'.encode(encoding)
+    assert add(shelf, zipped(CLEAN | {"bot.toml": manifest})).name == "Zoë"
+
+
+@pytest.mark.parametrize(
+    ("manifest", "words"),
+    [
+        ('biuld = ["make"]', "'biuld'. Did you mean 'build'"),
+        ('run = "node bot.js"', "list of words"),
+        ("name = \u201cquick\u201d", "straight quotes"),
+        ('name =\u00a0"quick"', "no-break"),
+        ('```toml\nname = "quick"\n```', "Remove the lines"),
+        ('name = "a\u200db"', "invisible"),
+    ],
+)
+def test_a_mistake_in_the_manifest_is_named(shelf, manifest, words):
+    with pytest.raises(UserError, match=words):
+        hash_of(shelf, CLEAN | {"bot.toml": manifest})
+
+
+@pytest.fixture
+def nothing_unpacked(monkeypatch):
+    monkeypatch.setattr(source, "write_out", lambda *_: pytest.fail("It was unpacked."))
+
+
+@any_archive
+@pytest.mark.usefixtures("nothing_unpacked")
+@pytest.mark.parametrize(
+    ("extra", "words"),
+    [
+        ({"z": Link("bot.py")}, "is a link"),
+        ({"../z": b""}, "leads out"),
+        ({"a\\..\\..\\z": b""}, "leads out"),
+        ({"/z": b""}, "leads out"),
+        ({"C:\\z": b""}, "leads out"),
+        ({"z" * 300: b""}, "too long"),
+        ({"z\x1b[2J": b""}, "not plain text"),
+        ({"./bot.py": b""}, "twice"),
+        ({"bot.py/z": b""}, "both a file and a folder"),
+        ({f"z{number}": b"" for number in range(10)}, "more than 10 files"),
+        ({"z": bytes(MIB)}, "more than 1 MiB"),
+    ],
+)
+def test_an_unfit_archive_is_refused_before_it_is_unpacked(shelf, pack, extra, words):
+    with pytest.raises(UserError, match=words):
+        add(shelf, pack(CLEAN | extra), files=10, unpacked_mib=1)
+
+
+@pytest.mark.usefixtures("nothing_unpacked")
+@pytest.mark.parametrize(
+    ("make", "limits", "words"),
+    [
+        (lambda: tarred(CLEAN | {"z": bytes(MIB)}), {"packed_mib": 1}, "larger than 1 MiB"),
+        (
+            lambda: gzipped(CLEAN | {".git/z": bytes(4 * MIB)}),
+            {"packed_mib": 1, "unpacked_mib": 1, "files": 10},
+            "far more than a bot may",
+        ),
+        (lambda: gzipped({f".git/{n}" + "z" * 900_000: b"" for n in range(10)}), {}, "header"),
+        (lambda: tarred(CLEAN, pax_headers={str(n): "x" for n in range(999)}), {}, "header"),
+    ],
+)
+def test_an_archive_that_is_costly_even_to_list_is_refused(shelf, make, limits, words):
+    with pytest.raises(UserError, match=words):
+        add(shelf, make(), **limits)
+
+
+def test_a_tar_that_is_cut_between_two_files_is_refused(shelf):
+    with pytest.raises(UserError, match="damaged"):
+        add(shelf, tarred(CLEAN)[: 2 * tarfile.BLOCKSIZE])
+
+
+@pytest.mark.usefixtures("nothing_unpacked")
+@pytest.mark.parametrize("make", [lambda path: path.symlink_to(Path.cwd()), os.mkfifo])
+def test_a_link_or_a_pipe_in_a_folder_is_refused(shelf, make):
+    folder = folder_of(CLEAN)
+    make(folder / "z")
+    with pytest.raises(UserError, match="'z' is a link or a special file"):
+        shelf.add(folder, Limits())

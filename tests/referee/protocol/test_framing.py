@@ -1,0 +1,120 @@
+import json
+
+import pytest
+from google.protobuf.json_format import MessageToDict
+from hypothesis import example, given
+from hypothesis import strategies as st
+
+from dos_proto.v1.bot_pb2 import Answer, BotMessage, Ready, Reply
+from dos_referee.protocol import varint
+from dos_referee.protocol.framing import FRAMINGS
+from dos_referee.verdicts import BotFault, Verdict
+
+both_encodings = pytest.mark.parametrize("encoding", FRAMINGS)
+LARGEST = 1 << 20
+numbers = st.integers(0, 200) | st.integers(0, 2**32 - 1)
+answers = st.lists(st.builds(Answer, table=numbers, index=numbers), max_size=20)
+messages = st.builds(BotMessage, ready=st.builds(Ready, tables=numbers)) | st.builds(
+    BotMessage, reply=st.builds(Reply, id=numbers, answers=answers)
+)
+chunkings = st.lists(st.integers(1, 50), max_size=30)
+odd_text = st.text(st.characters(exclude_categories=()), max_size=3)
+odd = st.sampled_from(["\ud800", "[a.b]", "1e999", "RESIGN_CAUSE_ERROR", 10**400])
+values = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.floats() | odd_text | odd,
+    lambda inner: st.lists(inner, max_size=2) | st.dictionaries(odd.map(str), inner, max_size=2),
+    max_leaves=3,
+)
+PLACES = [
+    "?",
+    '{"ready": ?}',
+    '{"ready": {"tables": ?}}',
+    '{"reply": {"answers": ?}}',
+    '{"reply": {"answers": [?]}}',
+    '{"reply": {"answers": [{"index": ?}]}}',
+    '{"reply": {"answers": [{"resign": {"cause": ?}}]}}',
+]
+
+
+def written(encoding, message):
+    if encoding == "json":
+        return json.dumps(MessageToDict(message)).encode() + b"\n"
+    return varint.with_length(message.SerializeToString())
+
+
+def read(encoding, data, sizes=(), largest=LARGEST):
+    """The messages, and the fault that ended them, if any."""
+    framing, taken = FRAMINGS[encoding](largest), []
+    try:
+        for size in [*sizes, len(data)]:
+            framing.feed(data[:size])
+            data = data[size:]
+            while (message := framing.take()) is not None:
+                assert isinstance(message, BotMessage)
+                taken.append(message)
+            assert len(framing.pending) <= largest + varint.LONGEST
+    except BotFault as fault:
+        assert fault.verdict is Verdict.BAD_MESSAGE  # noqa: PT017
+        return taken, fault
+    return taken, framing.unfinished()
+
+
+@both_encodings
+@given(st.lists(messages, max_size=3), chunkings)
+def test_any_chunking_gives_the_messages_that_were_sent(encoding, sent, sizes):
+    assert read(encoding, b"".join(written(encoding, each) for each in sent), sizes) == (sent, None)
+
+
+@both_encodings
+@given(messages, st.integers(0, 60), st.binary(max_size=60), chunkings)
+def test_any_bytes_give_messages_or_a_fault_however_they_come(encoding, real, cut, junk, sizes):
+    data = written(encoding, real)
+    data = data[:cut] + junk + data[cut + len(junk) :]
+    whole, fault = read(encoding, data, largest=50)
+    chunked, chunked_fault = read(encoding, data, sizes, largest=50)
+    assert (chunked, bool(chunked_fault)) == (whole, bool(fault))
+
+
+@pytest.mark.parametrize("place", PLACES)
+@given(values)
+@example("\ud800")
+@example({"\ud800": 1})
+@example(float("inf"))
+def test_any_json_gives_one_message_or_a_fault(place, value):
+    taken, fault = read("json", place.replace("?", json.dumps(value)).encode() + b"\n")
+    assert len(taken) + bool(fault) == 1
+
+
+def test_deeply_nested_json_is_a_fault():
+    assert "not valid JSON" in str(read("json", b'{"ready":' * 50_000 + b"\n")[1])
+
+
+@pytest.mark.parametrize(
+    ("encoding", "start"),
+    [("json", b'{"a": "'), ("json", b" "), ("protobuf", b"\x80\x80\x80\x08\x12")],
+)
+def test_an_endless_message_is_stopped_at_the_limit(encoding, start):
+    _, fault = read(encoding, start + b" " * 999, [10] * 100, largest=100)
+    assert "more than 100 bytes" in str(fault)
+
+
+@both_encodings
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("Hello\n", "thinking...", "7\n", "ok\r\n", "\nLoading\n", "[INFO] up\n", "привет\n"),
+        *("思考中\n", "é\n", "🙂🙂\n", "\x1b[32mok\x1b[0m\n", " " * 50 + "indented\n"),
+    ],
+)
+def test_stray_text_is_called_stray_text(encoding, text):
+    for after in (b"", written(encoding, BotMessage(ready=Ready(tables=1)))):
+        for sizes in ([], [1] * 20):
+            assert "stray text" in str(read(encoding, text.encode() + after, sizes)[1])
+
+
+@both_encodings
+@given(messages)
+def test_part_of_a_real_message_is_not_called_stray_text(encoding, message):
+    data = written(encoding, message)
+    for cut in range(1, min(len(data), 50)):
+        assert "only part of a message" in str(read(encoding, data[:cut])[1])
