@@ -7,6 +7,7 @@ import re
 import resource
 import shutil
 import socket
+import sys
 import tempfile
 from collections.abc import Sequence
 from contextlib import ExitStack
@@ -25,6 +26,9 @@ from dos_referee.sandbox.meter import family_memory
 from dos_referee.sandbox.process import BOT_ENVIRONMENT, Process, close
 from dos_referee.sandbox.python import PythonEnvironment
 from dos_referee.sandbox.syscalls import seccomp_program
+from dos_referee.sandbox.toolchains import Toolchain
+
+assert sys.platform == "linux"
 
 _STACK = 8 * MIB
 _SPARE_THREADS = 16  # The kernel's limit is a backstop. The referee's watch gives the verdict.
@@ -40,6 +44,7 @@ _BUILD = 'cp -R /source/. . && "$@" >&2 </dev/null && exec tar --hard-dereferenc
 class Bubblewrap:
     environment: PythonEnvironment
     hidden: tuple[Path, ...] = ()  # Kept from bots even where they lie inside a mounted folder.
+    toolchains: tuple[Toolchain, ...] = ()
 
     @property
     def sandboxed(self) -> bool:
@@ -70,12 +75,12 @@ class Bubblewrap:
             await trio.to_thread.run_sync(extract_build_output, output, folder, limits)
 
     def _files(self, own: mounts.Mount, scratch: int) -> list[str]:
-        tree = mounts.read_only_tree(self.environment, own, self.hidden)
+        tree = mounts.read_only_tree(self.environment, self.toolchains, own, self.hidden)
         return [*tree, *mounts.devices_and_proc(), *mounts.writable("/tmp", scratch)]
 
     def _variables(self, memory_mib: int) -> dict[str, str]:
         return BOT_ENVIRONMENT | {
-            "PATH": f"{self.environment.executable.parent}:/usr/local/bin:/usr/bin:/bin",
+            "PATH": mounts.program_path(self.environment, self.toolchains),
             "PYTHONPATH": mounts.python_path(self.environment),
             "HOME": "/tmp",
             "TMPDIR": "/tmp",

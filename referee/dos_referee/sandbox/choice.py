@@ -14,6 +14,7 @@ from dos_referee.limits import Limits
 from dos_referee.sandbox.log import BoundedLog
 from dos_referee.sandbox.process import Launcher, close
 from dos_referee.sandbox.python import PythonEnvironment, checkout, compile_packages
+from dos_referee.sandbox.toolchains import find_toolchains
 
 
 class NoSandboxHere(HostFault):
@@ -32,7 +33,7 @@ async def open_sandbox(
 
     compile_packages()
     secrets = [*hidden, *filter(None, [checkout()])]
-    sandbox = Bubblewrap(python or PythonEnvironment.current(), tuple(secrets))
+    sandbox = Bubblewrap(python or PythonEnvironment.current(), tuple(secrets), find_toolchains())
     try:
         status, printed = await run_python(sandbox, "import dos_sdk.runner")
     except HostFault as fault:

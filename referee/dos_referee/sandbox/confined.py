@@ -3,6 +3,7 @@
 import os
 import signal
 import subprocess
+import sys
 from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 from typing import IO
@@ -12,6 +13,8 @@ import trio
 from dos_referee.errors import HostFault
 from dos_referee.sandbox.log import BoundedLog
 from dos_referee.sandbox.meter import ProcessMeter, children
+
+assert sys.platform == "linux"
 
 # bubblewrap keeps its own standard input and output open, which would hide a program that closes
 # them. So they pass through it as descriptors 3 and 4.

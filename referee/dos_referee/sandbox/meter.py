@@ -3,12 +3,15 @@
 import os
 import re
 import select
+import sys
 import time
 from contextlib import suppress
 from pathlib import Path
 
 from dos_referee.limits import KIB
 from dos_referee.sandbox.process import Usage
+
+assert sys.platform == "linux"
 
 _STATUS = re.compile(rb"^(VmHWM|VmRSS|VmPTE|VmSwap|Threads):\s+(\d+)", re.MULTILINE)
 

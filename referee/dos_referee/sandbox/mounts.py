@@ -1,10 +1,11 @@
 """The files that a sandboxed program sees, as arguments for bubblewrap."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from dos_referee.sandbox.python import PythonEnvironment, package_folders
+from dos_referee.sandbox.toolchains import SYSTEM_PATH, Toolchain
 
 _SDK = Path("/opt/dos/sdk")
 _SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64")
@@ -28,7 +29,20 @@ def python_path(python: PythonEnvironment) -> str:
     return ":".join([str(_SDK), *(str(mount.inside) for mount in _site_packages(python))])
 
 
-def _shared(python: PythonEnvironment) -> list[Mount]:
+def _place(toolchain: Toolchain) -> Path:
+    """Its root in the sandbox. One under /usr is there already."""
+    if toolchain.root.is_relative_to("/usr"):
+        return toolchain.root
+    return Path("/opt/dos/toolchains", toolchain.name)
+
+
+def program_path(python: PythonEnvironment, toolchains: Sequence[Toolchain]) -> str:
+    # Toolchains first, since Python's folder may be /usr/bin, with older ones in it.
+    folders = [*(_place(toolchain) / "bin" for toolchain in toolchains), python.executable.parent]
+    return ":".join([*map(str, folders), *SYSTEM_PATH])
+
+
+def _shared(python: PythonEnvironment, toolchains: Sequence[Toolchain]) -> list[Mount]:
     """What every bot may read."""
     in_place = [Path(folder) for folder in _SYSTEM if not Path(folder).is_symlink()]
     in_place += [path for pattern in _CONFIGURATION for path in Path("/etc").glob(pattern)]
@@ -39,11 +53,20 @@ def _shared(python: PythonEnvironment) -> list[Mount]:
         *(Mount(path.resolve(), path) for path in in_place if path.exists()),
         *_site_packages(python),
         *(Mount(folder, _SDK / folder.name) for folder in package_folders()),
+        *(
+            Mount((toolchain.root / part).resolve(), _place(toolchain) / part)
+            for toolchain in toolchains
+            if _place(toolchain) != toolchain.root
+            for part in toolchain.parts
+            if (toolchain.root / part).exists()  # An update may remove it while a server runs.
+        ),
     ]
 
 
-def read_only_tree(python: PythonEnvironment, own: Mount, hidden: Iterable[Path]) -> list[str]:
-    shared = _shared(python)
+def read_only_tree(
+    python: PythonEnvironment, toolchains: Sequence[Toolchain], own: Mount, hidden: Iterable[Path]
+) -> list[str]:
+    shared = _shared(python, toolchains)
     steps = {m.inside: ["--ro-bind", str(m.source), str(m.inside)] for m in [*shared, own]}
     covers: list[Path] = []
     for secret in sorted(path.resolve() for path in hidden if path.exists()):

@@ -2,7 +2,10 @@
 
 import errno
 import os
+import sys
 from functools import cache
+
+assert sys.platform == "linux"
 
 _CLONE_THREAD = 0x10000
 _CLONE_NAMESPACES = (0x20000, 0x2000000, 0x4000000, 0x8000000, 0x10000000, 0x20000000, 0x40000000)
