@@ -22,11 +22,17 @@ from dos_referee.rules.events import (
     TurnedUp,
     TurnStarted,
 )
+from dos_referee.rules.game import Game
 from dos_referee.rules.moves import Move, MoveKind, Pile
-from dos_referee.rules.round import IllegalMove
+from dos_referee.rules.round import IllegalMove, Round
 from dos_referee.rules.settings import Edition, Rules
 from dos_referee.rules.view import Phase, View
 from dos_sdk.bot import Bot
+from dos_sdk.effects import Effect, effect
+from dos_sdk.positions import position
+from dos_sdk.sampling import sample
+from dos_sdk.seen import discards, unseen
+from dos_sdk.tuning import Tally, play_games
 
 __all__ = [
     "Bot",
@@ -37,8 +43,10 @@ __all__ = [
     "DrawCause",
     "Drew",
     "Edition",
+    "Effect",
     "Event",
     "Forfeited",
+    "Game",
     "GameEnded",
     "IllegalMove",
     "Move",
@@ -49,12 +57,20 @@ __all__ = [
     "Received",
     "Reshuffled",
     "Reversed",
+    "Round",
     "RoundEnded",
     "RoundStarted",
     "Rules",
     "Skipped",
+    "Tally",
     "Top",
     "TurnStarted",
     "TurnedUp",
     "View",
+    "discards",
+    "effect",
+    "play_games",
+    "position",
+    "sample",
+    "unseen",
 ]

@@ -65,7 +65,7 @@ class Game:
 
     def copy(self) -> "Game":
         log = self.round.log.copy() if self.round.log else None
-        twin = Game(self.round.copy(log), self.scores.copy(), self.forfeited)
+        twin = type(self)(self.round.copy(log), self.scores.copy(), self.forfeited)
         twin.over = self.over
         twin.winner = self.winner
         return twin
