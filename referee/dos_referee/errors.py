@@ -1,5 +1,8 @@
 """The two kinds of failure that reach a person. A bot's faults are in `verdicts`."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 
 class UserError(Exception):
     """A mistake that the user can mend. The message names the cause and the cure."""
@@ -11,6 +14,15 @@ class HostFault(Exception):
 
 class BuildFailed(UserError):
     """A bot's build command failed. The message ends with what it printed."""
+
+
+@contextmanager
+def user_errors() -> Iterator[None]:
+    """For checking values that a user gave."""
+    try:
+        yield
+    except ValueError as error:
+        raise UserError(str(error)) from None
 
 
 def first_error(group: BaseException) -> BaseException:

@@ -28,12 +28,14 @@ def until(condition, seconds=90):
     return value
 
 
-def dos(*arguments, status=0, **options):
+def dos(*arguments, status=0, crashes=False, **options):
     done = subprocess.run(
         [*DOS, *map(str, arguments)], capture_output=True, encoding="utf-8", timeout=300, **options
     )
     assert done.returncode == status, done.stdout + done.stderr
-    assert "Traceback" not in done.stderr or "dos_tournaments" not in done.stderr, done.stderr
+    assert crashes or "Traceback" not in done.stderr or "dos_tournaments" not in done.stderr, (
+        done.stderr
+    )
     return done
 
 

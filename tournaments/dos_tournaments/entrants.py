@@ -1,6 +1,7 @@
 """From the bots on a command line to built bundles with names of their own."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from itertools import count
 
 from dos_referee.bundles.shelf import Shelf
@@ -9,7 +10,13 @@ from dos_referee.limits import Limits
 from dos_referee.sandbox.process import Launcher
 from dos_referee.text import MAX_NAME, folded, tidy
 from dos_sdk.sources import shelve
-from dos_tournaments.store.tournaments import Entrant
+
+
+@dataclass(frozen=True)
+class Entrant:
+    name: str
+    bundle: str
+    submission_id: int | None = None
 
 
 async def prepare_entrants(

@@ -5,13 +5,12 @@ from collections.abc import Callable
 import trio
 
 from dos_referee.errors import HostFault, first_error
-from dos_referee.sitting import Sitting, SittingResult
+from dos_referee.sitting import Sitting
 from dos_tournaments.store import tournaments
 from dos_tournaments.store.database import Database
 from dos_tournaments.store.models import State
 from dos_tournaments.workers.interface import Workers
-
-_ATTEMPTS = 5
+from dos_tournaments.workers.retries import play_with_retries
 
 
 async def play_tournament(
@@ -43,22 +42,3 @@ async def play_tournament(
         await trio.to_thread.run_sync(stop, database, tournament_id, State.PAUSED, str(fault))
         raise fault from None
     await trio.to_thread.run_sync(stop, database, tournament_id, State.FINISHED)
-
-
-async def play_with_retries(
-    workers: Workers, sitting: Sitting, on_games: Callable[[int], object]
-) -> SittingResult:
-    counted = 0
-
-    def count(games: int) -> None:
-        nonlocal counted
-        counted += games
-        on_games(games)
-
-    for attempt in range(1, _ATTEMPTS):
-        try:
-            return await workers.play(sitting, count)
-        except HostFault:
-            count(-counted)
-            await trio.sleep(0.1 * attempt**2)
-    return await workers.play(sitting, count)

@@ -41,7 +41,7 @@ def plain(words: Words, write: Callable[[Card | Top], str] = card_name) -> str:
     return "".join(word if isinstance(word, str) else write(word) for word in words)
 
 
-def _listed(cards: Sequence[Card | Top], between: str = ", ") -> Words:
+def listed(cards: Sequence[Card | Top], between: str = ", ") -> Words:
     return [word for card in cards for word in (between, card)][1:]
 
 
@@ -77,7 +77,7 @@ class Narrator:
     def _turned_up(self, events: list[ev.TurnedUp]) -> Words:
         if events[0].pile is None:
             opening = "The row starts with " if self._dealing else "The row is refilled with "
-            return [opening, *_listed([event.card for event in events], " and "), "."]
+            return [opening, *listed([event.card for event in events], " and "), "."]
         left, right = {event.pile: event.card for event in events}.values()
         return ["The piles start with ", left, " on the left and ", right, " on the right."]
 
@@ -91,7 +91,7 @@ class Narrator:
                 self._dealing = self._bonus_due = False
             case ev.Received(seat, cards):
                 verb = "is dealt" if self._dealing else "gets"
-                return [f"{names[seat]} {verb} ", *_listed(cards), "."]
+                return [f"{names[seat]} {verb} ", *listed(cards), "."]
             case ev.Moved(seat, move):
                 self._steps += 1
                 return [names[seat], *self._move(move), "."]
@@ -119,12 +119,12 @@ class Narrator:
         if move.target is not None:
             self._bonus_due |= move.colour_match
             bonus = ": a colour match" if len(move.cards) == 1 else ": a double colour match"
-            played = _listed(move.cards, " + ")
+            played = listed(move.cards, " + ")
             return [" matches ", *played, " on ", move.target, bonus if move.colour_match else ""]
         if move.top is not None:
             return [
                 " plays ",
-                *_listed([*move.cards[:-1], move.top], " + "),
+                *listed([*move.cards[:-1], move.top], " + "),
                 f" on the {move.pile}",
             ]
         if move.kind is MoveKind.LAY:

@@ -8,7 +8,18 @@ import click
 
 from dos_referee.errors import HostFault, UserError, first_error
 from dos_referee.text import harmless
-from dos_tournaments.cli import doctor, hosting, reading, running, submitting
+from dos_tournaments.cli import (
+    check,
+    compare,
+    debug,
+    doctor,
+    hosting,
+    new,
+    play,
+    reading,
+    running,
+    submitting,
+)
 
 
 @click.group(
@@ -20,7 +31,7 @@ def dos() -> None:
     """A referee and tournament server for bots that play the card game DOS."""
 
 
-for module in (running, reading, submitting, hosting, doctor):
+for module in (check, play, compare, debug, new, running, reading, submitting, hosting, doctor):
     for command in module.COMMANDS:
         dos.add_command(command)
 

@@ -60,7 +60,7 @@ def competition() -> None:
 
 @competition.command(epilog="Example: dos competition create Spring --edition second --deals 500")
 @click.argument("name")
-@options.rules
+@options.rules()
 @options.count("--deals", "For each pairing, in each tournament.")
 @options.server
 def create(

@@ -22,6 +22,16 @@ async def hosts_launcher(no_sandbox: bool, hidden: Iterable[Path]) -> Launcher:
         raise NoSandboxHere(f"{error}\nIf you trust every bot, add --no-sandbox.") from None
 
 
+async def authors_launcher(no_sandbox: bool, hidden: Iterable[Path]) -> Launcher:
+    """An author runs code of their own choosing, often where there is no sandbox."""
+    try:
+        return await hosts_launcher(no_sandbox, hidden)
+    except NoSandboxHere as error:
+        cause = str(error).partition("\n")[0]
+        note(f"{cause}\nGoing on without it: only the clock is enforced, and it counts wall time.")
+        return NoSandbox()
+
+
 def sources(bots: Iterable[str]) -> list[Path]:
     """The bots' own files, which the other bots must not see."""
     return [Path(bot) for bot in bots if not bot.startswith(HOUSE_PREFIX)]

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from dos_referee.errors import UserError
+from dos_referee.errors import user_errors
 from dos_referee.rules.settings import HOUSE_RULES, Rules
 
 DEFAULT_DATA = Path("dos-data")
@@ -58,37 +58,44 @@ server = together(
     ),
     click.option("--competition", default="", metavar="NAME", help="For a host that has several."),
 )
-rule_flags = together(
-    click.option("--edition", type=click.Choice(["first", "second"]), help="[default: first]"),
-    count("--seats", "2, 3 or 4.  [default: 2]"),
-    count("--target", "The score that wins. 1 is a single round.  [default: 200 or 500]"),
-    click.option(
-        "--house-rule",
-        "house_rules",
-        type=click.Choice(HOUSE_RULES),
-        metavar="RULE",
-        multiple=True,
-        help=f"Second edition: {' or '.join(HOUSE_RULES)}. Can be repeated.",
-    ),
-)
 
 
-def rules(command: Command) -> Command:
+def rule_flags(seats: bool = True) -> Callable[[Command], Command]:
+    return together(
+        click.option("--edition", type=click.Choice(["first", "second"]), help="[default: first]"),
+        *([count("--seats", "2, 3 or 4.  [default: 2]")] if seats else []),
+        count("--target", "The score that wins. 1 is a single round.  [default: 200 or 500]"),
+        click.option(
+            "--house-rule",
+            "house_rules",
+            type=click.Choice(HOUSE_RULES),
+            metavar="RULE",
+            multiple=True,
+            help=f"Second edition: {' or '.join(HOUSE_RULES)}. Can be repeated.",
+        ),
+    )
+
+
+def rules(seats: bool = True) -> Callable[[Command], Command]:
     """The flags for the rules, given to the command as one `rules`."""
 
-    @rule_flags
-    @wraps(command)
-    def with_rules(
-        edition: str | None,
-        seats: int | None,
-        target: int | None,
-        house_rules: tuple[str, ...],
-        **rest: Any,
-    ) -> Any:
-        try:
-            chosen = Rules.of(edition or "first", seats or 2, target, house_rules)
-        except ValueError as error:
-            raise UserError(str(error)) from None
-        return command(rules=chosen, **rest)
+    def decorate(command: Command) -> Command:
+        @wraps(command)
+        def with_rules(
+            edition: str | None, target: int | None, house_rules: tuple[str, ...], **rest: Any
+        ) -> Any:
+            with user_errors():
+                chosen = Rules.of(
+                    edition or "first", rest.pop("seats", 0) or 2, target, house_rules
+                )
+            return command(rules=chosen, **rest)
 
-    return with_rules
+        return rule_flags(seats)(with_rules)
+
+    return decorate
+
+
+def flags_for(chosen: Rules) -> list[str]:
+    """What to type for these rules, but for the seats."""
+    flags = ["--edition", chosen.edition, "--target", str(chosen.target)]
+    return flags + [word for option in chosen.options for word in ("--house-rule", option)]

@@ -14,7 +14,8 @@ from rich.text import Text
 from dos_proto.v1.results_pb2 import Standings, Tournament
 from dos_referee.protocol.json_form import as_dict
 from dos_referee.protocol.messages import read_rules
-from dos_referee.records.narration import Line, card_name
+from dos_referee.records.export import Export, replay_export
+from dos_referee.records.narration import Line, Words, card_name, narrate
 from dos_referee.text import harmless
 
 _STYLES = {"R": "red", "G": "green", "B": "bright_blue", "Y": "yellow", None: "magenta"}
@@ -75,19 +76,41 @@ def print_standings(table: Standings, as_json: bool = False) -> None:
         print(f"\nProvisional: {about.games - about.games_played:,} games are unplayed.")
 
 
-def print_story(lines: Iterable[Line], round_shown: int = 0) -> None:
-    console = Console(highlight=False, soft_wrap=True)
-    for line in lines:
-        if line.round != round_shown:
-            round_shown = line.round
-            console.print(Text(f"\nRound {line.round}", "bold"))
-        text = Text.assemble((f"{line.step or '':>5}  ", "dim"))
-        for word in line.words:
+class Story:
+    """Sentences with coloured cards, under a heading for each round."""
+
+    def __init__(self) -> None:
+        self._console = Console(highlight=False, soft_wrap=True)
+        self._round = 0
+
+    def tell(self, lines: Iterable[Line]) -> None:
+        for line in lines:
+            if line.round != self._round:
+                self._round = line.round
+                self._console.print(Text(f"\nRound {line.round}", "bold"))
+            self.say(line.words, f"{line.step or '':>5}  ")
+
+    def say(self, words: Words, margin: str = "") -> None:
+        text = Text.assemble((margin, "dim"))
+        for word in words:
             if isinstance(word, str):
                 text.append(harmless(word))
             else:
                 text.append(card_name(word), _STYLES[word.colour])
-        console.print(text)
+        self._console.print(text)
+
+
+def print_game(game: Export) -> None:
+    replay = replay_export(game)
+    print(harmless(f"Game {game['id']}: {' against '.join(game['bots'])}; {replay.game.rules}"))
+    Story().tell(narrate(replay, game["bots"]))
+
+
+@contextmanager
+def status_line(first: str) -> Iterator[Callable[[str], None]]:
+    """Gives a function that rewrites the line. A pipe gets nothing."""
+    with Console(stderr=True).status(Text(first)) as status:
+        yield lambda text: status.update(Text(text))
 
 
 @contextmanager

@@ -79,23 +79,23 @@ def replay() -> None:
 
 @replay.command(epilog="Example: dos replay show 17 --tournament 2")
 @click.argument("game", metavar="ID", type=options.COUNT)
+@click.option("--html", is_flag=True, help="Print it as a web page that needs no other file.")
 @source_options
 @options.as_json
-def show(game: int, tournament: int | None, as_json: bool, **source: Any) -> None:
+def show(game: int, html: bool, tournament: int | None, as_json: bool, **source: Any) -> None:
     """Print a game, move by move. A tournament's games are numbered from 1."""
-    from dos_referee.records.export import replay_export
-    from dos_referee.records.narration import narrate
-    from dos_tournaments.cli.output import print_story
+    from dos_tournaments.cli.output import print_game
 
     with open_source(**source) as results:
         (line,) = results.export(tournament or 0, game)
-    if as_json:
+    if html:
+        from dos_tournaments.site.pages import single_game_page
+
+        print(single_game_page(json.loads(line)))
+    elif as_json:
         print(line)
-        return
-    exported = json.loads(line)
-    played = replay_export(exported)
-    print(f"Game {game}: {' against '.join(exported['bots'])}; {played.game.rules}")
-    print_story(narrate(played, exported["bots"]))
+    else:
+        print_game(json.loads(line))
 
 
 @replay.command(epilog="Example: dos replay export > games.jsonl")

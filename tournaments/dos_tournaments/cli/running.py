@@ -11,7 +11,7 @@ from dos_tournaments.schedule import DEFAULT_DEALS, game_count
 
 @click.command(epilog="Example: dos run mybot.py house:greedy house:eager --deals 200 --site site")
 @click.argument("bots", nargs=-1, required=True, metavar="BOT...")
-@options.rules
+@options.rules()
 @options.count("--deals", "For each pairing.", DEFAULT_DEALS)
 @options.seed
 @options.workers

@@ -14,12 +14,13 @@ from dos_referee.sandbox.process import Launcher
 from dos_sdk.sources import shelve
 from dos_tournaments import trial
 from dos_tournaments.folder import DataFolder
-from dos_tournaments.play import play_tournament, play_with_retries
+from dos_tournaments.play import play_tournament
 from dos_tournaments.results import Results
 from dos_tournaments.site.build import build_site
 from dos_tournaments.store import competitions
 from dos_tournaments.store.models import Competition, State, Submission, Team, Tournament, Trial
 from dos_tournaments.workers.interface import Workers
+from dos_tournaments.workers.retries import play_with_retries
 
 log = logging.getLogger(__name__)
 _RETRY_SECONDS = 30

@@ -12,6 +12,7 @@ from dos_referee.errors import UserError
 from dos_referee.limits import MIB
 from dos_referee.protocol.messages import read_limits, read_rules
 from dos_tournaments import trial
+from dos_tournaments.entrants import Entrant
 from dos_tournaments.errors import NotFound
 from dos_tournaments.folder import DataFolder
 from dos_tournaments.results import Results, describe
@@ -76,7 +77,7 @@ class Referee:
             competition = competitions.find(session, request.competition)
             settings = competitions.settings_of(competition)
             entrants = tuple(
-                tournaments.Entrant(team.name, entry.bundle, entry.id)
+                Entrant(team.name, entry.bundle, entry.id)
                 for team in competitions.teams_of(session, competition)
                 if (entry := competitions.entry_of(session, team.id))
             )

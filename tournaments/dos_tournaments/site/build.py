@@ -9,11 +9,10 @@ from sqlmodel import col, select
 
 from dos_referee.errors import UserError
 from dos_tournaments.results import Results
-from dos_tournaments.site.pages import Page, index_page, tournament_pages
+from dos_tournaments.site.pages import ASSETS, Page, index_page, tournament_pages
 from dos_tournaments.store.database import Database
 from dos_tournaments.store.models import State, Tournament
 
-_ASSETS = Path(__file__).parent / "assets"
 _LOCK = ".dos-site.lock"
 _MARK = ".dos-site"
 
@@ -35,7 +34,7 @@ def build_site(database: Database, folder: Path, also: Tournament | None = None)
         with database.read() as session:
             newest_first = select(Tournament).where(shown).order_by(col(Tournament.id).desc())
             tournaments = session.exec(newest_first).all()
-        for asset in _ASSETS.iterdir():
+        for asset in ASSETS.iterdir():
             _write(folder, Page(f"assets/{asset.name}", asset.read_text(encoding="utf-8")))
 
         all_standings = [Results(database).standings(each.id) for each in tournaments]

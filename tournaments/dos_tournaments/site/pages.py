@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import combinations, groupby
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from dos_proto.v1.results_pb2 import Standings
 from dos_referee.protocol.messages import read_rules
+from dos_referee.records.export import Export, replay_export
 from dos_referee.records.narration import card_name, narrate
 from dos_referee.records.replay import Replay
 from dos_tournaments.ratings.outcomes import Outcomes
@@ -17,6 +19,7 @@ from dos_tournaments.store import games
 from dos_tournaments.store.database import Database
 from dos_tournaments.store.models import Tournament
 
+ASSETS = Path(__file__).parent / "assets"
 _REPLAYS = 120  # Shared out among the pairings, each of which gets at least one deal.
 
 _TEMPLATES = Environment(
@@ -43,6 +46,18 @@ def index_page(all_standings: list[Standings]) -> Page:
     return _page("index.html", "index.html", all_standings=all_standings)
 
 
+def single_game_page(game: Export) -> str:
+    """It carries its own style."""
+    style = (ASSETS / "site.css").read_text(encoding="utf-8")
+    return _game_page(game["id"], game["bots"], replay_export(game), own_style=style).text
+
+
+def _game_page(game_id: str, bots: list[str], replay: Replay, **values: Any) -> Page:
+    rounds = [list(lines) for _, lines in groupby(narrate(replay, bots), lambda line: line.round)]
+    values |= {"id": game_id, "bots": bots, "game": replay.game, "rounds": rounds}
+    return _page(f"game-{game_id}.html", "game.html", **values)
+
+
 def tournament_pages(
     database: Database, tournament: Tournament, standings: Standings
 ) -> Iterator[Page]:
@@ -54,9 +69,7 @@ def tournament_pages(
     shown = {}
     for game in games.stored_games(database, tournament, set().union(*chosen.values())):
         shown[game.number] = game
-        lines = narrate(Replay.of(game.record), game.bots)
-        rounds = [list(round_lines) for _, round_lines in groupby(lines, lambda line: line.round)]
-        yield _page(f"game-{game.number}.html", "game.html", about=about, game=game, rounds=rounds)
+        yield _game_page(str(game.number), game.bots, Replay.of(game.record), about=about)
 
     names, wins = outcomes.names, outcomes.head_to_head()
     for (one, other), numbers in chosen.items():

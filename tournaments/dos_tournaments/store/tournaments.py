@@ -16,18 +16,12 @@ from dos_referee import sitting as referee
 from dos_referee.limits import KIB, Limits
 from dos_referee.rules.deal import RULES_VERSION, Deal, secret_from_seed
 from dos_referee.rules.settings import Rules
+from dos_tournaments.entrants import Entrant
 from dos_tournaments.schedule import schedule
 from dos_tournaments.store.database import Database
 from dos_tournaments.store.models import Entry, Game, SeatReport, Sitting, Stage, State, Tournament
 
 _PAGE = 500
-
-
-@dataclass(frozen=True)
-class Entrant:
-    name: str
-    bundle: str
-    submission_id: int | None = None
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,129 @@
+import json
+import os
+import re
+from pathlib import Path
+
+import pytest
+
+from dos_referee.sandbox.plain import NoSandbox
+from tests.support.bots import folder_of, forfeits, play, python_bot
+from tests.support.system import dos, dos_json
+
+RANDOM = "return self.rng.choice(view.legal)"
+SHORT = ["--target", 1, "--seed", "s"]
+
+
+def test_check_tries_every_kind_of_table_and_finds_the_one_that_fails(sandbox):
+    bot = python_bot("assert (view.rules.edition, view.rules.seats) != ('second', 3)", tables=4)
+    report = dos_json("check", bot, status=1)
+    assert [(t["edition"], t["seats"]) for t in report["trials"] if t["forfeit"]] == [("second", 3)]
+    assert len(report["trials"]) == 6
+    assert all(0 < t["peak_memory"] < 200 << 20 and t["seconds"] for t in report["trials"])
+    assert "AssertionError" in report["trials"][4]["log"]
+    assert not report["warnings"]
+
+
+def test_check_goes_on_without_a_sandbox_and_warns_of_unseeded_chance():
+    bot = python_bot("print('héllo ♠'); return random.choice(view.legal)", "import random", 4)
+    done = dos("check", bot, "--edition", "first", "--seats", 2, env=os.environ | {"PATH": ""})
+    assert "Going on without it" in done.stderr
+    assert re.search(r"Allowed +10 s +50 ms +2 s +1024 MiB", done.stdout)
+    assert "héllo ♠" in done.stdout
+    assert "did not give the same moves" in done.stdout
+    assert done.stdout.endswith("Passed.\n")
+
+
+@pytest.mark.skipif(os.name != "posix", reason="The stand-in for bot.exe is a shell script.")
+def test_without_a_sandbox_dot_slash_bot_finds_bot_exe(shelf):
+    manifest = 'build = ["cp", "script", "bot.exe"]\nrun = ["./bot"]'
+    script = f"#!/bin/sh\nexec {NoSandbox().executable} -m dos_sdk.runner real.py"
+    real = (python_bot() / "bot.py").read_text()
+    bot = folder_of({"bot.toml": manifest, "script": script, "real.py": real})
+    assert not forfeits(play(NoSandbox(), shelf, bot))
+
+
+def test_play_tells_the_game_in_colour_only_on_a_terminal():
+    bots = ["house:eager", "house:greedy", "house:random"]
+    plain = dos("play", *bots, *SHORT, env=os.environ | {"NO_COLOR": "1"}).stdout
+    coloured = dos(
+        "play", *bots, *SHORT, env=os.environ | {"FORCE_COLOR": "1", "TERM": "xterm"}
+    ).stdout
+    assert "first edition, 3 seats" in plain
+    assert plain.endswith("wins the game.\n")
+    assert "\x1b[31mred" in coloured
+    assert re.sub("\x1b.*?m", "", coloured) == plain
+
+
+def test_a_person_plays_by_number_or_notation_and_sees_only_their_own_cards():
+    shown = dos("play", "me", "house:eager", *SHORT, input="99\ndraw\n" + "1\n" * 300).stdout
+    assert shown.count("That is not one of the moves") == 1
+    assert "Player draws." in shown
+    assert "Player is dealt" in shown
+    assert not re.search("house:eager (is dealt|gets)", shown)
+    assert shown.endswith("wins the game.\n")
+
+
+def test_a_person_resigns_when_the_input_ends():
+    assert "Player forfeits" in dos("play", "house:eager", "me", *SHORT, input="").stdout
+
+
+def test_open_gives_the_browser_one_whole_page(tmp_path):
+    browser = folder_of({"browser": f'#!/bin/sh\necho "$1" > {tmp_path}/opened'}) / "browser"
+    browser.chmod(0o755)
+    settings = {"BROWSER": str(browser), "TMPDIR": str(tmp_path)}
+    dos("play", "house:eager", "house:random", *SHORT, "--open", env=os.environ | settings)
+    page = Path(Path("opened").read_text().strip().removeprefix("file://")).read_text()
+    assert "wins the game" in page
+    assert not re.search('(href|src)="(?!data:|#)', page)
+
+
+def test_compare_stops_when_it_is_clear_and_names_deals_that_show_it():
+    bots = ["house:random", "house:greedy"]
+    result = dos_json("compare", *bots, *SHORT, "--workers", 2)
+    assert result == dos_json("compare", *bots, *SHORT, "--workers", 1)
+    assert (result["finding"], result["low"] < result["elo"] < result["high"] < 0) == (
+        "worse",
+        True,
+    )
+    assert result["deals"] < 100
+    deal = ["--deal", result["lost_twice"][0]]
+    assert dos_json("play", *bots, *SHORT, *deal)["winner"] == 1
+    assert dos_json("play", *bots[::-1], *SHORT, *deal)["winner"] == 0
+
+
+def test_a_bot_is_no_different_from_itself():
+    printed = dos("compare", "house:eager", "house:eager", *SHORT, "--margin", 100).stdout
+    assert "no more than 100 Elo apart: +0 Elo" in printed
+
+
+def test_debug_repeats_a_stored_crash_with_the_seed_that_it_had(sandbox):
+    bot = python_bot(f"if self.rng.random() < 0.1: raise KeyError(self.rng.random())\n{RANDOM}")
+    dos("run", bot, "house:eager", "--deals", 1, "--seed", "s")
+    on_the_server = re.search("KeyError: 0.*", dos("logs", bot.name, "--game", 2).stdout)[0]
+    (forfeit,) = dos_json("replay", "show", 2)["forfeits"]
+
+    at_home = dos("debug", 2, bot, "--pdb", input="p view.seat + 40\nq\n", status=1, crashes=True)
+    assert at_home.stderr.strip().endswith(on_the_server)
+    assert f"at step {forfeit['step'] + 1}." in at_home.stderr
+    assert "(Pdb) 41" in at_home.stdout
+
+
+def test_debug_shows_where_a_changed_bot_chooses_otherwise():
+    bot = python_bot(RANDOM)
+    game = dos_json("play", "house:eager", bot, *SHORT)
+    Path("game.json").write_text(json.dumps(game))
+    assert dos_json("debug", "game.json", bot)["differences"] == []
+
+    steps = enumerate(game["rounds"][0]["steps"], 1)
+    expected = [
+        {"step": number, "played": step["move"], "now": step["legal"][0]}
+        for number, step in steps
+        if step["seat"] == 1 and step["move"] != step["legal"][0]
+    ]
+    changed = python_bot()
+    assert "--seat: 0 (house:eager)" in dos("debug", "game.json", changed, status=1).stderr
+    assert dos_json("debug", "game.json", changed, "--seat", 1)["differences"] == expected != []
+    stop = ["--step", expected[0]["step"], "--pdb"]
+    stopped = dos("debug", "game.json", bot, *stop, input="p view.seat + 40\nc\n").stdout
+    assert "<View of seat 1" in stopped
+    assert "(Pdb) 41" in stopped

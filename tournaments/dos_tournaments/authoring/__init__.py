@@ -1,0 +1,1 @@
+"""What an author does at home, with no server and no store."""

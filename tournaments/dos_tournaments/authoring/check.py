@@ -1,0 +1,42 @@
+"""The server's trial, under several rules at once."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import trio
+
+from dos_referee.limits import Limits
+from dos_referee.rules.settings import Rules
+from dos_referee.sitting import SittingResult
+from dos_tournaments.trial import TrialOutcome, trial_sitting
+from dos_tournaments.workers.interface import Workers
+from dos_tournaments.workers.retries import play_with_retries
+
+
+@dataclass(frozen=True)
+class CheckReport:
+    trials: dict[Rules, TrialOutcome]
+    repeatable: bool  # Whether the first trial, played twice, had the same moves.
+
+    @property
+    def passed(self) -> bool:
+        return not any(trial.forfeit for trial in self.trials.values())
+
+
+async def check_bot(
+    workers: Workers, bundle: str, partner: str, variants: Sequence[Rules], limits: Limits
+) -> CheckReport:
+    results: dict[int, SittingResult] = {}
+
+    async def play(place: int, rules: Rules) -> None:
+        sitting = trial_sitting(bundle, partner, rules, limits)
+        results[place] = await play_with_retries(workers, sitting, bool)
+
+    async with trio.open_nursery() as trials:
+        for place, rules in enumerate([*variants, variants[0]]):
+            trials.start_soon(play, place, rules)
+    first, again = results[0], results[len(variants)]
+    return CheckReport(
+        {rules: TrialOutcome.of(results[place]) for place, rules in enumerate(variants)},
+        first.games == again.games or TrialOutcome.of(first).forfeit is not None,
+    )

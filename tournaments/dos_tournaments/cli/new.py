@@ -1,0 +1,48 @@
+"""dos new: a first bot to build on."""
+
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import click
+
+LANGUAGES = ("python", "javascript", "cpp", "java", "rust")
+
+
+@click.command(epilog="Example: dos new mybot --language rust")
+@click.argument("name")
+@click.option(
+    "--language",
+    type=click.Choice(LANGUAGES, case_sensitive=False),
+    default="python",
+    show_default=True,
+    help="The bot needs only this language's own toolchain.",
+)
+def new(name: str, language: str) -> None:
+    """Write a short bot that already beats house:random.
+
+    It goes in a new folder, NAME. Nothing is ever overwritten.
+    """
+    from dos_referee.errors import UserError
+    from dos_referee.text import harmless
+    from dos_sdk.starters import write_starter
+
+    if not name.strip():
+        raise UserError("The bot needs a name, as in: dos new mybot")
+    folder = Path(name)
+    files = write_starter(language, folder)
+    bot = _as_typed(folder)
+    print(harmless(f"Wrote {', '.join(files)} in {folder}. Start with `choose`. Next:\n"))
+    print(harmless(f"  dos check {bot}\n  dos play {bot} house:greedy"))
+
+
+def _as_typed(folder: Path) -> str:
+    """So that neither the shell nor `dos` takes it for something else."""
+    word = str(folder)
+    if word.startswith("-") or word == "me":
+        word = f"./{word}"
+    return subprocess.list2cmdline([word]) if sys.platform == "win32" else shlex.quote(word)
+
+
+COMMANDS = [new]

@@ -1,0 +1,30 @@
+"""A fault of the host is never scored. The sitting is played again."""
+
+from collections.abc import Callable
+
+import trio
+
+from dos_referee.errors import HostFault
+from dos_referee.sitting import Sitting, SittingResult
+from dos_tournaments.workers.interface import Workers
+
+_ATTEMPTS = 5
+
+
+async def play_with_retries(
+    workers: Workers, sitting: Sitting, on_games: Callable[[int], object]
+) -> SittingResult:
+    counted = 0
+
+    def count(games: int) -> None:
+        nonlocal counted
+        counted += games
+        on_games(games)
+
+    for attempt in range(1, _ATTEMPTS):
+        try:
+            return await workers.play(sitting, count)
+        except HostFault:
+            count(-counted)
+            await trio.sleep(0.1 * attempt**2)
+    return await workers.play(sitting, count)
