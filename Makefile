@@ -9,13 +9,15 @@ demo: .venv/installed
 	@$(BIN)/python scripts/demo.py
 
 test: .venv/installed-dev
-	@scripts/install-tools --if-possible bwrap
+	@scripts/install-tools --if-possible bwrap node g++ javac rustc protoc protobuf-headers
 	$(BIN)/pytest --numprocesses auto --dist worksteal
 
 check: .venv/installed-dev .venv/protoc/installed
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
+	$(BIN)/mypy --platform win32 --cache-dir .mypy_cache/win32
+	$(BIN)/mypy --platform darwin --cache-dir .mypy_cache/darwin
 	$(BIN)/lint-imports --no-cache
 	$(BIN)/buf lint proto
 	scripts/generate-proto --check

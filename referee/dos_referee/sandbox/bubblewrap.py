@@ -1,5 +1,6 @@
 """The sandbox. docs/security.md says what each part guards against."""
 
+# ruff: noqa: E402
 import fcntl
 import os
 import random
@@ -16,6 +17,8 @@ from pathlib import Path
 
 import trio
 
+assert sys.platform == "linux"  # Before the imports that mypy finds empty elsewhere.
+
 from dos_referee.bundles.archive import extract_build_output
 from dos_referee.errors import HostFault
 from dos_referee.limits import MIB, Limits
@@ -27,8 +30,6 @@ from dos_referee.sandbox.process import BOT_ENVIRONMENT, Process, close
 from dos_referee.sandbox.python import PythonEnvironment
 from dos_referee.sandbox.syscalls import seccomp_program
 from dos_referee.sandbox.toolchains import Toolchain
-
-assert sys.platform == "linux"
 
 _STACK = 8 * MIB
 _SPARE_THREADS = 16  # The kernel's limit is a backstop. The referee's watch gives the verdict.

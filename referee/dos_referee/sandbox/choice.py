@@ -25,15 +25,8 @@ async def open_sandbox(
     hidden: Iterable[Path] = (), python: PythonEnvironment | None = None
 ) -> Launcher:
     """A sandbox in which the SDK has just been seen to load."""
-    if sys.platform != "linux":
-        raise NoSandboxHere(
-            f"There is no sandbox on this system. {cure('', platform=sys.platform)}"
-        )
-    from dos_referee.sandbox.bubblewrap import Bubblewrap  # It needs Linux even to be imported.
-
+    sandbox = _untried_sandbox(hidden, python)
     compile_packages()
-    secrets = [*hidden, *filter(None, [checkout()])]
-    sandbox = Bubblewrap(python or PythonEnvironment.current(), tuple(secrets), find_toolchains())
     try:
         status, printed = await run_python(sandbox, "import dos_sdk.runner")
     except HostFault as fault:
@@ -44,6 +37,15 @@ async def open_sandbox(
             "Python and its packages must be readable by every user (chmod -R a+rX)."
         )
     return sandbox
+
+
+def _untried_sandbox(hidden: Iterable[Path], python: PythonEnvironment | None) -> Launcher:
+    if sys.platform == "linux":
+        from dos_referee.sandbox.bubblewrap import Bubblewrap  # It needs Linux even to be imported.
+
+        secrets = (*hidden, *filter(None, [checkout()]))
+        return Bubblewrap(python or PythonEnvironment.current(), secrets, find_toolchains())
+    raise NoSandboxHere(f"There is no sandbox on this system. {cure('', platform=sys.platform)}")
 
 
 async def run_python(launcher: Launcher, code: str) -> tuple[int, str]:

@@ -1,5 +1,6 @@
 """One running bubblewrap, and the program inside it."""
 
+# ruff: noqa: E402
 import os
 import signal
 import subprocess
@@ -10,11 +11,11 @@ from typing import IO
 
 import trio
 
+assert sys.platform == "linux"  # Before the imports that mypy finds empty elsewhere.
+
 from dos_referee.errors import HostFault
 from dos_referee.sandbox.log import BoundedLog
 from dos_referee.sandbox.meter import ProcessMeter, children
-
-assert sys.platform == "linux"
 
 # bubblewrap keeps its own standard input and output open, which would hide a program that closes
 # them. So they pass through it as descriptors 3 and 4.
