@@ -1,0 +1,22 @@
+"""A bot for both editions of DOS. What it prints goes to its log."""
+
+from dos_sdk import Bot, Move, MoveKind, View
+
+
+class Starter(Bot):
+    tables = 32  # Games at once. Each has its own instance, so you can keep notes on `self`.
+
+    def choose(self, view: View) -> Move:
+        """Return one of `view.legal`. For a random choice, use `self.rng`."""
+        return max(view.legal, key=lambda move: worth(move, view))
+
+
+def worth(move: Move, view: View) -> float:
+    # Drawing is the last resort, and a call or a catch is better than passing.
+    if move.kind in (MoveKind.DRAW, MoveKind.PASS):
+        return -1
+    # Shed as many cards as possible. Some things to try:
+    # - In the first edition, `move.colour_match` earns a bonus.
+    # - Wild cards fit almost anywhere, so they may be worth keeping.
+    # - `view.hand` shows what you keep, and `view.hand_sizes` who is about to go out.
+    return len(move.cards)

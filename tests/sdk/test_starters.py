@@ -1,0 +1,84 @@
+import shlex
+import shutil
+from pathlib import Path
+from unittest.mock import patch
+
+import pytest
+from click.testing import CliRunner
+
+from dos_referee import sitting
+from dos_referee.bundles.manifest import read_manifest
+from dos_referee.errors import UserError
+from dos_referee.protocol.messages import add_decision
+from dos_referee.rules.settings import Rules
+from dos_sdk import starters
+from dos_tournaments.cli.new import LANGUAGES, new
+from tests.support.bots import forfeits, play
+from tests.support.system import dos, unavailable
+
+NEEDS = {"python": None, "javascript": "node", "cpp": "g++", "java": "javac", "rust": "rustc"}
+
+
+def dos_new(*arguments):
+    done = CliRunner().invoke(new, arguments, catch_exceptions=False)
+    assert done.exit_code == 0, done.output
+    return done.output
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_a_starter_builds_and_beats_random_with_the_python_starters_moves(language, sandbox, shelf):
+    if NEEDS[language] and not shutil.which(NEEDS[language]):
+        unavailable(f"{NEEDS[language]} is not installed")
+    dos_new("mine", "--language", language)
+    dos_new("model")
+    tables = set()
+
+    def note_table(request, table, *rest):
+        tables.add(table)
+        add_decision(request, table, *rest)
+
+    for edition in ("first", "second"):
+        options = {"rules": Rules.of(edition, 2, 200), "deals": 32}
+        tables.clear()
+        with patch.object(sitting, "add_decision", note_table):
+            result = play(sandbox, shelf, "mine", "house:random", **options)
+        assert not forfeits(result), result.seats[0].log
+        assert len(tables) == 32
+        # A bot no better than random wins so many less than once in 250 times.
+        assert sum(game.winner == 0 for game in result.games) >= 24
+    if language != "python":
+        model = play(sandbox, shelf, "model", "house:random", **options)
+        assert [game.record for game in result.games] == [game.record for game in model.games]
+
+
+def test_every_starter_is_offered():
+    folders = Path(starters.__file__).parent.glob("[!_]*")
+    assert {folder.name for folder in folders} == set(LANGUAGES)
+
+
+@pytest.mark.parametrize("name", ["007", "true", 'a "b" \\ #c', "Zoë 🂡", "it's $HOME", "-x", "me"])
+def test_any_name_stays_text_and_the_next_commands_can_be_pasted(name):
+    *_, check, game = map(shlex.split, dos_new("--", name).splitlines()[-2:])
+    assert read_manifest(Path(name)).name == name
+    bot = f"./{name}" if name in ("-x", "me") else name
+    assert check == ["dos", "check", bot]
+    assert game == ["dos", "play", bot, "house:greedy"]
+
+
+def test_a_path_names_the_bot_by_its_last_part():
+    dos_new("bots/quick", "--language", "rust")
+    assert read_manifest(Path("bots/quick")).name == "quick"
+
+
+@pytest.mark.parametrize("name", ["", ".", "..", "x" * 41, "a\x1bb", "house:mine"])
+def test_an_unfit_name_is_refused_and_nothing_is_written(name):
+    with pytest.raises(UserError):
+        dos_new(name)
+    assert not list(Path().iterdir())
+
+
+def test_nothing_is_overwritten():
+    dos_new("mine")
+    Path("mine/bot.py").write_text("a week of work")
+    assert "already exists" in dos("new", "mine", status=1).stderr
+    assert Path("mine/bot.py").read_text() == "a week of work"
