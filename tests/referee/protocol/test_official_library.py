@@ -1,0 +1,25 @@
+import shutil
+from pathlib import Path
+
+from dos_referee.rules.settings import Rules
+from dos_sdk.starters import write_starter
+from tests.support.bots import folder_of, forfeits, play
+from tests.support.system import ROOT, unavailable
+
+
+def test_a_cpp_bot_generated_from_the_proto_files_plays_as_its_python_twin(sandbox, shelf):
+    headers = Path("/usr/include/google/protobuf/message.h")
+    if not (shutil.which("protoc") and shutil.which("g++") and headers.exists()):
+        unavailable("protoc, g++ or protobuf's C++ library is not installed")
+    files = {path.name: path.read_bytes() for path in Path(__file__).parent.glob("binary_bot/*")}
+    for name in ("dos_proto/v1/bot.proto", "dos_proto/v1/game.proto"):
+        files[name] = (ROOT / "proto" / name).read_bytes()
+    bot = folder_of(files)
+    write_starter("python", Path("twin"))
+    for edition in ("first", "second"):
+        # The build is not what is being timed, and the machine may be busy.
+        options = {"rules": Rules.of(edition, 2, 100), "deals": 8, "build_s": 600}
+        result = play(sandbox, shelf, bot, "house:random", **options)
+        assert not forfeits(result), result.seats[0].log
+        twin = play(sandbox, shelf, "twin", "house:random", **options)
+        assert [game.record for game in result.games] == [game.record for game in twin.games]
