@@ -1,0 +1,60 @@
+"""Between a bot's views and moves, and a policy's arrays and numbers."""
+
+from operator import index
+from typing import Final, SupportsIndex
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dos_referee.rules.moves import Move
+from dos_referee.rules.round import IllegalMove
+from dos_referee.rules.settings import Rules
+from dos_referee.rules.view import View
+from dos_sdk.rl.actions import every_move
+from dos_sdk.rl.observations import Observer
+
+
+class Encoding:
+    """One edition's observations and actions, whatever the seats, target and house rules."""
+
+    def __init__(self, edition: str) -> None:
+        self._edition = Rules.of(edition).edition
+        self._observer = Observer(self._edition)
+        self.moves: Final = every_move(self._edition)
+        self.observation_size: Final = self._observer.size
+        self._actions = {move: action for action, move in enumerate(self.moves)}
+
+    def observation(self, view: View) -> NDArray[np.float32]:
+        self._check(view)
+        return self._observer.observe(view)
+
+    def mask(self, view: View) -> NDArray[np.int8]:
+        """1 for each legal action. Gymnasium's `sample` takes no other type than int8."""
+        self._check(view)
+        mask = np.zeros(len(self.moves), dtype=np.int8)
+        mask[[self._actions[move] for move in view.legal]] = 1
+        return mask
+
+    def action(self, move: Move) -> int:
+        if move not in self._actions:
+            raise IllegalMove(f"{move!r} is never legal in the {self._edition} edition.")
+        return self._actions[move]
+
+    def move(self, action: SupportsIndex) -> Move:
+        try:
+            number = index(action)
+        except TypeError:
+            number = -1
+        # Indexing alone would turn a negative number into some other move.
+        if not 0 <= number < len(self.moves):
+            raise IllegalMove(
+                f"{action!r} is not an action. Give an integer from 0 to {len(self.moves) - 1}."
+            )
+        return self.moves[number]
+
+    def _check(self, view: View) -> None:
+        if view.rules.edition is not self._edition:
+            raise ValueError(
+                f"This encoding is for the {self._edition} edition, "
+                f"but the view is of the {view.rules.edition}."
+            )
