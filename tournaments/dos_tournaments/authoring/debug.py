@@ -44,6 +44,6 @@ def past_decisions(export: Export, seat: int) -> Iterator[PastDecision]:
         step = None if own and done == own["step"] else next(steps)
         done += 1
         if view:
-            yield PastDecision(done, view, step and step.move)
+            yield PastDecision(done, view, step.move if step else None)
         if step is None:
             return
