@@ -2,7 +2,6 @@ version: v2
 lint:
   use:
     - STANDARD
-    - COMMENT_MESSAGE
     - COMMENT_ENUM
     - COMMENT_RPC
     - COMMENT_SERVICE

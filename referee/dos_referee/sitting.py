@@ -9,6 +9,7 @@ from itertools import count
 import trio
 
 from dos_referee import verdicts
+from dos_referee.bundles.packages import with_packages
 from dos_referee.bundles.shelf import Shelf
 from dos_referee.errors import HostFault, first_error
 from dos_referee.limits import Limits
@@ -37,10 +38,12 @@ class Sitting:
     limits: Limits
     bundles: tuple[str, ...]
     deals: tuple[Deal, ...]
+    packages: tuple[str, ...] | None = None  # None for all that the worker itself has.
 
     async def run(
         self, shelf: Shelf, launcher: Launcher, on_game: Callable[[], object] = bool
     ) -> SittingResult:
+        launcher = await with_packages(launcher, shelf, self.packages)
         programs = [await shelf.build(bundle, launcher, self.limits) for bundle in self.bundles]
         connects = [partial(connect_process, launcher, program) for program in programs]
         return await play_sitting(self.rules, self.limits, connects, self.deals, on_game)

@@ -1,146 +1,230 @@
 """The client of a DOS Arena server. It takes and gives the messages of `dos_proto.v1`."""
 
 import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
-from pathlib import Path, PurePosixPath
-from types import TracebackType
-from typing import Any, Self
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path
+from queue import SimpleQueue
+from typing import Self
 
-import grpc
+from google.protobuf.field_mask_pb2 import FieldMask
 
 from dos_proto.v1 import referee_pb2 as rpc
-from dos_proto.v1.competition_pb2 import Competition, Settings, Submission
-from dos_proto.v1.referee_pb2_grpc import RefereeServiceStub
-from dos_proto.v1.results_pb2 import Log, Standings, Tournament
+from dos_proto.v1 import results_pb2
+from dos_proto.v1.bot_pb2 import BotMessage, RefereeMessage
+from dos_proto.v1.competition_pb2 import Competition, Invited, Settings, Software, Submission, Team
+from dos_proto.v1.results_pb2 import GameSummary, Log, Standings, Tournament
 from dos_referee.bundles.shelf import Shelf
 from dos_referee.errors import UserError
-from dos_referee.limits import Limits
+from dos_referee.protocol import packed
+from dos_referee.protocol.messages import read_limits
+from dos_sdk.bot import Bot
+from dos_sdk.connection import TRANSFER_SECONDS, Connection, ServerError, save_files
 from dos_sdk.invitation import Invitation
+from dos_sdk.responder import Responder
 from dos_sdk.sources import shelve
 
+__all__ = ["Client", "ServerError"]
 _CHUNK = 256 * 1024
-_CALL_SECONDS = 60
-_TRANSFER_SECONDS = 3600
-
-
-class ServerError(UserError):
-    """The server refused a call, or could not be reached."""
-
-    def __init__(self, code: grpc.StatusCode, message: str) -> None:
-        super().__init__(message)
-        self.code = code
 
 
 class Client:
-    """`competition` is needed only by a host that has several."""
+    """docs/client.md describes each method. `competition` is needed only by a host with several."""
 
-    def __init__(self, invitation: str | Invitation, competition: str = "") -> None:
-        self._invitation = Invitation.parse(str(invitation))
+    def __init__(self, invitation: str, competition: str = "") -> None:
         self.competition = competition
-        # grpc would send even loopback calls to $http_proxy.
-        options = [("grpc.enable_http_proxy", 0)]
-        self._channel = grpc.insecure_channel(self._invitation.address, options)
-        self._stub = RefereeServiceStub(self._channel)
+        self._server = Connection(Invitation.parse(invitation))
+        self._stub = self._server.stub
 
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *_: type[BaseException] | BaseException | TracebackType | None) -> None:
+    def __exit__(self, *_: object) -> None:
         self.close()
 
     def close(self) -> None:
-        self._channel.close()
+        self._server.channel.close()
+
+    # Competitions
 
     def create_competition(self, name: str, settings: Settings | None = None) -> Competition:
-        request = rpc.CreateCompetitionRequest(
-            competition=Competition(name=name, settings=settings)
+        request = rpc.CreateCompetitionRequest(competition=Competition(name=name, settings=settings))
+        return self._server.call(self._stub.CreateCompetition, request, TRANSFER_SECONDS).competition
+
+    def update_competition(self, settings: Settings, fields: Iterable[str]) -> Competition:
+        request = rpc.UpdateCompetitionRequest(
+            competition=self.competition, settings=settings, update_mask=FieldMask(paths=fields)
         )
-        with self._call() as call:
-            return self._stub.CreateCompetition(request, **call).competition
+        return self._server.call(self._stub.UpdateCompetition, request, TRANSFER_SECONDS).competition
+
+    def get_competition(self) -> tuple[Competition, Software]:
+        request = rpc.GetCompetitionRequest(competition=self.competition)
+        response = self._server.call(self._stub.GetCompetition, request)
+        return response.competition, response.software
+
+    def competitions(self) -> Iterator[Competition]:
+        for page in self._server.pages(self._stub.ListCompetitions, rpc.ListCompetitionsRequest()):
+            yield from page.competitions
+
+    def set_link(self, is_open: bool = True) -> str:
+        request = rpc.SetLinkRequest(competition=self.competition, open=is_open)
+        return self._server.call(self._stub.SetLink, request).link
+
+    def export_competition(self, folder: str | Path) -> Path:
+        folder = Path(folder)
+        if folder.exists() and any(folder.iterdir()):
+            raise UserError(f"{folder} is not empty, and old sources would mix with the new.")
+        request = rpc.ExportCompetitionRequest(competition=self.competition)
+        save_files(self._server.stream(self._stub.ExportCompetition, request), folder)
+        return folder / "grades.csv"
+
+    # Teams
+
+    def add_teams(self, teams: Iterable[str | Team]) -> list[Invited]:
+        wanted = [Team(name=team) if isinstance(team, str) else team for team in teams]
+        request = rpc.AddTeamsRequest(competition=self.competition, teams=wanted)
+        return list(self._server.call(self._stub.AddTeams, request).teams)
+
+    def join(self, team: str) -> Invited:
+        return self._server.call(self._stub.Join, rpc.JoinRequest(team=team)).team
+
+    def teams(self) -> Iterator[Team]:
+        request = rpc.ListTeamsRequest(competition=self.competition)
+        for page in self._server.pages(self._stub.ListTeams, request):
+            yield from page.teams
+
+    def update_team(self, team: Team, fields: Iterable[str]) -> Team:
+        mask = FieldMask(paths=fields)
+        request = rpc.UpdateTeamRequest(competition=self.competition, team=team, update_mask=mask)
+        return self._server.call(self._stub.UpdateTeam, request).team
+
+    def replace_token(self, team: str) -> Invited:
+        request = rpc.ReplaceTokenRequest(competition=self.competition, team=team)
+        return self._server.call(self._stub.ReplaceToken, request).team
+
+    def status(self, team: str = "") -> rpc.GetStatusResponse:
+        request = rpc.GetStatusRequest(competition=self.competition, team=team)
+        return self._server.call(self._stub.GetStatus, request)
+
+    # Bots
 
     def submit(self, bot: str | Path, team: str = "") -> Submission:
-        """Upload a file, folder, archive or house bot. `follow_submission` gives the verdict."""
+        limits = read_limits(self.get_competition()[0].settings.limits)
         with tempfile.TemporaryDirectory() as folder:
             shelf = Shelf(Path(folder))
-            bundle = shelve(bot, shelf, Limits())
+            bundle = shelve(bot, shelf, limits)
 
             def chunks() -> Iterator[rpc.SubmitRequest]:
-                yield rpc.SubmitRequest(competition=self.competition, team=team or bundle.name)
+                yield rpc.SubmitRequest(competition=self.competition, team=team, name=bundle.name)
                 with shelf.zip_of(bundle.hash).open("rb") as file:
                     while chunk := file.read(_CHUNK):
                         yield rpc.SubmitRequest(chunk=chunk)
 
-            with self._call(_TRANSFER_SECONDS) as call:
-                return self._stub.Submit(chunks(), **call).submission
+            return self._server.call(self._stub.Submit, chunks(), TRANSFER_SECONDS).submission
 
     def follow_submission(self, submission: int) -> Iterator[Submission]:
         request = rpc.FollowSubmissionRequest(submission=submission)
-        with self._call(None) as call:
-            for response in self._stub.FollowSubmission(request, **call):
-                yield response.submission
+        for response in self._server.follow(self._stub.FollowSubmission, request):
+            yield response.submission
 
-    def start_tournament(self, deals: int = 0, seed: str = "") -> Tournament:
-        request = rpc.StartTournamentRequest(competition=self.competition, deals=deals, seed=seed)
-        with self._call() as call:
-            return self._stub.StartTournament(request, **call).tournament
+    def submissions(self, team: str = "") -> Iterator[Submission]:
+        request = rpc.ListSubmissionsRequest(competition=self.competition, team=team)
+        for page in self._server.pages(self._stub.ListSubmissions, request):
+            yield from page.submissions
+
+    def choose_version(self, version: int, team: str = "") -> Submission:
+        request = rpc.ChooseVersionRequest(competition=self.competition, team=team, version=version)
+        return self._server.call(self._stub.ChooseVersion, request).submission
+
+    def play_remote(
+        self,
+        bot: type[Bot] | Callable[[RefereeMessage], BotMessage],
+        opponents: Sequence[str],
+        seat: int = 0,
+        seed: str = "",
+        deal: int = 1,
+    ) -> str:
+        respond = _responding(bot) if isinstance(bot, type) else bot
+        table = rpc.RemoteTable(
+            competition=self.competition, opponents=opponents, seat=seat, seed=seed, deal=deal
+        )
+        outgoing: SimpleQueue[rpc.PlayRemoteRequest | None] = SimpleQueue()
+        outgoing.put(rpc.PlayRemoteRequest(table=table))
+        try:
+            for response in self._server.stream(self._stub.PlayRemote, iter(outgoing.get, None)):
+                if response.HasField("game"):
+                    return response.game
+                outgoing.put(rpc.PlayRemoteRequest(message=respond(response.message)))
+        finally:
+            outgoing.put(None)
+        raise UserError("The server stopped before the game was over.")
+
+    # Tournaments
+
+    def start_tournament(
+        self, deals: int = 0, seed: str = "", *, final: bool = False, dry_run: bool = False
+    ) -> Tournament:
+        request = rpc.StartTournamentRequest(
+            competition=self.competition, deals=deals, seed=seed, final=final, dry_run=dry_run
+        )
+        return self._server.call(self._stub.StartTournament, request).tournament
+
+    def pause_tournament(self, tournament: int = 0) -> Tournament:
+        return self._control(tournament, results_pb2.TOURNAMENT_STATE_PAUSED)
+
+    def resume_tournament(self, tournament: int = 0) -> Tournament:
+        return self._control(tournament, results_pb2.TOURNAMENT_STATE_RUNNING)
+
+    def cancel_tournament(self, tournament: int = 0) -> Tournament:
+        return self._control(tournament, results_pb2.TOURNAMENT_STATE_CANCELLED)
+
+    def _control(self, tournament: int, state: results_pb2.TournamentState.ValueType) -> Tournament:
+        request = rpc.ControlTournamentRequest(competition=self.competition, tournament=tournament, state=state)
+        return self._server.call(self._stub.ControlTournament, request).tournament
 
     def follow_tournament(self, tournament: int = 0) -> Iterator[Tournament]:
         request = rpc.FollowTournamentRequest(competition=self.competition, tournament=tournament)
-        with self._call(None) as call:
-            for response in self._stub.FollowTournament(request, **call):
-                yield response.tournament
+        for response in self._server.follow(self._stub.FollowTournament, request):
+            request.tournament = response.tournament.id  # "The latest" may be another by then.
+            yield response.tournament
+
+    def tournaments(self) -> Iterator[Tournament]:
+        request = rpc.ListTournamentsRequest(competition=self.competition)
+        for page in self._server.pages(self._stub.ListTournaments, request):
+            yield from page.tournaments
+
+    # Results
 
     def standings(self, tournament: int = 0) -> Standings:
         request = rpc.GetStandingsRequest(competition=self.competition, tournament=tournament)
-        with self._call() as call:
-            return self._stub.GetStandings(request, **call).standings
+        return self._server.call(self._stub.GetStandings, request).standings
+
+    def games(self, tournament: int = 0, bot: str = "", forfeits_only: bool = False) -> Iterator[GameSummary]:
+        request = rpc.ListGamesRequest(
+            competition=self.competition, tournament=tournament, bot=bot, forfeits_only=forfeits_only
+        )
+        for page in self._server.pages(self._stub.ListGames, request):
+            yield from page.games
 
     def export(self, tournament: int = 0, game: int = 0) -> Iterator[str]:
-        """One line of JSON for each game, without its newline."""
-        request = rpc.ExportGamesRequest(
-            competition=self.competition, tournament=tournament, game=game
-        )
+        request = rpc.ExportGamesRequest(competition=self.competition, tournament=tournament, game=game)
         line = b""
-        with self._call(None) as call:
-            for response in self._stub.ExportGames(request, **call):
-                line += response.chunk
-                if line.endswith(b"\n"):
-                    yield line[:-1].decode()
-                    line = b""
+        for response in self._server.stream(self._stub.ExportGames, request):
+            line += response.chunk
+            if line.endswith(b"\n"):
+                yield line[:-1].decode()
+                line = b""
 
     def logs(self, bot: str = "", tournament: int = 0, game: int = 0) -> Iterator[Log]:
-        request = rpc.GetLogsRequest(
-            competition=self.competition, tournament=tournament, bot=bot, game=game
-        )
-        with self._call(_TRANSFER_SECONDS) as call:
-            for response in self._stub.GetLogs(request, **call):
-                yield response.log
+        request = rpc.GetLogsRequest(competition=self.competition, tournament=tournament, bot=bot, game=game)
+        for response in self._server.stream(self._stub.GetLogs, request):
+            yield response.log
 
     def download_site(self, folder: str | Path) -> Path:
-        """Gives the page to open."""
-        folder, previous = Path(folder), None
-        with self._call(_TRANSFER_SECONDS) as call:
-            for response in self._stub.DownloadSite(rpc.DownloadSiteRequest(), **call):
-                path = folder.joinpath(*PurePosixPath(response.path).parts)
-                if not path.resolve().is_relative_to(folder.resolve()):
-                    raise UserError(f"The server sent a file outside the site: {response.path!r}.")
-                path.parent.mkdir(parents=True, exist_ok=True)
-                with path.open("ab" if path == previous else "wb") as file:
-                    file.write(response.chunk)
-                previous = path
-        return folder / "index.html"
+        chunks = self._server.stream(self._stub.DownloadSite, rpc.DownloadSiteRequest())
+        save_files(chunks, Path(folder))
+        return Path(folder, "index.html")
 
-    @contextmanager
-    def _call(self, seconds: float | None = _CALL_SECONDS) -> Iterator[dict[str, Any]]:
-        metadata = [("authorization", f"Bearer {self._invitation.token}")]
-        try:
-            yield {"timeout": seconds, "metadata": metadata}
-        except grpc.RpcError as error:
-            message = error.details() or error.code().name
-            if error.code() is grpc.StatusCode.UNAVAILABLE:
-                message = (
-                    f"The server at {self._invitation.address} cannot be reached. "
-                    f"Is `dos serve` running there? ({message})"
-                )
-            raise ServerError(error.code(), message) from None
+
+def _responding(bot_class: type[Bot]) -> Callable[[RefereeMessage], BotMessage]:
+    responder = Responder(bot_class)
+    return lambda message: responder.respond(packed.twin_of(message))

@@ -1,24 +1,38 @@
 """An invitation: a server's address and a token, as one word that is safe to paste in a shell."""
 
+import hashlib
 import re
 from dataclasses import dataclass, field
 
 from dos_referee.errors import UserError
 
-_FORM = re.compile(r"dos://(?P<token>[\w-]+)@(?P<address>([\w.-]+|\[[0-9a-fA-F:]+\]):\d+)/?", re.A)
+ADDRESS = r"([A-Za-z0-9_.-]+|\[[0-9a-fA-F:]+\]):[0-9]{1,5}"
+PINNED_NAME = "dos-arena"  # What a server's own certificate is made out to, wherever it runs.
+_FORM = re.compile(
+    rf"dos(?P<tls>\+tls)?://(?P<token>[\w-]+)@(?P<address>{ADDRESS})/?(?P<pin>[0-9a-f]{{32}})?", re.A
+)
+
+
+def pin_of(certificate: bytes) -> str:
+    """Of a certificate in DER form."""
+    return hashlib.sha256(certificate).hexdigest()[:32]
 
 
 @dataclass(frozen=True)
 class Invitation:
     address: str
     token: str = field(repr=False)
+    tls: bool = False
+    pin: str = ""
 
     @staticmethod
     def parse(text: str) -> "Invitation":
-        found = _FORM.fullmatch(text.strip().strip("<>\"'."))
-        if not found:
-            raise UserError("That is not an invitation. One looks like dos://TOKEN@HOST:PORT.")
-        return Invitation(found["address"], found["token"])
+        # Mail programs wrap a long word, and people paste its quotes or full stop along.
+        found = _FORM.fullmatch("".join(text.split()).strip("<>\"'`."))
+        if not found or (found["pin"] and not found["tls"]):
+            raise UserError("That is not a whole invitation. One looks like dos://TOKEN@HOST:PORT.")
+        return Invitation(found["address"], found["token"], bool(found["tls"]), found["pin"] or "")
 
     def __str__(self) -> str:
-        return f"dos://{self.token}@{self.address}"
+        scheme = "dos+tls" if self.tls else "dos"
+        return f"{scheme}://{self.token}@{self.address}/{self.pin}".removesuffix("/")

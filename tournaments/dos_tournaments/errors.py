@@ -13,3 +13,15 @@ class AlreadyExists(UserError):
 
 class NotNow(UserError):
     """It would be allowed, were things in another state."""
+
+
+class Unauthenticated(UserError):
+    pass
+
+
+class NotAllowed(UserError):
+    pass
+
+
+class OverLimit(UserError):
+    pass

@@ -3,6 +3,9 @@
 import json
 import zlib
 from collections.abc import Iterator
+from dataclasses import asdict
+from functools import lru_cache
+from math import ceil
 
 from sqlmodel import Session, col, select
 
@@ -55,10 +58,29 @@ class Results:
     def standings(self, tournament: int = 0) -> results_pb2.Standings:
         found = self.find(tournament)
         with self.database.read() as session:
-            standings = standings_of(games.outcomes(session, found))
-            standings.tournament.CopyFrom(describe(session, found))
+            about = describe(session, found)
+        standings = results_pb2.Standings.FromString(_rated(self.database, about.SerializeToString()))
+        standings.tournament.CopyFrom(about)
         standings.provisional = found.state != State.FINISHED
         return standings
+
+    def games(
+        self, tournament: int = 0, bot: str = "", forfeits_only: bool = False, after: int = 0
+    ) -> Iterator[results_pb2.GameSummary]:
+        found = self.find(tournament)
+        with self.database.read() as session:
+            outcomes = games.outcomes(session, found)
+        wanted = outcomes.gave_up | (not forfeits_only)
+        if bot:
+            wanted &= outcomes.seats == _place_of(bot, outcomes.names, found)
+        numbers = outcomes.number[wanted.any(axis=1) & (outcomes.number > after)]
+        for game in games.stored_games(self.database, found, numbers.tolist()):
+            summary = results_pb2.GameSummary(
+                id=game.number, deal=game.deal, bots=game.bots, scores=game.scores, winner=game.winner
+            )
+            for forfeit in game.record.forfeits:
+                summary.forfeits.add(**asdict(forfeit))
+            yield summary
 
     def export(self, tournament: int = 0, game: int = 0) -> Iterator[str]:
         found = self.find(tournament)
@@ -74,14 +96,12 @@ class Results:
         found = self.find(tournament)
         with self.database.read() as session:
             names = [entry.name for entry in tournaments.entries_of(session, found.id)]
-            entries = [entry for entry, name in enumerate(names) if folded(name) == folded(bot)]
-            if not entries:
-                raise NotFound(f"Name a bot of tournament {found.id}: {', '.join(names)}.")
+            entry = _place_of(bot, names, found)
             query = select(Sitting).where(
                 Sitting.tournament_id == found.id,
                 SeatReport.tournament_id == found.id,
                 SeatReport.sitting == Sitting.number,
-                SeatReport.entry == entries[0],
+                SeatReport.entry == entry,
                 col(SeatReport.log).is_not(None),
             )
             sittings = session.exec(query.order_by(col(Sitting.number))).all()
@@ -89,26 +109,44 @@ class Results:
             games_in_it = range(sitting.first_game, sitting.first_game + sitting.deals)
             if not game or game in games_in_it:
                 with self.database.read() as session:
-                    log = session.get_one(SeatReport, (found.id, sitting.number, entries[0])).log
+                    log = session.get_one(SeatReport, (found.id, sitting.number, entry)).log
                 yield results_pb2.Log(
-                    bot=names[entries[0]],
-                    seats=[names[entry] for entry in sitting.seats],
+                    bot=names[entry],
+                    seats=[names[seated] for seated in sitting.seats],
                     first_game=games_in_it[0],
                     last_game=games_in_it[-1],
                     text=zlib.decompress(log).decode() if log else "",
                 )
 
 
+def _place_of(bot: str, names: list[str], tournament: Tournament) -> int:
+    for place, name in enumerate(names):
+        if folded(name) == folded(bot):
+            return place
+    raise NotFound(f"Name a bot of tournament {tournament.id}: {', '.join(names[:50])}.")
+
+
+@lru_cache(256)
+def _rated(database: Database, about: bytes) -> bytes:
+    """Teams ask far more often than the games or the entries, which `about` sums up, change."""
+    with database.read() as session:
+        tournament = session.get_one(Tournament, results_pb2.Tournament.FromString(about).id)
+        return standings_of(games.outcomes(session, tournament)).SerializeToString()
+
+
 def describe(session: Session, tournament: Tournament) -> results_pb2.Tournament:
     competition = tournament.competition_id and session.get(Competition, tournament.competition_id)
     stages = tournaments.stages_of(session, tournament.id)
+    entries = tournaments.entries_of(session, tournament.id)
+    dropped = tournaments.disqualified_entries(session, tournament.id)
     message = results_pb2.Tournament(
         id=tournament.id,
         competition=competition.name if competition else "",
         state=results_pb2.TournamentState.Value(f"TOURNAMENT_STATE_{tournament.state.upper()}"),
         reason=tournament.reason,
         rules=rules_message(Rules.of(**tournament.rules)),
-        bots=[entry.name for entry in tournaments.entries_of(session, tournament.id)],
+        bots=[entry.name for entry in entries if entry.number not in dropped],
+        final=tournament.final,
         deals=sum(stage.deals for stage in stages),
         games=tournaments.games_scheduled(session, tournament.id),
         games_played=tournaments.games_scheduled(session, tournament.id, played_only=True),
@@ -121,6 +159,8 @@ def describe(session: Session, tournament: Tournament) -> results_pb2.Tournament
             secret=stage.secret.hex() if tournament.state == State.FINISHED else "",
         )
     message.started_at.FromSeconds(int(tournament.started_at))
+    if tournament.expected_seconds:
+        message.expected.FromSeconds(ceil(tournament.expected_seconds))
     if tournament.finished_at:
         message.finished_at.FromSeconds(int(tournament.finished_at))
     return message

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import combinations, permutations
-from math import ceil, comb
+from math import ceil, comb, factorial
 
 from dos_referee.errors import UserError
 
@@ -34,15 +34,21 @@ def game_count(entries: int, seats: int, deals: int) -> int:
     return games
 
 
+def block_count(entries: int, seats: int, deals: int) -> int:
+    """Into how many sittings each seating's deals are split."""
+    games, orders = comb(entries, seats) * seats * deals, factorial(seats - 1)
+    longest = min(max(games // _SITTINGS_WANTED, _SHORTEST_BLOCK), _LONGEST_BLOCK)
+    return min(deals, ceil(deals / longest / orders) * orders)
+
+
 def schedule(entries: int, seats: int, first_deal: int, deals: int) -> Iterator[Block]:
     """Every group plays every deal in every rotation.
 
     A group's order around the table changes from block to block, so who follows whom evens out.
     """
-    seatings = game_count(entries, seats, deals) // deals
+    game_count(entries, seats, deals)
     orders = list(permutations(range(1, seats)))
-    longest = min(max(deals * seatings // _SITTINGS_WANTED, _SHORTEST_BLOCK), _LONGEST_BLOCK)
-    blocks = min(deals, ceil(deals / longest / len(orders)) * len(orders))
+    blocks = block_count(entries, seats, deals)
     for block in range(blocks):
         start, end = deals * block // blocks, deals * (block + 1) // blocks
         for place, group in enumerate(combinations(range(entries), seats)):

@@ -15,10 +15,12 @@ _SEAT = 1  # Not 0, the one seat that a bot which ignores `view.seat` gets right
 _SECRET = b"trial"
 
 
-def trial_sitting(bundle: str, partner: str, rules: Rules, limits: Limits) -> Sitting:
+def trial_sitting(
+    bundle: str, partner: str, rules: Rules, limits: Limits, packages: tuple[str, ...] | None = None
+) -> Sitting:
     """Always the same deals, so that what fails on the server fails at home too."""
     seats = tuple(bundle if seat == _SEAT else partner for seat in range(rules.seats))
-    return Sitting(rules, limits, seats, tuple(Deal.of(_SECRET, n) for n in range(GAMES)))
+    return Sitting(rules, limits, seats, tuple(Deal.of(_SECRET, n) for n in range(GAMES)), packages)
 
 
 @dataclass(frozen=True)

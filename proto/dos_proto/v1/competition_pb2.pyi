@@ -4,9 +4,12 @@ isort:skip_file
 Competitions, and what is submitted to them."""
 
 import builtins
+import collections.abc
 import dos_proto.v1.bot_pb2
 import dos_proto.v1.game_pb2
 import google.protobuf.descriptor
+import google.protobuf.duration_pb2
+import google.protobuf.internal.containers
 import google.protobuf.internal.enum_type_wrapper
 import google.protobuf.message
 import google.protobuf.timestamp_pb2
@@ -54,7 +57,10 @@ class Competition(google.protobuf.message.Message):
 
     NAME_FIELD_NUMBER: builtins.int
     SETTINGS_FIELD_NUMBER: builtins.int
+    OPEN_FIELD_NUMBER: builtins.int
     name: builtins.str
+    open: builtins.bool
+    """Whether anyone with its link can join."""
     @property
     def settings(self) -> global___Settings: ...
     def __init__(
@@ -62,9 +68,10 @@ class Competition(google.protobuf.message.Message):
         *,
         name: builtins.str = ...,
         settings: global___Settings | None = ...,
+        open: builtins.bool = ...,
     ) -> None: ...
     def HasField(self, field_name: typing.Literal["settings", b"settings"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["name", b"name", "settings", b"settings"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["name", b"name", "open", b"open", "settings", b"settings"]) -> None: ...
 
 global___Competition = Competition
 
@@ -77,23 +84,183 @@ class Settings(google.protobuf.message.Message):
     RULES_FIELD_NUMBER: builtins.int
     LIMITS_FIELD_NUMBER: builtins.int
     DEALS_FIELD_NUMBER: builtins.int
+    TIME_BUDGET_FIELD_NUMBER: builtins.int
+    HOUSE_BOTS_FIELD_NUMBER: builtins.int
+    SUBMISSIONS_PER_DAY_FIELD_NUMBER: builtins.int
+    DEADLINE_FIELD_NUMBER: builtins.int
+    TIME_ZONE_FIELD_NUMBER: builtins.int
+    INTERVAL_FIELD_NUMBER: builtins.int
+    PACKAGES_FIELD_NUMBER: builtins.int
     deals: builtins.int
-    """For each pairing, in each tournament."""
+    """For each pairing."""
+    submissions_per_day: builtins.int
+    """For each team, in any 24 hours. Versions that fail do not count. The default is 10."""
+    time_zone: builtins.str
+    """In which times are shown, such as "Europe/Berlin". The default is UTC."""
     @property
     def rules(self) -> dos_proto.v1.game_pb2.Rules: ...
     @property
     def limits(self) -> dos_proto.v1.bot_pb2.Limits: ...
+    @property
+    def time_budget(self) -> google.protobuf.duration_pb2.Duration:
+        """As many deals as should fit, going by the entries' trial games."""
+
+    @property
+    def house_bots(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]:
+        """Such as "house:greedy"."""
+
+    @property
+    def deadline(self) -> google.protobuf.timestamp_pb2.Timestamp:
+        """Uploads must have finished by then, and the final follows."""
+
+    @property
+    def interval(self) -> google.protobuf.duration_pb2.Duration:
+        """If set, a tournament starts by itself this long after the last, when the entries have changed."""
+
+    @property
+    def packages(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]:
+        """What pip installs for the bots, beside NumPy."""
+
     def __init__(
         self,
         *,
         rules: dos_proto.v1.game_pb2.Rules | None = ...,
         limits: dos_proto.v1.bot_pb2.Limits | None = ...,
         deals: builtins.int = ...,
+        time_budget: google.protobuf.duration_pb2.Duration | None = ...,
+        house_bots: collections.abc.Iterable[builtins.str] | None = ...,
+        submissions_per_day: builtins.int = ...,
+        deadline: google.protobuf.timestamp_pb2.Timestamp | None = ...,
+        time_zone: builtins.str = ...,
+        interval: google.protobuf.duration_pb2.Duration | None = ...,
+        packages: collections.abc.Iterable[builtins.str] | None = ...,
     ) -> None: ...
-    def HasField(self, field_name: typing.Literal["limits", b"limits", "rules", b"rules"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["deals", b"deals", "limits", b"limits", "rules", b"rules"]) -> None: ...
+    def HasField(self, field_name: typing.Literal["deadline", b"deadline", "deals", b"deals", "interval", b"interval", "length", b"length", "limits", b"limits", "rules", b"rules", "time_budget", b"time_budget"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["deadline", b"deadline", "deals", b"deals", "house_bots", b"house_bots", "interval", b"interval", "length", b"length", "limits", b"limits", "packages", b"packages", "rules", b"rules", "submissions_per_day", b"submissions_per_day", "time_budget", b"time_budget", "time_zone", b"time_zone"]) -> None: ...
+    def WhichOneof(self, oneof_group: typing.Literal["length", b"length"]) -> typing.Literal["deals", "time_budget"] | None: ...
 
 global___Settings = Settings
+
+@typing.final
+class Software(google.protobuf.message.Message):
+    """What a bot can count on."""
+
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    @typing.final
+    class PackagesEntry(google.protobuf.message.Message):
+        DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: builtins.int
+        VALUE_FIELD_NUMBER: builtins.int
+        key: builtins.str
+        value: builtins.str
+        def __init__(
+            self,
+            *,
+            key: builtins.str = ...,
+            value: builtins.str = ...,
+        ) -> None: ...
+        def ClearField(self, field_name: typing.Literal["key", b"key", "value", b"value"]) -> None: ...
+
+    @typing.final
+    class LanguagesEntry(google.protobuf.message.Message):
+        DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: builtins.int
+        VALUE_FIELD_NUMBER: builtins.int
+        key: builtins.str
+        value: builtins.str
+        def __init__(
+            self,
+            *,
+            key: builtins.str = ...,
+            value: builtins.str = ...,
+        ) -> None: ...
+        def ClearField(self, field_name: typing.Literal["key", b"key", "value", b"value"]) -> None: ...
+
+    PACKAGES_FIELD_NUMBER: builtins.int
+    MODULES_FIELD_NUMBER: builtins.int
+    LANGUAGES_FIELD_NUMBER: builtins.int
+    @property
+    def packages(self) -> google.protobuf.internal.containers.ScalarMap[builtins.str, builtins.str]:
+        """The version of each Python package, by name."""
+
+    @property
+    def modules(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]:
+        """What these let a bot import."""
+
+    @property
+    def languages(self) -> google.protobuf.internal.containers.ScalarMap[builtins.str, builtins.str]:
+        """The version of each language that is installed."""
+
+    def __init__(
+        self,
+        *,
+        packages: collections.abc.Mapping[builtins.str, builtins.str] | None = ...,
+        modules: collections.abc.Iterable[builtins.str] | None = ...,
+        languages: collections.abc.Mapping[builtins.str, builtins.str] | None = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["languages", b"languages", "modules", b"modules", "packages", b"packages"]) -> None: ...
+
+global___Software = Software
+
+@typing.final
+class Team(google.protobuf.message.Message):
+    """Those who share one entry and one token."""
+
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: builtins.int
+    MEMBERS_FIELD_NUMBER: builtins.int
+    EXTENSION_FIELD_NUMBER: builtins.int
+    DISQUALIFIED_FIELD_NUMBER: builtins.int
+    ENTRY_FIELD_NUMBER: builtins.int
+    name: builtins.str
+    members: builtins.str
+    """From the roster. It is never published."""
+    disqualified: builtins.bool
+    """Then no game that it sat in counts, in any tournament."""
+    entry: builtins.int
+    """The version that is its entry, or 0."""
+    @property
+    def extension(self) -> google.protobuf.timestamp_pb2.Timestamp:
+        """A later deadline for this team alone."""
+
+    def __init__(
+        self,
+        *,
+        name: builtins.str = ...,
+        members: builtins.str = ...,
+        extension: google.protobuf.timestamp_pb2.Timestamp | None = ...,
+        disqualified: builtins.bool = ...,
+        entry: builtins.int = ...,
+    ) -> None: ...
+    def HasField(self, field_name: typing.Literal["extension", b"extension"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["disqualified", b"disqualified", "entry", b"entry", "extension", b"extension", "members", b"members", "name", b"name"]) -> None: ...
+
+global___Team = Team
+
+@typing.final
+class Invited(google.protobuf.message.Message):
+    """A team, with what it needs to join."""
+
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    TEAM_FIELD_NUMBER: builtins.int
+    INVITATION_FIELD_NUMBER: builtins.int
+    team: builtins.str
+    invitation: builtins.str
+    """Shown only once. Empty if the team had one already."""
+    def __init__(
+        self,
+        *,
+        team: builtins.str = ...,
+        invitation: builtins.str = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["invitation", b"invitation", "team", b"team"]) -> None: ...
+
+global___Invited = Invited
 
 @typing.final
 class Submission(google.protobuf.message.Message):

@@ -3,15 +3,25 @@
 isort:skip_file
 The server's interface.
 
-Every call carries a token as metadata: "authorization: Bearer TOKEN".
-An empty `competition` means the only one that the caller can see, and a
-`tournament` of 0 means the latest.
+Every call carries a token as metadata: "authorization: Bearer TOKEN". Each
+call's comment says whose token it takes: the host's, a team's, or that of a
+competition's link.
+
+An empty `competition` is the caller's own, or the host's only one. An empty
+`team` is the caller's own. A `tournament` of 0 is the latest.
+
+A list comes in pages of `page_size` (100 by default, at most 500). Send
+`next_page_token` back as `page_token`, until it is empty.
 """
 
 import builtins
+import collections.abc
+import dos_proto.v1.bot_pb2
 import dos_proto.v1.competition_pb2
 import dos_proto.v1.results_pb2
 import google.protobuf.descriptor
+import google.protobuf.field_mask_pb2
+import google.protobuf.internal.containers
 import google.protobuf.message
 import typing
 
@@ -19,8 +29,6 @@ DESCRIPTOR: google.protobuf.descriptor.FileDescriptor
 
 @typing.final
 class CreateCompetitionRequest(google.protobuf.message.Message):
-    """See CreateCompetition."""
-
     DESCRIPTOR: google.protobuf.descriptor.Descriptor
 
     COMPETITION_FIELD_NUMBER: builtins.int
@@ -38,8 +46,6 @@ global___CreateCompetitionRequest = CreateCompetitionRequest
 
 @typing.final
 class CreateCompetitionResponse(google.protobuf.message.Message):
-    """See CreateCompetition."""
-
     DESCRIPTOR: google.protobuf.descriptor.Descriptor
 
     COMPETITION_FIELD_NUMBER: builtins.int
@@ -58,34 +64,461 @@ class CreateCompetitionResponse(google.protobuf.message.Message):
 global___CreateCompetitionResponse = CreateCompetitionResponse
 
 @typing.final
-class SubmitRequest(google.protobuf.message.Message):
-    """The first message says whose bot it is. The chunks together are a zip or a tar.gz."""
+class UpdateCompetitionRequest(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
 
+    COMPETITION_FIELD_NUMBER: builtins.int
+    SETTINGS_FIELD_NUMBER: builtins.int
+    UPDATE_MASK_FIELD_NUMBER: builtins.int
+    competition: builtins.str
+    @property
+    def settings(self) -> dos_proto.v1.competition_pb2.Settings: ...
+    @property
+    def update_mask(self) -> google.protobuf.field_mask_pb2.FieldMask:
+        """Which of the settings to take, such as "deadline" or "limits.memory_mib"."""
+
+    def __init__(
+        self,
+        *,
+        competition: builtins.str = ...,
+        settings: dos_proto.v1.competition_pb2.Settings | None = ...,
+        update_mask: google.protobuf.field_mask_pb2.FieldMask | None = ...,
+    ) -> None: ...
+    def HasField(self, field_name: typing.Literal["settings", b"settings", "update_mask", b"update_mask"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["competition", b"competition", "settings", b"settings", "update_mask", b"update_mask"]) -> None: ...
+
+global___UpdateCompetitionRequest = UpdateCompetitionRequest
+
+@typing.final
+class UpdateCompetitionResponse(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    COMPETITION_FIELD_NUMBER: builtins.int
+    @property
+    def competition(self) -> dos_proto.v1.competition_pb2.Competition: ...
+    def __init__(
+        self,
+        *,
+        competition: dos_proto.v1.competition_pb2.Competition | None = ...,
+    ) -> None: ...
+    def HasField(self, field_name: typing.Literal["competition", b"competition"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["competition", b"competition"]) -> None: ...
+
+global___UpdateCompetitionResponse = UpdateCompetitionResponse
+
+@typing.final
+class GetCompetitionRequest(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    COMPETITION_FIELD_NUMBER: builtins.int
+    competition: builtins.str
+    def __init__(
+        self,
+        *,
+        competition: builtins.str = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["competition", b"competition"]) -> None: ...
+
+global___GetCompetitionRequest = GetCompetitionRequest
+
+@typing.final
+class GetCompetitionResponse(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    COMPETITION_FIELD_NUMBER: builtins.int
+    SOFTWARE_FIELD_NUMBER: builtins.int
+    @property
+    def competition(self) -> dos_proto.v1.competition_pb2.Competition: ...
+    @property
+    def software(self) -> dos_proto.v1.competition_pb2.Software: ...
+    def __init__(
+        self,
+        *,
+        competition: dos_proto.v1.competition_pb2.Competition | None = ...,
+        software: dos_proto.v1.competition_pb2.Software | None = ...,
+    ) -> None: ...
+    def HasField(self, field_name: typing.Literal["competition", b"competition", "software", b"software"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["competition", b"competition", "software", b"software"]) -> None: ...
+
+global___GetCompetitionResponse = GetCompetitionResponse
+
+@typing.final
+class ListCompetitionsRequest(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    PAGE_SIZE_FIELD_NUMBER: builtins.int
+    PAGE_TOKEN_FIELD_NUMBER: builtins.int
+    page_size: builtins.int
+    page_token: builtins.str
+    def __init__(
+        self,
+        *,
+        page_size: builtins.int = ...,
+        page_token: builtins.str = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["page_size", b"page_size", "page_token", b"page_token"]) -> None: ...
+
+global___ListCompetitionsRequest = ListCompetitionsRequest
+
+@typing.final
+class ListCompetitionsResponse(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    COMPETITIONS_FIELD_NUMBER: builtins.int
+    NEXT_PAGE_TOKEN_FIELD_NUMBER: builtins.int
+    next_page_token: builtins.str
+    @property
+    def competitions(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[dos_proto.v1.competition_pb2.Competition]: ...
+    def __init__(
+        self,
+        *,
+        competitions: collections.abc.Iterable[dos_proto.v1.competition_pb2.Competition] | None = ...,
+        next_page_token: builtins.str = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["competitions", b"competitions", "next_page_token", b"next_page_token"]) -> None: ...
+
+global___ListCompetitionsResponse = ListCompetitionsResponse
+
+@typing.final
+class SetLinkRequest(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    COMPETITION_FIELD_NUMBER: builtins.int
+    OPEN_FIELD_NUMBER: builtins.int
+    competition: builtins.str
+    open: builtins.bool
+    def __init__(
+        self,
+        *,
+        competition: builtins.str = ...,
+        open: builtins.bool = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["competition", b"competition", "open", b"open"]) -> None: ...
+
+global___SetLinkRequest = SetLinkRequest
+
+@typing.final
+class SetLinkResponse(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    LINK_FIELD_NUMBER: builtins.int
+    link: builtins.str
+    """An invitation that is good only for Join and GetCompetition."""
+    def __init__(
+        self,
+        *,
+        link: builtins.str = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["link", b"link"]) -> None: ...
+
+global___SetLinkResponse = SetLinkResponse
+
+@typing.final
+class ExportCompetitionRequest(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    COMPETITION_FIELD_NUMBER: builtins.int
+    competition: builtins.str
+    def __init__(
+        self,
+        *,
+        competition: builtins.str = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["competition", b"competition"]) -> None: ...
+
+global___ExportCompetitionRequest = ExportCompetitionRequest
+
+@typing.final
+class ExportCompetitionResponse(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    PATH_FIELD_NUMBER: builtins.int
+    CHUNK_FIELD_NUMBER: builtins.int
+    path: builtins.str
+    """Relative, with "/". A large file comes as several messages in a row."""
+    chunk: builtins.bytes
+    def __init__(
+        self,
+        *,
+        path: builtins.str = ...,
+        chunk: builtins.bytes = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["chunk", b"chunk", "path", b"path"]) -> None: ...
+
+global___ExportCompetitionResponse = ExportCompetitionResponse
+
+@typing.final
+class AddTeamsRequest(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    COMPETITION_FIELD_NUMBER: builtins.int
+    TEAMS_FIELD_NUMBER: builtins.int
+    competition: builtins.str
+    @property
+    def teams(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[dos_proto.v1.competition_pb2.Team]:
+        """Only `name` and `members` are read."""
+
+    def __init__(
+        self,
+        *,
+        competition: builtins.str = ...,
+        teams: collections.abc.Iterable[dos_proto.v1.competition_pb2.Team] | None = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["competition", b"competition", "teams", b"teams"]) -> None: ...
+
+global___AddTeamsRequest = AddTeamsRequest
+
+@typing.final
+class AddTeamsResponse(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    TEAMS_FIELD_NUMBER: builtins.int
+    @property
+    def teams(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[dos_proto.v1.competition_pb2.Invited]: ...
+    def __init__(
+        self,
+        *,
+        teams: collections.abc.Iterable[dos_proto.v1.competition_pb2.Invited] | None = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["teams", b"teams"]) -> None: ...
+
+global___AddTeamsResponse = AddTeamsResponse
+
+@typing.final
+class JoinRequest(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    TEAM_FIELD_NUMBER: builtins.int
+    team: builtins.str
+    def __init__(
+        self,
+        *,
+        team: builtins.str = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["team", b"team"]) -> None: ...
+
+global___JoinRequest = JoinRequest
+
+@typing.final
+class JoinResponse(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    TEAM_FIELD_NUMBER: builtins.int
+    @property
+    def team(self) -> dos_proto.v1.competition_pb2.Invited: ...
+    def __init__(
+        self,
+        *,
+        team: dos_proto.v1.competition_pb2.Invited | None = ...,
+    ) -> None: ...
+    def HasField(self, field_name: typing.Literal["team", b"team"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["team", b"team"]) -> None: ...
+
+global___JoinResponse = JoinResponse
+
+@typing.final
+class ListTeamsRequest(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    COMPETITION_FIELD_NUMBER: builtins.int
+    PAGE_SIZE_FIELD_NUMBER: builtins.int
+    PAGE_TOKEN_FIELD_NUMBER: builtins.int
+    competition: builtins.str
+    page_size: builtins.int
+    page_token: builtins.str
+    def __init__(
+        self,
+        *,
+        competition: builtins.str = ...,
+        page_size: builtins.int = ...,
+        page_token: builtins.str = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["competition", b"competition", "page_size", b"page_size", "page_token", b"page_token"]) -> None: ...
+
+global___ListTeamsRequest = ListTeamsRequest
+
+@typing.final
+class ListTeamsResponse(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    TEAMS_FIELD_NUMBER: builtins.int
+    NEXT_PAGE_TOKEN_FIELD_NUMBER: builtins.int
+    next_page_token: builtins.str
+    @property
+    def teams(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[dos_proto.v1.competition_pb2.Team]: ...
+    def __init__(
+        self,
+        *,
+        teams: collections.abc.Iterable[dos_proto.v1.competition_pb2.Team] | None = ...,
+        next_page_token: builtins.str = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["next_page_token", b"next_page_token", "teams", b"teams"]) -> None: ...
+
+global___ListTeamsResponse = ListTeamsResponse
+
+@typing.final
+class UpdateTeamRequest(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    COMPETITION_FIELD_NUMBER: builtins.int
+    TEAM_FIELD_NUMBER: builtins.int
+    UPDATE_MASK_FIELD_NUMBER: builtins.int
+    competition: builtins.str
+    @property
+    def team(self) -> dos_proto.v1.competition_pb2.Team:
+        """Found by its name."""
+
+    @property
+    def update_mask(self) -> google.protobuf.field_mask_pb2.FieldMask:
+        """Any of "members", "extension" and "disqualified"."""
+
+    def __init__(
+        self,
+        *,
+        competition: builtins.str = ...,
+        team: dos_proto.v1.competition_pb2.Team | None = ...,
+        update_mask: google.protobuf.field_mask_pb2.FieldMask | None = ...,
+    ) -> None: ...
+    def HasField(self, field_name: typing.Literal["team", b"team", "update_mask", b"update_mask"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["competition", b"competition", "team", b"team", "update_mask", b"update_mask"]) -> None: ...
+
+global___UpdateTeamRequest = UpdateTeamRequest
+
+@typing.final
+class UpdateTeamResponse(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    TEAM_FIELD_NUMBER: builtins.int
+    @property
+    def team(self) -> dos_proto.v1.competition_pb2.Team: ...
+    def __init__(
+        self,
+        *,
+        team: dos_proto.v1.competition_pb2.Team | None = ...,
+    ) -> None: ...
+    def HasField(self, field_name: typing.Literal["team", b"team"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["team", b"team"]) -> None: ...
+
+global___UpdateTeamResponse = UpdateTeamResponse
+
+@typing.final
+class ReplaceTokenRequest(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    COMPETITION_FIELD_NUMBER: builtins.int
+    TEAM_FIELD_NUMBER: builtins.int
+    competition: builtins.str
+    team: builtins.str
+    def __init__(
+        self,
+        *,
+        competition: builtins.str = ...,
+        team: builtins.str = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["competition", b"competition", "team", b"team"]) -> None: ...
+
+global___ReplaceTokenRequest = ReplaceTokenRequest
+
+@typing.final
+class ReplaceTokenResponse(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    TEAM_FIELD_NUMBER: builtins.int
+    @property
+    def team(self) -> dos_proto.v1.competition_pb2.Invited: ...
+    def __init__(
+        self,
+        *,
+        team: dos_proto.v1.competition_pb2.Invited | None = ...,
+    ) -> None: ...
+    def HasField(self, field_name: typing.Literal["team", b"team"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["team", b"team"]) -> None: ...
+
+global___ReplaceTokenResponse = ReplaceTokenResponse
+
+@typing.final
+class GetStatusRequest(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    COMPETITION_FIELD_NUMBER: builtins.int
+    TEAM_FIELD_NUMBER: builtins.int
+    competition: builtins.str
+    team: builtins.str
+    def __init__(
+        self,
+        *,
+        competition: builtins.str = ...,
+        team: builtins.str = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["competition", b"competition", "team", b"team"]) -> None: ...
+
+global___GetStatusRequest = GetStatusRequest
+
+@typing.final
+class GetStatusResponse(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    TEAM_FIELD_NUMBER: builtins.int
+    COMPETITION_FIELD_NUMBER: builtins.int
+    SUBMISSIONS_LEFT_FIELD_NUMBER: builtins.int
+    TOURNAMENT_FIELD_NUMBER: builtins.int
+    STANDING_FIELD_NUMBER: builtins.int
+    submissions_left: builtins.int
+    """How many more the quota allows now."""
+    @property
+    def team(self) -> dos_proto.v1.competition_pb2.Team: ...
+    @property
+    def competition(self) -> dos_proto.v1.competition_pb2.Competition: ...
+    @property
+    def tournament(self) -> dos_proto.v1.results_pb2.Tournament:
+        """The latest that has finished with this team in it, if any."""
+
+    @property
+    def standing(self) -> dos_proto.v1.results_pb2.Standing: ...
+    def __init__(
+        self,
+        *,
+        team: dos_proto.v1.competition_pb2.Team | None = ...,
+        competition: dos_proto.v1.competition_pb2.Competition | None = ...,
+        submissions_left: builtins.int = ...,
+        tournament: dos_proto.v1.results_pb2.Tournament | None = ...,
+        standing: dos_proto.v1.results_pb2.Standing | None = ...,
+    ) -> None: ...
+    def HasField(self, field_name: typing.Literal["competition", b"competition", "standing", b"standing", "team", b"team", "tournament", b"tournament"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["competition", b"competition", "standing", b"standing", "submissions_left", b"submissions_left", "team", b"team", "tournament", b"tournament"]) -> None: ...
+
+global___GetStatusResponse = GetStatusResponse
+
+@typing.final
+class SubmitRequest(google.protobuf.message.Message):
     DESCRIPTOR: google.protobuf.descriptor.Descriptor
 
     COMPETITION_FIELD_NUMBER: builtins.int
     TEAM_FIELD_NUMBER: builtins.int
     CHUNK_FIELD_NUMBER: builtins.int
+    NAME_FIELD_NUMBER: builtins.int
     competition: builtins.str
+    """Read from the first message, as are `team` and `name`."""
     team: builtins.str
-    """The host may submit for any team, and makes a new one by naming it."""
+    """The host makes a new team by naming it."""
     chunk: builtins.bytes
-    """Under 4 MiB."""
+    """At most 1 MiB. The chunks together are a zip or a tar.gz."""
+    name: builtins.str
+    """The bot's own name, which stands in for `team` if the host gives none."""
     def __init__(
         self,
         *,
         competition: builtins.str = ...,
         team: builtins.str = ...,
         chunk: builtins.bytes = ...,
+        name: builtins.str = ...,
     ) -> None: ...
-    def ClearField(self, field_name: typing.Literal["chunk", b"chunk", "competition", b"competition", "team", b"team"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["chunk", b"chunk", "competition", b"competition", "name", b"name", "team", b"team"]) -> None: ...
 
 global___SubmitRequest = SubmitRequest
 
 @typing.final
 class SubmitResponse(google.protobuf.message.Message):
-    """See Submit."""
-
     DESCRIPTOR: google.protobuf.descriptor.Descriptor
 
     SUBMISSION_FIELD_NUMBER: builtins.int
@@ -103,8 +536,6 @@ global___SubmitResponse = SubmitResponse
 
 @typing.final
 class FollowSubmissionRequest(google.protobuf.message.Message):
-    """See FollowSubmission."""
-
     DESCRIPTOR: google.protobuf.descriptor.Descriptor
 
     SUBMISSION_FIELD_NUMBER: builtins.int
@@ -120,8 +551,6 @@ global___FollowSubmissionRequest = FollowSubmissionRequest
 
 @typing.final
 class FollowSubmissionResponse(google.protobuf.message.Message):
-    """See FollowSubmission."""
-
     DESCRIPTOR: google.protobuf.descriptor.Descriptor
 
     SUBMISSION_FIELD_NUMBER: builtins.int
@@ -138,34 +567,197 @@ class FollowSubmissionResponse(google.protobuf.message.Message):
 global___FollowSubmissionResponse = FollowSubmissionResponse
 
 @typing.final
-class StartTournamentRequest(google.protobuf.message.Message):
-    """See StartTournament."""
+class ListSubmissionsRequest(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
 
+    COMPETITION_FIELD_NUMBER: builtins.int
+    TEAM_FIELD_NUMBER: builtins.int
+    PAGE_SIZE_FIELD_NUMBER: builtins.int
+    PAGE_TOKEN_FIELD_NUMBER: builtins.int
+    competition: builtins.str
+    team: builtins.str
+    page_size: builtins.int
+    page_token: builtins.str
+    def __init__(
+        self,
+        *,
+        competition: builtins.str = ...,
+        team: builtins.str = ...,
+        page_size: builtins.int = ...,
+        page_token: builtins.str = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["competition", b"competition", "page_size", b"page_size", "page_token", b"page_token", "team", b"team"]) -> None: ...
+
+global___ListSubmissionsRequest = ListSubmissionsRequest
+
+@typing.final
+class ListSubmissionsResponse(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    SUBMISSIONS_FIELD_NUMBER: builtins.int
+    NEXT_PAGE_TOKEN_FIELD_NUMBER: builtins.int
+    next_page_token: builtins.str
+    @property
+    def submissions(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[dos_proto.v1.competition_pb2.Submission]: ...
+    def __init__(
+        self,
+        *,
+        submissions: collections.abc.Iterable[dos_proto.v1.competition_pb2.Submission] | None = ...,
+        next_page_token: builtins.str = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["next_page_token", b"next_page_token", "submissions", b"submissions"]) -> None: ...
+
+global___ListSubmissionsResponse = ListSubmissionsResponse
+
+@typing.final
+class ChooseVersionRequest(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    COMPETITION_FIELD_NUMBER: builtins.int
+    TEAM_FIELD_NUMBER: builtins.int
+    VERSION_FIELD_NUMBER: builtins.int
+    competition: builtins.str
+    team: builtins.str
+    version: builtins.int
+    def __init__(
+        self,
+        *,
+        competition: builtins.str = ...,
+        team: builtins.str = ...,
+        version: builtins.int = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["competition", b"competition", "team", b"team", "version", b"version"]) -> None: ...
+
+global___ChooseVersionRequest = ChooseVersionRequest
+
+@typing.final
+class ChooseVersionResponse(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    SUBMISSION_FIELD_NUMBER: builtins.int
+    @property
+    def submission(self) -> dos_proto.v1.competition_pb2.Submission: ...
+    def __init__(
+        self,
+        *,
+        submission: dos_proto.v1.competition_pb2.Submission | None = ...,
+    ) -> None: ...
+    def HasField(self, field_name: typing.Literal["submission", b"submission"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["submission", b"submission"]) -> None: ...
+
+global___ChooseVersionResponse = ChooseVersionResponse
+
+@typing.final
+class RemoteTable(google.protobuf.message.Message):
+    """Who plays an unrated game, under the competition's rules. The caller's clock counts wall time."""
+
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    COMPETITION_FIELD_NUMBER: builtins.int
+    OPPONENTS_FIELD_NUMBER: builtins.int
+    SEAT_FIELD_NUMBER: builtins.int
+    SEED_FIELD_NUMBER: builtins.int
+    DEAL_FIELD_NUMBER: builtins.int
+    competition: builtins.str
+    seat: builtins.int
+    """The caller's."""
+    seed: builtins.str
+    """Fixes the cards, with `deal`."""
+    deal: builtins.int
+    @property
+    def opponents(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]:
+        """1 to 3 house bots, such as "house:greedy", in the order of their seats."""
+
+    def __init__(
+        self,
+        *,
+        competition: builtins.str = ...,
+        opponents: collections.abc.Iterable[builtins.str] | None = ...,
+        seat: builtins.int = ...,
+        seed: builtins.str = ...,
+        deal: builtins.int = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["competition", b"competition", "deal", b"deal", "opponents", b"opponents", "seat", b"seat", "seed", b"seed"]) -> None: ...
+
+global___RemoteTable = RemoteTable
+
+@typing.final
+class PlayRemoteRequest(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    TABLE_FIELD_NUMBER: builtins.int
+    MESSAGE_FIELD_NUMBER: builtins.int
+    @property
+    def table(self) -> global___RemoteTable: ...
+    @property
+    def message(self) -> dos_proto.v1.bot_pb2.BotMessage: ...
+    def __init__(
+        self,
+        *,
+        table: global___RemoteTable | None = ...,
+        message: dos_proto.v1.bot_pb2.BotMessage | None = ...,
+    ) -> None: ...
+    def HasField(self, field_name: typing.Literal["kind", b"kind", "message", b"message", "table", b"table"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["kind", b"kind", "message", b"message", "table", b"table"]) -> None: ...
+    def WhichOneof(self, oneof_group: typing.Literal["kind", b"kind"]) -> typing.Literal["table", "message"] | None: ...
+
+global___PlayRemoteRequest = PlayRemoteRequest
+
+@typing.final
+class PlayRemoteResponse(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    MESSAGE_FIELD_NUMBER: builtins.int
+    GAME_FIELD_NUMBER: builtins.int
+    game: builtins.str
+    """Last of all: the game, as a line of the export."""
+    @property
+    def message(self) -> dos_proto.v1.bot_pb2.RefereeMessage: ...
+    def __init__(
+        self,
+        *,
+        message: dos_proto.v1.bot_pb2.RefereeMessage | None = ...,
+        game: builtins.str = ...,
+    ) -> None: ...
+    def HasField(self, field_name: typing.Literal["game", b"game", "kind", b"kind", "message", b"message"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["game", b"game", "kind", b"kind", "message", b"message"]) -> None: ...
+    def WhichOneof(self, oneof_group: typing.Literal["kind", b"kind"]) -> typing.Literal["message", "game"] | None: ...
+
+global___PlayRemoteResponse = PlayRemoteResponse
+
+@typing.final
+class StartTournamentRequest(google.protobuf.message.Message):
     DESCRIPTOR: google.protobuf.descriptor.Descriptor
 
     COMPETITION_FIELD_NUMBER: builtins.int
     DEALS_FIELD_NUMBER: builtins.int
     SEED_FIELD_NUMBER: builtins.int
+    FINAL_FIELD_NUMBER: builtins.int
+    DRY_RUN_FIELD_NUMBER: builtins.int
     competition: builtins.str
     deals: builtins.int
     """In place of the competition's own setting."""
     seed: builtins.str
     """Fixes the cards, for trials. A bot could guess it, so leave it empty in earnest."""
+    final: builtins.bool
+    """Play the final again. Only after the deadline."""
+    dry_run: builtins.bool
+    """Start nothing, and only say how many games it would be and how long it should take."""
     def __init__(
         self,
         *,
         competition: builtins.str = ...,
         deals: builtins.int = ...,
         seed: builtins.str = ...,
+        final: builtins.bool = ...,
+        dry_run: builtins.bool = ...,
     ) -> None: ...
-    def ClearField(self, field_name: typing.Literal["competition", b"competition", "deals", b"deals", "seed", b"seed"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["competition", b"competition", "deals", b"deals", "dry_run", b"dry_run", "final", b"final", "seed", b"seed"]) -> None: ...
 
 global___StartTournamentRequest = StartTournamentRequest
 
 @typing.final
 class StartTournamentResponse(google.protobuf.message.Message):
-    """See StartTournament."""
-
     DESCRIPTOR: google.protobuf.descriptor.Descriptor
 
     TOURNAMENT_FIELD_NUMBER: builtins.int
@@ -182,9 +774,46 @@ class StartTournamentResponse(google.protobuf.message.Message):
 global___StartTournamentResponse = StartTournamentResponse
 
 @typing.final
-class FollowTournamentRequest(google.protobuf.message.Message):
-    """See FollowTournament."""
+class ControlTournamentRequest(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
 
+    COMPETITION_FIELD_NUMBER: builtins.int
+    TOURNAMENT_FIELD_NUMBER: builtins.int
+    STATE_FIELD_NUMBER: builtins.int
+    competition: builtins.str
+    tournament: builtins.int
+    state: dos_proto.v1.results_pb2.TournamentState.ValueType
+    """Paused, running or cancelled."""
+    def __init__(
+        self,
+        *,
+        competition: builtins.str = ...,
+        tournament: builtins.int = ...,
+        state: dos_proto.v1.results_pb2.TournamentState.ValueType = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["competition", b"competition", "state", b"state", "tournament", b"tournament"]) -> None: ...
+
+global___ControlTournamentRequest = ControlTournamentRequest
+
+@typing.final
+class ControlTournamentResponse(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    TOURNAMENT_FIELD_NUMBER: builtins.int
+    @property
+    def tournament(self) -> dos_proto.v1.results_pb2.Tournament: ...
+    def __init__(
+        self,
+        *,
+        tournament: dos_proto.v1.results_pb2.Tournament | None = ...,
+    ) -> None: ...
+    def HasField(self, field_name: typing.Literal["tournament", b"tournament"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["tournament", b"tournament"]) -> None: ...
+
+global___ControlTournamentResponse = ControlTournamentResponse
+
+@typing.final
+class FollowTournamentRequest(google.protobuf.message.Message):
     DESCRIPTOR: google.protobuf.descriptor.Descriptor
 
     COMPETITION_FIELD_NUMBER: builtins.int
@@ -203,8 +832,6 @@ global___FollowTournamentRequest = FollowTournamentRequest
 
 @typing.final
 class FollowTournamentResponse(google.protobuf.message.Message):
-    """See FollowTournament."""
-
     DESCRIPTOR: google.protobuf.descriptor.Descriptor
 
     TOURNAMENT_FIELD_NUMBER: builtins.int
@@ -221,9 +848,47 @@ class FollowTournamentResponse(google.protobuf.message.Message):
 global___FollowTournamentResponse = FollowTournamentResponse
 
 @typing.final
-class GetStandingsRequest(google.protobuf.message.Message):
-    """See GetStandings."""
+class ListTournamentsRequest(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
 
+    COMPETITION_FIELD_NUMBER: builtins.int
+    PAGE_SIZE_FIELD_NUMBER: builtins.int
+    PAGE_TOKEN_FIELD_NUMBER: builtins.int
+    competition: builtins.str
+    page_size: builtins.int
+    page_token: builtins.str
+    def __init__(
+        self,
+        *,
+        competition: builtins.str = ...,
+        page_size: builtins.int = ...,
+        page_token: builtins.str = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["competition", b"competition", "page_size", b"page_size", "page_token", b"page_token"]) -> None: ...
+
+global___ListTournamentsRequest = ListTournamentsRequest
+
+@typing.final
+class ListTournamentsResponse(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    TOURNAMENTS_FIELD_NUMBER: builtins.int
+    NEXT_PAGE_TOKEN_FIELD_NUMBER: builtins.int
+    next_page_token: builtins.str
+    @property
+    def tournaments(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[dos_proto.v1.results_pb2.Tournament]: ...
+    def __init__(
+        self,
+        *,
+        tournaments: collections.abc.Iterable[dos_proto.v1.results_pb2.Tournament] | None = ...,
+        next_page_token: builtins.str = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["next_page_token", b"next_page_token", "tournaments", b"tournaments"]) -> None: ...
+
+global___ListTournamentsResponse = ListTournamentsResponse
+
+@typing.final
+class GetStandingsRequest(google.protobuf.message.Message):
     DESCRIPTOR: google.protobuf.descriptor.Descriptor
 
     COMPETITION_FIELD_NUMBER: builtins.int
@@ -242,8 +907,6 @@ global___GetStandingsRequest = GetStandingsRequest
 
 @typing.final
 class GetStandingsResponse(google.protobuf.message.Message):
-    """See GetStandings."""
-
     DESCRIPTOR: google.protobuf.descriptor.Descriptor
 
     STANDINGS_FIELD_NUMBER: builtins.int
@@ -260,9 +923,58 @@ class GetStandingsResponse(google.protobuf.message.Message):
 global___GetStandingsResponse = GetStandingsResponse
 
 @typing.final
-class ExportGamesRequest(google.protobuf.message.Message):
-    """See ExportGames."""
+class ListGamesRequest(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
 
+    COMPETITION_FIELD_NUMBER: builtins.int
+    TOURNAMENT_FIELD_NUMBER: builtins.int
+    BOT_FIELD_NUMBER: builtins.int
+    FORFEITS_ONLY_FIELD_NUMBER: builtins.int
+    PAGE_SIZE_FIELD_NUMBER: builtins.int
+    PAGE_TOKEN_FIELD_NUMBER: builtins.int
+    competition: builtins.str
+    tournament: builtins.int
+    bot: builtins.str
+    """Only this bot's games. For a team, empty means its own."""
+    forfeits_only: builtins.bool
+    """Only games that this bot, or with none named any bot, forfeited."""
+    page_size: builtins.int
+    page_token: builtins.str
+    def __init__(
+        self,
+        *,
+        competition: builtins.str = ...,
+        tournament: builtins.int = ...,
+        bot: builtins.str = ...,
+        forfeits_only: builtins.bool = ...,
+        page_size: builtins.int = ...,
+        page_token: builtins.str = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["bot", b"bot", "competition", b"competition", "forfeits_only", b"forfeits_only", "page_size", b"page_size", "page_token", b"page_token", "tournament", b"tournament"]) -> None: ...
+
+global___ListGamesRequest = ListGamesRequest
+
+@typing.final
+class ListGamesResponse(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    GAMES_FIELD_NUMBER: builtins.int
+    NEXT_PAGE_TOKEN_FIELD_NUMBER: builtins.int
+    next_page_token: builtins.str
+    @property
+    def games(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[dos_proto.v1.results_pb2.GameSummary]: ...
+    def __init__(
+        self,
+        *,
+        games: collections.abc.Iterable[dos_proto.v1.results_pb2.GameSummary] | None = ...,
+        next_page_token: builtins.str = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["games", b"games", "next_page_token", b"next_page_token"]) -> None: ...
+
+global___ListGamesResponse = ListGamesResponse
+
+@typing.final
+class ExportGamesRequest(google.protobuf.message.Message):
     DESCRIPTOR: google.protobuf.descriptor.Descriptor
 
     COMPETITION_FIELD_NUMBER: builtins.int
@@ -285,8 +997,6 @@ global___ExportGamesRequest = ExportGamesRequest
 
 @typing.final
 class ExportGamesResponse(google.protobuf.message.Message):
-    """See ExportGames."""
-
     DESCRIPTOR: google.protobuf.descriptor.Descriptor
 
     CHUNK_FIELD_NUMBER: builtins.int
@@ -303,8 +1013,6 @@ global___ExportGamesResponse = ExportGamesResponse
 
 @typing.final
 class GetLogsRequest(google.protobuf.message.Message):
-    """See GetLogs."""
-
     DESCRIPTOR: google.protobuf.descriptor.Descriptor
 
     COMPETITION_FIELD_NUMBER: builtins.int
@@ -330,8 +1038,6 @@ global___GetLogsRequest = GetLogsRequest
 
 @typing.final
 class GetLogsResponse(google.protobuf.message.Message):
-    """See GetLogs."""
-
     DESCRIPTOR: google.protobuf.descriptor.Descriptor
 
     LOG_FIELD_NUMBER: builtins.int
@@ -349,8 +1055,6 @@ global___GetLogsResponse = GetLogsResponse
 
 @typing.final
 class DownloadSiteRequest(google.protobuf.message.Message):
-    """See DownloadSite."""
-
     DESCRIPTOR: google.protobuf.descriptor.Descriptor
 
     def __init__(
@@ -361,8 +1065,6 @@ global___DownloadSiteRequest = DownloadSiteRequest
 
 @typing.final
 class DownloadSiteResponse(google.protobuf.message.Message):
-    """See DownloadSite."""
-
     DESCRIPTOR: google.protobuf.descriptor.Descriptor
 
     PATH_FIELD_NUMBER: builtins.int

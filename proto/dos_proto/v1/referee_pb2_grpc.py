@@ -40,6 +40,61 @@ class RefereeServiceStub(object):
                 request_serializer=dos__proto_dot_v1_dot_referee__pb2.CreateCompetitionRequest.SerializeToString,
                 response_deserializer=dos__proto_dot_v1_dot_referee__pb2.CreateCompetitionResponse.FromString,
                 _registered_method=True)
+        self.UpdateCompetition = channel.unary_unary(
+                '/dos_proto.v1.RefereeService/UpdateCompetition',
+                request_serializer=dos__proto_dot_v1_dot_referee__pb2.UpdateCompetitionRequest.SerializeToString,
+                response_deserializer=dos__proto_dot_v1_dot_referee__pb2.UpdateCompetitionResponse.FromString,
+                _registered_method=True)
+        self.GetCompetition = channel.unary_unary(
+                '/dos_proto.v1.RefereeService/GetCompetition',
+                request_serializer=dos__proto_dot_v1_dot_referee__pb2.GetCompetitionRequest.SerializeToString,
+                response_deserializer=dos__proto_dot_v1_dot_referee__pb2.GetCompetitionResponse.FromString,
+                _registered_method=True)
+        self.ListCompetitions = channel.unary_unary(
+                '/dos_proto.v1.RefereeService/ListCompetitions',
+                request_serializer=dos__proto_dot_v1_dot_referee__pb2.ListCompetitionsRequest.SerializeToString,
+                response_deserializer=dos__proto_dot_v1_dot_referee__pb2.ListCompetitionsResponse.FromString,
+                _registered_method=True)
+        self.SetLink = channel.unary_unary(
+                '/dos_proto.v1.RefereeService/SetLink',
+                request_serializer=dos__proto_dot_v1_dot_referee__pb2.SetLinkRequest.SerializeToString,
+                response_deserializer=dos__proto_dot_v1_dot_referee__pb2.SetLinkResponse.FromString,
+                _registered_method=True)
+        self.ExportCompetition = channel.unary_stream(
+                '/dos_proto.v1.RefereeService/ExportCompetition',
+                request_serializer=dos__proto_dot_v1_dot_referee__pb2.ExportCompetitionRequest.SerializeToString,
+                response_deserializer=dos__proto_dot_v1_dot_referee__pb2.ExportCompetitionResponse.FromString,
+                _registered_method=True)
+        self.AddTeams = channel.unary_unary(
+                '/dos_proto.v1.RefereeService/AddTeams',
+                request_serializer=dos__proto_dot_v1_dot_referee__pb2.AddTeamsRequest.SerializeToString,
+                response_deserializer=dos__proto_dot_v1_dot_referee__pb2.AddTeamsResponse.FromString,
+                _registered_method=True)
+        self.Join = channel.unary_unary(
+                '/dos_proto.v1.RefereeService/Join',
+                request_serializer=dos__proto_dot_v1_dot_referee__pb2.JoinRequest.SerializeToString,
+                response_deserializer=dos__proto_dot_v1_dot_referee__pb2.JoinResponse.FromString,
+                _registered_method=True)
+        self.ListTeams = channel.unary_unary(
+                '/dos_proto.v1.RefereeService/ListTeams',
+                request_serializer=dos__proto_dot_v1_dot_referee__pb2.ListTeamsRequest.SerializeToString,
+                response_deserializer=dos__proto_dot_v1_dot_referee__pb2.ListTeamsResponse.FromString,
+                _registered_method=True)
+        self.UpdateTeam = channel.unary_unary(
+                '/dos_proto.v1.RefereeService/UpdateTeam',
+                request_serializer=dos__proto_dot_v1_dot_referee__pb2.UpdateTeamRequest.SerializeToString,
+                response_deserializer=dos__proto_dot_v1_dot_referee__pb2.UpdateTeamResponse.FromString,
+                _registered_method=True)
+        self.ReplaceToken = channel.unary_unary(
+                '/dos_proto.v1.RefereeService/ReplaceToken',
+                request_serializer=dos__proto_dot_v1_dot_referee__pb2.ReplaceTokenRequest.SerializeToString,
+                response_deserializer=dos__proto_dot_v1_dot_referee__pb2.ReplaceTokenResponse.FromString,
+                _registered_method=True)
+        self.GetStatus = channel.unary_unary(
+                '/dos_proto.v1.RefereeService/GetStatus',
+                request_serializer=dos__proto_dot_v1_dot_referee__pb2.GetStatusRequest.SerializeToString,
+                response_deserializer=dos__proto_dot_v1_dot_referee__pb2.GetStatusResponse.FromString,
+                _registered_method=True)
         self.Submit = channel.stream_unary(
                 '/dos_proto.v1.RefereeService/Submit',
                 request_serializer=dos__proto_dot_v1_dot_referee__pb2.SubmitRequest.SerializeToString,
@@ -50,20 +105,50 @@ class RefereeServiceStub(object):
                 request_serializer=dos__proto_dot_v1_dot_referee__pb2.FollowSubmissionRequest.SerializeToString,
                 response_deserializer=dos__proto_dot_v1_dot_referee__pb2.FollowSubmissionResponse.FromString,
                 _registered_method=True)
+        self.ListSubmissions = channel.unary_unary(
+                '/dos_proto.v1.RefereeService/ListSubmissions',
+                request_serializer=dos__proto_dot_v1_dot_referee__pb2.ListSubmissionsRequest.SerializeToString,
+                response_deserializer=dos__proto_dot_v1_dot_referee__pb2.ListSubmissionsResponse.FromString,
+                _registered_method=True)
+        self.ChooseVersion = channel.unary_unary(
+                '/dos_proto.v1.RefereeService/ChooseVersion',
+                request_serializer=dos__proto_dot_v1_dot_referee__pb2.ChooseVersionRequest.SerializeToString,
+                response_deserializer=dos__proto_dot_v1_dot_referee__pb2.ChooseVersionResponse.FromString,
+                _registered_method=True)
+        self.PlayRemote = channel.stream_stream(
+                '/dos_proto.v1.RefereeService/PlayRemote',
+                request_serializer=dos__proto_dot_v1_dot_referee__pb2.PlayRemoteRequest.SerializeToString,
+                response_deserializer=dos__proto_dot_v1_dot_referee__pb2.PlayRemoteResponse.FromString,
+                _registered_method=True)
         self.StartTournament = channel.unary_unary(
                 '/dos_proto.v1.RefereeService/StartTournament',
                 request_serializer=dos__proto_dot_v1_dot_referee__pb2.StartTournamentRequest.SerializeToString,
                 response_deserializer=dos__proto_dot_v1_dot_referee__pb2.StartTournamentResponse.FromString,
+                _registered_method=True)
+        self.ControlTournament = channel.unary_unary(
+                '/dos_proto.v1.RefereeService/ControlTournament',
+                request_serializer=dos__proto_dot_v1_dot_referee__pb2.ControlTournamentRequest.SerializeToString,
+                response_deserializer=dos__proto_dot_v1_dot_referee__pb2.ControlTournamentResponse.FromString,
                 _registered_method=True)
         self.FollowTournament = channel.unary_stream(
                 '/dos_proto.v1.RefereeService/FollowTournament',
                 request_serializer=dos__proto_dot_v1_dot_referee__pb2.FollowTournamentRequest.SerializeToString,
                 response_deserializer=dos__proto_dot_v1_dot_referee__pb2.FollowTournamentResponse.FromString,
                 _registered_method=True)
+        self.ListTournaments = channel.unary_unary(
+                '/dos_proto.v1.RefereeService/ListTournaments',
+                request_serializer=dos__proto_dot_v1_dot_referee__pb2.ListTournamentsRequest.SerializeToString,
+                response_deserializer=dos__proto_dot_v1_dot_referee__pb2.ListTournamentsResponse.FromString,
+                _registered_method=True)
         self.GetStandings = channel.unary_unary(
                 '/dos_proto.v1.RefereeService/GetStandings',
                 request_serializer=dos__proto_dot_v1_dot_referee__pb2.GetStandingsRequest.SerializeToString,
                 response_deserializer=dos__proto_dot_v1_dot_referee__pb2.GetStandingsResponse.FromString,
+                _registered_method=True)
+        self.ListGames = channel.unary_unary(
+                '/dos_proto.v1.RefereeService/ListGames',
+                request_serializer=dos__proto_dot_v1_dot_referee__pb2.ListGamesRequest.SerializeToString,
+                response_deserializer=dos__proto_dot_v1_dot_referee__pb2.ListGamesResponse.FromString,
                 _registered_method=True)
         self.ExportGames = channel.unary_stream(
                 '/dos_proto.v1.RefereeService/ExportGames',
@@ -87,63 +172,183 @@ class RefereeServiceServicer(object):
     """
 
     def CreateCompetition(self, request, context):
-        """Opens a competition.
+        """Host. Opens a competition.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def UpdateCompetition(self, request, context):
+        """Host. Changes settings. Tournaments that have started keep theirs.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetCompetition(self, request, context):
+        """Host, team or link. Gives a competition's settings, and what its bots can use.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListCompetitions(self, request, context):
+        """Host. Lists the competitions, oldest first.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def SetLink(self, request, context):
+        """Host. Makes a new link with which anyone can join, or withdraws it. The old one stops working.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ExportCompetition(self, request, context):
+        """Host. Streams each team's final source, and grades.csv.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def AddTeams(self, request, context):
+        """Host. Adds teams, all or none. One that has an invitation already keeps it.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Join(self, request, context):
+        """Link. Makes a new team.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListTeams(self, request, context):
+        """Host. Lists the teams, oldest first.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def UpdateTeam(self, request, context):
+        """Host. Gives an extension, disqualifies, or undoes either.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ReplaceToken(self, request, context):
+        """Host. Gives a team a new invitation. The old one stops working.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetStatus(self, request, context):
+        """Host or team. Says where a team stands.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def Submit(self, request_iterator, context):
-        """Uploads a bot. Once this returns it is stored, and its trial follows.
+        """Host or team. Uploads a bot. Once this returns it is stored, and its trial follows.
+        Files that the team has sent before give that version again, unless it failed.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def FollowSubmission(self, request, context):
-        """Reports a submission whenever it changes, until it has passed or failed.
+        """Host or team. Reports a submission whenever it changes, until it has passed or failed.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListSubmissions(self, request, context):
+        """Host or team. Lists a team's versions, newest first, without their logs.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ChooseVersion(self, request, context):
+        """Host or team. Makes an earlier version that passed the entry again.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def PlayRemote(self, request_iterator, context):
+        """Host or team. Plays one unrated game against house bots, with the caller as a bot.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def StartTournament(self, request, context):
-        """Freezes the entries, and starts a round robin.
+        """Host. Freezes the entries, and starts a round robin. A competition has one at a time.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ControlTournament(self, request, context):
+        """Host. Pauses, resumes or cancels a tournament. Sittings in play are stopped, and not scored.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def FollowTournament(self, request, context):
-        """Reports a tournament whenever it changes, until it no longer runs.
+        """Host or team. Reports a tournament whenever it changes, until it no longer runs.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListTournaments(self, request, context):
+        """Host or team. Lists the tournaments, newest first.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def GetStandings(self, request, context):
-        """Gives a tournament's standings.
+        """Host or team. Gives a tournament's standings.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListGames(self, request, context):
+        """Host, or a team once the tournament has ended. Lists games in order.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def ExportGames(self, request, context):
-        """Streams games in the export format of docs/formats.md.
+        """Host, or a team once the tournament has ended. Streams games as docs/formats.md describes.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def GetLogs(self, request, context):
-        """Streams a bot's logs from a tournament, one for each sitting in which it has any.
+        """Host, or a team for its own bot once the tournament has ended. Streams a log for each sitting.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def DownloadSite(self, request, context):
-        """Streams the files of the static site.
+        """Host or team. Streams the files of the public site.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -157,6 +362,61 @@ def add_RefereeServiceServicer_to_server(servicer, server):
                     request_deserializer=dos__proto_dot_v1_dot_referee__pb2.CreateCompetitionRequest.FromString,
                     response_serializer=dos__proto_dot_v1_dot_referee__pb2.CreateCompetitionResponse.SerializeToString,
             ),
+            'UpdateCompetition': grpc.unary_unary_rpc_method_handler(
+                    servicer.UpdateCompetition,
+                    request_deserializer=dos__proto_dot_v1_dot_referee__pb2.UpdateCompetitionRequest.FromString,
+                    response_serializer=dos__proto_dot_v1_dot_referee__pb2.UpdateCompetitionResponse.SerializeToString,
+            ),
+            'GetCompetition': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetCompetition,
+                    request_deserializer=dos__proto_dot_v1_dot_referee__pb2.GetCompetitionRequest.FromString,
+                    response_serializer=dos__proto_dot_v1_dot_referee__pb2.GetCompetitionResponse.SerializeToString,
+            ),
+            'ListCompetitions': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListCompetitions,
+                    request_deserializer=dos__proto_dot_v1_dot_referee__pb2.ListCompetitionsRequest.FromString,
+                    response_serializer=dos__proto_dot_v1_dot_referee__pb2.ListCompetitionsResponse.SerializeToString,
+            ),
+            'SetLink': grpc.unary_unary_rpc_method_handler(
+                    servicer.SetLink,
+                    request_deserializer=dos__proto_dot_v1_dot_referee__pb2.SetLinkRequest.FromString,
+                    response_serializer=dos__proto_dot_v1_dot_referee__pb2.SetLinkResponse.SerializeToString,
+            ),
+            'ExportCompetition': grpc.unary_stream_rpc_method_handler(
+                    servicer.ExportCompetition,
+                    request_deserializer=dos__proto_dot_v1_dot_referee__pb2.ExportCompetitionRequest.FromString,
+                    response_serializer=dos__proto_dot_v1_dot_referee__pb2.ExportCompetitionResponse.SerializeToString,
+            ),
+            'AddTeams': grpc.unary_unary_rpc_method_handler(
+                    servicer.AddTeams,
+                    request_deserializer=dos__proto_dot_v1_dot_referee__pb2.AddTeamsRequest.FromString,
+                    response_serializer=dos__proto_dot_v1_dot_referee__pb2.AddTeamsResponse.SerializeToString,
+            ),
+            'Join': grpc.unary_unary_rpc_method_handler(
+                    servicer.Join,
+                    request_deserializer=dos__proto_dot_v1_dot_referee__pb2.JoinRequest.FromString,
+                    response_serializer=dos__proto_dot_v1_dot_referee__pb2.JoinResponse.SerializeToString,
+            ),
+            'ListTeams': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListTeams,
+                    request_deserializer=dos__proto_dot_v1_dot_referee__pb2.ListTeamsRequest.FromString,
+                    response_serializer=dos__proto_dot_v1_dot_referee__pb2.ListTeamsResponse.SerializeToString,
+            ),
+            'UpdateTeam': grpc.unary_unary_rpc_method_handler(
+                    servicer.UpdateTeam,
+                    request_deserializer=dos__proto_dot_v1_dot_referee__pb2.UpdateTeamRequest.FromString,
+                    response_serializer=dos__proto_dot_v1_dot_referee__pb2.UpdateTeamResponse.SerializeToString,
+            ),
+            'ReplaceToken': grpc.unary_unary_rpc_method_handler(
+                    servicer.ReplaceToken,
+                    request_deserializer=dos__proto_dot_v1_dot_referee__pb2.ReplaceTokenRequest.FromString,
+                    response_serializer=dos__proto_dot_v1_dot_referee__pb2.ReplaceTokenResponse.SerializeToString,
+            ),
+            'GetStatus': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetStatus,
+                    request_deserializer=dos__proto_dot_v1_dot_referee__pb2.GetStatusRequest.FromString,
+                    response_serializer=dos__proto_dot_v1_dot_referee__pb2.GetStatusResponse.SerializeToString,
+            ),
             'Submit': grpc.stream_unary_rpc_method_handler(
                     servicer.Submit,
                     request_deserializer=dos__proto_dot_v1_dot_referee__pb2.SubmitRequest.FromString,
@@ -167,20 +427,50 @@ def add_RefereeServiceServicer_to_server(servicer, server):
                     request_deserializer=dos__proto_dot_v1_dot_referee__pb2.FollowSubmissionRequest.FromString,
                     response_serializer=dos__proto_dot_v1_dot_referee__pb2.FollowSubmissionResponse.SerializeToString,
             ),
+            'ListSubmissions': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListSubmissions,
+                    request_deserializer=dos__proto_dot_v1_dot_referee__pb2.ListSubmissionsRequest.FromString,
+                    response_serializer=dos__proto_dot_v1_dot_referee__pb2.ListSubmissionsResponse.SerializeToString,
+            ),
+            'ChooseVersion': grpc.unary_unary_rpc_method_handler(
+                    servicer.ChooseVersion,
+                    request_deserializer=dos__proto_dot_v1_dot_referee__pb2.ChooseVersionRequest.FromString,
+                    response_serializer=dos__proto_dot_v1_dot_referee__pb2.ChooseVersionResponse.SerializeToString,
+            ),
+            'PlayRemote': grpc.stream_stream_rpc_method_handler(
+                    servicer.PlayRemote,
+                    request_deserializer=dos__proto_dot_v1_dot_referee__pb2.PlayRemoteRequest.FromString,
+                    response_serializer=dos__proto_dot_v1_dot_referee__pb2.PlayRemoteResponse.SerializeToString,
+            ),
             'StartTournament': grpc.unary_unary_rpc_method_handler(
                     servicer.StartTournament,
                     request_deserializer=dos__proto_dot_v1_dot_referee__pb2.StartTournamentRequest.FromString,
                     response_serializer=dos__proto_dot_v1_dot_referee__pb2.StartTournamentResponse.SerializeToString,
+            ),
+            'ControlTournament': grpc.unary_unary_rpc_method_handler(
+                    servicer.ControlTournament,
+                    request_deserializer=dos__proto_dot_v1_dot_referee__pb2.ControlTournamentRequest.FromString,
+                    response_serializer=dos__proto_dot_v1_dot_referee__pb2.ControlTournamentResponse.SerializeToString,
             ),
             'FollowTournament': grpc.unary_stream_rpc_method_handler(
                     servicer.FollowTournament,
                     request_deserializer=dos__proto_dot_v1_dot_referee__pb2.FollowTournamentRequest.FromString,
                     response_serializer=dos__proto_dot_v1_dot_referee__pb2.FollowTournamentResponse.SerializeToString,
             ),
+            'ListTournaments': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListTournaments,
+                    request_deserializer=dos__proto_dot_v1_dot_referee__pb2.ListTournamentsRequest.FromString,
+                    response_serializer=dos__proto_dot_v1_dot_referee__pb2.ListTournamentsResponse.SerializeToString,
+            ),
             'GetStandings': grpc.unary_unary_rpc_method_handler(
                     servicer.GetStandings,
                     request_deserializer=dos__proto_dot_v1_dot_referee__pb2.GetStandingsRequest.FromString,
                     response_serializer=dos__proto_dot_v1_dot_referee__pb2.GetStandingsResponse.SerializeToString,
+            ),
+            'ListGames': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListGames,
+                    request_deserializer=dos__proto_dot_v1_dot_referee__pb2.ListGamesRequest.FromString,
+                    response_serializer=dos__proto_dot_v1_dot_referee__pb2.ListGamesResponse.SerializeToString,
             ),
             'ExportGames': grpc.unary_stream_rpc_method_handler(
                     servicer.ExportGames,
@@ -226,6 +516,303 @@ class RefereeService(object):
             '/dos_proto.v1.RefereeService/CreateCompetition',
             dos__proto_dot_v1_dot_referee__pb2.CreateCompetitionRequest.SerializeToString,
             dos__proto_dot_v1_dot_referee__pb2.CreateCompetitionResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def UpdateCompetition(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/dos_proto.v1.RefereeService/UpdateCompetition',
+            dos__proto_dot_v1_dot_referee__pb2.UpdateCompetitionRequest.SerializeToString,
+            dos__proto_dot_v1_dot_referee__pb2.UpdateCompetitionResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetCompetition(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/dos_proto.v1.RefereeService/GetCompetition',
+            dos__proto_dot_v1_dot_referee__pb2.GetCompetitionRequest.SerializeToString,
+            dos__proto_dot_v1_dot_referee__pb2.GetCompetitionResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListCompetitions(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/dos_proto.v1.RefereeService/ListCompetitions',
+            dos__proto_dot_v1_dot_referee__pb2.ListCompetitionsRequest.SerializeToString,
+            dos__proto_dot_v1_dot_referee__pb2.ListCompetitionsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def SetLink(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/dos_proto.v1.RefereeService/SetLink',
+            dos__proto_dot_v1_dot_referee__pb2.SetLinkRequest.SerializeToString,
+            dos__proto_dot_v1_dot_referee__pb2.SetLinkResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ExportCompetition(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/dos_proto.v1.RefereeService/ExportCompetition',
+            dos__proto_dot_v1_dot_referee__pb2.ExportCompetitionRequest.SerializeToString,
+            dos__proto_dot_v1_dot_referee__pb2.ExportCompetitionResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def AddTeams(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/dos_proto.v1.RefereeService/AddTeams',
+            dos__proto_dot_v1_dot_referee__pb2.AddTeamsRequest.SerializeToString,
+            dos__proto_dot_v1_dot_referee__pb2.AddTeamsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Join(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/dos_proto.v1.RefereeService/Join',
+            dos__proto_dot_v1_dot_referee__pb2.JoinRequest.SerializeToString,
+            dos__proto_dot_v1_dot_referee__pb2.JoinResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListTeams(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/dos_proto.v1.RefereeService/ListTeams',
+            dos__proto_dot_v1_dot_referee__pb2.ListTeamsRequest.SerializeToString,
+            dos__proto_dot_v1_dot_referee__pb2.ListTeamsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def UpdateTeam(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/dos_proto.v1.RefereeService/UpdateTeam',
+            dos__proto_dot_v1_dot_referee__pb2.UpdateTeamRequest.SerializeToString,
+            dos__proto_dot_v1_dot_referee__pb2.UpdateTeamResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ReplaceToken(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/dos_proto.v1.RefereeService/ReplaceToken',
+            dos__proto_dot_v1_dot_referee__pb2.ReplaceTokenRequest.SerializeToString,
+            dos__proto_dot_v1_dot_referee__pb2.ReplaceTokenResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetStatus(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/dos_proto.v1.RefereeService/GetStatus',
+            dos__proto_dot_v1_dot_referee__pb2.GetStatusRequest.SerializeToString,
+            dos__proto_dot_v1_dot_referee__pb2.GetStatusResponse.FromString,
             options,
             channel_credentials,
             insecure,
@@ -291,6 +878,87 @@ class RefereeService(object):
             _registered_method=True)
 
     @staticmethod
+    def ListSubmissions(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/dos_proto.v1.RefereeService/ListSubmissions',
+            dos__proto_dot_v1_dot_referee__pb2.ListSubmissionsRequest.SerializeToString,
+            dos__proto_dot_v1_dot_referee__pb2.ListSubmissionsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ChooseVersion(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/dos_proto.v1.RefereeService/ChooseVersion',
+            dos__proto_dot_v1_dot_referee__pb2.ChooseVersionRequest.SerializeToString,
+            dos__proto_dot_v1_dot_referee__pb2.ChooseVersionResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def PlayRemote(request_iterator,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.stream_stream(
+            request_iterator,
+            target,
+            '/dos_proto.v1.RefereeService/PlayRemote',
+            dos__proto_dot_v1_dot_referee__pb2.PlayRemoteRequest.SerializeToString,
+            dos__proto_dot_v1_dot_referee__pb2.PlayRemoteResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
     def StartTournament(request,
             target,
             options=(),
@@ -307,6 +975,33 @@ class RefereeService(object):
             '/dos_proto.v1.RefereeService/StartTournament',
             dos__proto_dot_v1_dot_referee__pb2.StartTournamentRequest.SerializeToString,
             dos__proto_dot_v1_dot_referee__pb2.StartTournamentResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ControlTournament(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/dos_proto.v1.RefereeService/ControlTournament',
+            dos__proto_dot_v1_dot_referee__pb2.ControlTournamentRequest.SerializeToString,
+            dos__proto_dot_v1_dot_referee__pb2.ControlTournamentResponse.FromString,
             options,
             channel_credentials,
             insecure,
@@ -345,6 +1040,33 @@ class RefereeService(object):
             _registered_method=True)
 
     @staticmethod
+    def ListTournaments(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/dos_proto.v1.RefereeService/ListTournaments',
+            dos__proto_dot_v1_dot_referee__pb2.ListTournamentsRequest.SerializeToString,
+            dos__proto_dot_v1_dot_referee__pb2.ListTournamentsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
     def GetStandings(request,
             target,
             options=(),
@@ -361,6 +1083,33 @@ class RefereeService(object):
             '/dos_proto.v1.RefereeService/GetStandings',
             dos__proto_dot_v1_dot_referee__pb2.GetStandingsRequest.SerializeToString,
             dos__proto_dot_v1_dot_referee__pb2.GetStandingsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListGames(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/dos_proto.v1.RefereeService/ListGames',
+            dos__proto_dot_v1_dot_referee__pb2.ListGamesRequest.SerializeToString,
+            dos__proto_dot_v1_dot_referee__pb2.ListGamesResponse.FromString,
             options,
             channel_credentials,
             insecure,

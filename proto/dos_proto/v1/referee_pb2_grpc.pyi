@@ -3,9 +3,15 @@
 isort:skip_file
 The server's interface.
 
-Every call carries a token as metadata: "authorization: Bearer TOKEN".
-An empty `competition` means the only one that the caller can see, and a
-`tournament` of 0 means the latest.
+Every call carries a token as metadata: "authorization: Bearer TOKEN". Each
+call's comment says whose token it takes: the host's, a team's, or that of a
+competition's link.
+
+An empty `competition` is the caller's own, or the host's only one. An empty
+`team` is the caller's own. A `tournament` of 0 is the latest.
+
+A list comes in pages of `page_size` (100 by default, at most 500). Send
+`next_page_token` back as `page_token`, until it is empty.
 """
 
 import abc
@@ -30,55 +36,159 @@ class RefereeServiceStub:
         dos_proto.v1.referee_pb2.CreateCompetitionRequest,
         dos_proto.v1.referee_pb2.CreateCompetitionResponse,
     ]
-    """Opens a competition."""
+    """Host. Opens a competition."""
+
+    UpdateCompetition: grpc.UnaryUnaryMultiCallable[
+        dos_proto.v1.referee_pb2.UpdateCompetitionRequest,
+        dos_proto.v1.referee_pb2.UpdateCompetitionResponse,
+    ]
+    """Host. Changes settings. Tournaments that have started keep theirs."""
+
+    GetCompetition: grpc.UnaryUnaryMultiCallable[
+        dos_proto.v1.referee_pb2.GetCompetitionRequest,
+        dos_proto.v1.referee_pb2.GetCompetitionResponse,
+    ]
+    """Host, team or link. Gives a competition's settings, and what its bots can use."""
+
+    ListCompetitions: grpc.UnaryUnaryMultiCallable[
+        dos_proto.v1.referee_pb2.ListCompetitionsRequest,
+        dos_proto.v1.referee_pb2.ListCompetitionsResponse,
+    ]
+    """Host. Lists the competitions, oldest first."""
+
+    SetLink: grpc.UnaryUnaryMultiCallable[
+        dos_proto.v1.referee_pb2.SetLinkRequest,
+        dos_proto.v1.referee_pb2.SetLinkResponse,
+    ]
+    """Host. Makes a new link with which anyone can join, or withdraws it. The old one stops working."""
+
+    ExportCompetition: grpc.UnaryStreamMultiCallable[
+        dos_proto.v1.referee_pb2.ExportCompetitionRequest,
+        dos_proto.v1.referee_pb2.ExportCompetitionResponse,
+    ]
+    """Host. Streams each team's final source, and grades.csv."""
+
+    AddTeams: grpc.UnaryUnaryMultiCallable[
+        dos_proto.v1.referee_pb2.AddTeamsRequest,
+        dos_proto.v1.referee_pb2.AddTeamsResponse,
+    ]
+    """Host. Adds teams, all or none. One that has an invitation already keeps it."""
+
+    Join: grpc.UnaryUnaryMultiCallable[
+        dos_proto.v1.referee_pb2.JoinRequest,
+        dos_proto.v1.referee_pb2.JoinResponse,
+    ]
+    """Link. Makes a new team."""
+
+    ListTeams: grpc.UnaryUnaryMultiCallable[
+        dos_proto.v1.referee_pb2.ListTeamsRequest,
+        dos_proto.v1.referee_pb2.ListTeamsResponse,
+    ]
+    """Host. Lists the teams, oldest first."""
+
+    UpdateTeam: grpc.UnaryUnaryMultiCallable[
+        dos_proto.v1.referee_pb2.UpdateTeamRequest,
+        dos_proto.v1.referee_pb2.UpdateTeamResponse,
+    ]
+    """Host. Gives an extension, disqualifies, or undoes either."""
+
+    ReplaceToken: grpc.UnaryUnaryMultiCallable[
+        dos_proto.v1.referee_pb2.ReplaceTokenRequest,
+        dos_proto.v1.referee_pb2.ReplaceTokenResponse,
+    ]
+    """Host. Gives a team a new invitation. The old one stops working."""
+
+    GetStatus: grpc.UnaryUnaryMultiCallable[
+        dos_proto.v1.referee_pb2.GetStatusRequest,
+        dos_proto.v1.referee_pb2.GetStatusResponse,
+    ]
+    """Host or team. Says where a team stands."""
 
     Submit: grpc.StreamUnaryMultiCallable[
         dos_proto.v1.referee_pb2.SubmitRequest,
         dos_proto.v1.referee_pb2.SubmitResponse,
     ]
-    """Uploads a bot. Once this returns it is stored, and its trial follows."""
+    """Host or team. Uploads a bot. Once this returns it is stored, and its trial follows.
+    Files that the team has sent before give that version again, unless it failed.
+    """
 
     FollowSubmission: grpc.UnaryStreamMultiCallable[
         dos_proto.v1.referee_pb2.FollowSubmissionRequest,
         dos_proto.v1.referee_pb2.FollowSubmissionResponse,
     ]
-    """Reports a submission whenever it changes, until it has passed or failed."""
+    """Host or team. Reports a submission whenever it changes, until it has passed or failed."""
+
+    ListSubmissions: grpc.UnaryUnaryMultiCallable[
+        dos_proto.v1.referee_pb2.ListSubmissionsRequest,
+        dos_proto.v1.referee_pb2.ListSubmissionsResponse,
+    ]
+    """Host or team. Lists a team's versions, newest first, without their logs."""
+
+    ChooseVersion: grpc.UnaryUnaryMultiCallable[
+        dos_proto.v1.referee_pb2.ChooseVersionRequest,
+        dos_proto.v1.referee_pb2.ChooseVersionResponse,
+    ]
+    """Host or team. Makes an earlier version that passed the entry again."""
+
+    PlayRemote: grpc.StreamStreamMultiCallable[
+        dos_proto.v1.referee_pb2.PlayRemoteRequest,
+        dos_proto.v1.referee_pb2.PlayRemoteResponse,
+    ]
+    """Host or team. Plays one unrated game against house bots, with the caller as a bot."""
 
     StartTournament: grpc.UnaryUnaryMultiCallable[
         dos_proto.v1.referee_pb2.StartTournamentRequest,
         dos_proto.v1.referee_pb2.StartTournamentResponse,
     ]
-    """Freezes the entries, and starts a round robin."""
+    """Host. Freezes the entries, and starts a round robin. A competition has one at a time."""
+
+    ControlTournament: grpc.UnaryUnaryMultiCallable[
+        dos_proto.v1.referee_pb2.ControlTournamentRequest,
+        dos_proto.v1.referee_pb2.ControlTournamentResponse,
+    ]
+    """Host. Pauses, resumes or cancels a tournament. Sittings in play are stopped, and not scored."""
 
     FollowTournament: grpc.UnaryStreamMultiCallable[
         dos_proto.v1.referee_pb2.FollowTournamentRequest,
         dos_proto.v1.referee_pb2.FollowTournamentResponse,
     ]
-    """Reports a tournament whenever it changes, until it no longer runs."""
+    """Host or team. Reports a tournament whenever it changes, until it no longer runs."""
+
+    ListTournaments: grpc.UnaryUnaryMultiCallable[
+        dos_proto.v1.referee_pb2.ListTournamentsRequest,
+        dos_proto.v1.referee_pb2.ListTournamentsResponse,
+    ]
+    """Host or team. Lists the tournaments, newest first."""
 
     GetStandings: grpc.UnaryUnaryMultiCallable[
         dos_proto.v1.referee_pb2.GetStandingsRequest,
         dos_proto.v1.referee_pb2.GetStandingsResponse,
     ]
-    """Gives a tournament's standings."""
+    """Host or team. Gives a tournament's standings."""
+
+    ListGames: grpc.UnaryUnaryMultiCallable[
+        dos_proto.v1.referee_pb2.ListGamesRequest,
+        dos_proto.v1.referee_pb2.ListGamesResponse,
+    ]
+    """Host, or a team once the tournament has ended. Lists games in order."""
 
     ExportGames: grpc.UnaryStreamMultiCallable[
         dos_proto.v1.referee_pb2.ExportGamesRequest,
         dos_proto.v1.referee_pb2.ExportGamesResponse,
     ]
-    """Streams games in the export format of docs/formats.md."""
+    """Host, or a team once the tournament has ended. Streams games as docs/formats.md describes."""
 
     GetLogs: grpc.UnaryStreamMultiCallable[
         dos_proto.v1.referee_pb2.GetLogsRequest,
         dos_proto.v1.referee_pb2.GetLogsResponse,
     ]
-    """Streams a bot's logs from a tournament, one for each sitting in which it has any."""
+    """Host, or a team for its own bot once the tournament has ended. Streams a log for each sitting."""
 
     DownloadSite: grpc.UnaryStreamMultiCallable[
         dos_proto.v1.referee_pb2.DownloadSiteRequest,
         dos_proto.v1.referee_pb2.DownloadSiteResponse,
     ]
-    """Streams the files of the static site."""
+    """Host or team. Streams the files of the public site."""
 
 class RefereeServiceAsyncStub:
     """Takes bots, plays tournaments, and reports on them."""
@@ -87,55 +197,159 @@ class RefereeServiceAsyncStub:
         dos_proto.v1.referee_pb2.CreateCompetitionRequest,
         dos_proto.v1.referee_pb2.CreateCompetitionResponse,
     ]
-    """Opens a competition."""
+    """Host. Opens a competition."""
+
+    UpdateCompetition: grpc.aio.UnaryUnaryMultiCallable[
+        dos_proto.v1.referee_pb2.UpdateCompetitionRequest,
+        dos_proto.v1.referee_pb2.UpdateCompetitionResponse,
+    ]
+    """Host. Changes settings. Tournaments that have started keep theirs."""
+
+    GetCompetition: grpc.aio.UnaryUnaryMultiCallable[
+        dos_proto.v1.referee_pb2.GetCompetitionRequest,
+        dos_proto.v1.referee_pb2.GetCompetitionResponse,
+    ]
+    """Host, team or link. Gives a competition's settings, and what its bots can use."""
+
+    ListCompetitions: grpc.aio.UnaryUnaryMultiCallable[
+        dos_proto.v1.referee_pb2.ListCompetitionsRequest,
+        dos_proto.v1.referee_pb2.ListCompetitionsResponse,
+    ]
+    """Host. Lists the competitions, oldest first."""
+
+    SetLink: grpc.aio.UnaryUnaryMultiCallable[
+        dos_proto.v1.referee_pb2.SetLinkRequest,
+        dos_proto.v1.referee_pb2.SetLinkResponse,
+    ]
+    """Host. Makes a new link with which anyone can join, or withdraws it. The old one stops working."""
+
+    ExportCompetition: grpc.aio.UnaryStreamMultiCallable[
+        dos_proto.v1.referee_pb2.ExportCompetitionRequest,
+        dos_proto.v1.referee_pb2.ExportCompetitionResponse,
+    ]
+    """Host. Streams each team's final source, and grades.csv."""
+
+    AddTeams: grpc.aio.UnaryUnaryMultiCallable[
+        dos_proto.v1.referee_pb2.AddTeamsRequest,
+        dos_proto.v1.referee_pb2.AddTeamsResponse,
+    ]
+    """Host. Adds teams, all or none. One that has an invitation already keeps it."""
+
+    Join: grpc.aio.UnaryUnaryMultiCallable[
+        dos_proto.v1.referee_pb2.JoinRequest,
+        dos_proto.v1.referee_pb2.JoinResponse,
+    ]
+    """Link. Makes a new team."""
+
+    ListTeams: grpc.aio.UnaryUnaryMultiCallable[
+        dos_proto.v1.referee_pb2.ListTeamsRequest,
+        dos_proto.v1.referee_pb2.ListTeamsResponse,
+    ]
+    """Host. Lists the teams, oldest first."""
+
+    UpdateTeam: grpc.aio.UnaryUnaryMultiCallable[
+        dos_proto.v1.referee_pb2.UpdateTeamRequest,
+        dos_proto.v1.referee_pb2.UpdateTeamResponse,
+    ]
+    """Host. Gives an extension, disqualifies, or undoes either."""
+
+    ReplaceToken: grpc.aio.UnaryUnaryMultiCallable[
+        dos_proto.v1.referee_pb2.ReplaceTokenRequest,
+        dos_proto.v1.referee_pb2.ReplaceTokenResponse,
+    ]
+    """Host. Gives a team a new invitation. The old one stops working."""
+
+    GetStatus: grpc.aio.UnaryUnaryMultiCallable[
+        dos_proto.v1.referee_pb2.GetStatusRequest,
+        dos_proto.v1.referee_pb2.GetStatusResponse,
+    ]
+    """Host or team. Says where a team stands."""
 
     Submit: grpc.aio.StreamUnaryMultiCallable[
         dos_proto.v1.referee_pb2.SubmitRequest,
         dos_proto.v1.referee_pb2.SubmitResponse,
     ]
-    """Uploads a bot. Once this returns it is stored, and its trial follows."""
+    """Host or team. Uploads a bot. Once this returns it is stored, and its trial follows.
+    Files that the team has sent before give that version again, unless it failed.
+    """
 
     FollowSubmission: grpc.aio.UnaryStreamMultiCallable[
         dos_proto.v1.referee_pb2.FollowSubmissionRequest,
         dos_proto.v1.referee_pb2.FollowSubmissionResponse,
     ]
-    """Reports a submission whenever it changes, until it has passed or failed."""
+    """Host or team. Reports a submission whenever it changes, until it has passed or failed."""
+
+    ListSubmissions: grpc.aio.UnaryUnaryMultiCallable[
+        dos_proto.v1.referee_pb2.ListSubmissionsRequest,
+        dos_proto.v1.referee_pb2.ListSubmissionsResponse,
+    ]
+    """Host or team. Lists a team's versions, newest first, without their logs."""
+
+    ChooseVersion: grpc.aio.UnaryUnaryMultiCallable[
+        dos_proto.v1.referee_pb2.ChooseVersionRequest,
+        dos_proto.v1.referee_pb2.ChooseVersionResponse,
+    ]
+    """Host or team. Makes an earlier version that passed the entry again."""
+
+    PlayRemote: grpc.aio.StreamStreamMultiCallable[
+        dos_proto.v1.referee_pb2.PlayRemoteRequest,
+        dos_proto.v1.referee_pb2.PlayRemoteResponse,
+    ]
+    """Host or team. Plays one unrated game against house bots, with the caller as a bot."""
 
     StartTournament: grpc.aio.UnaryUnaryMultiCallable[
         dos_proto.v1.referee_pb2.StartTournamentRequest,
         dos_proto.v1.referee_pb2.StartTournamentResponse,
     ]
-    """Freezes the entries, and starts a round robin."""
+    """Host. Freezes the entries, and starts a round robin. A competition has one at a time."""
+
+    ControlTournament: grpc.aio.UnaryUnaryMultiCallable[
+        dos_proto.v1.referee_pb2.ControlTournamentRequest,
+        dos_proto.v1.referee_pb2.ControlTournamentResponse,
+    ]
+    """Host. Pauses, resumes or cancels a tournament. Sittings in play are stopped, and not scored."""
 
     FollowTournament: grpc.aio.UnaryStreamMultiCallable[
         dos_proto.v1.referee_pb2.FollowTournamentRequest,
         dos_proto.v1.referee_pb2.FollowTournamentResponse,
     ]
-    """Reports a tournament whenever it changes, until it no longer runs."""
+    """Host or team. Reports a tournament whenever it changes, until it no longer runs."""
+
+    ListTournaments: grpc.aio.UnaryUnaryMultiCallable[
+        dos_proto.v1.referee_pb2.ListTournamentsRequest,
+        dos_proto.v1.referee_pb2.ListTournamentsResponse,
+    ]
+    """Host or team. Lists the tournaments, newest first."""
 
     GetStandings: grpc.aio.UnaryUnaryMultiCallable[
         dos_proto.v1.referee_pb2.GetStandingsRequest,
         dos_proto.v1.referee_pb2.GetStandingsResponse,
     ]
-    """Gives a tournament's standings."""
+    """Host or team. Gives a tournament's standings."""
+
+    ListGames: grpc.aio.UnaryUnaryMultiCallable[
+        dos_proto.v1.referee_pb2.ListGamesRequest,
+        dos_proto.v1.referee_pb2.ListGamesResponse,
+    ]
+    """Host, or a team once the tournament has ended. Lists games in order."""
 
     ExportGames: grpc.aio.UnaryStreamMultiCallable[
         dos_proto.v1.referee_pb2.ExportGamesRequest,
         dos_proto.v1.referee_pb2.ExportGamesResponse,
     ]
-    """Streams games in the export format of docs/formats.md."""
+    """Host, or a team once the tournament has ended. Streams games as docs/formats.md describes."""
 
     GetLogs: grpc.aio.UnaryStreamMultiCallable[
         dos_proto.v1.referee_pb2.GetLogsRequest,
         dos_proto.v1.referee_pb2.GetLogsResponse,
     ]
-    """Streams a bot's logs from a tournament, one for each sitting in which it has any."""
+    """Host, or a team for its own bot once the tournament has ended. Streams a log for each sitting."""
 
     DownloadSite: grpc.aio.UnaryStreamMultiCallable[
         dos_proto.v1.referee_pb2.DownloadSiteRequest,
         dos_proto.v1.referee_pb2.DownloadSiteResponse,
     ]
-    """Streams the files of the static site."""
+    """Host or team. Streams the files of the public site."""
 
 class RefereeServiceServicer(metaclass=abc.ABCMeta):
     """Takes bots, plays tournaments, and reports on them."""
@@ -146,7 +360,95 @@ class RefereeServiceServicer(metaclass=abc.ABCMeta):
         request: dos_proto.v1.referee_pb2.CreateCompetitionRequest,
         context: _ServicerContext,
     ) -> typing.Union[dos_proto.v1.referee_pb2.CreateCompetitionResponse, collections.abc.Awaitable[dos_proto.v1.referee_pb2.CreateCompetitionResponse]]:
-        """Opens a competition."""
+        """Host. Opens a competition."""
+
+    @abc.abstractmethod
+    def UpdateCompetition(
+        self,
+        request: dos_proto.v1.referee_pb2.UpdateCompetitionRequest,
+        context: _ServicerContext,
+    ) -> typing.Union[dos_proto.v1.referee_pb2.UpdateCompetitionResponse, collections.abc.Awaitable[dos_proto.v1.referee_pb2.UpdateCompetitionResponse]]:
+        """Host. Changes settings. Tournaments that have started keep theirs."""
+
+    @abc.abstractmethod
+    def GetCompetition(
+        self,
+        request: dos_proto.v1.referee_pb2.GetCompetitionRequest,
+        context: _ServicerContext,
+    ) -> typing.Union[dos_proto.v1.referee_pb2.GetCompetitionResponse, collections.abc.Awaitable[dos_proto.v1.referee_pb2.GetCompetitionResponse]]:
+        """Host, team or link. Gives a competition's settings, and what its bots can use."""
+
+    @abc.abstractmethod
+    def ListCompetitions(
+        self,
+        request: dos_proto.v1.referee_pb2.ListCompetitionsRequest,
+        context: _ServicerContext,
+    ) -> typing.Union[dos_proto.v1.referee_pb2.ListCompetitionsResponse, collections.abc.Awaitable[dos_proto.v1.referee_pb2.ListCompetitionsResponse]]:
+        """Host. Lists the competitions, oldest first."""
+
+    @abc.abstractmethod
+    def SetLink(
+        self,
+        request: dos_proto.v1.referee_pb2.SetLinkRequest,
+        context: _ServicerContext,
+    ) -> typing.Union[dos_proto.v1.referee_pb2.SetLinkResponse, collections.abc.Awaitable[dos_proto.v1.referee_pb2.SetLinkResponse]]:
+        """Host. Makes a new link with which anyone can join, or withdraws it. The old one stops working."""
+
+    @abc.abstractmethod
+    def ExportCompetition(
+        self,
+        request: dos_proto.v1.referee_pb2.ExportCompetitionRequest,
+        context: _ServicerContext,
+    ) -> typing.Union[collections.abc.Iterator[dos_proto.v1.referee_pb2.ExportCompetitionResponse], collections.abc.AsyncIterator[dos_proto.v1.referee_pb2.ExportCompetitionResponse]]:
+        """Host. Streams each team's final source, and grades.csv."""
+
+    @abc.abstractmethod
+    def AddTeams(
+        self,
+        request: dos_proto.v1.referee_pb2.AddTeamsRequest,
+        context: _ServicerContext,
+    ) -> typing.Union[dos_proto.v1.referee_pb2.AddTeamsResponse, collections.abc.Awaitable[dos_proto.v1.referee_pb2.AddTeamsResponse]]:
+        """Host. Adds teams, all or none. One that has an invitation already keeps it."""
+
+    @abc.abstractmethod
+    def Join(
+        self,
+        request: dos_proto.v1.referee_pb2.JoinRequest,
+        context: _ServicerContext,
+    ) -> typing.Union[dos_proto.v1.referee_pb2.JoinResponse, collections.abc.Awaitable[dos_proto.v1.referee_pb2.JoinResponse]]:
+        """Link. Makes a new team."""
+
+    @abc.abstractmethod
+    def ListTeams(
+        self,
+        request: dos_proto.v1.referee_pb2.ListTeamsRequest,
+        context: _ServicerContext,
+    ) -> typing.Union[dos_proto.v1.referee_pb2.ListTeamsResponse, collections.abc.Awaitable[dos_proto.v1.referee_pb2.ListTeamsResponse]]:
+        """Host. Lists the teams, oldest first."""
+
+    @abc.abstractmethod
+    def UpdateTeam(
+        self,
+        request: dos_proto.v1.referee_pb2.UpdateTeamRequest,
+        context: _ServicerContext,
+    ) -> typing.Union[dos_proto.v1.referee_pb2.UpdateTeamResponse, collections.abc.Awaitable[dos_proto.v1.referee_pb2.UpdateTeamResponse]]:
+        """Host. Gives an extension, disqualifies, or undoes either."""
+
+    @abc.abstractmethod
+    def ReplaceToken(
+        self,
+        request: dos_proto.v1.referee_pb2.ReplaceTokenRequest,
+        context: _ServicerContext,
+    ) -> typing.Union[dos_proto.v1.referee_pb2.ReplaceTokenResponse, collections.abc.Awaitable[dos_proto.v1.referee_pb2.ReplaceTokenResponse]]:
+        """Host. Gives a team a new invitation. The old one stops working."""
+
+    @abc.abstractmethod
+    def GetStatus(
+        self,
+        request: dos_proto.v1.referee_pb2.GetStatusRequest,
+        context: _ServicerContext,
+    ) -> typing.Union[dos_proto.v1.referee_pb2.GetStatusResponse, collections.abc.Awaitable[dos_proto.v1.referee_pb2.GetStatusResponse]]:
+        """Host or team. Says where a team stands."""
 
     @abc.abstractmethod
     def Submit(
@@ -154,7 +456,9 @@ class RefereeServiceServicer(metaclass=abc.ABCMeta):
         request_iterator: _MaybeAsyncIterator[dos_proto.v1.referee_pb2.SubmitRequest],
         context: _ServicerContext,
     ) -> typing.Union[dos_proto.v1.referee_pb2.SubmitResponse, collections.abc.Awaitable[dos_proto.v1.referee_pb2.SubmitResponse]]:
-        """Uploads a bot. Once this returns it is stored, and its trial follows."""
+        """Host or team. Uploads a bot. Once this returns it is stored, and its trial follows.
+        Files that the team has sent before give that version again, unless it failed.
+        """
 
     @abc.abstractmethod
     def FollowSubmission(
@@ -162,7 +466,31 @@ class RefereeServiceServicer(metaclass=abc.ABCMeta):
         request: dos_proto.v1.referee_pb2.FollowSubmissionRequest,
         context: _ServicerContext,
     ) -> typing.Union[collections.abc.Iterator[dos_proto.v1.referee_pb2.FollowSubmissionResponse], collections.abc.AsyncIterator[dos_proto.v1.referee_pb2.FollowSubmissionResponse]]:
-        """Reports a submission whenever it changes, until it has passed or failed."""
+        """Host or team. Reports a submission whenever it changes, until it has passed or failed."""
+
+    @abc.abstractmethod
+    def ListSubmissions(
+        self,
+        request: dos_proto.v1.referee_pb2.ListSubmissionsRequest,
+        context: _ServicerContext,
+    ) -> typing.Union[dos_proto.v1.referee_pb2.ListSubmissionsResponse, collections.abc.Awaitable[dos_proto.v1.referee_pb2.ListSubmissionsResponse]]:
+        """Host or team. Lists a team's versions, newest first, without their logs."""
+
+    @abc.abstractmethod
+    def ChooseVersion(
+        self,
+        request: dos_proto.v1.referee_pb2.ChooseVersionRequest,
+        context: _ServicerContext,
+    ) -> typing.Union[dos_proto.v1.referee_pb2.ChooseVersionResponse, collections.abc.Awaitable[dos_proto.v1.referee_pb2.ChooseVersionResponse]]:
+        """Host or team. Makes an earlier version that passed the entry again."""
+
+    @abc.abstractmethod
+    def PlayRemote(
+        self,
+        request_iterator: _MaybeAsyncIterator[dos_proto.v1.referee_pb2.PlayRemoteRequest],
+        context: _ServicerContext,
+    ) -> typing.Union[collections.abc.Iterator[dos_proto.v1.referee_pb2.PlayRemoteResponse], collections.abc.AsyncIterator[dos_proto.v1.referee_pb2.PlayRemoteResponse]]:
+        """Host or team. Plays one unrated game against house bots, with the caller as a bot."""
 
     @abc.abstractmethod
     def StartTournament(
@@ -170,7 +498,15 @@ class RefereeServiceServicer(metaclass=abc.ABCMeta):
         request: dos_proto.v1.referee_pb2.StartTournamentRequest,
         context: _ServicerContext,
     ) -> typing.Union[dos_proto.v1.referee_pb2.StartTournamentResponse, collections.abc.Awaitable[dos_proto.v1.referee_pb2.StartTournamentResponse]]:
-        """Freezes the entries, and starts a round robin."""
+        """Host. Freezes the entries, and starts a round robin. A competition has one at a time."""
+
+    @abc.abstractmethod
+    def ControlTournament(
+        self,
+        request: dos_proto.v1.referee_pb2.ControlTournamentRequest,
+        context: _ServicerContext,
+    ) -> typing.Union[dos_proto.v1.referee_pb2.ControlTournamentResponse, collections.abc.Awaitable[dos_proto.v1.referee_pb2.ControlTournamentResponse]]:
+        """Host. Pauses, resumes or cancels a tournament. Sittings in play are stopped, and not scored."""
 
     @abc.abstractmethod
     def FollowTournament(
@@ -178,7 +514,15 @@ class RefereeServiceServicer(metaclass=abc.ABCMeta):
         request: dos_proto.v1.referee_pb2.FollowTournamentRequest,
         context: _ServicerContext,
     ) -> typing.Union[collections.abc.Iterator[dos_proto.v1.referee_pb2.FollowTournamentResponse], collections.abc.AsyncIterator[dos_proto.v1.referee_pb2.FollowTournamentResponse]]:
-        """Reports a tournament whenever it changes, until it no longer runs."""
+        """Host or team. Reports a tournament whenever it changes, until it no longer runs."""
+
+    @abc.abstractmethod
+    def ListTournaments(
+        self,
+        request: dos_proto.v1.referee_pb2.ListTournamentsRequest,
+        context: _ServicerContext,
+    ) -> typing.Union[dos_proto.v1.referee_pb2.ListTournamentsResponse, collections.abc.Awaitable[dos_proto.v1.referee_pb2.ListTournamentsResponse]]:
+        """Host or team. Lists the tournaments, newest first."""
 
     @abc.abstractmethod
     def GetStandings(
@@ -186,7 +530,15 @@ class RefereeServiceServicer(metaclass=abc.ABCMeta):
         request: dos_proto.v1.referee_pb2.GetStandingsRequest,
         context: _ServicerContext,
     ) -> typing.Union[dos_proto.v1.referee_pb2.GetStandingsResponse, collections.abc.Awaitable[dos_proto.v1.referee_pb2.GetStandingsResponse]]:
-        """Gives a tournament's standings."""
+        """Host or team. Gives a tournament's standings."""
+
+    @abc.abstractmethod
+    def ListGames(
+        self,
+        request: dos_proto.v1.referee_pb2.ListGamesRequest,
+        context: _ServicerContext,
+    ) -> typing.Union[dos_proto.v1.referee_pb2.ListGamesResponse, collections.abc.Awaitable[dos_proto.v1.referee_pb2.ListGamesResponse]]:
+        """Host, or a team once the tournament has ended. Lists games in order."""
 
     @abc.abstractmethod
     def ExportGames(
@@ -194,7 +546,7 @@ class RefereeServiceServicer(metaclass=abc.ABCMeta):
         request: dos_proto.v1.referee_pb2.ExportGamesRequest,
         context: _ServicerContext,
     ) -> typing.Union[collections.abc.Iterator[dos_proto.v1.referee_pb2.ExportGamesResponse], collections.abc.AsyncIterator[dos_proto.v1.referee_pb2.ExportGamesResponse]]:
-        """Streams games in the export format of docs/formats.md."""
+        """Host, or a team once the tournament has ended. Streams games as docs/formats.md describes."""
 
     @abc.abstractmethod
     def GetLogs(
@@ -202,7 +554,7 @@ class RefereeServiceServicer(metaclass=abc.ABCMeta):
         request: dos_proto.v1.referee_pb2.GetLogsRequest,
         context: _ServicerContext,
     ) -> typing.Union[collections.abc.Iterator[dos_proto.v1.referee_pb2.GetLogsResponse], collections.abc.AsyncIterator[dos_proto.v1.referee_pb2.GetLogsResponse]]:
-        """Streams a bot's logs from a tournament, one for each sitting in which it has any."""
+        """Host, or a team for its own bot once the tournament has ended. Streams a log for each sitting."""
 
     @abc.abstractmethod
     def DownloadSite(
@@ -210,6 +562,6 @@ class RefereeServiceServicer(metaclass=abc.ABCMeta):
         request: dos_proto.v1.referee_pb2.DownloadSiteRequest,
         context: _ServicerContext,
     ) -> typing.Union[collections.abc.Iterator[dos_proto.v1.referee_pb2.DownloadSiteResponse], collections.abc.AsyncIterator[dos_proto.v1.referee_pb2.DownloadSiteResponse]]:
-        """Streams the files of the static site."""
+        """Host or team. Streams the files of the public site."""
 
 def add_RefereeServiceServicer_to_server(servicer: RefereeServiceServicer, server: typing.Union[grpc.Server, grpc.aio.Server]) -> None: ...

@@ -7,6 +7,7 @@ import builtins
 import collections.abc
 import dos_proto.v1.game_pb2
 import google.protobuf.descriptor
+import google.protobuf.duration_pb2
 import google.protobuf.internal.containers
 import google.protobuf.internal.enum_type_wrapper
 import google.protobuf.message
@@ -63,6 +64,8 @@ class Tournament(google.protobuf.message.Message):
     STAGES_FIELD_NUMBER: builtins.int
     STARTED_AT_FIELD_NUMBER: builtins.int
     FINISHED_AT_FIELD_NUMBER: builtins.int
+    FINAL_FIELD_NUMBER: builtins.int
+    EXPECTED_FIELD_NUMBER: builtins.int
     id: builtins.int
     """From 1, over all competitions."""
     competition: builtins.str
@@ -73,6 +76,8 @@ class Tournament(google.protobuf.message.Message):
     """For each pairing."""
     games: builtins.int
     games_played: builtins.int
+    final: builtins.bool
+    """Whether it is the one that is played after the deadline."""
     @property
     def rules(self) -> dos_proto.v1.game_pb2.Rules: ...
     @property
@@ -83,6 +88,10 @@ class Tournament(google.protobuf.message.Message):
     def started_at(self) -> google.protobuf.timestamp_pb2.Timestamp: ...
     @property
     def finished_at(self) -> google.protobuf.timestamp_pb2.Timestamp: ...
+    @property
+    def expected(self) -> google.protobuf.duration_pb2.Duration:
+        """How long all its games should take, going by the entries' trial games."""
+
     def __init__(
         self,
         *,
@@ -98,9 +107,11 @@ class Tournament(google.protobuf.message.Message):
         stages: collections.abc.Iterable[global___Stage] | None = ...,
         started_at: google.protobuf.timestamp_pb2.Timestamp | None = ...,
         finished_at: google.protobuf.timestamp_pb2.Timestamp | None = ...,
+        final: builtins.bool = ...,
+        expected: google.protobuf.duration_pb2.Duration | None = ...,
     ) -> None: ...
-    def HasField(self, field_name: typing.Literal["finished_at", b"finished_at", "rules", b"rules", "started_at", b"started_at"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["bots", b"bots", "competition", b"competition", "deals", b"deals", "finished_at", b"finished_at", "games", b"games", "games_played", b"games_played", "id", b"id", "reason", b"reason", "rules", b"rules", "stages", b"stages", "started_at", b"started_at", "state", b"state"]) -> None: ...
+    def HasField(self, field_name: typing.Literal["expected", b"expected", "finished_at", b"finished_at", "rules", b"rules", "started_at", b"started_at"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["bots", b"bots", "competition", b"competition", "deals", b"deals", "expected", b"expected", "final", b"final", "finished_at", b"finished_at", "games", b"games", "games_played", b"games_played", "id", b"id", "reason", b"reason", "rules", b"rules", "stages", b"stages", "started_at", b"started_at", "state", b"state"]) -> None: ...
 
 global___Tournament = Tournament
 
@@ -131,6 +142,74 @@ class Stage(google.protobuf.message.Message):
     def ClearField(self, field_name: typing.Literal["commitment", b"commitment", "deals", b"deals", "first_deal", b"first_deal", "secret", b"secret"]) -> None: ...
 
 global___Stage = Stage
+
+@typing.final
+class GameSummary(google.protobuf.message.Message):
+    """A game, without its moves."""
+
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    ID_FIELD_NUMBER: builtins.int
+    DEAL_FIELD_NUMBER: builtins.int
+    BOTS_FIELD_NUMBER: builtins.int
+    SCORES_FIELD_NUMBER: builtins.int
+    WINNER_FIELD_NUMBER: builtins.int
+    FORFEITS_FIELD_NUMBER: builtins.int
+    id: builtins.int
+    """From 1, in each tournament."""
+    deal: builtins.int
+    winner: builtins.int
+    @property
+    def bots(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]:
+        """The bot in each seat."""
+
+    @property
+    def scores(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.int]: ...
+    @property
+    def forfeits(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___Forfeit]: ...
+    def __init__(
+        self,
+        *,
+        id: builtins.int = ...,
+        deal: builtins.int = ...,
+        bots: collections.abc.Iterable[builtins.str] | None = ...,
+        scores: collections.abc.Iterable[builtins.int] | None = ...,
+        winner: builtins.int | None = ...,
+        forfeits: collections.abc.Iterable[global___Forfeit] | None = ...,
+    ) -> None: ...
+    def HasField(self, field_name: typing.Literal["_winner", b"_winner", "winner", b"winner"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["_winner", b"_winner", "bots", b"bots", "deal", b"deal", "forfeits", b"forfeits", "id", b"id", "scores", b"scores", "winner", b"winner"]) -> None: ...
+    def WhichOneof(self, oneof_group: typing.Literal["_winner", b"_winner"]) -> typing.Literal["winner"] | None: ...
+
+global___GameSummary = GameSummary
+
+@typing.final
+class Forfeit(google.protobuf.message.Message):
+    """A game that a bot lost by its own fault."""
+
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: builtins.int
+    STEP_FIELD_NUMBER: builtins.int
+    VERDICT_FIELD_NUMBER: builtins.int
+    REASON_FIELD_NUMBER: builtins.int
+    seat: builtins.int
+    step: builtins.int
+    """How many steps had been played."""
+    verdict: builtins.str
+    """One of the words in docs/security.md."""
+    reason: builtins.str
+    def __init__(
+        self,
+        *,
+        seat: builtins.int = ...,
+        step: builtins.int = ...,
+        verdict: builtins.str = ...,
+        reason: builtins.str = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["reason", b"reason", "seat", b"seat", "step", b"step", "verdict", b"verdict"]) -> None: ...
+
+global___Forfeit = Forfeit
 
 @typing.final
 class Log(google.protobuf.message.Message):

@@ -67,13 +67,17 @@ class Shelf:
                     written = (files / MANIFEST).read_bytes()
                     await launcher.build(manifest.build, files, limits)
                     _restore_manifest(files, written)
-                built.parent.mkdir(exist_ok=True)
-                try:
-                    files.rename(built)
-                except OSError:
-                    if not built.is_dir():  # Otherwise another worker has just built it too.
-                        raise
+                self.move_in(files, built)
         return Program(built, read_manifest(built))
+
+    def move_in(self, made: Path, place: Path) -> None:
+        """Put a finished folder in its place, so that nobody sees it half made."""
+        place.parent.mkdir(exist_ok=True)
+        try:
+            made.rename(place)
+        except OSError:
+            if not place.is_dir():  # Otherwise another worker has just made it too.
+                raise
 
     @contextmanager
     def scratch(self) -> Iterator[Path]:

@@ -56,8 +56,7 @@ def hello(rules: Rules, limits: Limits) -> Packed:
     greeting = bot_pb2.Hello(
         protocol_version=PROTOCOL_VERSION, rules=rules_message(rules), limits=limits_message(limits)
     )
-    message = bot_pb2.RefereeMessage(hello=greeting)
-    return packed.RefereeMessage.FromString(message.SerializeToString())
+    return packed.twin_of(bot_pb2.RefereeMessage(hello=greeting))
 
 
 def add_result(request: Packed, table: int, events: list[Event]) -> None:

@@ -39,3 +39,7 @@ RefereeMessage = _twin("RefereeMessage")
 Event = _twin("Event")
 Move = _twin("Move")
 Top = _twin("Top")
+
+
+def twin_of(message: bot_pb2.RefereeMessage) -> Packed:
+    return RefereeMessage.FromString(message.SerializeToString())

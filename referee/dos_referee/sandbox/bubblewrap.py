@@ -12,7 +12,7 @@ import sys
 import tempfile
 from collections.abc import Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import trio
@@ -54,6 +54,9 @@ class Bubblewrap:
     @property
     def python(self) -> Sequence[str]:
         return [str(self.environment.executable), "-S"]
+
+    def with_packages(self, folder: Path) -> "Bubblewrap":
+        return replace(self, environment=replace(self.environment, site_packages=(folder,)))
 
     async def start(self, command: Sequence[str], folder: Path, limits: Limits) -> Process:
         files = self._files(mounts.Mount(folder, Path("/bot")), limits.scratch_mib * MIB)

@@ -7,7 +7,7 @@ import subprocess
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import trio
@@ -47,6 +47,7 @@ class PlainProcess:
 @dataclass(frozen=True)
 class NoSandbox:
     executable: str = sys.executable
+    packages: Path | None = None  # Ahead of our own, which cannot be hidden here.
 
     @property
     def sandboxed(self) -> bool:
@@ -56,7 +57,11 @@ class NoSandbox:
     def python(self) -> Sequence[str]:
         return [self.executable]
 
+    def with_packages(self, folder: Path) -> "NoSandbox":
+        return replace(self, packages=folder)
+
     async def start(self, command: Sequence[str], folder: Path, limits: Limits) -> Process:
+        packages = {"PYTHONPATH": str(self.packages)} if self.packages else {}
         try:
             process = await trio.lowlevel.open_process(
                 [find_program(command[0], folder), *command[1:]],
@@ -64,7 +69,7 @@ class NoSandbox:
                 stdout=subprocess.PIPE,
                 stderr=subprocess.PIPE,
                 cwd=folder,
-                env=os.environ | BOT_ENVIRONMENT,
+                env=os.environ | BOT_ENVIRONMENT | packages,
                 start_new_session=True,
             )
         except OSError as error:

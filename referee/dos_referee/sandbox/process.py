@@ -65,6 +65,9 @@ class Launcher(Protocol):
     def python(self) -> Sequence[str]:
         """The command for the bots' Python."""
 
+    def with_packages(self, folder: Path) -> "Launcher":
+        """The same, but Python's packages are those in `folder`."""
+
     async def start(self, command: Sequence[str], folder: Path, limits: Limits) -> Process:
         """Start a bot whose files are in `folder`."""
 

@@ -1,6 +1,7 @@
 """All that ratings need to know of the games."""
 
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -35,6 +36,15 @@ class Outcomes:
     def where(self, keep: NDArray[np.bool_]) -> "Outcomes":
         columns = (self.number, self.seats, self.winner, self.deal, self.forfeited)
         return Outcomes(self.names, *(column[keep] for column in columns))
+
+    def without(self, bots: Collection[int]) -> "Outcomes":
+        """As if these bots had never entered."""
+        if not bots:
+            return self
+        kept = ~np.isin(np.arange(len(self.names)), list(bots))
+        games = self.where(np.asarray(kept[self.seats].all(axis=1)))
+        names = [name for name, keep in zip(self.names, kept, strict=True) if keep]
+        return replace(games, names=names, seats=(np.cumsum(kept) - 1)[games.seats])
 
     def head_to_head(self) -> Ints:
         """How many games the row's bot won at a table with the column's."""

@@ -8,6 +8,8 @@ from dos_tournaments.ratings.outcomes import Outcomes
 
 
 def standings_of(outcomes: Outcomes) -> Standings:
+    if len(outcomes.names) < 2:  # The rest were disqualified, and all games went with them.
+        return Standings()
     fitted = fit(outcomes)
     elo = np.round(fitted.elo, 2)
     margin = fitted.margin(np.diag(fitted.covariance))

@@ -1,140 +1,191 @@
 """The server's own work. The store says what is to be done, so a restart takes it up again."""
 
 import logging
-from collections.abc import Awaitable, Callable
-from contextlib import suppress
-from functools import partial
+import threading
+import time
+from collections import Counter
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
 
 import trio
 from sqlmodel import col, select
 
-from dos_referee.errors import BuildFailed, HostFault
-from dos_referee.protocol.messages import read_limits, read_rules
+from dos_proto.v1.competition_pb2 import Settings, Software
+from dos_referee.bundles.packages import environment
+from dos_referee.errors import HostFault, UserError
 from dos_referee.sandbox.process import Launcher
-from dos_sdk.sources import shelve
-from dos_tournaments import trial
+from dos_referee.sitting import Sitting, SittingResult
 from dos_tournaments.folder import DataFolder
 from dos_tournaments.play import play_tournament
 from dos_tournaments.results import Results
+from dos_tournaments.server import planning
+from dos_tournaments.server.software import language_versions, software_in
+from dos_tournaments.server.trials import try_submission
 from dos_tournaments.site.build import build_site
-from dos_tournaments.store import competitions
-from dos_tournaments.store.models import Competition, State, Submission, Team, Tournament, Trial
+from dos_tournaments.store.models import UNDECIDED, Competition, State, Submission, Tournament
 from dos_tournaments.workers.interface import Workers
-from dos_tournaments.workers.retries import play_with_retries
 
 log = logging.getLogger(__name__)
+_TICK_SECONDS = 1
 _RETRY_SECONDS = 30
 
 
-class Director:
-    def __init__(self, folder: DataFolder, launcher: Launcher, workers: Workers) -> None:
-        self._folder = folder
-        self._database = folder.database
-        self._launcher = launcher
+@dataclass
+class Job:
+    games: int = 0  # Played so far, also in sittings that are not yet stored.
+    scope: trio.CancelScope = field(default_factory=trio.CancelScope)
+
+    def count(self, games: int) -> None:
+        self.games += games
+
+
+class _BehindTrials:
+    """Trials have workers of their own. While one is being played, these start nothing new."""
+
+    def __init__(self, workers: Workers, trial_turns: trio.CapacityLimiter) -> None:
+        self.capacity = workers.capacity
         self._workers = workers
-        self._token = trio.lowlevel.current_trio_token()
-        self._changed = trio.Event()
-        self._publishing = trio.Lock()
-        self._trial_turns = trio.Semaphore(workers.capacity)
+        self._trial_turns = trial_turns
+        self._turns = trio.Semaphore(workers.capacity)
+
+    async def play(self, sitting: Sitting, on_games: Callable[[int], object]) -> SittingResult:
+        async with self._turns:
+            while self._trial_turns.borrowed_tokens:  # noqa: ASYNC110
+                await trio.sleep(0.1)
+            return await self._workers.play(sitting, on_games)
+
+
+class Director:
+    def __init__(
+        self, folder: DataFolder, launcher: Launcher, workers: Workers, trial_workers: Workers
+    ) -> None:
+        self.folder = folder
+        self.launcher = launcher
+        self.token = trio.lowlevel.current_trio_token()
         self.site = folder.path / "site"
-        # Games played so far, also in sittings that are not yet stored, by what is being played.
-        self.trials: dict[int, int] = {}
-        self.tournaments: dict[int, int] = {}
+        self.trials: dict[int, Job] = {}
+        self.tournaments: dict[int, Job] = {}
+        self._trial_workers = trial_workers
+        self._trial_turns = trio.CapacityLimiter(trial_workers.capacity)
+        self.workers = _BehindTrials(workers, self._trial_turns)
+        self.remote_turns = trio.CapacityLimiter(4 * workers.capacity)
+        self._changed = trio.Event()
+        self._site_is_stale = True
+        self._languages: dict[str, str] = {}
+        self._uploads: Counter[int] = Counter()
+        self._uploads_lock = threading.Lock()
+        self._complaints: dict[int, str] = {}
 
-    def wake(self) -> None:
+    def wake(self, *, site: bool = False) -> None:
         """Call this, from any thread, after changing the store."""
+        self._site_is_stale |= site
         with suppress(trio.RunFinishedError):
-            self._token.run_sync_soon(lambda: self._changed.set())
+            self.token.run_sync_soon(lambda: self._changed.set())
 
-    async def run(self) -> None:
-        async with trio.open_nursery() as tasks:
-            tasks.start_soon(self._publish)
-            while True:
-                self._changed = trio.Event()
+    @contextmanager
+    def receiving(self, competition_id: int) -> Iterator[float]:
+        """Gives the time at which an upload finished, and holds the final back until it is stored."""
+        with self._uploads_lock:
+            self._uploads[competition_id] += 1
+        try:
+            yield time.time()
+        finally:
+            with self._uploads_lock:
+                self._uploads[competition_id] -= 1
+
+    async def software(self, settings: Settings) -> Software:
+        self._languages = self._languages or await language_versions(self.launcher)
+        folder = await trio.to_thread.run_sync(environment, self.folder.shelf, settings.packages)
+        return software_in(folder, self._languages)
+
+    async def run(self, tasks: trio.Nursery) -> None:
+        while True:
+            self._changed = trio.Event()
+            with _logged("Looking for work"):
+                await trio.to_thread.run_sync(self._start_what_is_due)
                 trials, tournaments = await trio.to_thread.run_sync(self._work_to_do)
-                for wanted, active, work in [
-                    (trials, self.trials, self._try),
-                    (tournaments, self.tournaments, self._play),
-                ]:
-                    for key in wanted:
-                        if key not in active:
-                            active[key] = 0
-                            tasks.start_soon(self._keep_at, work, active, key)
+                self._match(tasks, trials, self.trials, self._try)
+                self._match(tasks, tournaments, self.tournaments, self._play)
+            if self._site_is_stale:
+                self._site_is_stale = False
+                tasks.start_soon(self._publish)
+            with trio.move_on_after(_TICK_SECONDS):
                 await self._changed.wait()
 
+    def _start_what_is_due(self) -> None:
+        with self.folder.database.read() as session:
+            competitions = session.exec(select(Competition.id)).all()
+        for key in competitions:
+            now = time.time()  # First, so that an upload which ends after this look is too late.
+            if self._uploads[key]:
+                continue
+            try:
+                with self.folder.database.write() as session:
+                    competition = session.get_one(Competition, key)
+                    final = planning.final_is_due(session, competition, now)
+                    if final or planning.interim_is_due(session, competition, now):
+                        proposal = planning.propose(session, competition, self.workers.capacity)
+                        planning.start(session, competition, proposal, final)
+            except UserError as obstacle:
+                if self._complaints.get(key) != str(obstacle):
+                    self._complaints[key] = str(obstacle)
+                    log.warning("Competition %d cannot start its tournament. %s", key, obstacle)
+
     def _work_to_do(self) -> tuple[list[int], list[int]]:
-        undecided = col(Submission.state).not_in([Trial.PASSED, Trial.FAILED])
-        with self._database.read() as session:
-            trials = session.exec(select(Submission.id).where(undecided))
+        with self.folder.database.read() as session:
+            trials = session.exec(select(Submission.id).where(col(Submission.state).in_(UNDECIDED)))
             running = session.exec(select(Tournament.id).where(Tournament.state == State.RUNNING))
             return sorted(trials), sorted(running)
 
-    async def _keep_at(
-        self, work: Callable[[int], Awaitable[None]], active: dict[int, int], key: int
+    def _match(
+        self,
+        tasks: trio.Nursery,
+        wanted: list[int],
+        active: dict[int, Job],
+        work: Callable[[int, Job], Awaitable[None]],
     ) -> None:
-        try:
-            await work(key)
-        except (HostFault, OSError) as fault:
-            log.error("%s", fault)
-            await trio.sleep(_RETRY_SECONDS)
-        finally:
+        """Start what is wanted, and stop what no longer is."""
+
+        async def do(key: int, job: Job) -> None:
+            with job.scope:
+                with _logged(f"{'Submission' if active is self.trials else 'Tournament'} {key}"):
+                    await work(key, job)
+                    job.scope.cancel()
+                await trio.sleep(_RETRY_SECONDS)
             del active[key]
-            self._changed.set()
+            self.wake(site=active is self.tournaments)
 
-    async def _try(self, submission_id: int) -> None:
-        def load() -> tuple[Submission, Competition]:
-            with self._database.read() as session:
-                submission = session.get_one(Submission, submission_id)
-                team = session.get_one(Team, submission.team_id)
-                return submission, session.get_one(Competition, team.competition_id)
+        for key in active.keys() - wanted:
+            active[key].scope.cancel()
+        for key in wanted:
+            if key not in active:
+                active[key] = Job()
+                tasks.start_soon(do, key, active[key])
 
-        async def record(state: Trial, reason: str = "", printed: str = "") -> None:
-            def write() -> None:
-                with self._database.write() as session:
-                    row = session.get_one(Submission, submission_id)
-                    row.state, row.reason, row.log = state, reason, printed
-
-            await trio.to_thread.run_sync(write)
-            log.info("Submission %d: %s. %s", submission_id, state, reason)
-
+    async def _try(self, key: int, job: Job) -> None:
         async with self._trial_turns:
-            submission, competition = await trio.to_thread.run_sync(load)
-            if submission.state in (Trial.PASSED, Trial.FAILED):
-                return
-            settings, shelf = competitions.settings_of(competition), self._folder.shelf
-            rules, limits = read_rules(settings.rules), read_limits(settings.limits)
-            await record(Trial.BUILDING)
-            try:
-                await shelf.build(submission.bundle, self._launcher, limits)
-            except BuildFailed as failure:
-                reason, _, printed = str(failure).partition("\n")
-                await record(Trial.FAILED, reason, printed)
-                return
-            await record(Trial.PLAYING)
-            partner = await trio.to_thread.run_sync(shelve, trial.SPARRING_PARTNER, shelf, limits)
-            sitting = trial.trial_sitting(submission.bundle, partner.hash, rules, limits)
-            count = partial(_add, self.trials, submission_id)
-            outcome = trial.TrialOutcome.of(await play_with_retries(self._workers, sitting, count))
-            if outcome.forfeit:
-                await record(Trial.FAILED, outcome.forfeit.reason, outcome.report.log)
-            else:
-                await record(Trial.PASSED, printed=outcome.report.log)
+            workers = self._trial_workers
+            await try_submission(self.folder, self.launcher, workers, self.software, key, job.count)
 
-    async def _play(self, tournament_id: int) -> None:
-        tournament = await trio.to_thread.run_sync(
-            Results(self._database).tournament, tournament_id
-        )
-        self.tournaments[tournament_id] = tournament.games_played
-        log.info("Tournament %d: playing %d games.", tournament_id, tournament.games)
-        count = partial(_add, self.tournaments, tournament_id)
-        await play_tournament(self._database, self._workers, tournament_id, count)
-        log.info("Tournament %d: finished.", tournament_id)
-        await self._publish()
+    async def _play(self, key: int, job: Job) -> None:
+        about = await trio.to_thread.run_sync(Results(self.folder.database).tournament, key)
+        job.games = about.games_played
+        log.info("Tournament %d: %d games to play.", key, about.games - about.games_played)
+        await play_tournament(self.folder.database, self.workers, key, job.count)
+        log.info("Tournament %d: finished.", key)
 
     async def _publish(self) -> None:
-        async with self._publishing:
-            await trio.to_thread.run_sync(build_site, self._database, self.site)
+        with _logged("Writing the site"):
+            await trio.to_thread.run_sync(build_site, self.folder.database, self.site)
 
 
-def _add(counts: dict[int, int], key: int, games: int) -> None:
-    counts[key] += games
+@contextmanager
+def _logged(what: str) -> Iterator[None]:
+    """One piece of work that fails must not take the server down."""
+    try:
+        yield
+    except (HostFault, OSError, UserError) as fault:
+        log.error("%s: %s", what, fault)
+    except Exception:
+        log.exception("%s failed.", what)

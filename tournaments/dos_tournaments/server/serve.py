@@ -1,59 +1,127 @@
 """Starting and stopping the server."""
 
+import ipaddress
+import re
+import socket
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from types import SimpleNamespace
-from typing import Any
+from dataclasses import dataclass, replace
 
 import grpc
 import trio
+from grpc_health.v1 import health, health_pb2, health_pb2_grpc
+from grpc_reflection.v1alpha import reflection
 
 from dos_proto.v1 import referee_pb2, referee_pb2_grpc
 from dos_referee.errors import UserError
 from dos_referee.sandbox.process import Launcher
+from dos_sdk.invitation import ADDRESS, Invitation
 from dos_tournaments.folder import DataFolder
+from dos_tournaments.server.calls import Referee
 from dos_tournaments.server.director import Director
-from dos_tournaments.server.guard import guarded
-from dos_tournaments.server.service import Referee
+from dos_tournaments.server.guard import Guard
+from dos_tournaments.server.throttle import THREADS
+from dos_tournaments.server.tls import Certificate
 from dos_tournaments.workers.local import local_workers
 
-_THREADS = 64  # Each open call holds one.
+_SERVICE = referee_pb2.DESCRIPTOR.services_by_name["RefereeService"].full_name
+_OPTIONS = [
+    ("grpc.so_reuseport", 0),  # Or two servers would share a port in silence.
+    ("grpc.keepalive_time_ms", 60_000),  # So that a laptop that went to sleep frees its streams.
+]
+
+
+@dataclass(frozen=True)
+class Doors:
+    """Where and how the server can be reached."""
+
+    listen: str
+    certificate: Certificate | None = None
+    insecure: bool = False
+    public_address: str | None = None  # For invitations, if it is not the one listened on.
+    http: str | None = None
+
+    def __post_init__(self) -> None:
+        for address in filter(None, (self.listen, self.public_address, self.http)):
+            if not re.fullmatch(ADDRESS, address) or int(address.rpartition(":")[2]) > 65535:
+                raise UserError(f"{address!r} is not an address. One looks like 127.0.0.1:7433.")
+        if not (self.certificate or self.insecure or _is_loopback(self.host)):
+            raise UserError(
+                f"On {self.listen}, tokens and code would cross the network in the clear. "
+                "Add --tls, or --insecure if something else protects them."
+            )
+
+    @property
+    def host(self) -> str:
+        return self.listen.rpartition(":")[0]
+
+    def invitation(self, port: int) -> Invitation:
+        """Still without a token."""
+        host = socket.getfqdn() if self.host in ("0.0.0.0", "[::]") else self.host
+        tls = self.certificate
+        return Invitation(self.public_address or f"{host}:{port}", "", bool(tls), tls.pin if tls else "")
+
+
+def _is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host.strip("[]")).is_loopback
+    except ValueError:
+        return host == "localhost"
 
 
 async def serve(
-    folder: DataFolder, launcher: Launcher, listen: str, cores: int, on_ready: Callable[[str], None]
+    folder: DataFolder,
+    launcher: Launcher,
+    doors: Doors,
+    cores: int,
+    on_ready: Callable[[Invitation, str, str | None], None],
+    guard: Guard | None = None,
 ) -> None:
-    """Runs until cancelled. `on_ready` gets the address, with the real port if `listen` had 0."""
-    async with local_workers(cores, folder.shelf, launcher) as workers:
-        director = Director(folder, launcher, workers)
-        # grpc.aio does not run under trio. Without so_reuseport=0, two servers would share a port.
-        server = grpc.server(
-            ThreadPoolExecutor(_THREADS),
-            options=[("grpc.so_reuseport", 0)],
-            maximum_concurrent_rpcs=_THREADS,
-        )
-        referee_pb2_grpc.add_RefereeServiceServicer_to_server(_servicer(folder, director), server)
-        try:
-            port = server.add_insecure_port(listen)
-        except RuntimeError:
-            raise UserError(
-                f"Cannot listen on {listen}. Is the port taken? Choose another with --listen."
-            ) from None
+    """Runs until cancelled. `on_ready` gets a blank invitation, and the addresses in use."""
+    guard = guard or Guard(folder.database)
+    # grpc.aio does not run under trio.
+    server = grpc.server(ThreadPoolExecutor(THREADS), None, [guard], _OPTIONS, THREADS)
+    port = _bind(server, doors)
+    blank = doors.invitation(port)
+    async with (
+        local_workers(cores, folder.shelf, launcher) as workers,
+        local_workers(cores, folder.shelf, launcher) as trial_workers,
+        trio.open_nursery() as tasks,
+    ):
+        director = Director(folder, launcher, workers, trial_workers)
+        referee = Referee(director, tasks, lambda token: str(replace(blank, token=token)))
+        referee_pb2_grpc.add_RefereeServiceServicer_to_server(referee, server)
+        _add_health_and_reflection(server)
+        site = None
+        if doors.http:
+            from dos_tournaments.server.web import serve_site
+
+            (site,) = await tasks.start(serve_site, director.site, doors.http)
+        tasks.start_soon(guard.end_stalled_calls)
         server.start()
         try:
-            on_ready(f"{listen.rpartition(':')[0]}:{port}")
-            await director.run()
+            on_ready(blank, f"{doors.host}:{port}", site)
+            await director.run(tasks)
         finally:
+            tasks.cancel_scope.cancel()
             with trio.CancelScope(shield=True):
                 await trio.to_thread.run_sync(server.stop(grace=0.5).wait)
 
 
-def _servicer(folder: DataFolder, director: Director) -> Any:
-    referee = Referee(folder, director)
-    calls = {
-        method.name: guarded(
-            folder.database, getattr(referee, method.name), method.server_streaming
-        )
-        for method in referee_pb2.DESCRIPTOR.services_by_name["RefereeService"].methods
-    }
-    return SimpleNamespace(**calls)
+def _bind(server: grpc.Server, doors: Doors) -> int:
+    try:
+        if tls := doors.certificate:
+            credentials = grpc.ssl_server_credentials([(tls.key, tls.chain)])
+            return server.add_secure_port(doors.listen, credentials)
+        return server.add_insecure_port(doors.listen)
+    except RuntimeError:
+        raise UserError(
+            f"Cannot listen on {doors.listen}. Is the port taken? Choose another with --listen."
+        ) from None
+
+
+def _add_health_and_reflection(server: grpc.Server) -> None:
+    checks = health.HealthServicer()
+    checks.set(_SERVICE, health_pb2.HealthCheckResponse.SERVING)
+    health_pb2_grpc.add_HealthServicer_to_server(checks, server)
+    reflection.enable_server_reflection([_SERVICE, health.SERVICE_NAME, reflection.SERVICE_NAME], server)

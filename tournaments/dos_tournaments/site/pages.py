@@ -17,7 +17,7 @@ from dos_referee.records.replay import Replay
 from dos_tournaments.ratings.outcomes import Outcomes
 from dos_tournaments.store import games
 from dos_tournaments.store.database import Database
-from dos_tournaments.store.models import Tournament
+from dos_tournaments.store.models import UNENDED, Tournament
 
 ASSETS = Path(__file__).parent / "assets"
 _REPLAYS = 120  # Shared out among the pairings, each of which gets at least one deal.
@@ -64,6 +64,9 @@ def tournament_pages(
     with database.read() as session:
         outcomes = games.outcomes(session, tournament)
     chosen = _games_to_show(outcomes)
+    if tournament.competition_id and tournament.state in UNENDED:
+        # Other pairings are still to play these deals.
+        chosen = {pair: [] for pair in chosen}
     about = standings.tournament
 
     shown = {}
@@ -111,7 +114,7 @@ def _cell(row: int, column: int, won: int, lost: int) -> dict[str, Any] | None:
 def _games_to_show(outcomes: Outcomes) -> dict[tuple[int, int], list[int]]:
     """For each pair of bots that met, the games of their first deals."""
     size, seats = len(outcomes.names), outcomes.seats.shape[1]
-    most = max(_REPLAYS // (size * (size - 1) // 2) // seats, 1) * seats
+    most = max(_REPLAYS // max(size * (size - 1) // 2, 1) // seats, 1) * seats
     chosen: dict[tuple[int, int], list[int]] = {}
     for row in np.argsort(outcomes.deal, kind="stable"):
         for pair in combinations(sorted(outcomes.seats[row].tolist()), 2):

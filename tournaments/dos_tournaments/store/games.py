@@ -14,7 +14,7 @@ from dos_referee.rules.settings import Rules
 from dos_tournaments.ratings.outcomes import NO_WINNER, Outcomes
 from dos_tournaments.store.database import Database
 from dos_tournaments.store.models import Game, Sitting, Tournament
-from dos_tournaments.store.tournaments import entries_of, stages_of
+from dos_tournaments.store.tournaments import disqualified_entries, entries_of, stages_of
 
 _PAGE = 500
 
@@ -46,15 +46,17 @@ def outcomes(session: Session, tournament: Tournament) -> Outcomes:
     seatings = select(Sitting.seats).where(Sitting.tournament_id == tournament.id)
     seats = np.array(session.exec(seatings.order_by(col(Sitting.number))).all(), np.int32)
     names = [entry.name for entry in entries_of(session, tournament.id)]
-    return Outcomes(names, number, seats[sitting - 1], winner, deal, forfeited)
+    every = Outcomes(names, number, seats[sitting - 1], winner, deal, forfeited)
+    return every.without(disqualified_entries(session, tournament.id))
 
 
 def stored_games(
     database: Database, tournament: Tournament, numbers: Iterable[int] | None = None
 ) -> Iterator[StoredGame]:
-    """All games, or the ones named, in order. No transaction stays open between pages."""
+    """All that count, or the ones named, in order. No transaction stays open between pages."""
     with database.read() as session:
         names = [entry.name for entry in entries_of(session, tournament.id)]
+        dropped = disqualified_entries(session, tournament.id)
         secrets = {stage.number: stage.secret for stage in stages_of(session, tournament.id)}
     rules = Rules.of(**tournament.rules)
     wanted = None if numbers is None else sorted(numbers)
@@ -79,5 +81,6 @@ def stored_games(
             forfeits = tuple(Forfeit(**forfeit) for forfeit in game.forfeits)
             record = GameRecord(rules, deal, game.moves, forfeits, tournament.rules_version)
             bots = [names[entry] for entry in sitting.seats]
-            yield StoredGame(game.number, game.deal, bots, game.winner, game.scores, record)
+            if dropped.isdisjoint(sitting.seats):
+                yield StoredGame(game.number, game.deal, bots, game.winner, game.scores, record)
             last = game.number

@@ -26,11 +26,17 @@ class Trial(StrEnum):
     FAILED = "failed"
 
 
+UNDECIDED = (Trial.WAITING, Trial.BUILDING, Trial.PLAYING)
+
+
 class State(StrEnum):
     RUNNING = "running"
     PAUSED = "paused"
     FINISHED = "finished"
     CANCELLED = "cancelled"
+
+
+UNENDED = (State.RUNNING, State.PAUSED)
 
 
 class Server(SQLModel, table=True):
@@ -47,6 +53,7 @@ class Competition(SQLModel, table=True):
     name: str
     folded_name: str = Field(unique=True)
     settings: dict[str, Any] = Field(sa_type=JSON)  # The JSON form of `Settings`.
+    link_hash: str | None = Field(default=None, unique=True)
     created_at: float = Field(default_factory=time, sa_type=Double)
 
 
@@ -57,6 +64,11 @@ class Team(SQLModel, table=True):
     competition_id: int = Field(foreign_key="competition.id", ondelete="CASCADE")
     name: str
     folded_name: str
+    members: str = ""
+    token_hash: str | None = Field(default=None, unique=True)
+    house: bool = False  # It stands for a house bot that the settings name.
+    extension: float | None = Field(default=None, sa_type=Double)
+    disqualified: bool = False
 
 
 class Submission(SQLModel, table=True):
@@ -72,6 +84,9 @@ class Submission(SQLModel, table=True):
     state: str = Field(default=Trial.WAITING, index=True)
     reason: str = ""
     log: str = ""
+    # Measured in its trial, for telling how long a tournament will take.
+    startup_seconds: float = Field(default=0.0, sa_type=Double)
+    game_seconds: float = Field(default=0.0, sa_type=Double)
 
 
 class Tournament(SQLModel, table=True):
@@ -82,6 +97,9 @@ class Tournament(SQLModel, table=True):
     rules: dict[str, Any] = Field(sa_type=JSON)
     rules_version: int
     limits: dict[str, Any] = Field(sa_type=JSON)
+    packages: list[str] | None = Field(sa_type=JSON)  # None for the host's own environment.
+    final: bool = False
+    expected_seconds: float | None = Field(default=None, sa_type=Double)
     fingerprint: str  # Of the entries and settings. It tells what may be resumed.
     state: str = State.RUNNING
     reason: str = ""

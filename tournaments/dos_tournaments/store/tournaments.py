@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
 from itertools import islice
 from time import time
+from typing import Any
 
 from sqlalchemy import insert
 from sqlmodel import Session, col, func, select
@@ -19,7 +20,7 @@ from dos_referee.rules.settings import Rules
 from dos_tournaments.entrants import Entrant
 from dos_tournaments.schedule import schedule
 from dos_tournaments.store.database import Database
-from dos_tournaments.store.models import Entry, Game, SeatReport, Sitting, Stage, State, Tournament
+from dos_tournaments.store.models import UNENDED, Submission, Team, Entry, Game, SeatReport, Sitting, Stage, State, Tournament
 
 _PAGE = 500
 
@@ -34,6 +35,7 @@ class Plan:
     deals: int
     seed: str | None = None
     sandboxed: bool = True
+    packages: tuple[str, ...] | None = None
 
     @property
     def in_order(self) -> list[Entrant]:
@@ -52,6 +54,7 @@ def create(session: Session, plan: Plan, competition_id: int | None = None) -> T
         rules=asdict(plan.rules),
         rules_version=RULES_VERSION,
         limits=asdict(plan.limits),
+        packages=None if plan.packages is None else list(plan.packages),
         fingerprint=plan.fingerprint,
     )
     session.add(tournament)
@@ -84,7 +87,7 @@ def resume_or_create(database: Database, plan: Plan) -> tuple[int, bool]:
             select(Tournament).where(
                 Tournament.fingerprint == plan.fingerprint,
                 col(Tournament.competition_id).is_(None),
-                col(Tournament.state).in_([State.RUNNING, State.PAUSED]),
+                col(Tournament.state).in_(UNENDED),
             )
         ).first()
         tournament = unfinished or create(session, plan)
@@ -95,6 +98,16 @@ def resume_or_create(database: Database, plan: Plan) -> tuple[int, bool]:
 def entries_of(session: Session, tournament_id: int) -> Sequence[Entry]:
     query = select(Entry).where(Entry.tournament_id == tournament_id)
     return session.exec(query.order_by(col(Entry.number))).all()
+
+
+def disqualified_entries(session: Session, tournament_id: int) -> frozenset[int]:
+    query = select(Entry.number).join(Submission).join(Team)
+    return frozenset(session.exec(query.where(Entry.tournament_id == tournament_id, Team.disqualified)))
+
+
+def latest(session: Session, competition_id: int, *conditions: Any) -> Tournament | None:
+    query = select(Tournament).where(Tournament.competition_id == competition_id, *conditions)
+    return session.exec(query.order_by(col(Tournament.id).desc()).limit(1)).first()
 
 
 def stages_of(session: Session, tournament_id: int) -> Sequence[Stage]:
@@ -117,6 +130,7 @@ def unplayed_sittings(
         stages = {stage.number: stage for stage in stages_of(session, tournament_id)}
     rules, limits = Rules.of(**tournament.rules), Limits(**tournament.limits)
     query = select(Sitting).where(Sitting.tournament_id == tournament_id, ~col(Sitting.played))
+    packages = None if tournament.packages is None else tuple(tournament.packages)
     last = 0
     while True:
         with database.read() as session:
@@ -128,7 +142,7 @@ def unplayed_sittings(
             numbers = range(row.first_deal, row.first_deal + row.deals)
             deals = tuple(Deal.of(stages[row.stage].secret, number) for number in numbers)
             seats = tuple(bundles[entry] for entry in row.seats)
-            yield row.number, referee.Sitting(rules, limits, seats, deals)
+            yield row.number, referee.Sitting(rules, limits, seats, deals, packages)
         last = rows[-1].number
 
 

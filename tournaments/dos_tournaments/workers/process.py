@@ -10,7 +10,7 @@ from typing import IO, Any
 
 import trio
 
-from dos_referee.errors import BuildFailed, HostFault, first_error
+from dos_referee.errors import UserError, HostFault, first_error
 from dos_sdk.runner import take_pipes
 
 HEADER = 8
@@ -42,7 +42,7 @@ async def _work(incoming: IO[bytes], outgoing: IO[bytes]) -> None:
         async for sitting, shelf, launcher in jobs:
             try:
                 tell(await sitting.run(shelf, launcher, lambda: tell(1)))
-            except* (HostFault, BuildFailed, OSError) as errors:
+            except* (HostFault, UserError, OSError) as errors:
                 tell(HostFault(str(first_error(errors))))
 
 

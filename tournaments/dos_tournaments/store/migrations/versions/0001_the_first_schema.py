@@ -14,9 +14,11 @@ def upgrade() -> None:
         sa.Column("name", sa.String(), nullable=False),
         sa.Column("folded_name", sa.String(), nullable=False),
         sa.Column("settings", sa.JSON(), nullable=False),
+        sa.Column("link_hash", sa.String(), nullable=True),
         sa.Column("created_at", sa.Double(), nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_competition")),
         sa.UniqueConstraint("folded_name", name=op.f("uq_competition_folded_name")),
+        sa.UniqueConstraint("link_hash", name=op.f("uq_competition_link_hash")),
         sqlite_autoincrement=True,
     )
     op.create_table(
@@ -31,6 +33,11 @@ def upgrade() -> None:
         sa.Column("competition_id", sa.Integer(), nullable=False),
         sa.Column("name", sa.String(), nullable=False),
         sa.Column("folded_name", sa.String(), nullable=False),
+        sa.Column("members", sa.String(), nullable=False),
+        sa.Column("token_hash", sa.String(), nullable=True),
+        sa.Column("house", sa.Boolean(), nullable=False),
+        sa.Column("extension", sa.Double(), nullable=True),
+        sa.Column("disqualified", sa.Boolean(), nullable=False),
         sa.ForeignKeyConstraint(
             ["competition_id"],
             ["competition.id"],
@@ -41,6 +48,7 @@ def upgrade() -> None:
         sa.UniqueConstraint(
             "competition_id", "folded_name", name=op.f("uq_team_competition_id_folded_name")
         ),
+        sa.UniqueConstraint("token_hash", name=op.f("uq_team_token_hash")),
         sqlite_autoincrement=True,
     )
     op.create_table(
@@ -50,6 +58,9 @@ def upgrade() -> None:
         sa.Column("rules", sa.JSON(), nullable=False),
         sa.Column("rules_version", sa.Integer(), nullable=False),
         sa.Column("limits", sa.JSON(), nullable=False),
+        sa.Column("packages", sa.JSON(), nullable=True),
+        sa.Column("final", sa.Boolean(), nullable=False),
+        sa.Column("expected_seconds", sa.Double(), nullable=True),
         sa.Column("fingerprint", sa.String(), nullable=False),
         sa.Column("state", sa.String(), nullable=False),
         sa.Column("reason", sa.String(), nullable=False),
@@ -151,6 +162,8 @@ def upgrade() -> None:
         sa.Column("state", sa.String(), nullable=False),
         sa.Column("reason", sa.String(), nullable=False),
         sa.Column("log", sa.String(), nullable=False),
+        sa.Column("startup_seconds", sa.Double(), nullable=False),
+        sa.Column("game_seconds", sa.Double(), nullable=False),
         sa.ForeignKeyConstraint(
             ["team_id"], ["team.id"], name=op.f("fk_submission_team_id"), ondelete="CASCADE"
         ),

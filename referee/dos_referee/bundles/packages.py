@@ -1,0 +1,70 @@
+"""A Python environment of the bots' own: NumPy, what the SDK needs, and what the host chose."""
+
+import hashlib
+import os
+import shutil
+import subprocess
+import sys
+from collections.abc import Sequence
+from importlib.metadata import distribution
+from pathlib import Path
+
+import trio
+
+from dos_referee.bundles.shelf import Shelf
+from dos_referee.errors import UserError
+from dos_referee.sandbox.process import Launcher
+
+# Taken from our own installation, so that a competition with no other packages needs no network.
+_ALWAYS = {"numpy": ("numpy", "numpy.libs"), "protobuf": ("google/protobuf", "google/_upb")}
+_PIP_SECONDS = 1800
+
+
+async def with_packages(launcher: Launcher, shelf: Shelf, packages: Sequence[str] | None) -> Launcher:
+    if packages is None:
+        return launcher
+    return launcher.with_packages(await trio.to_thread.run_sync(environment, shelf, packages))
+
+
+def environment(shelf: Shelf, packages: Sequence[str]) -> Path:
+    """The folder with these packages. It is made once, so their versions stay as they were."""
+    recipe = "\n".join([sys.implementation.cache_tag, *sorted(packages)])
+    folder = shelf.root / "environments" / hashlib.sha256(recipe.encode()).hexdigest()[:16]
+    if not folder.is_dir():
+        with shelf.scratch() as scratch:
+            made = scratch / "packages"
+            made.mkdir()
+            if packages:
+                _pip_install(packages, made)
+            for name, parts in _ALWAYS.items():
+                _add_our_own(name, parts, made)
+            for parent, _, _ in os.walk(made):
+                Path(parent).chmod(0o755)
+            shelf.move_in(made, folder)
+    return folder
+
+
+def _pip_install(packages: Sequence[str], folder: Path) -> None:
+    command = [sys.executable, "-P", "-m", "pip", "install", "--quiet", "--no-input"]
+    command += ["--target", str(folder), "--", *packages]
+    try:
+        subprocess.run(command, capture_output=True, check=True, timeout=_PIP_SECONDS, umask=0o022)
+    except (subprocess.CalledProcessError, subprocess.TimeoutExpired) as error:
+        said = (error.stderr or b"").decode(errors="replace").strip()[-800:]
+        raise UserError(f"pip could not install {', '.join(packages)}.\n{said}") from None
+
+
+def _add_our_own(name: str, parts: Sequence[str], folder: Path) -> None:
+    if (folder / parts[0]).exists():
+        return
+    ours = distribution(name)
+    for part in (*parts, f"{name}-{ours.version}.dist-info"):
+        if (source := Path(str(ours.locate_file(part)))).is_dir():
+            shutil.copytree(source, folder / part, copy_function=_link_or_copy)
+
+
+def _link_or_copy(source: str, target: str) -> None:
+    try:
+        os.link(source, target)
+    except OSError:
+        shutil.copy2(source, target)

@@ -1,0 +1,46 @@
+"""A bot at the far end of a stream of messages. Its clock counts wall time."""
+
+from contextlib import suppress
+
+import trio
+
+from dos_proto.v1.bot_pb2 import BotMessage
+from dos_referee import verdicts
+from dos_referee.limits import Limits
+from dos_referee.protocol.packed import Packed
+from dos_referee.seats.account import Account
+from dos_referee.seats.clock import Clock
+from dos_referee.verdicts import BotFault
+
+_NETWORK_SECONDS = 0.5  # Free in each exchange.
+
+
+class StreamChannel:
+    """Whoever holds the stream takes from `outbox`, and puts each answer into `answers`."""
+
+    def __init__(self, limits: Limits) -> None:
+        self.clock = Clock(limits)
+        self._limits = limits
+        self._outgoing, self.outbox = trio.open_memory_channel[Packed](2)
+        self.answers, self._incoming = trio.open_memory_channel[BotMessage](2)
+
+    async def connect(self, nursery: trio.Nursery, limits: Limits, account: Account) -> "StreamChannel":
+        return self
+
+    async def exchange(self, message: Packed) -> BotMessage:
+        asked_at = trio.current_time()
+        with trio.move_on_after(self.clock.left + _NETWORK_SECONDS):
+            await self._outgoing.send(message)
+            answer = await self._incoming.receive()
+            self.clock.spend(max(trio.current_time() - asked_at - _NETWORK_SECONDS, 0))
+            self.clock.answered()
+            return answer
+        raise verdicts.out_of_time(self._limits, self.clock.starting)
+
+    async def explain_error(self) -> BotFault:
+        return verdicts.raised(b"", self._limits)
+
+    async def close(self, last_message: Packed | None) -> None:
+        with self._outgoing, suppress(trio.WouldBlock):
+            if last_message is not None:
+                self._outgoing.send_nowait(last_message)

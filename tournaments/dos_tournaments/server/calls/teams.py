@@ -1,0 +1,122 @@
+"""Teams and their invitations."""
+
+import time
+
+from sqlmodel import Session, col, select
+
+from dos_proto.v1 import competition_pb2
+from dos_proto.v1 import referee_pb2 as rpc
+from dos_referee.errors import UserError
+from dos_referee.text import folded, harmless
+from dos_sdk.sources import HOUSE_PREFIX
+from dos_tournaments.errors import AlreadyExists, NotNow
+from dos_tournaments.results import Results
+from dos_tournaments.server.calls.base import Calls, Context, read_page
+from dos_tournaments.server.calls.competitions import competition_message
+from dos_tournaments.server.guard import caller
+from dos_tournaments.server.tokens import new_token, token_hash
+from dos_tournaments.settings import check_time
+from dos_tournaments.store import competitions, submissions, teams, tournaments
+from dos_tournaments.store.models import Competition, Entry, State, Team, Tournament
+
+_MAX_MEMBERS_TEXT = 2000
+
+
+class TeamCalls(Calls):
+    def AddTeams(self, request: rpc.AddTeamsRequest, context: Context) -> rpc.AddTeamsResponse:
+        response = rpc.AddTeamsResponse()
+        with self.database.write() as session:
+            competition = competitions.find(session, request.competition)
+            for wanted in request.teams:
+                team = _add(session, competition, wanted.name)
+                team.members = _members(wanted.members) or team.members
+                known = competition_pb2.Invited(team=team.name)
+                response.teams.append(known if team.token_hash else self._invited(team))
+        return response
+
+    def Join(self, request: rpc.JoinRequest, context: Context) -> rpc.JoinResponse:
+        with self.database.write() as session:
+            competition = caller.get().competition(session, "")
+            if 0 < competitions.settings_of(competition).deadline.seconds < time.time():
+                raise NotNow(f"The deadline of {competition.name} has passed.")
+            if taken := teams.named(session, competition, request.team):
+                raise AlreadyExists(f"There is a team {taken.name}. Ask it for its invitation, or choose another name.")
+            return rpc.JoinResponse(team=self._invited(_add(session, competition, request.team)))
+
+    def ListTeams(self, request: rpc.ListTeamsRequest, context: Context) -> rpc.ListTeamsResponse:
+        with self.database.read() as session:
+            competition = competitions.find(session, request.competition)
+            query = select(Team).where(Team.competition_id == competition.id, ~col(Team.house))
+            rows, token = read_page(session, query, Team.id, request)
+            listed = [_team_message(session, team) for team in rows]
+        return rpc.ListTeamsResponse(teams=listed, next_page_token=token)
+
+    def UpdateTeam(self, request: rpc.UpdateTeamRequest, context: Context) -> rpc.UpdateTeamResponse:
+        wanted, paths = request.team, request.update_mask.paths
+        check_time(wanted.extension.seconds, "extension")
+        values = {
+            "members": _members(wanted.members),
+            "extension": wanted.extension.seconds or None,
+            "disqualified": wanted.disqualified,
+        }
+        if not values.keys() >= set(paths):
+            raise UserError(f"Of a team, only {', '.join(values)} can be changed.")
+        with self.database.write() as session:
+            competition = competitions.find(session, request.competition)
+            team = caller.get().team(session, competition, wanted.name)
+            team.sqlmodel_update({path: values[path] for path in paths})
+            response = rpc.UpdateTeamResponse(team=_team_message(session, team))
+        self.director.wake(site=True)
+        return response
+
+    def ReplaceToken(self, request: rpc.ReplaceTokenRequest, context: Context) -> rpc.ReplaceTokenResponse:
+        with self.database.write() as session:
+            competition = competitions.find(session, request.competition)
+            team = caller.get().team(session, competition, request.team)
+            return rpc.ReplaceTokenResponse(team=self._invited(team))
+
+    def GetStatus(self, request: rpc.GetStatusRequest, context: Context) -> rpc.GetStatusResponse:
+        with self.database.read() as session:
+            competition = caller.get().competition(session, request.competition)
+            team = caller.get().team(session, competition, request.team)
+            status = rpc.GetStatusResponse(
+                team=_team_message(session, team), competition=competition_message(competition)
+            )
+            used = submissions.quota_used(session, team, time.time())
+            status.submissions_left = max(status.competition.settings.submissions_per_day - used, 0)
+            entered = col(Tournament.id).in_(select(Entry.tournament_id).where(Entry.name == team.name))
+            last = tournaments.latest(session, competition.id, Tournament.state == State.FINISHED, entered)
+        if last:
+            table = Results(self.database).standings(last.id)
+            status.tournament.CopyFrom(table.tournament)
+            for line in table.standings:
+                if line.bot == team.name:
+                    status.standing.CopyFrom(line)
+        return status
+
+    def _invited(self, team: Team) -> competition_pb2.Invited:
+        token = new_token()
+        team.token_hash = token_hash(token)
+        return competition_pb2.Invited(team=team.name, invitation=self.invite(token))
+
+
+def _add(session: Session, competition: Competition, name: str) -> Team:
+    if folded(name).startswith(HOUSE_PREFIX):
+        raise UserError(f"Names that start with {HOUSE_PREFIX} are for the house bots.")
+    return teams.find_or_add(session, competition, name)
+
+
+def _members(text: str) -> str:
+    if len(text) > _MAX_MEMBERS_TEXT:
+        raise UserError(f"A team's members must fit in {_MAX_MEMBERS_TEXT:,} characters.")
+    return harmless(" ".join(text.split()))
+
+
+def _team_message(session: Session, team: Team) -> competition_pb2.Team:
+    entry = submissions.entry_of(session, team.id)
+    message = competition_pb2.Team(
+        name=team.name, members=team.members, disqualified=team.disqualified, entry=entry.version if entry else 0
+    )
+    if team.extension:
+        message.extension.FromSeconds(int(team.extension))
+    return message

@@ -1,0 +1,98 @@
+"""Starting, steering and following tournaments."""
+
+import time
+from collections.abc import Iterator
+from math import ceil
+
+from sqlmodel import select
+
+from dos_proto.v1 import referee_pb2 as rpc
+from dos_proto.v1 import results_pb2
+from dos_referee.errors import UserError
+from dos_referee.protocol.messages import rules_message
+from dos_tournaments.errors import NotNow
+from dos_tournaments.results import describe
+from dos_tournaments.server import planning
+from dos_tournaments.server.calls.base import Calls, Context, changes, read_page
+from dos_tournaments.server.guard import caller
+from dos_tournaments.store import competitions
+from dos_tournaments.store.models import UNENDED, State, Tournament
+
+_CONTROLS = {
+    results_pb2.TOURNAMENT_STATE_RUNNING: (State.RUNNING, ""),
+    results_pb2.TOURNAMENT_STATE_PAUSED: (State.PAUSED, "The host paused it."),
+    results_pb2.TOURNAMENT_STATE_CANCELLED: (State.CANCELLED, "The host cancelled it."),
+}
+
+
+class TournamentCalls(Calls):
+    def StartTournament(
+        self, request: rpc.StartTournamentRequest, context: Context
+    ) -> rpc.StartTournamentResponse:
+        with self.database.write() as session:
+            competition = competitions.find(session, request.competition)
+            workers = self.director.workers.capacity
+            proposal = planning.propose(session, competition, workers, request.deals, request.seed)
+            if request.dry_run:
+                return rpc.StartTournamentResponse(tournament=_proposed(competition.name, proposal))
+            if request.final and not planning.entries_are_final(session, competition, time.time()):
+                raise NotNow("The final comes after the deadline, all extensions and the last trials.")
+            started = describe(session, planning.start(session, competition, proposal, request.final))
+        self.director.wake()
+        return rpc.StartTournamentResponse(tournament=started)
+
+    def ControlTournament(
+        self, request: rpc.ControlTournamentRequest, context: Context
+    ) -> rpc.ControlTournamentResponse:
+        if request.state not in _CONTROLS:
+            raise UserError("A tournament can be set to running, paused or cancelled.")
+        found = self.results(request.competition).find(request.tournament)
+        with self.database.write() as session:
+            tournament = session.get_one(Tournament, found.id)
+            if tournament.state not in UNENDED:
+                raise NotNow(f"Tournament {tournament.id} is {tournament.state}.")
+            tournament.state, tournament.reason = _CONTROLS[request.state]
+            response = rpc.ControlTournamentResponse(tournament=describe(session, tournament))
+        self.director.wake()
+        return response
+
+    def FollowTournament(
+        self, request: rpc.FollowTournamentRequest, context: Context
+    ) -> Iterator[rpc.FollowTournamentResponse]:
+        results = self.results(request.competition)
+        tournament_id = results.find(request.tournament).id
+
+        def now() -> results_pb2.Tournament:
+            tournament = results.tournament(tournament_id)
+            job = self.director.tournaments.get(tournament_id)
+            if job and tournament.state == results_pb2.TOURNAMENT_STATE_RUNNING:
+                tournament.games_played = max(tournament.games_played, job.games)
+            return tournament
+
+        for tournament in changes(now, context):
+            yield rpc.FollowTournamentResponse(tournament=tournament)
+            if tournament.state != results_pb2.TOURNAMENT_STATE_RUNNING:
+                return
+
+    def ListTournaments(
+        self, request: rpc.ListTournamentsRequest, context: Context
+    ) -> rpc.ListTournamentsResponse:
+        with self.database.read() as session:
+            competition = caller.get().competition(session, request.competition)
+            query = select(Tournament).where(Tournament.competition_id == competition.id)
+            rows, token = read_page(session, query, Tournament.id, request, newest_first=True)
+            listed = [describe(session, row) for row in rows]
+        return rpc.ListTournamentsResponse(tournaments=listed, next_page_token=token)
+
+
+def _proposed(competition: str, proposal: planning.Proposal) -> results_pb2.Tournament:
+    plan = proposal.plan
+    message = results_pb2.Tournament(
+        competition=competition,
+        rules=rules_message(plan.rules),
+        bots=[entrant.name for entrant in plan.in_order],
+        deals=plan.deals,
+        games=proposal.games,
+    )
+    message.expected.FromSeconds(ceil(proposal.seconds))
+    return message

@@ -1,0 +1,46 @@
+"""Each open call holds one of the server's threads. This keeps any one caller from taking them all."""
+
+import threading
+import time
+from collections import Counter
+from collections.abc import Hashable, Iterator
+from contextlib import contextmanager
+
+from dos_tournaments.errors import OverLimit
+
+THREADS = 256
+OPEN_CALLS = 8  # For each caller.
+BURST = 100
+_CALLS_PER_SECOND = 10
+# However many callers there are, these leave threads for short calls and for the host.
+_IN_ALL = {"stream": 160, "call": 64, "public": 16}
+
+
+class Throttle:
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._open: Counter[Hashable] = Counter()
+        self._paid_until: dict[Hashable, float] = {}
+
+    @contextmanager
+    def admit(self, caller: Hashable, kind: str) -> Iterator[None]:
+        with self._lock:
+            self._charge(caller)
+            if self._open[caller] >= OPEN_CALLS:
+                raise OverLimit(f"You have {OPEN_CALLS} calls open, which is the limit. End one.")
+            if self._open[kind] >= _IN_ALL[kind]:
+                raise OverLimit("The server is busy. Try again in a moment.")
+            self._open.update([caller, kind])
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._open -= Counter([caller, kind])
+
+    def _charge(self, caller: Hashable) -> None:
+        now = time.monotonic()
+        self._paid_until = {who: until for who, until in self._paid_until.items() if until > now}
+        until = self._paid_until.get(caller, now) + 1 / _CALLS_PER_SECOND
+        if until > now + BURST / _CALLS_PER_SECOND:
+            raise OverLimit(f"Too many calls. The limit is {_CALLS_PER_SECOND} a second.")
+        self._paid_until[caller] = until

@@ -1,0 +1,79 @@
+"""Building a submission, and putting it through its trial games."""
+
+import logging
+from collections.abc import Awaitable, Callable
+from functools import partial
+
+import trio
+
+from dos_proto.v1.competition_pb2 import Settings, Software
+from dos_referee.bundles.packages import with_packages
+from dos_referee.errors import UserError
+from dos_referee.protocol.messages import read_limits, read_rules
+from dos_referee.sandbox.process import Launcher
+from dos_sdk.sources import shelve
+from dos_tournaments import trial
+from dos_tournaments.folder import DataFolder
+from dos_tournaments.offer import lacks
+from dos_tournaments.server.software import missing_import
+from dos_tournaments.store.competitions import settings_of
+from dos_tournaments.store.models import UNDECIDED, Competition, Submission, Team, Trial
+from dos_tournaments.workers.interface import Workers
+from dos_tournaments.workers.retries import play_with_retries
+
+log = logging.getLogger(__name__)
+_REFEREES_SHARE = 1.7  # It takes this many times as long over a decision as the quickest bot.
+
+
+async def try_submission(
+    folder: DataFolder,
+    launcher: Launcher,
+    workers: Workers,
+    software: Callable[[Settings], Awaitable[Software]],
+    submission_id: int,
+    on_games: Callable[[int], object],
+) -> None:
+    def load() -> tuple[Submission, Settings]:
+        with folder.database.read() as session:
+            row = session.get_one(Submission, submission_id)
+            team = session.get_one(Team, row.team_id)
+            return row, settings_of(session.get_one(Competition, team.competition_id))
+
+    def write(**fields: object) -> None:
+        with folder.database.write() as session:
+            session.get_one(Submission, submission_id).sqlmodel_update(fields)
+
+    async def record(state: Trial, reason: str = "", **fields: object) -> None:
+        await trio.to_thread.run_sync(partial(write, state=state, reason=reason, **fields))
+        log.info("Submission %d: %s. %s", submission_id, state, reason)
+
+    submission, settings = await trio.to_thread.run_sync(load)
+    if submission.state not in UNDECIDED:
+        return
+    rules, limits = read_rules(settings.rules), read_limits(settings.limits)
+    packages = tuple(settings.packages)
+    await record(Trial.BUILDING)
+    builder = await with_packages(launcher, folder.shelf, packages)
+    try:
+        await folder.shelf.build(submission.bundle, builder, limits)
+    except UserError as failure:
+        reason, _, printed = str(failure).partition("\n")
+        await record(Trial.FAILED, reason, log=printed)
+        return
+
+    await record(Trial.PLAYING)
+    partner = await trio.to_thread.run_sync(shelve, trial.SPARRING_PARTNER, folder.shelf, limits)
+    sitting = trial.trial_sitting(submission.bundle, partner.hash, rules, limits, packages)
+    result = await play_with_retries(workers, sitting, on_games)
+    outcome = trial.TrialOutcome.of(result)
+    report = outcome.report
+    if outcome.forfeit:
+        module = missing_import(report.log)
+        reason = lacks(module, await software(settings)) if module else outcome.forfeit.reason
+        await record(Trial.FAILED, reason, log=report.log)
+        return
+    quickest = min(seat.seconds / max(seat.decisions, 1) for seat in result.seats)
+    seconds = (report.seconds + _REFEREES_SHARE * quickest * report.decisions) / trial.GAMES
+    await record(
+        Trial.PASSED, log=report.log, startup_seconds=report.slowest_startup, game_seconds=seconds
+    )

@@ -1,0 +1,46 @@
+"""The versions of a team's bot, and which of them is its entry."""
+
+from typing import Any
+
+from sqlmodel import Session, col, func, select
+
+from dos_tournaments.store.models import UNDECIDED, Competition, Submission, Team, Trial
+
+DAY = 24 * 3600
+
+
+def add(session: Session, team: Team, bundle: str, now: float) -> Submission:
+    latest = session.exec(select(func.max(Submission.version)).where(Submission.team_id == team.id))
+    submission = Submission(
+        team_id=team.id, version=(latest.one() or 0) + 1, bundle=bundle, uploaded_at=now, chosen_at=now
+    )
+    session.add(submission)
+    session.flush()
+    return submission
+
+
+def last_chosen(session: Session, team_id: int, *conditions: Any) -> Submission | None:
+    query = select(Submission).where(Submission.team_id == team_id, *conditions)
+    return session.exec(query.order_by(col(Submission.chosen_at).desc()).limit(1)).first()
+
+
+def entry_of(session: Session, team_id: int) -> Submission | None:
+    return last_chosen(session, team_id, Submission.state == Trial.PASSED)
+
+
+def with_bundle(session: Session, team: Team, bundle: str) -> Submission | None:
+    """A version that failed may be tried again, since the host may have changed something."""
+    return last_chosen(session, team.id, Submission.bundle == bundle, Submission.state != Trial.FAILED)
+
+
+def count(session: Session, team: Team, *conditions: Any) -> int:
+    return session.exec(select(func.count()).where(Submission.team_id == team.id, *conditions)).one()
+
+
+def quota_used(session: Session, team: Team, now: float) -> int:
+    return count(session, team, Submission.uploaded_at > now - DAY, Submission.state != Trial.FAILED)
+
+
+def on_trial(session: Session, competition: Competition, *conditions: Any) -> bool:
+    query = select(Submission.id).join(Team).where(Team.competition_id == competition.id, *conditions)
+    return session.exec(query.where(col(Submission.state).in_(UNDECIDED)).limit(1)).first() is not None
