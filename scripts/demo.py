@@ -15,7 +15,7 @@ from dos_referee.protocol.messages import rules_message
 from dos_referee.sandbox.choice import NoSandboxHere, open_sandbox
 from dos_sdk import Rules
 from dos_sdk.client import Client
-from dos_tournaments.cli.hosting import follow
+from dos_tournaments.cli.tournament import follow_to_the_end
 
 ROOT = Path(__file__).resolve().parents[1]
 BOTS = ["house:random", "house:eager", "house:greedy", str(ROOT / "examples" / "hasty.py")]
@@ -62,7 +62,7 @@ def play(invitation: str, edition: str) -> None:
             if tried.state != SUBMISSION_STATE_PASSED:
                 sys.exit(f"{tried.team} failed its trial. {tried.reason}\n{tried.log}")
             print(f"{tried.team} is in.", flush=True)
-        follow(client, client.start_tournament().id)
+        follow_to_the_end(client, client.start_tournament().id)
 
 
 def main(folder: Path) -> None:

@@ -47,14 +47,20 @@ class Client:
     # Competitions
 
     def create_competition(self, name: str, settings: Settings | None = None) -> Competition:
-        request = rpc.CreateCompetitionRequest(competition=Competition(name=name, settings=settings))
-        return self._server.call(self._stub.CreateCompetition, request, TRANSFER_SECONDS).competition
+        request = rpc.CreateCompetitionRequest(
+            competition=Competition(name=name, settings=settings)
+        )
+        return self._server.call(
+            self._stub.CreateCompetition, request, TRANSFER_SECONDS
+        ).competition
 
     def update_competition(self, settings: Settings, fields: Iterable[str]) -> Competition:
         request = rpc.UpdateCompetitionRequest(
             competition=self.competition, settings=settings, update_mask=FieldMask(paths=fields)
         )
-        return self._server.call(self._stub.UpdateCompetition, request, TRANSFER_SECONDS).competition
+        return self._server.call(
+            self._stub.UpdateCompetition, request, TRANSFER_SECONDS
+        ).competition
 
     def get_competition(self) -> tuple[Competition, Software]:
         request = rpc.GetCompetitionRequest(competition=self.competition)
@@ -178,7 +184,9 @@ class Client:
         return self._control(tournament, results_pb2.TOURNAMENT_STATE_CANCELLED)
 
     def _control(self, tournament: int, state: results_pb2.TournamentState.ValueType) -> Tournament:
-        request = rpc.ControlTournamentRequest(competition=self.competition, tournament=tournament, state=state)
+        request = rpc.ControlTournamentRequest(
+            competition=self.competition, tournament=tournament, state=state
+        )
         return self._server.call(self._stub.ControlTournament, request).tournament
 
     def follow_tournament(self, tournament: int = 0) -> Iterator[Tournament]:
@@ -198,15 +206,22 @@ class Client:
         request = rpc.GetStandingsRequest(competition=self.competition, tournament=tournament)
         return self._server.call(self._stub.GetStandings, request).standings
 
-    def games(self, tournament: int = 0, bot: str = "", forfeits_only: bool = False) -> Iterator[GameSummary]:
+    def games(
+        self, tournament: int = 0, bot: str = "", forfeits_only: bool = False
+    ) -> Iterator[GameSummary]:
         request = rpc.ListGamesRequest(
-            competition=self.competition, tournament=tournament, bot=bot, forfeits_only=forfeits_only
+            competition=self.competition,
+            tournament=tournament,
+            bot=bot,
+            forfeits_only=forfeits_only,
         )
         for page in self._server.pages(self._stub.ListGames, request):
             yield from page.games
 
     def export(self, tournament: int = 0, game: int = 0) -> Iterator[str]:
-        request = rpc.ExportGamesRequest(competition=self.competition, tournament=tournament, game=game)
+        request = rpc.ExportGamesRequest(
+            competition=self.competition, tournament=tournament, game=game
+        )
         line = b""
         for response in self._server.stream(self._stub.ExportGames, request):
             line += response.chunk
@@ -215,7 +230,9 @@ class Client:
                 line = b""
 
     def logs(self, bot: str = "", tournament: int = 0, game: int = 0) -> Iterator[Log]:
-        request = rpc.GetLogsRequest(competition=self.competition, tournament=tournament, bot=bot, game=game)
+        request = rpc.GetLogsRequest(
+            competition=self.competition, tournament=tournament, bot=bot, game=game
+        )
         for response in self._server.stream(self._stub.GetLogs, request):
             yield response.log
 

@@ -43,11 +43,15 @@ class Connection:
             self.channel = grpc.insecure_channel(invitation.address, options)
         self.stub = RefereeServiceStub(self.channel)
 
-    def call(self, method: Callable[..., Response], request: object, seconds: float = CALL_SECONDS) -> Response:
+    def call(
+        self, method: Callable[..., Response], request: object, seconds: float = CALL_SECONDS
+    ) -> Response:
         with self._explained():
             return method(request, timeout=seconds, metadata=self._metadata)
 
-    def stream(self, method: Callable[..., Iterable[Response]], request: object) -> Iterator[Response]:
+    def stream(
+        self, method: Callable[..., Iterable[Response]], request: object
+    ) -> Iterator[Response]:
         responses: Any = self.call(method, request, TRANSFER_SECONDS)
         try:
             with self._explained():
@@ -55,7 +59,9 @@ class Connection:
         finally:
             responses.cancel()
 
-    def follow(self, method: Callable[..., Iterable[Response]], request: object) -> Iterator[Response]:
+    def follow(
+        self, method: Callable[..., Iterable[Response]], request: object
+    ) -> Iterator[Response]:
         """A stream that says the same when asked again, and so can outlast its deadline."""
         while True:
             try:
@@ -96,7 +102,7 @@ class Connection:
         )
 
     def _pinned_certificate(self) -> bytes:
-        """grpc cannot check a fingerprint. So we fetch the certificate, check it, and trust only it."""
+        """grpc cannot check a fingerprint, so fetch the certificate, check it, and trust it."""
         context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
         context.check_hostname, context.verify_mode = False, ssl.CERT_NONE
         context.set_alpn_protocols(["h2"])

@@ -9,7 +9,8 @@ from dos_referee.errors import UserError
 ADDRESS = r"([A-Za-z0-9_.-]+|\[[0-9a-fA-F:]+\]):[0-9]{1,5}"
 PINNED_NAME = "dos-arena"  # What a server's own certificate is made out to, wherever it runs.
 _FORM = re.compile(
-    rf"dos(?P<tls>\+tls)?://(?P<token>[\w-]+)@(?P<address>{ADDRESS})/?(?P<pin>[0-9a-f]{{32}})?", re.A
+    rf"dos(?P<tls>\+tls)?://(?P<token>[\w-]+)@(?P<address>{ADDRESS})/?(?P<pin>[0-9a-f]{{32}})?",
+    re.A,
 )
 
 

@@ -10,10 +10,16 @@ from dos_proto.v1.competition_pb2 import Software
 _OURS = {"dos_sdk", "dos_referee", "dos_proto"}
 
 
+def on_offer(software: Software) -> str:
+    versions = [*sorted(software.packages.items()), *sorted(software.languages.items())]
+    return ", ".join(f"{name} {version}" for name, version in versions)
+
+
 def lacks(module: str, software: Software) -> str:
-    on_offer = [*sorted(software.packages.items()), *sorted(software.languages.items())]
-    listed = ", ".join(f"{name} {version}" for name, version in on_offer)
-    return f"It imports {module}, which is neither in its folder nor on the server. That has {listed}."
+    return (
+        f"It imports {module}, which is neither among its own files nor on the server. "
+        f"The server has {on_offer(software)}."
+    )
 
 
 def missing_imports(folder: Path, software: Software) -> list[str]:

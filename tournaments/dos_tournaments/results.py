@@ -59,7 +59,9 @@ class Results:
         found = self.find(tournament)
         with self.database.read() as session:
             about = describe(session, found)
-        standings = results_pb2.Standings.FromString(_rated(self.database, about.SerializeToString()))
+        standings = results_pb2.Standings.FromString(
+            _rated(self.database, about.SerializeToString())
+        )
         standings.tournament.CopyFrom(about)
         standings.provisional = found.state != State.FINISHED
         return standings
@@ -76,7 +78,11 @@ class Results:
         numbers = outcomes.number[wanted.any(axis=1) & (outcomes.number > after)]
         for game in games.stored_games(self.database, found, numbers.tolist()):
             summary = results_pb2.GameSummary(
-                id=game.number, deal=game.deal, bots=game.bots, scores=game.scores, winner=game.winner
+                id=game.number,
+                deal=game.deal,
+                bots=game.bots,
+                scores=game.scores,
+                winner=game.winner,
             )
             for forfeit in game.record.forfeits:
                 summary.forfeits.add(**asdict(forfeit))

@@ -1,8 +1,5 @@
 """A competition's settings: checking them, and filling in their defaults."""
 
-from datetime import UTC, datetime
-from zoneinfo import ZoneInfo
-
 from google.protobuf.field_mask_pb2 import FieldMask
 
 from dos_proto.v1.competition_pb2 import Settings
@@ -11,6 +8,7 @@ from dos_referee.protocol.messages import limits_message, read_limits, read_rule
 from dos_referee.rules.settings import USUAL_TARGET
 from dos_sdk.sources import HOUSE_PREFIX, source_of
 from dos_tournaments.schedule import DEFAULT_DEALS
+from dos_tournaments.times import zone
 
 _SUBMISSIONS_PER_DAY = 10
 _LAST_SECOND = 4102444800  # The year 2100.
@@ -32,8 +30,11 @@ def completed(given: Settings) -> Settings:
     if not settings.HasField("time_budget"):
         settings.deals = given.deals or DEFAULT_DEALS
     settings.submissions_per_day = given.submissions_per_day or _SUBMISSIONS_PER_DAY
-    settings.time_zone = zone(given.time_zone or "UTC").key
-    settings.house_bots[:] = sorted({HOUSE_PREFIX + bot.removeprefix(HOUSE_PREFIX) for bot in given.house_bots})
+    if given.time_zone:
+        zone(given.time_zone)
+    settings.house_bots[:] = sorted(
+        {HOUSE_PREFIX + bot.removeprefix(HOUSE_PREFIX) for bot in given.house_bots}
+    )
     for bot in settings.house_bots:
         source_of(bot)
     return settings
@@ -54,15 +55,3 @@ def changed(old: Settings, new: Settings, mask: FieldMask) -> Settings:
 def check_time(seconds: int, what: str) -> None:
     if not 0 <= seconds < _LAST_SECOND:
         raise UserError(f"The {what} is out of range.")
-
-
-def zone(name: str) -> ZoneInfo:
-    try:
-        return ZoneInfo(name)
-    except (KeyError, ValueError, OSError):
-        raise UserError(f"There is no time zone {name!r:.60}. One looks like Europe/Berlin.") from None
-
-
-def local_time(seconds: float, time_zone: str) -> str:
-    moment = datetime.fromtimestamp(int(seconds), UTC).astimezone(zone(time_zone or "UTC"))
-    return moment.isoformat(" ")

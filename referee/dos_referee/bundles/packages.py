@@ -20,7 +20,9 @@ _ALWAYS = {"numpy": ("numpy", "numpy.libs"), "protobuf": ("google/protobuf", "go
 _PIP_SECONDS = 1800
 
 
-async def with_packages(launcher: Launcher, shelf: Shelf, packages: Sequence[str] | None) -> Launcher:
+async def with_packages(
+    launcher: Launcher, shelf: Shelf, packages: Sequence[str] | None
+) -> Launcher:
     if packages is None:
         return launcher
     return launcher.with_packages(await trio.to_thread.run_sync(environment, shelf, packages))

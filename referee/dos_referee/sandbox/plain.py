@@ -15,7 +15,7 @@ import trio
 from dos_referee.errors import BuildFailed
 from dos_referee.limits import Limits
 from dos_referee.sandbox.building import supervise_build
-from dos_referee.sandbox.process import BOT_ENVIRONMENT, CannotRun, Process
+from dos_referee.sandbox.process import BOT_ENVIRONMENT, OWN_SESSION, CannotRun, Process
 
 
 class PlainProcess:
@@ -70,7 +70,7 @@ class NoSandbox:
                 stderr=subprocess.PIPE,
                 cwd=folder,
                 env=os.environ | BOT_ENVIRONMENT | packages,
-                start_new_session=True,
+                **OWN_SESSION,
             )
         except OSError as error:
             raise CannotRun(f"{command[0]} could not be started: {error.strerror}.") from error

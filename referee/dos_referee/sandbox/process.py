@@ -1,9 +1,10 @@
 """What the referee needs of a started program, with or without a sandbox."""
 
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Protocol
+from typing import Any, Protocol
 
 import trio
 
@@ -18,6 +19,8 @@ BOT_ENVIRONMENT = {
     "OPENBLAS_NUM_THREADS": "1",
     "MKL_NUM_THREADS": "1",
 }
+# Arguments that keep Ctrl-C from a new process, and let its children be killed with it.
+OWN_SESSION: dict[str, Any] = {} if sys.platform == "win32" else {"start_new_session": True}
 
 
 class CannotRun(Exception):

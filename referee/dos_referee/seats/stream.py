@@ -24,7 +24,9 @@ class StreamChannel:
         self._outgoing, self.outbox = trio.open_memory_channel[Packed](2)
         self.answers, self._incoming = trio.open_memory_channel[BotMessage](2)
 
-    async def connect(self, nursery: trio.Nursery, limits: Limits, account: Account) -> "StreamChannel":
+    async def connect(
+        self, nursery: trio.Nursery, limits: Limits, account: Account
+    ) -> "StreamChannel":
         return self
 
     async def exchange(self, message: Packed) -> BotMessage:

@@ -11,14 +11,17 @@ from dos_referee.text import harmless
 from dos_tournaments.cli import (
     check,
     compare,
+    competition,
     debug,
     doctor,
-    hosting,
     new,
     play,
     reading,
     running,
+    serve,
     submitting,
+    team,
+    tournament,
 )
 
 
@@ -31,7 +34,9 @@ def dos() -> None:
     """A referee and tournament server for bots that play the card game DOS."""
 
 
-for module in (check, play, compare, debug, new, running, reading, submitting, hosting, doctor):
+_AUTHORS = (new, check, play, compare, debug, submitting)
+_HOSTS = (running, serve, competition, team, tournament, doctor)
+for module in (*_AUTHORS, *_HOSTS, reading):
     for command in module.COMMANDS:
         dos.add_command(command)
 

@@ -5,11 +5,12 @@ from typing import TYPE_CHECKING
 
 import click
 
-from dos_referee.errors import user_errors
+from dos_referee.errors import UserError, user_errors
 from dos_referee.rules.settings import SEAT_COUNTS, Edition, Rules
 from dos_tournaments.cli import options
 
 if TYPE_CHECKING:
+    from dos_proto.v1.competition_pb2 import Competition, Software
     from dos_referee.limits import Limits
     from dos_tournaments.authoring.check import CheckReport
 
@@ -23,6 +24,7 @@ _UNREPEATABLE = (
 @click.argument("bot")
 @click.option("--edition", type=click.Choice(["first", "second"]), help="Only this edition.")
 @options.count("--seats", "Only this number of seats.")
+@options.server
 @options.workers
 @options.no_sandbox
 @options.as_json
@@ -30,38 +32,71 @@ def check(
     bot: str,
     edition: str | None,
     seats: int | None,
+    server: str | None,
+    competition: str,
     workers: int | None,
     no_sandbox: bool,
     as_json: bool,
 ) -> None:
-    """Put a bot through the server's trial, in both editions and at each seat count."""
+    """Put a bot through the server's trial.
+
+    That is under the rules and limits of the competition that you have joined. With none, or with
+    --edition or --seats, it is in each edition and at each seat count that these leave.
+    """
     from dos_referee.limits import Limits
+    from dos_referee.protocol.messages import read_limits, read_rules
     from dos_tournaments.authoring.check import check_bot
     from dos_tournaments.cli.interrupts import run_until_interrupted
     from dos_tournaments.cli.output import print_json
     from dos_tournaments.cli.workbench import workbench
+    from dos_tournaments.offer import lacks, missing_imports
     from dos_tournaments.trial import SPARRING_PARTNER
 
-    limits = Limits()
+    joined = _joined_competition(server, competition)
+    limits = read_limits(joined[0].settings.limits) if joined else Limits()
     with user_errors():
         variants = [
             Rules.of(each, count)
             for each in ([edition] if edition else list(Edition))
             for count in ([seats] if seats else SEAT_COUNTS)
         ]
+    if joined and not (edition or seats):
+        variants = [read_rules(joined[0].settings.rules)]
+    warnings: list[str] = []
 
     async def try_it() -> "CheckReport":
         async with workbench([bot, SPARRING_PARTNER], limits, no_sandbox, workers) as bench:
             tried, partner = (entrant.bundle for entrant in bench.entrants)
+            if joined:
+                program = await bench.shelf.build(tried, bench.launcher, limits)
+                missing = missing_imports(program.folder, joined[1])
+                warnings.extend(lacks(module, joined[1]) for module in missing)
             return await check_bot(bench.workers, tried, partner, variants, limits)
 
     report = run_until_interrupted(try_it)
-    warnings = [] if report.repeatable else [_UNREPEATABLE]
+    if not report.repeatable:
+        warnings.append(_UNREPEATABLE)
     if as_json:
         print_json(_as_data(report, limits) | {"warnings": warnings})
     else:
         _print_report(report, limits, warnings)
     sys.exit(0 if report.passed else 1)
+
+
+def _joined_competition(server: str | None, name: str) -> "tuple[Competition, Software] | None":
+    from dos_tournaments.cli.login import connect, has_joined
+    from dos_tournaments.cli.output import note
+
+    if not has_joined(server):
+        return None
+    try:
+        with connect(server, name) as client:
+            found = client.get_competition()
+    except UserError as error:
+        note(f"{error}\nGoing on with the default rules and limits.")
+        return None
+    note(f"Checking against {found[0].name}.")
+    return found
 
 
 def _as_data(report: "CheckReport", limits: "Limits") -> dict[str, object]:

@@ -2,14 +2,16 @@
 
 import os
 import tempfile
+from functools import wraps
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from dos_referee.errors import UserError
 from dos_referee.text import decode
 from dos_sdk.invitation import Invitation
+from dos_tournaments.cli import options
 
 if TYPE_CHECKING:
     from dos_sdk.client import Client
@@ -27,9 +29,25 @@ def save_login(invitation: Invitation) -> None:
     Path(file.name).replace(path)
 
 
+def has_joined(server: str | None) -> bool:
+    return bool(server) or login_file().is_file()
+
+
+def with_client(command: options.Command) -> options.Command:
+    """The flags that choose a server, given to the command as a connected `client`."""
+
+    @options.server
+    @wraps(command)
+    def connected(server: str | None, competition: str, **rest: Any) -> Any:
+        with connect(server, competition) as client:
+            return command(client, **rest)
+
+    return connected
+
+
 def connect(server: str | None, competition: str) -> "Client":
     from dos_sdk.client import Client
 
-    if not server and not login_file().is_file():
+    if not has_joined(server):
         raise UserError("You have joined no server. Run `dos join INVITATION`, or give --server.")
     return Client(server or decode(login_file().read_bytes()), competition)

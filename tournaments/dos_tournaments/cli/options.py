@@ -12,6 +12,7 @@ from dos_referee.rules.settings import HOUSE_RULES, Rules
 
 DEFAULT_DATA = Path("dos-data")
 FOLDER = click.Path(file_okay=False, path_type=Path)
+FILE = click.Path(dir_okay=False, path_type=Path)
 COUNT = click.IntRange(1, 2**31 - 1)
 Command = Callable[..., Any]
 
@@ -48,6 +49,7 @@ no_sandbox = click.option(
     is_flag=True,
     help="Run bots as ordinary programs. Only for code that you trust.",
 )
+team = click.option("--team", default="", metavar="NAME", help="For the host: which team.")
 tournament = count("--tournament", "Which tournament.  [default: the latest]")
 server = together(
     click.option(
@@ -68,7 +70,6 @@ def rule_flags(seats: bool = True) -> Callable[[Command], Command]:
         click.option(
             "--house-rule",
             "house_rules",
-            type=click.Choice(HOUSE_RULES),
             metavar="RULE",
             multiple=True,
             help=f"Second edition: {' or '.join(HOUSE_RULES)}. Can be repeated.",

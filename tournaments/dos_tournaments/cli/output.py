@@ -4,6 +4,7 @@ import json
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from typing import TypeVar
 
 from google.protobuf.message import Message
 from rich import progress
@@ -11,6 +12,7 @@ from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text
 
+from dos_proto.v1.competition_pb2 import Submission
 from dos_proto.v1.results_pb2 import Standings, Tournament
 from dos_referee.protocol.json_form import as_dict
 from dos_referee.protocol.messages import read_rules
@@ -18,6 +20,7 @@ from dos_referee.records.export import Export, replay_export
 from dos_referee.records.narration import Line, Words, card_name, narrate
 from dos_referee.text import harmless
 
+M = TypeVar("M", bound=Message)
 _STYLES = {"R": "red", "G": "green", "B": "bright_blue", "Y": "yellow", None: "magenta"}
 
 
@@ -42,9 +45,34 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
         print("  ".join(cells).rstrip())
 
 
+def report(value: Message | object, text: str, as_json: bool) -> None:
+    if as_json:
+        print_json(value)
+    else:
+        print(harmless(text))
+
+
+def print_list(
+    key: str,
+    items: Iterable[M],
+    header: Sequence[str],
+    row: Callable[[M], Sequence[object]],
+    as_json: bool,
+) -> None:
+    if as_json:
+        print_json({key: [as_dict(item) for item in items]})
+    else:
+        print_table(header, map(row, items))
+
+
+def state_of(message: Submission | Tournament) -> str:
+    """Such as "passed" or "paused"."""
+    return str(as_dict(message)["state"]).rpartition("_")[2].lower()
+
+
 def title(tournament: Tournament) -> str:
     name = f"{tournament.competition}, tournament" if tournament.competition else "Tournament"
-    return f"{name} {tournament.id}: {read_rules(tournament.rules)}"
+    return f"{name} {tournament.id}{' (final)' * tournament.final}: {read_rules(tournament.rules)}"
 
 
 def print_standings(table: Standings, as_json: bool = False) -> None:

@@ -25,6 +25,10 @@ PERSON = "me"
 @options.seed
 @options.count("--deal", "Which of the seed's deals.", 1)
 @click.option("--open", "in_browser", is_flag=True, help="Show the game in the browser.")
+@click.option(
+    "--remote", is_flag=True, help="Play on the server, by its rules, against house bots."
+)
+@options.server
 @options.no_sandbox
 @options.as_json
 def play(
@@ -33,6 +37,9 @@ def play(
     seed: str | None,
     deal: int,
     in_browser: bool,
+    remote: bool,
+    server: str | None,
+    competition: str,
     no_sandbox: bool,
     as_json: bool,
 ) -> None:
@@ -50,17 +57,29 @@ def play(
         raise UserError(f"`{PERSON}` needs standard output, so leave out --json.")
     rules = replace(rules, seats=len(bots))
     seed = secrets.token_hex(4) if seed is None else seed
-    cards = Deal.of(secret_from_seed(seed), deal)
-    names, result = run_until_interrupted(lambda: _play(bots, rules, cards, no_sandbox))
+    logs = {}
+    if remote:
+        from dos_tournaments.cli.login import connect
+        from dos_tournaments.cli.remote import play_remotely
 
-    game = export_game(str(deal), names, result.games[0].record)
+        if PERSON in bots or rules != Rules.of(seats=len(bots)):
+            raise UserError("--remote is for a bot, and under the competition's own rules.")
+        with connect(server, competition) as client:
+            game = run_until_interrupted(
+                lambda: play_remotely(client, bots, seed, deal, no_sandbox)
+            )
+    else:
+        cards = Deal.of(secret_from_seed(seed), deal)
+        names, result = run_until_interrupted(lambda: _play(bots, rules, cards, no_sandbox))
+        game = export_game(str(deal), names, result.games[0].record)
+        logs = {name: seat.log for name, seat in zip(names, result.seats, strict=True) if seat.log}
+
     if as_json:
         print(json.dumps(game, separators=(",", ":")))
     elif PERSON not in bots and not in_browser:
         output.print_game(game)
-    for name, seat in zip(names, result.seats, strict=True):
-        if seat.log:
-            output.note(f"\nThe log of {name}:\n{seat.log.strip()}")
+    for name, log in logs.items():
+        output.note(f"\nThe log of {name}:\n{log.strip()}")
     output.note(f"\nThe same cards again: --seed {seed} --deal {deal}")
     if in_browser:
         _open_in_browser(game)

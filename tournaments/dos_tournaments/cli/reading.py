@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from dos_referee.errors import UserError
 from dos_tournaments.cli import options
 
 if TYPE_CHECKING:
@@ -56,7 +57,7 @@ def site(out: Path, tournament: int | None, as_json: bool, **source: Any) -> Non
 
     From a data folder, the latest or named tournament is included even if it is unfinished.
     """
-    from dos_tournaments.cli.output import print_json
+    from dos_tournaments.cli.output import report
     from dos_tournaments.results import Results
     from dos_tournaments.site.build import build_site, check_site_folder
 
@@ -66,15 +67,43 @@ def site(out: Path, tournament: int | None, as_json: bool, **source: Any) -> Non
             index = build_site(results.database, out, results.find(tournament or 0))
         else:
             index = results.download_site(out)
-    if as_json:
-        print_json({"index": str(index)})
-    else:
-        print(f"Open {index}")
+    report({"index": str(index)}, f"Open {index}", as_json)
 
 
 @click.group(epilog="Example: dos replay show 17")
 def replay() -> None:
     """Read or export games."""
+
+
+@replay.command("list", epilog="Example: dos replay list --forfeits")
+@click.argument("bot", default="")
+@click.option("--forfeits", is_flag=True, help="Only the games that were forfeited.")
+@source_options
+@options.as_json
+def list_games(
+    bot: str, forfeits: bool, tournament: int | None, as_json: bool, **source: Any
+) -> None:
+    """List a tournament's games: those of BOT, or a team's own, or else all."""
+    from dos_proto.v1.results_pb2 import GameSummary
+    from dos_tournaments.cli.output import print_list
+
+    def row(game: GameSummary) -> list[object]:
+        winner = game.bots[game.winner] if game.HasField("winner") else "nobody"
+        lost = ", ".join(f"{game.bots[each.seat]} ({each.verdict})" for each in game.forfeits)
+        return [
+            game.id,
+            game.deal,
+            ", ".join(game.bots),
+            "-".join(map(str, game.scores)),
+            winner,
+            lost,
+        ]
+
+    with open_source(**source) as results:
+        games = results.games(tournament or 0, bot, forfeits)
+        print_list(
+            "games", games, [">Id", ">Deal", "Seats", "Scores", "Winner", "Forfeits"], row, as_json
+        )
 
 
 @replay.command(epilog="Example: dos replay show 17 --tournament 2")
@@ -102,7 +131,7 @@ def show(game: int, html: bool, tournament: int | None, as_json: bool, **source:
 @click.argument("game", metavar="[ID]", type=options.COUNT, required=False)
 @click.option(
     "--out",
-    type=click.Path(dir_okay=False, path_type=Path),
+    type=options.FILE,
     metavar="FILE",
     help="Write here, not to standard output. A name that ends in .gz is compressed.",
 )
@@ -119,14 +148,31 @@ def export(game: int | None, out: Path | None, tournament: int | None, **source:
 @click.command(epilog="Example: dos logs mybot --game 17")
 @click.argument("bot", default="")
 @options.count("--game", "Only the log of the sitting with this game.")
+@options.count("--version", "The log of this version's build and trial, from the server.")
 @source_options
 @options.as_json
-def logs(bot: str, game: int | None, tournament: int | None, as_json: bool, **source: Any) -> None:
-    """Print what a bot printed in a tournament, with the referee's verdicts."""
+def logs(
+    bot: str,
+    game: int | None,
+    version: int | None,
+    tournament: int | None,
+    as_json: bool,
+    **source: Any,
+) -> None:
+    """Print a bot's log from a tournament, with the verdicts. A team gets its own."""
     from dos_referee.protocol.json_form import as_dict
     from dos_referee.text import harmless
-    from dos_tournaments.cli.output import note, print_json
+    from dos_tournaments.cli.login import connect
+    from dos_tournaments.cli.output import note, print_json, report
 
+    if version:
+        with connect(source["server"], source["competition"]) as client:
+            wanted = next((v for v in client.submissions(bot) if v.version == version), None)
+            if wanted is None:
+                raise UserError(f"There is no version {version}. `dos status` lists them.")
+            *_, tried = client.follow_submission(wanted.id)
+        report(tried, tried.log.strip("\n"), as_json)
+        return
     with open_source(**source) as results:
         found = results.logs(bot, tournament or 0, game or 0)
         if as_json:

@@ -73,6 +73,8 @@ def identify(session: Session, token: str) -> Caller:
         return Caller(Role.HOST)
     if team := session.exec(select(Team).where(Team.token_hash == presented)).first():
         return Caller(Role.TEAM, team.competition_id, team.id)
-    if linked := session.exec(select(Competition).where(Competition.link_hash == presented)).first():
+    if linked := session.exec(
+        select(Competition).where(Competition.link_hash == presented)
+    ).first():
         return Caller(Role.LINK, linked.id)
     raise Unauthenticated("The server does not know this token. Ask the host for a new invitation.")

@@ -85,7 +85,7 @@ class Director:
 
     @contextmanager
     def receiving(self, competition_id: int) -> Iterator[float]:
-        """Gives the time at which an upload finished, and holds the final back until it is stored."""
+        """Gives the time at which an upload ended, and holds the final back until it is stored."""
         with self._uploads_lock:
             self._uploads[competition_id] += 1
         try:

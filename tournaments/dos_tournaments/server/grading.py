@@ -13,10 +13,10 @@ from dos_referee.text import folded
 from dos_sdk.sources import HOUSE_PREFIX
 from dos_tournaments.folder import DataFolder
 from dos_tournaments.results import Results
-from dos_tournaments.settings import local_time
 from dos_tournaments.store import games, submissions, teams, tournaments
 from dos_tournaments.store.competitions import settings_of
 from dos_tournaments.store.models import Competition, State, Submission, Team, Tournament
+from dos_tournaments.times import local_time
 
 _COLUMNS = ["team", "members", "status", "folder", "version", "uploaded_at", "hash", "tournament"]
 _FROM_STANDINGS = ["rank", "elo", "low", "high", "games", "wins", "forfeits"]
@@ -70,7 +70,9 @@ def _final_source(
     return "an earlier version played" if played else "not yet played", source
 
 
-def _results(folder: DataFolder, session: Session, graded: Tournament) -> dict[str, dict[str, object]]:
+def _results(
+    folder: DataFolder, session: Session, graded: Tournament
+) -> dict[str, dict[str, object]]:
     outcomes = games.outcomes(session, graded)
     wins = outcomes.head_to_head()
     results: dict[str, dict[str, object]] = {}

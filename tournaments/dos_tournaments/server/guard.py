@@ -94,10 +94,15 @@ class Guard(grpc.ServerInterceptor):
     ) -> Iterator[Any]:
         method = path.rpartition("/")[2]
         call = _OpenCall(context, self._stall_seconds * (20 if method in _PATIENT else 1))
-        behaviour = handler.unary_unary or handler.unary_stream or handler.stream_unary or handler.stream_stream
+        behaviour = (
+            handler.unary_unary
+            or handler.unary_stream
+            or handler.stream_unary
+            or handler.stream_stream
+        )
         try:
             with self._admitted(path, handler, call):
-                request = call.receive(requests)
+                request: Any = call.receive(requests)
                 if not handler.request_streaming and (request := next(request, None)) is None:
                     raise UserError("The call has no request.")
                 answer = behaviour(request, context)
@@ -111,7 +116,9 @@ class Guard(grpc.ServerInterceptor):
             return  # The caller has gone.
         except Exception:
             log.exception("%s failed", method)
-            context.abort(grpc.StatusCode.INTERNAL, "The server failed. Its log tells the host why.")
+            context.abort(
+                grpc.StatusCode.INTERNAL, "The server failed. Its log tells the host why."
+            )
 
     @contextmanager
     def _admitted(self, path: str, handler: Any, call: _OpenCall) -> Iterator[None]:

@@ -53,18 +53,22 @@ def propose(
     deals = deals or settings.deals
     if not deals:
         possible = range(1, MAX_GAMES // game_count(len(entries), rules.seats, 1) + 1)
-        deals = max(bisect_right(possible, settings.time_budget.seconds, key=seconds_for), 1)
+        deals = max(bisect_right(possible, float(settings.time_budget.seconds), key=seconds_for), 1)
     entrants = tuple(Entrant(name, entry.bundle, entry.id) for name, entry in entries.items())
     limits, packages = read_limits(settings.limits), tuple(settings.packages)
     plan = Plan(entrants, rules, limits, deals, seed or None, packages=packages)
     return Proposal(plan, game_count(len(entries), rules.seats, deals), seconds_for(deals))
 
 
-def start(session: Session, competition: Competition, proposal: Proposal, final: bool) -> Tournament:
+def start(
+    session: Session, competition: Competition, proposal: Proposal, final: bool
+) -> Tournament:
     """A competition plays one tournament at a time. The final takes the place of any other."""
     if unended := tournaments.latest(session, competition.id, col(Tournament.state).in_(UNENDED)):
         if unended.final or not final:
-            raise NotNow(f"Tournament {unended.id} is {unended.state}. Let it finish, or cancel it.")
+            raise NotNow(
+                f"Tournament {unended.id} is {unended.state}. Let it finish, or cancel it."
+            )
         unended.state, unended.reason = State.CANCELLED, "The final took its place."
     tournament = tournaments.create(session, proposal.plan, competition.id)
     tournament.final, tournament.expected_seconds = final, proposal.seconds
@@ -73,7 +77,9 @@ def start(session: Session, competition: Competition, proposal: Proposal, final:
 
 def entries_are_final(session: Session, competition: Competition, now: float) -> bool:
     deadline = teams.last_deadline(session, competition)
-    return deadline is not None and now > deadline and not submissions.on_trial(session, competition)
+    return (
+        deadline is not None and now > deadline and not submissions.on_trial(session, competition)
+    )
 
 
 def final_is_due(session: Session, competition: Competition, now: float) -> bool:
@@ -94,4 +100,6 @@ def interim_is_due(session: Session, competition: Competition, now: float) -> bo
     if last.state in UNENDED or now < last.started_at + interval:
         return False
     then = {entry.name: entry.bundle for entry in tournaments.entries_of(session, last.id)}
-    return then != {name: each.bundle for name, each in current_entries(session, competition).items()}
+    return then != {
+        name: each.bundle for name, each in current_entries(session, competition).items()
+    }

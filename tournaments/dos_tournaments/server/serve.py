@@ -59,7 +59,9 @@ class Doors:
         """Still without a token."""
         host = socket.getfqdn() if self.host in ("0.0.0.0", "[::]") else self.host
         tls = self.certificate
-        return Invitation(self.public_address or f"{host}:{port}", "", bool(tls), tls.pin if tls else "")
+        return Invitation(
+            self.public_address or f"{host}:{port}", "", bool(tls), tls.pin if tls else ""
+        )
 
 
 def _is_loopback(host: str) -> bool:
@@ -124,4 +126,6 @@ def _add_health_and_reflection(server: grpc.Server) -> None:
     checks = health.HealthServicer()
     checks.set(_SERVICE, health_pb2.HealthCheckResponse.SERVING)
     health_pb2_grpc.add_HealthServicer_to_server(checks, server)
-    reflection.enable_server_reflection([_SERVICE, health.SERVICE_NAME, reflection.SERVICE_NAME], server)
+    reflection.enable_server_reflection(
+        [_SERVICE, health.SERVICE_NAME, reflection.SERVICE_NAME], server
+    )

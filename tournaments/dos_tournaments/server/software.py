@@ -22,7 +22,9 @@ async def language_versions(launcher: Launcher) -> dict[str, str]:
     """Asked inside the sandbox, which may not see what we see."""
     versions = {"Python": platform.python_version()}
     for language, command in _VERSION_COMMANDS.items():
-        status, printed = await run_python(launcher, f"import os; os.execvp({command[0]!r}, {command})")
+        status, printed = await run_python(
+            launcher, f"import os; os.execvp({command[0]!r}, {command})"
+        )
         if not status and (version := re.search(r"\d+\.\d+[\d.]*|(?<=jdk )\d+", printed)):
             versions[language] = version[0]
     return versions
@@ -30,7 +32,9 @@ async def language_versions(launcher: Launcher) -> dict[str, str]:
 
 @cache
 def _packages_in(folder: Path) -> Software:
-    modules = {path.name.partition(".")[0] for path in folder.iterdir() if path.suffix != ".dist-info"}
+    modules = {
+        path.name.partition(".")[0] for path in folder.iterdir() if path.suffix != ".dist-info"
+    }
     return Software(
         packages={each.name: each.version for each in distributions(path=[str(folder)])},
         modules=sorted(name for name in modules - {"bin", "__pycache__"} if name.isidentifier()),

@@ -1,4 +1,4 @@
-"""Each open call holds one of the server's threads. This keeps any one caller from taking them all."""
+"""Each open call holds one of the server's threads. No caller may take them all."""
 
 import threading
 import time

@@ -41,7 +41,9 @@ def own_certificate(folder: Path) -> Certificate:
         unfinished.replace(file)
     both = file.read_bytes()
     certificate = x509.load_pem_x509_certificate(both)
-    der, pem = map(certificate.public_bytes, (serialization.Encoding.DER, serialization.Encoding.PEM))
+    der, pem = map(
+        certificate.public_bytes, (serialization.Encoding.DER, serialization.Encoding.PEM)
+    )
     return Certificate(both, pem, pin_of(der))
 
 
@@ -61,5 +63,7 @@ def _self_signed() -> bytes:
         .sign(key, hashes.SHA256())
     )
     pem = serialization.Encoding.PEM
-    private = key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
+    private = key.private_bytes(
+        pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption()
+    )
     return private + certificate.public_bytes(pem)

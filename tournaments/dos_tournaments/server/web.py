@@ -15,8 +15,12 @@ from dos_referee.errors import UserError
 
 async def serve_site(folder: Path, listen: str, *, task_status: trio.TaskStatus[Any]) -> None:
     """Starts with the addresses that it listens on."""
-    site: Any = Starlette(routes=[Mount("/", StaticFiles(directory=folder, html=True, check_dir=False))])
-    config = Config.from_mapping(bind=[listen], loglevel="WARNING", read_timeout=30, graceful_timeout=0)
+    site: Any = Starlette(
+        routes=[Mount("/", StaticFiles(directory=folder, html=True, check_dir=False))]
+    )
+    config = Config.from_mapping(
+        bind=[listen], loglevel="WARNING", read_timeout=30, graceful_timeout=0
+    )
     try:
         await hypercorn.trio.serve(site, config, task_status=task_status)
     except* OSError as errors:

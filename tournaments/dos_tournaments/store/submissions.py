@@ -12,7 +12,11 @@ DAY = 24 * 3600
 def add(session: Session, team: Team, bundle: str, now: float) -> Submission:
     latest = session.exec(select(func.max(Submission.version)).where(Submission.team_id == team.id))
     submission = Submission(
-        team_id=team.id, version=(latest.one() or 0) + 1, bundle=bundle, uploaded_at=now, chosen_at=now
+        team_id=team.id,
+        version=(latest.one() or 0) + 1,
+        bundle=bundle,
+        uploaded_at=now,
+        chosen_at=now,
     )
     session.add(submission)
     session.flush()
@@ -30,17 +34,27 @@ def entry_of(session: Session, team_id: int) -> Submission | None:
 
 def with_bundle(session: Session, team: Team, bundle: str) -> Submission | None:
     """A version that failed may be tried again, since the host may have changed something."""
-    return last_chosen(session, team.id, Submission.bundle == bundle, Submission.state != Trial.FAILED)
+    return last_chosen(
+        session, team.id, Submission.bundle == bundle, Submission.state != Trial.FAILED
+    )
 
 
 def count(session: Session, team: Team, *conditions: Any) -> int:
-    return session.exec(select(func.count()).where(Submission.team_id == team.id, *conditions)).one()
+    return session.exec(
+        select(func.count()).where(Submission.team_id == team.id, *conditions)
+    ).one()
 
 
 def quota_used(session: Session, team: Team, now: float) -> int:
-    return count(session, team, Submission.uploaded_at > now - DAY, Submission.state != Trial.FAILED)
+    return count(
+        session, team, Submission.uploaded_at > now - DAY, Submission.state != Trial.FAILED
+    )
 
 
 def on_trial(session: Session, competition: Competition, *conditions: Any) -> bool:
-    query = select(Submission.id).join(Team).where(Team.competition_id == competition.id, *conditions)
-    return session.exec(query.where(col(Submission.state).in_(UNDECIDED)).limit(1)).first() is not None
+    query = (
+        select(Submission.id).join(Team).where(Team.competition_id == competition.id, *conditions)
+    )
+    return (
+        session.exec(query.where(col(Submission.state).in_(UNDECIDED)).limit(1)).first() is not None
+    )

@@ -20,7 +20,18 @@ from dos_referee.rules.settings import Rules
 from dos_tournaments.entrants import Entrant
 from dos_tournaments.schedule import schedule
 from dos_tournaments.store.database import Database
-from dos_tournaments.store.models import UNENDED, Submission, Team, Entry, Game, SeatReport, Sitting, Stage, State, Tournament
+from dos_tournaments.store.models import (
+    UNENDED,
+    Entry,
+    Game,
+    SeatReport,
+    Sitting,
+    Stage,
+    State,
+    Submission,
+    Team,
+    Tournament,
+)
 
 _PAGE = 500
 
@@ -102,7 +113,9 @@ def entries_of(session: Session, tournament_id: int) -> Sequence[Entry]:
 
 def disqualified_entries(session: Session, tournament_id: int) -> frozenset[int]:
     query = select(Entry.number).join(Submission).join(Team)
-    return frozenset(session.exec(query.where(Entry.tournament_id == tournament_id, Team.disqualified)))
+    return frozenset(
+        session.exec(query.where(Entry.tournament_id == tournament_id, Team.disqualified))
+    )
 
 
 def latest(session: Session, competition_id: int, *conditions: Any) -> Tournament | None:

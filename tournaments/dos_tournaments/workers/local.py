@@ -10,7 +10,7 @@ import trio
 
 from dos_referee.bundles.shelf import Shelf
 from dos_referee.errors import HostFault
-from dos_referee.sandbox.process import Launcher
+from dos_referee.sandbox.process import OWN_SESSION, Launcher
 from dos_referee.sitting import Sitting, SittingResult
 from dos_tournaments.workers.process import HEADER, framed
 
@@ -30,7 +30,7 @@ class _Worker:
         pipe = subprocess.PIPE
         # In a session of its own, so that Ctrl-C reaches only the parent, which then stops it.
         start = trio.lowlevel.open_process
-        return _Worker(await start(command, stdin=pipe, stdout=pipe, start_new_session=True))
+        return _Worker(await start(command, stdin=pipe, stdout=pipe, **OWN_SESSION))
 
     async def play(self, job: object, on_games: Callable[[int], object]) -> SittingResult:
         await self._pipes.send_all(framed(job))

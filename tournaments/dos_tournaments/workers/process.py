@@ -10,7 +10,7 @@ from typing import IO, Any
 
 import trio
 
-from dos_referee.errors import UserError, HostFault, first_error
+from dos_referee.errors import HostFault, UserError, first_error
 from dos_sdk.runner import take_pipes
 
 HEADER = 8

@@ -10,6 +10,12 @@ from dos_tournaments.server.calls.tournaments import TournamentCalls
 
 
 class Referee(
-    CompetitionCalls, TeamCalls, SubmissionCalls, RemoteCalls, TournamentCalls, ResultCalls, RefereeServiceServicer
+    CompetitionCalls,
+    TeamCalls,
+    SubmissionCalls,
+    RemoteCalls,
+    TournamentCalls,
+    ResultCalls,
+    RefereeServiceServicer,
 ):
     pass

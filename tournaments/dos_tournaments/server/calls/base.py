@@ -21,7 +21,9 @@ LARGEST_ID = 2**31 - 1
 
 
 class Calls:
-    def __init__(self, director: Director, tasks: trio.Nursery, invite: Callable[[str], str]) -> None:
+    def __init__(
+        self, director: Director, tasks: trio.Nursery, invite: Callable[[str], str]
+    ) -> None:
         self.director = director
         self.tasks = tasks
         self.invite = invite  # Makes an invitation of a token.

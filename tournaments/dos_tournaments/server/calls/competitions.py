@@ -59,7 +59,9 @@ class CompetitionCalls(Calls):
         with self.database.read() as session:
             found = competition_message(caller.get().competition(session, request.competition))
         director = self.director
-        software = trio.from_thread.run(director.software, found.settings, trio_token=director.token)
+        software = trio.from_thread.run(
+            director.software, found.settings, trio_token=director.token
+        )
         return rpc.GetCompetitionResponse(competition=found, software=software)
 
     def ListCompetitions(

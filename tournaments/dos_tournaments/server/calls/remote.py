@@ -39,7 +39,11 @@ class RemoteCalls(Calls):
         with self.database.read() as session:
             settings = settings_of(caller.get().competition(session, table.competition))
         opponents = list(table.opponents)
-        if not (1 <= len(opponents) <= 3 and table.seat <= len(opponents) and set(opponents) <= {*HOUSE_BOTS}):
+        if not (
+            1 <= len(opponents) <= 3
+            and table.seat <= len(opponents)
+            and set(opponents) <= {*HOUSE_BOTS}
+        ):
             raise UserError(f"Name a seat, and 1 to 3 opponents out of {', '.join(HOUSE_BOTS)}.")
         rules = replace(read_rules(settings.rules), seats=len(opponents) + 1)
         limits = read_limits(settings.limits)
@@ -54,7 +58,7 @@ class RemoteCalls(Calls):
             except Exception as error:
                 outcome.set_exception(error)
             finally:
-                outcome.cancel()  # Unless it is set. The server is stopping, or the caller has gone.
+                outcome.cancel()  # Unless it is set: the server or the caller has gone.
                 await channel.close(None)
 
         token = self.director.token
@@ -76,7 +80,12 @@ class RemoteCalls(Calls):
                 token.run_sync_soon(scope.cancel)
 
     async def _play(
-        self, channel: StreamChannel, table: rpc.RemoteTable, rules: Rules, limits: Limits, deal: Deal
+        self,
+        channel: StreamChannel,
+        table: rpc.RemoteTable,
+        rules: Rules,
+        limits: Limits,
+        deal: Deal,
     ) -> SittingResult:
         turns, launcher = self.director.remote_turns, self.director.launcher
         if not turns.available_tokens:

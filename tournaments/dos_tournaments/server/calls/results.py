@@ -17,7 +17,9 @@ from dos_tournaments.store.models import UNENDED
 
 
 class ResultCalls(Calls):
-    def GetStandings(self, request: rpc.GetStandingsRequest, context: Context) -> rpc.GetStandingsResponse:
+    def GetStandings(
+        self, request: rpc.GetStandingsRequest, context: Context
+    ) -> rpc.GetStandingsResponse:
         standings = self.results(request.competition).standings(request.tournament)
         return rpc.GetStandingsResponse(standings=standings)
 
@@ -29,20 +31,26 @@ class ResultCalls(Calls):
         token = str(games[size - 1].id) if games[size:] else ""
         return rpc.ListGamesResponse(games=games[:size], next_page_token=token)
 
-    def ExportGames(self, request: rpc.ExportGamesRequest, context: Context) -> Iterator[rpc.ExportGamesResponse]:
+    def ExportGames(
+        self, request: rpc.ExportGamesRequest, context: Context
+    ) -> Iterator[rpc.ExportGamesResponse]:
         results, tournament = self._opened(request.competition, request.tournament)
         for line in results.export(tournament, request.game):
             data = f"{line}\n".encode()
             for start in range(0, len(data), MIB):
                 yield rpc.ExportGamesResponse(chunk=data[start : start + MIB])
 
-    def GetLogs(self, request: rpc.GetLogsRequest, context: Context) -> Iterator[rpc.GetLogsResponse]:
+    def GetLogs(
+        self, request: rpc.GetLogsRequest, context: Context
+    ) -> Iterator[rpc.GetLogsResponse]:
         bot = self._own_bot(request.competition, request.bot)
         results, tournament = self._opened(request.competition, request.tournament)
         for log in results.logs(bot, tournament, request.game):
             yield rpc.GetLogsResponse(log=log)
 
-    def DownloadSite(self, request: rpc.DownloadSiteRequest, context: Context) -> Iterator[rpc.DownloadSiteResponse]:
+    def DownloadSite(
+        self, request: rpc.DownloadSiteRequest, context: Context
+    ) -> Iterator[rpc.DownloadSiteResponse]:
         build_site(self.database, self.director.site)
         for path, chunk in file_chunks(_files_in(self.director.site)):
             yield rpc.DownloadSiteResponse(path=path, chunk=chunk)

@@ -17,10 +17,10 @@ from dos_tournaments import trial
 from dos_tournaments.errors import NotAllowed, NotFound, NotNow, OverLimit
 from dos_tournaments.server.calls.base import LARGEST_ID, Calls, Context, changes, read_page
 from dos_tournaments.server.guard import caller
-from dos_tournaments.settings import local_time
 from dos_tournaments.store import submissions, teams
 from dos_tournaments.store.competitions import settings_of
 from dos_tournaments.store.models import UNDECIDED, Competition, Submission, Team, Trial
+from dos_tournaments.times import local_time
 
 log = logging.getLogger(__name__)
 _ON_TRIAL_AT_ONCE = 2
@@ -33,7 +33,9 @@ class SubmissionCalls(Calls):
         with self.database.read() as session:
             competition = who.competition(session, first.competition)
             if not who.is_host:
-                _check_may_change(who.team(session, competition, first.team), competition, time.time())
+                _check_may_change(
+                    who.team(session, competition, first.team), competition, time.time()
+                )
         limits = read_limits(settings_of(competition).limits)
         with self.shelf.scratch() as scratch:
             _receive(chain([first], requests), scratch / "upload", limits)
@@ -82,7 +84,9 @@ class SubmissionCalls(Calls):
             listed = [self._message(session, row) for row in rows]
         return rpc.ListSubmissionsResponse(submissions=listed, next_page_token=token)
 
-    def ChooseVersion(self, request: rpc.ChooseVersionRequest, context: Context) -> rpc.ChooseVersionResponse:
+    def ChooseVersion(
+        self, request: rpc.ChooseVersionRequest, context: Context
+    ) -> rpc.ChooseVersionResponse:
         who = caller.get()
         with self.database.write() as session:
             now = time.time()
@@ -110,7 +114,11 @@ class SubmissionCalls(Calls):
             state=competition_pb2.SubmissionState.Value(f"SUBMISSION_STATE_{row.state.upper()}"),
             reason=row.reason,
             trial_games=trial.GAMES,
-            trial_games_played=trial.GAMES if row.state == Trial.PASSED else job.games if job else 0,
+            trial_games_played=trial.GAMES
+            if row.state == Trial.PASSED
+            else job.games
+            if job
+            else 0,
             is_entry=submissions.entry_of(session, team.id) is row,
         )
         message.uploaded_at.FromSeconds(int(row.uploaded_at))
@@ -125,7 +133,9 @@ def _receive(requests: Iterator[rpc.SubmitRequest], path: Path, limits: Limits) 
                 raise OverLimit(f"The upload is over the limit of {limits.packed_mib} MiB.")
 
 
-def _accept(session: Session, competition_id: int, first: rpc.SubmitRequest, bundle: str, now: float) -> Submission:
+def _accept(
+    session: Session, competition_id: int, first: rpc.SubmitRequest, bundle: str, now: float
+) -> Submission:
     who, competition = caller.get(), session.get_one(Competition, competition_id)
     if who.is_host:
         team = teams.find_or_add(session, competition, first.team or first.name)
@@ -145,7 +155,9 @@ def _check_may_change(team: Team, competition: Competition, now: float) -> None:
         raise NotNow(f"{team.name} has been disqualified.")
     deadline = teams.deadline_of(team, competition)
     if deadline and now > deadline:
-        raise NotNow(f"The deadline was {local_time(deadline, settings_of(competition).time_zone)}.")
+        raise NotNow(
+            f"The deadline was {local_time(deadline, settings_of(competition).time_zone)}."
+        )
 
 
 def _check_quotas(session: Session, team: Team, per_day: int, now: float) -> None:

@@ -40,7 +40,9 @@ class TeamCalls(Calls):
             if 0 < competitions.settings_of(competition).deadline.seconds < time.time():
                 raise NotNow(f"The deadline of {competition.name} has passed.")
             if taken := teams.named(session, competition, request.team):
-                raise AlreadyExists(f"There is a team {taken.name}. Ask it for its invitation, or choose another name.")
+                raise AlreadyExists(
+                    f"There is a team {taken.name}. Ask for its invitation, or take another name."
+                )
             return rpc.JoinResponse(team=self._invited(_add(session, competition, request.team)))
 
     def ListTeams(self, request: rpc.ListTeamsRequest, context: Context) -> rpc.ListTeamsResponse:
@@ -51,7 +53,9 @@ class TeamCalls(Calls):
             listed = [_team_message(session, team) for team in rows]
         return rpc.ListTeamsResponse(teams=listed, next_page_token=token)
 
-    def UpdateTeam(self, request: rpc.UpdateTeamRequest, context: Context) -> rpc.UpdateTeamResponse:
+    def UpdateTeam(
+        self, request: rpc.UpdateTeamRequest, context: Context
+    ) -> rpc.UpdateTeamResponse:
         wanted, paths = request.team, request.update_mask.paths
         check_time(wanted.extension.seconds, "extension")
         values = {
@@ -69,7 +73,9 @@ class TeamCalls(Calls):
         self.director.wake(site=True)
         return response
 
-    def ReplaceToken(self, request: rpc.ReplaceTokenRequest, context: Context) -> rpc.ReplaceTokenResponse:
+    def ReplaceToken(
+        self, request: rpc.ReplaceTokenRequest, context: Context
+    ) -> rpc.ReplaceTokenResponse:
         with self.database.write() as session:
             competition = competitions.find(session, request.competition)
             team = caller.get().team(session, competition, request.team)
@@ -84,8 +90,12 @@ class TeamCalls(Calls):
             )
             used = submissions.quota_used(session, team, time.time())
             status.submissions_left = max(status.competition.settings.submissions_per_day - used, 0)
-            entered = col(Tournament.id).in_(select(Entry.tournament_id).where(Entry.name == team.name))
-            last = tournaments.latest(session, competition.id, Tournament.state == State.FINISHED, entered)
+            entered = col(Tournament.id).in_(
+                select(Entry.tournament_id).where(Entry.name == team.name)
+            )
+            last = tournaments.latest(
+                session, competition.id, Tournament.state == State.FINISHED, entered
+            )
         if last:
             table = Results(self.database).standings(last.id)
             status.tournament.CopyFrom(table.tournament)
@@ -115,7 +125,10 @@ def _members(text: str) -> str:
 def _team_message(session: Session, team: Team) -> competition_pb2.Team:
     entry = submissions.entry_of(session, team.id)
     message = competition_pb2.Team(
-        name=team.name, members=team.members, disqualified=team.disqualified, entry=entry.version if entry else 0
+        name=team.name,
+        members=team.members,
+        disqualified=team.disqualified,
+        entry=entry.version if entry else 0,
     )
     if team.extension:
         message.extension.FromSeconds(int(team.extension))

@@ -36,8 +36,12 @@ class TournamentCalls(Calls):
             if request.dry_run:
                 return rpc.StartTournamentResponse(tournament=_proposed(competition.name, proposal))
             if request.final and not planning.entries_are_final(session, competition, time.time()):
-                raise NotNow("The final comes after the deadline, all extensions and the last trials.")
-            started = describe(session, planning.start(session, competition, proposal, request.final))
+                raise NotNow(
+                    "The final comes after the deadline, all extensions and the last trials."
+                )
+            started = describe(
+                session, planning.start(session, competition, proposal, request.final)
+            )
         self.director.wake()
         return rpc.StartTournamentResponse(tournament=started)
 

@@ -1,0 +1,83 @@
+"""dos serve."""
+
+import logging
+from dataclasses import replace
+from pathlib import Path
+
+import click
+
+from dos_referee.errors import UserError
+from dos_sdk.invitation import Invitation
+from dos_tournaments.cli import options
+
+
+@click.command(epilog="Example: dos serve --listen 0.0.0.0:7433 --tls --http 0.0.0.0:8080")
+@options.data
+@click.option("--listen", default="127.0.0.1:7433", show_default=True, metavar="HOST:PORT")
+@click.option("--public-address", metavar="HOST:PORT", help="What invitations name, if not that.")
+@click.option("--tls", is_flag=True, help="Use a certificate of our own, which invitations pin.")
+@click.option("--tls-cert", type=options.FILE, metavar="FILE", help="Use your certificate (PEM).")
+@click.option("--tls-key", type=options.FILE, metavar="FILE", help="Its key.")
+@click.option("--insecure", is_flag=True, help="Allow listening beyond loopback without TLS.")
+@click.option("--http", metavar="HOST:PORT", help="Also serve the site.")
+@options.workers
+@options.no_sandbox
+@click.option("--new-host-token", is_flag=True, help="Replace the host's token, and print it.")
+def serve(
+    data: Path | None,
+    listen: str,
+    public_address: str | None,
+    tls: bool,
+    tls_cert: Path | None,
+    tls_key: Path | None,
+    insecure: bool,
+    http: str | None,
+    workers: int | None,
+    no_sandbox: bool,
+    new_host_token: bool,
+) -> None:
+    """Run the server.
+
+    The first start prints the host's invitation, and joins with it if you have joined no other.
+    """
+    from dos_tournaments.cli import output
+    from dos_tournaments.cli.interrupts import run_until_interrupted
+    from dos_tournaments.cli.launchers import hosts_launcher
+    from dos_tournaments.cli.login import login_file, save_login
+    from dos_tournaments.folder import open_folder
+    from dos_tournaments.server import serve as server
+    from dos_tournaments.server.tls import hosts_certificate, own_certificate
+    from dos_tournaments.server.tokens import make_host_token
+    from dos_tournaments.workers.interface import core_count
+
+    def announce(blank: Invitation, address: str, site: str | None) -> None:
+        if token := make_host_token(folder.database, replace=new_host_token):
+            invitation = replace(blank, token=token)
+            print(f"The host's invitation, shown only once: {invitation}")
+            if login_file().exists() and not new_host_token:
+                output.note(
+                    "You have joined another server. For this one, use `dos join` or --server."
+                )
+            else:
+                save_login(invitation)
+        print(f"Listening on {address}" + (f" with the site at {site}" if site else ""), flush=True)
+
+    async def start() -> None:
+        launcher = await hosts_launcher(no_sandbox, [folder.path, *filter(None, [tls_key])])
+        await server.serve(folder, launcher, doors, workers or core_count(), announce)
+
+    if bool(tls_cert) != bool(tls_key):
+        raise UserError("--tls-cert and --tls-key go together.")
+    logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%Y-%m-%d %H:%M:%S")
+    logging.getLogger("dos_tournaments").setLevel(logging.INFO)
+    with open_folder(data or options.DEFAULT_DATA, playing=True) as folder:
+        certificate = None
+        if tls_cert and tls_key:
+            certificate = hosts_certificate(tls_cert, tls_key)
+        elif tls:
+            certificate = own_certificate(folder.path)
+        doors = server.Doors(listen, certificate, insecure, public_address, http)
+        run_until_interrupted(start)
+
+
+COMMANDS = [serve]

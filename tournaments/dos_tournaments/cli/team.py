@@ -1,0 +1,115 @@
+"""dos team."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from dos_tournaments.cli import options
+from dos_tournaments.cli.competition import own_time_zone
+from dos_tournaments.cli.login import with_client
+
+if TYPE_CHECKING:
+    from dos_proto.v1.competition_pb2 import Invited, Team
+    from dos_sdk.client import Client
+
+
+@click.group(epilog="Example: dos team add roster.csv")
+def team() -> None:
+    """Add and manage a competition's teams."""
+
+
+@team.command(epilog="Example: dos team add Owls 'Night Hawks'")
+@click.argument("teams", nargs=-1, required=True, metavar="NAME_OR_CSV...")
+@click.option("--column", default="", metavar="HEADING", help="The roster's column of teams.")
+@with_client
+@options.as_json
+def add(client: "Client", teams: tuple[str, ...], column: str, as_json: bool) -> None:
+    """Add teams, by name or from a CSV roster, and print an invitation for each.
+
+    An invitation is good for all of a team's members, and is shown only once.
+    """
+    from dos_tournaments.roster import read_roster
+
+    wanted: list[str | Team] = []
+    for word in teams:
+        is_roster = word.lower().endswith((".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods"))
+        wanted += read_roster(Path(word), column) if is_roster else [word]
+    _print_invitations(client.add_teams(wanted), as_json)
+
+
+@team.command("list", epilog="Example: dos team list")
+@with_client
+@options.as_json
+def list_all(client: "Client", as_json: bool) -> None:
+    """List the teams, with their entries."""
+    _print_teams(client, list(client.teams()), as_json)
+
+
+@team.command(epilog="Example: dos team token Owls")
+@click.argument("name")
+@with_client
+@options.as_json
+def token(client: "Client", name: str, as_json: bool) -> None:
+    """Replace a team's invitation. The old one stops working."""
+    _print_invitations([client.replace_token(name)], as_json)
+
+
+@team.command(epilog="Example: dos team extend Owls '2027-02-02 12:00'")
+@click.argument("name")
+@click.argument("until")
+@with_client
+@options.as_json
+def extend(client: "Client", name: str, until: str, as_json: bool) -> None:
+    """Give a team a later deadline, or with `none`, take it back. The final waits for it."""
+    from dos_proto.v1.competition_pb2 import Team
+    from dos_tournaments.times import parse_time
+
+    wanted = Team(name=name)
+    wanted.extension.seconds, _ = parse_time(until, own_time_zone(client))
+    _print_teams(client, [client.update_team(wanted, ["extension"])], as_json)
+
+
+@team.command(epilog="Example: dos team disqualify Owls")
+@click.argument("name")
+@click.option("--undo", is_flag=True, help="Count its games again.")
+@with_client
+@options.as_json
+def disqualify(client: "Client", name: str, undo: bool, as_json: bool) -> None:
+    """Drop a team's entry, and every game that it sat in, from all standings."""
+    from dos_proto.v1.competition_pb2 import Team
+
+    changed = client.update_team(Team(name=name, disqualified=not undo), ["disqualified"])
+    _print_teams(client, [changed], as_json)
+
+
+def _print_invitations(invited: "list[Invited]", as_json: bool) -> None:
+    from dos_tournaments.cli.output import print_list
+
+    def row(each: "Invited") -> list[object]:
+        return [each.team, each.invitation or "(it has one; `dos team token` replaces it)"]
+
+    print_list("teams", invited, ["Team", "Invitation"], row, as_json)
+
+
+def _print_teams(client: "Client", teams: "list[Team]", as_json: bool) -> None:
+    from dos_tournaments.cli.output import print_list
+    from dos_tournaments.times import local_time
+
+    time_zone = own_time_zone(client)
+
+    def row(each: "Team") -> list[object]:
+        entry = (
+            "disqualified"
+            if each.disqualified
+            else f"version {each.entry}"
+            if each.entry
+            else "none"
+        )
+        extension = local_time(each.extension.seconds, time_zone) if each.extension.seconds else ""
+        return [each.name, entry, extension, each.members]
+
+    print_list("teams", teams, ["Team", "Entry", "Extension", "Members"], row, as_json)
+
+
+COMMANDS = [team]

@@ -1,0 +1,88 @@
+"""A list of teams, as a spreadsheet saves it."""
+
+import csv
+import io
+import re
+from pathlib import Path
+
+from dos_proto.v1.competition_pb2 import Team
+from dos_referee.errors import UserError
+from dos_referee.limits import MIB
+from dos_referee.text import checked_name, decode, folded
+
+_TEAM_HEADINGS = (
+    "team",
+    "teamname",
+    "teams",
+    "group",
+    "groupname",
+    "groups",
+    "name",
+)  # Best first.
+_LINES_ABOVE_HEADINGS = 20
+Rows = list[tuple[int, list[str]]]
+
+
+def read_roster(path: Path, column: str = "") -> list[Team]:
+    """Rows that name the same team are its members. All their other cells are kept as text."""
+    with path.open("rb") as file:
+        data = file.read(MIB + 1)
+    if len(data) > MIB:
+        raise UserError(f"{path} is larger than 1 MiB, which is the limit for a roster.")
+    if data.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
+        raise UserError(f"{path} is a spreadsheet's own file. Save it as CSV.")
+    try:
+        rows, place = _find_table(decode(data).rstrip("\x1a"), column)
+        teams: dict[str, Team] = {}
+        for line, cells in rows:
+            name = checked_name(
+                cells[place] if cells[place:] else "", f"line {line}: the team's name"
+            )
+            member = " ".join(filter(None, cells[:place] + cells[place + 1 :]))
+            team = teams.setdefault(folded(name), Team(name=name))
+            team.members = ", ".join(filter(None, [team.members, member]))
+    except (UserError, csv.Error) as error:
+        raise UserError(f"{path}: {error}") from None
+    if not teams:
+        raise UserError(f"{path} names no team.")
+    return list(teams.values())
+
+
+def _key(heading: str) -> str:
+    return re.sub(r"[\W_]", "", folded(heading))
+
+
+def _rows(text: str, delimiter: str) -> Rows:
+    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
+    rows = [(reader.line_num, [" ".join(cell.split()) for cell in cells]) for cells in reader]
+    return [(line, cells) for line, cells in rows if any(cells) and not _is_remark(cells[0])]
+
+
+def _is_remark(first_cell: str) -> bool:
+    return first_cell.startswith(("# ", "```", "sep="))
+
+
+def _find_table(text: str, column: str) -> tuple[Rows, int]:
+    """The rows under the headings, and which of their cells is the team."""
+    readings = [_rows(text, delimiter) for delimiter in ",;\t|"]
+    widest = max((len(cells) for rows in readings for _, cells in rows[:1]), default=1)
+    for heading in [_key(column)] if column else _TEAM_HEADINGS:
+        found = [
+            (len(cells), -top, rows, [_key(cell) for cell in cells])
+            for rows in readings
+            for top, (_, cells) in enumerate(rows[:_LINES_ABOVE_HEADINGS])
+            if heading in map(_key, cells)
+        ]
+        if found:
+            width, top, rows, keys = max(found, key=lambda reading: reading[:2])
+            if keys.count(heading) > 1:
+                raise UserError(f"two columns are headed {heading}.")
+            body = [row for row in rows[1 - top :] if list(map(_key, row[1])) != keys]
+            for line, cells in body:
+                if any(cells[width:]):
+                    raise UserError(f"line {line} has more cells than there are headings.")
+            return body, keys.index(heading)
+    if column or widest > 1 or any(any(cells[1:]) for _, cells in readings[0]):
+        wanted = repr(column) if column else "Team"
+        raise UserError(f"no column is headed {wanted}. Name the teams' column with --column.")
+    return readings[0], 0
