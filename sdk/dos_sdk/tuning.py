@@ -46,8 +46,9 @@ def play_games(
     secret = secret_from_seed(str(seed))
     won = [[0] * deals for _ in bots]
     for number in range(deals):
+        deal = Deal.of(secret, number + 1)  # Tournaments count their deals from 1.
         for shift in range(seats):
-            winner = _play([*bots[shift:], *bots[:shift]], rules, Deal.of(secret, number))
+            winner = _play([*bots[shift:], *bots[:shift]], rules, deal)
             won[(winner + shift) % seats][number] += 1
     return Tally(
         names=tuple(bot.__name__ for bot in bots),

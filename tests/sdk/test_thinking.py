@@ -139,7 +139,7 @@ def test_the_seed_names_the_referees_deals_and_bots_hear_the_end():
                 ends.append(event.scores)
 
     play_games([Listener, First], 1, rules=rules, seed="x")
-    game = Game.start(rules, Deal.of(secret_from_seed("x"), 0))
+    game = Game.start(rules, Deal.of(secret_from_seed("x"), 1))
     while not game.over:
         game.play(game.legal[0])
     assert ends == [tuple(game.scores)] * 2

@@ -8,7 +8,7 @@ the points at stake. It does a fixed amount of work, so a seed fixes its moves.
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cache
-from itertools import combinations
+from itertools import combinations, pairwise
 from math import exp, inf, log, prod
 
 from dos_sdk import (
@@ -142,15 +142,16 @@ class Search(Bot):
             view = replace(view, history=())  # Counting through so long a round costs too much.
         planner = Planner(view)
         now = sample(view, self.rng).round
-        moves = promising(view.legal)[:PLANS]
-        values = {move: planner.after(now, move, view.row, PLANS // len(moves)) for move in moves}
+        plans = PLANS // max(1, len(view.hand) // 10)  # A large hand is slow to judge.
+        moves = promising(view.legal)[:plans]
+        values = {move: planner.after(now, move, view.row, plans // len(moves)) for move in moves}
         best = max(values, key=values.__getitem__)
 
         # Drawing by choice seldom pays, except to keep a wild card, so only then is it tried.
         draw = view.legal[-1]
         if draw.kind is MoveKind.DRAW and wilds(best.cards):
             guesses = [sample(view, self.rng).round for _ in range(DRAWS)]
-            total = sum(planner.after(guess, draw, view.row, PLANS // DRAWS) for guess in guesses)
+            total = sum(planner.after(guess, draw, view.row, plans // DRAWS) for guess in guesses)
             if total / DRAWS > values[best]:
                 return draw
         return best
@@ -243,7 +244,7 @@ class Planner:
             any_colour, one_colour = matched_by(card)
             single |= any_colour
             colour |= one_colour
-        for two in set(combinations(hand, 2)):
+        for two in pairs(hand):
             any_colour, one_colour = matched_by(*two)
             pair |= any_colour
             double |= one_colour
@@ -279,7 +280,7 @@ class Planner:
         single = pair = 0  # The tops that the hand can play on in each way.
         for card in hand:
             single |= played_on_by(card)
-        for two in set(combinations(hand, 2)):
+        for two in pairs([card for card in hand if card.number]):
             pair |= played_on_by(*two)
         held, tops = bits(hand, self.edition), bits([top.card for top in now.piles], self.edition)
         left, right = (fitting(top) for top in now.piles)
@@ -337,6 +338,12 @@ class Planner:
         return (1 - self.share(cards)) ** fresh * prod(
             1 - (pool & cards).bit_count() / (pool.bit_count() or 1) for pool in pools
         )
+
+
+def pairs(cards: list[Card]) -> list[tuple[Card, Card]]:
+    """Without most repeats, which would make large hands slow. Equal cards are side by side."""
+    twins = [(card, card) for card, following in pairwise(cards) if card is following]
+    return [*combinations(dict.fromkeys(cards), 2), *twins]
 
 
 def weigh(weights: Features, features: Features) -> float:
