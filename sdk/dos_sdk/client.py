@@ -12,7 +12,8 @@ from dos_proto.v1 import referee_pb2 as rpc
 from dos_proto.v1 import results_pb2
 from dos_proto.v1.bot_pb2 import BotMessage, RefereeMessage
 from dos_proto.v1.competition_pb2 import Competition, Invited, Settings, Software, Submission, Team
-from dos_proto.v1.results_pb2 import GameSummary, Log, Standings, Tournament
+from dos_proto.v1.results_pb2 import GameSummary, Log, Tournament
+from dos_proto.v1.standings_pb2 import Standings
 from dos_referee.bundles.shelf import Shelf
 from dos_referee.errors import UserError
 from dos_referee.protocol import packed

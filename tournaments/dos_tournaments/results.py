@@ -10,6 +10,7 @@ from math import ceil
 from sqlmodel import Session, col, select
 
 from dos_proto.v1 import results_pb2
+from dos_proto.v1.standings_pb2 import Standings
 from dos_referee.protocol.messages import rules_message
 from dos_referee.records.export import export_game
 from dos_referee.rules.deal import commitment
@@ -55,13 +56,11 @@ class Results:
         with self.database.read() as session:
             return describe(session, found)
 
-    def standings(self, tournament: int = 0) -> results_pb2.Standings:
+    def standings(self, tournament: int = 0) -> Standings:
         found = self.find(tournament)
         with self.database.read() as session:
             about = describe(session, found)
-        standings = results_pb2.Standings.FromString(
-            _rated(self.database, about.SerializeToString())
-        )
+        standings = Standings.FromString(_rated(self.database, about.SerializeToString()))
         standings.tournament.CopyFrom(about)
         standings.provisional = found.state != State.FINISHED
         return standings

@@ -19,6 +19,7 @@ import collections.abc
 import dos_proto.v1.bot_pb2
 import dos_proto.v1.competition_pb2
 import dos_proto.v1.results_pb2
+import dos_proto.v1.standings_pb2
 import google.protobuf.descriptor
 import google.protobuf.field_mask_pb2
 import google.protobuf.internal.containers
@@ -474,7 +475,7 @@ class GetStatusResponse(google.protobuf.message.Message):
         """The latest that has finished with this team in it, if any."""
 
     @property
-    def standing(self) -> dos_proto.v1.results_pb2.Standing: ...
+    def standing(self) -> dos_proto.v1.standings_pb2.Standing: ...
     def __init__(
         self,
         *,
@@ -482,7 +483,7 @@ class GetStatusResponse(google.protobuf.message.Message):
         competition: dos_proto.v1.competition_pb2.Competition | None = ...,
         submissions_left: builtins.int = ...,
         tournament: dos_proto.v1.results_pb2.Tournament | None = ...,
-        standing: dos_proto.v1.results_pb2.Standing | None = ...,
+        standing: dos_proto.v1.standings_pb2.Standing | None = ...,
     ) -> None: ...
     def HasField(self, field_name: typing.Literal["competition", b"competition", "standing", b"standing", "team", b"team", "tournament", b"tournament"]) -> builtins.bool: ...
     def ClearField(self, field_name: typing.Literal["competition", b"competition", "standing", b"standing", "submissions_left", b"submissions_left", "team", b"team", "tournament", b"tournament"]) -> None: ...
@@ -911,11 +912,11 @@ class GetStandingsResponse(google.protobuf.message.Message):
 
     STANDINGS_FIELD_NUMBER: builtins.int
     @property
-    def standings(self) -> dos_proto.v1.results_pb2.Standings: ...
+    def standings(self) -> dos_proto.v1.standings_pb2.Standings: ...
     def __init__(
         self,
         *,
-        standings: dos_proto.v1.results_pb2.Standings | None = ...,
+        standings: dos_proto.v1.standings_pb2.Standings | None = ...,
     ) -> None: ...
     def HasField(self, field_name: typing.Literal["standings", b"standings"]) -> builtins.bool: ...
     def ClearField(self, field_name: typing.Literal["standings", b"standings"]) -> None: ...

@@ -13,9 +13,8 @@ from rich.console import Console
 from rich.text import Text
 
 from dos_proto.v1.competition_pb2 import Submission
-from dos_proto.v1.results_pb2 import Standings, Tournament
+from dos_proto.v1.results_pb2 import Tournament
 from dos_referee.protocol.json_form import as_dict
-from dos_referee.protocol.messages import read_rules
 from dos_referee.records.export import Export, replay_export
 from dos_referee.records.narration import Line, Words, card_name, narrate
 from dos_referee.text import harmless
@@ -68,40 +67,6 @@ def print_list(
 def state_of(message: Submission | Tournament) -> str:
     """Such as "passed" or "paused"."""
     return str(as_dict(message)["state"]).rpartition("_")[2].lower()
-
-
-def title(tournament: Tournament) -> str:
-    name = f"{tournament.competition}, tournament" if tournament.competition else "Tournament"
-    return f"{name} {tournament.id}{' (final)' * tournament.final}: {read_rules(tournament.rules)}"
-
-
-def print_standings(table: Standings, as_json: bool = False) -> None:
-    if as_json:
-        print_json(table)
-        return
-    if table.HasField("tournament"):
-        about = table.tournament
-        print(f"{title(about)}; {about.games_played:,} games on {about.deals:,} deals\n")
-    print_table(
-        [">Rank", "Bot", ">Elo", ">95% interval", ">Games", ">Wins", ">Forfeits"],
-        [
-            [
-                s.rank,
-                s.bot,
-                f"{s.elo:.0f}",
-                f"{s.low:.0f} to {s.high:.0f}",
-                s.games,
-                s.wins,
-                s.forfeits,
-            ]
-            for s in table.standings
-        ],
-    )
-    if table.HasField("tournament") and any(line.forfeits for line in table.standings):
-        print("\n`dos logs BOT` says why a bot forfeited.")
-    if table.provisional:
-        about = table.tournament
-        print(f"\nProvisional: {about.games - about.games_played:,} games are unplayed.")
 
 
 class Story:

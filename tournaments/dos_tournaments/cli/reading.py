@@ -42,7 +42,7 @@ def open_source(
 @options.as_json
 def standings(tournament: int | None, as_json: bool, **source: Any) -> None:
     """Print a tournament's standings."""
-    from dos_tournaments.cli.output import print_standings
+    from dos_tournaments.cli.standings import print_standings
 
     with open_source(**source) as results:
         print_standings(results.standings(tournament or 0), as_json)
@@ -194,7 +194,7 @@ def rate(file: Path, as_json: bool) -> None:
 
     Each line needs only `bots` and `winner`. `deal` and `forfeits` are used where present.
     """
-    from dos_tournaments.cli.output import print_standings
+    from dos_tournaments.cli.standings import print_standings
     from dos_tournaments.export_file import read_outcomes
     from dos_tournaments.ratings.standings import standings_of
 

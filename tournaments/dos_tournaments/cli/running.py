@@ -39,6 +39,7 @@ def run(
     from dos_tournaments.cli import output
     from dos_tournaments.cli.interrupts import run_until_interrupted
     from dos_tournaments.cli.launchers import hosts_launcher, sources
+    from dos_tournaments.cli.standings import print_standings
     from dos_tournaments.entrants import prepare_entrants
     from dos_tournaments.folder import DataFolder, open_folder
     from dos_tournaments.play import play_tournament
@@ -67,7 +68,7 @@ def run(
     with open_folder(data or options.DEFAULT_DATA, playing=True) as folder:
         farewell = "Interrupted. The same command carries on from here."
         tournament_id = run_until_interrupted(lambda: play(folder), farewell)
-        output.print_standings(Results(folder.database).standings(tournament_id), as_json)
+        print_standings(Results(folder.database).standings(tournament_id), as_json)
         if site:
             output.note(f"Open {build_site(folder.database, site)}")
 

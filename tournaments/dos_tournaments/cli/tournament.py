@@ -87,6 +87,7 @@ _add_control("cancel", "End a tournament for good.")
 
 def follow_to_the_end(client: "Client", tournament_id: int, as_json: bool = False) -> None:
     from dos_tournaments.cli import output
+    from dos_tournaments.cli.standings import print_standings
 
     updates = client.follow_tournament(tournament_id)
     latest = next(updates)
@@ -96,7 +97,7 @@ def follow_to_the_end(client: "Client", tournament_id: int, as_json: bool = Fals
             latest = update
     if latest.reason:
         raise UserError(f"Tournament {latest.id} is {output.state_of(latest)}. {latest.reason}")
-    output.print_standings(client.standings(latest.id), as_json)
+    print_standings(client.standings(latest.id), as_json)
 
 
 def _print_tournaments(tournaments: "list[Tournament]", as_json: bool) -> None:

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from dos_proto.v1.results_pb2 import Standings
+from dos_proto.v1.standings_pb2 import Standings
 from dos_tournaments.ratings.fit import fit
 from dos_tournaments.ratings.outcomes import Outcomes
 
 
-def standings_of(outcomes: Outcomes) -> Standings:
+def standings_of(outcomes: Outcomes, error_rate: float = 0.05) -> Standings:
     if len(outcomes.names) < 2:  # The rest were disqualified, and all games went with them.
         return Standings()
     fitted = fit(outcomes)

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from dos_proto.v1.results_pb2 import Standings
+from dos_proto.v1.standings_pb2 import Standings
 from dos_referee.protocol.messages import read_rules
 from dos_referee.records.export import Export, replay_export
 from dos_referee.records.narration import card_name, narrate

@@ -1,0 +1,90 @@
+"""A real server on loopback, in this process, which saves each test the seconds of a start."""
+
+import threading
+from concurrent.futures import Future
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
+from itertools import count
+
+import pytest
+import trio
+
+from dos_proto.v1.competition_pb2 import SUBMISSION_STATE_PASSED, Settings
+from dos_proto.v1.results_pb2 import TOURNAMENT_STATE_FINISHED
+from dos_sdk.client import Client, ServerError
+from dos_tournaments.folder import open_folder
+from dos_tournaments.server.guard import Guard
+from dos_tournaments.server.serve import Doors, serve
+from dos_tournaments.server.tokens import make_host_token
+
+
+class Arena:
+    def __init__(self, folder, invitation, site, clients):
+        self.folder, self.invitation, self.site = folder, invitation, site
+        self._clients = clients
+        self._numbers = count(1)
+
+    def client(self, invitation=None, competition=""):
+        client = self._clients.enter_context(
+            Client(invitation or str(self.invitation), competition)
+        )
+        client.invitation = invitation or str(self.invitation)
+        return client
+
+    def competition(self, *teams, **settings):
+        """A new one of single rounds. Gives a client for its host, and one for each team."""
+        host = self.client(competition=f"Cup {next(self._numbers)}")
+        length = {} if "time_budget" in settings else {"deals": 2}
+        host.create_competition(
+            host.competition, Settings(**{"rules": {"target": 1}} | length | settings)
+        )
+        return host, *(self.client(invited.invitation) for invited in host.add_teams(teams))
+
+
+@contextmanager
+def arena_in(path, launcher, stall_seconds=30, **doors):
+    ready, scope = Future(), trio.CancelScope()
+
+    def on_ready(blank, address, site):
+        invitation = replace(blank, token=make_host_token(folder.database, replace=True))
+        ready.set_result((invitation, site, trio.lowlevel.current_trio_token()))
+
+    async def run():
+        guard = Guard(folder.database, stall_seconds)
+        with scope:
+            await serve(folder, launcher, Doors("127.0.0.1:0", **doors), 2, on_ready, guard)
+
+    with open_folder(path, playing=True) as folder:
+        thread = threading.Thread(target=trio.run, args=[run], daemon=True)
+        thread.start()
+        invitation, site, token = ready.result(60)
+        try:
+            with ExitStack() as clients:
+                yield Arena(folder, invitation, site, clients)
+        finally:
+            token.run_sync_soon(scope.cancel)
+            thread.join()
+
+
+def tried(client, bot, team=""):
+    *_, submission = client.follow_submission(client.submit(bot, team).id)
+    return submission
+
+
+def enter(client, bot, team=""):
+    submission = tried(client, bot, team)
+    assert submission.state == SUBMISSION_STATE_PASSED, submission
+    return submission
+
+
+def finish(client, tournament):
+    *_, last = client.follow_tournament(tournament.id)
+    assert last.state == TOURNAMENT_STATE_FINISHED, last
+    return last
+
+
+@contextmanager
+def refused(code, words=""):
+    with pytest.raises(ServerError, match=words or None) as refusal:
+        yield
+    assert refusal.value.code.name == code

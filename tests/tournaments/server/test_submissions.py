@@ -1,0 +1,146 @@
+import json
+import os
+import re
+import zipfile
+
+import grpc
+import pytest
+
+from dos_proto.v1 import referee_pb2 as rpc
+from dos_proto.v1.competition_pb2 import SUBMISSION_STATE_FAILED, Settings
+from dos_proto.v1.referee_pb2_grpc import RefereeServiceStub
+from dos_referee.records.export import replay_export
+from dos_sdk.house.greedy import Greedy
+from dos_sdk.invitation import Invitation
+from tests.support.bots import folder_of, json_bot, python_bot
+from tests.support.server import enter, finish, refused, tried
+from tests.support.system import dos, dos_json
+
+
+def test_a_broken_upload_displaces_nothing_and_uses_no_quota(arena):
+    _, owls = arena.competition("Owls", submissions_per_day=2)
+    first = python_bot("# first")
+    enter(owls, first)
+    broken = tried(owls, folder_of({"bot.toml": 'build = ["ls", "nothing"]\nrun = ["./a"]'}))
+    assert (broken.state, broken.version) == (SUBMISSION_STATE_FAILED, 2)
+    assert "nothing" in broken.log
+    assert (owls.status().team.entry, owls.status().submissions_left) == (1, 1)
+
+    assert enter(owls, python_bot("# third")).is_entry
+    with refused("RESOURCE_EXHAUSTED", "2 versions"):
+        owls.submit(python_bot("# fourth"))
+    again = enter(owls, first)
+    assert (again.version, again.is_entry) == (1, True)
+    assert owls.choose_version(3).is_entry
+    with refused("FAILED_PRECONDITION", "not passed"):
+        owls.choose_version(2)
+    assert [(v.version, v.is_entry) for v in owls.submissions()] == [
+        (3, True),
+        (2, False),
+        (1, False),
+    ]
+
+
+def test_the_later_upload_is_the_entry_whichever_trial_ends_last(arena):
+    _, owls = arena.competition("Owls")
+    slow = owls.submit(python_bot(at_import="time.sleep(2)"))
+    enter(owls, python_bot())
+    assert not list(owls.follow_submission(slow.id))[-1].is_entry
+    assert owls.status().team.entry == 2
+
+
+@pytest.mark.parametrize(
+    ("content", "code"),
+    [(os.urandom(2 << 20), "RESOURCE_EXHAUSTED"), (b"text", "INVALID_ARGUMENT")],
+    ids=["large", "no archive"],
+)
+def test_the_server_checks_an_upload_itself(arena, content, code):
+    _, owls = arena.competition("Owls", limits={"packed_mib": 1})
+    metadata = [("authorization", f"Bearer {Invitation.parse(owls.invitation).token}")]
+    with grpc.insecure_channel(arena.invitation.address) as channel:
+        upload = RefereeServiceStub(channel).Submit.future(
+            iter([rpc.SubmitRequest(chunk=content)]), metadata=metadata
+        )
+        assert upload.code().name == code
+    assert not list(owls.submissions())
+
+
+def test_a_bundle_larger_than_one_message_is_streamed(arena):
+    _, owls = arena.competition("Owls")
+    bot = python_bot(at_import="assert os.path.getsize('weights') == 5 << 20")
+    (bot / "weights").write_bytes(os.urandom(5 << 20))
+    assert enter(owls, bot).is_entry
+
+
+def wheel_of(module, folder):
+    path = folder / f"{module}-1.5-py3-none-any.whl"
+    with zipfile.ZipFile(path, "w") as wheel:
+        wheel.writestr(f"{module}.py", "ANSWER = 42")
+        about = f"{module}-1.5.dist-info"
+        wheel.writestr(
+            f"{about}/METADATA", f"Metadata-Version: 2.1\nName: {module}\nVersion: 1.5\n"
+        )
+        wheel.writestr(
+            f"{about}/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
+        )
+        wheel.writestr(f"{about}/RECORD", "")
+    return str(path)
+
+
+def test_bots_have_numpy_and_the_hosts_packages_and_a_missing_one_is_named(arena, tmp_path):
+    host, owls = arena.competition("Owls")
+    bot = python_bot(at_import="import numpy, oracle; assert oracle.ANSWER == 42")
+    assert re.search(r"imports oracle.*numpy \d.*Python 3", tried(owls, bot).reason)
+    assert "imports sqlmodel" in tried(owls, python_bot(at_import="import sqlmodel")).reason
+
+    with refused("INVALID_ARGUMENT", "pip could not install"):
+        host.update_competition(
+            Settings(packages=[str(tmp_path / "a-1-py3-none-any.whl")]), ["packages"]
+        )
+    host.update_competition(Settings(packages=[wheel_of("oracle", tmp_path)]), ["packages"])
+    assert owls.get_competition()[1].packages["oracle"] == "1.5"
+    enter(owls, bot)
+    enter(host, "house:eager")
+    finish(host, host.start_tournament())
+    assert not any(line.forfeits for line in host.standings().standings)
+
+
+def test_a_team_checks_submits_and_finds_out_why_it_forfeited(arena):
+    settings = {"rules": {"edition": "EDITION_SECOND", "target": 1}, "limits": {"memory_mib": 300}}
+    host, owls = arena.competition("Owls", **settings)
+    dos("join", owls.invitation)
+    checked = dos_json("check", python_bot(at_import="import numpy, jinja2"))
+    assert [(t["edition"], t["target"]) for t in checked["trials"]] == [("second", 1)]
+    assert checked["limits"]["memory_mib"] == 300
+    assert [warning.split(",")[0] for warning in checked["warnings"]] == ["It imports jinja2"]
+
+    bot = python_bot("assert view.seat == 1, 'only the trial seat'")
+    enter(owls, bot)
+    enter(host, "house:eager")
+    finish(host, host.start_tournament())
+    status = dos_json("status")
+    assert (status["standing"]["forfeits"], len(status["versions"])) == (2, 1)
+    lost = status["forfeits"][0]
+    assert lost["forfeits"][0]["verdict"] == "error"
+    assert "only the trial seat" in dos("logs").stdout
+    assert "only the trial seat" in dos("debug", lost["id"], bot, status=1, crashes=True).stderr
+
+
+def test_a_remote_bot_plays_the_game_that_it_would_play_at_home(arena):
+    host, owls = arena.competition("Owls")
+    bots, cards = ["house:eager", json_bot(), "house:random"], ["--seed", "s"]
+    remote = dos_json("play", *bots, *cards, "--remote", "--server", owls.invitation)
+    assert remote | {"id": "1"} == dos_json("play", *bots, *cards, "--target", 1)
+
+    game = json.loads(owls.play_remote(Greedy, ["house:random"]))
+    assert list(replay_export(game))
+    assert (game["bots"], game["forfeits"]) == (["remote", "house:random"], [])
+    assert not list(host.tournaments())
+    with refused("INVALID_ARGUMENT"):
+        owls.play_remote(Greedy, ["Owls"])
+
+
+def test_a_remote_bot_that_talks_nonsense_forfeits(arena):
+    _, owls = arena.competition("Owls")
+    game = json.loads(owls.play_remote(lambda _: rpc.PlayRemoteRequest().message, ["house:eager"]))
+    assert (game["winner"], game["forfeits"][0]["verdict"]) == (1, "bad_message")
