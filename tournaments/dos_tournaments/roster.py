@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+from itertools import pairwise
 from pathlib import Path
 
 from dos_proto.v1.competition_pb2 import Team
@@ -10,15 +11,8 @@ from dos_referee.errors import UserError
 from dos_referee.limits import MIB
 from dos_referee.text import checked_name, decode, folded
 
-_TEAM_HEADINGS = (
-    "team",
-    "teamname",
-    "teams",
-    "group",
-    "groupname",
-    "groups",
-    "name",
-)  # Best first.
+# Best first.
+_TEAM_HEADINGS = ("team", "teamname", "teams", "group", "groupname", "groups", "name")
 _LINES_ABOVE_HEADINGS = 20
 Rows = list[tuple[int, list[str]]]
 
@@ -39,7 +33,9 @@ def read_roster(path: Path, column: str = "") -> list[Team]:
                 cells[place] if cells[place:] else "", f"line {line}: the team's name"
             )
             member = " ".join(filter(None, cells[:place] + cells[place + 1 :]))
-            team = teams.setdefault(folded(name), Team(name=name))
+            team = teams.setdefault(folded(name).rstrip(".,;"), Team(name=name))
+            if folded(team.name) != folded(name):
+                raise UserError(f"line {line} has {name!r}, after {team.name!r}. Spell them alike.")
             team.members = ", ".join(filter(None, [team.members, member]))
     except (UserError, csv.Error) as error:
         raise UserError(f"{path}: {error}") from None
@@ -53,8 +49,11 @@ def _key(heading: str) -> str:
 
 
 def _rows(text: str, delimiter: str) -> Rows:
-    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
+    reader = csv.reader(io.StringIO(text + "\n\n"), delimiter=delimiter, skipinitialspace=True)
     rows = [(reader.line_num, [" ".join(cell.split()) for cell in cells]) for cells in reader]
+    if rows[-1][1] and text.count('"') % 2:  # A cell swallowed the empty line that we added.
+        line = rows[-2][0] + 1 if rows[1:] else 1
+        raise UserError(f"line {line} opens a quote that is never closed.")
     return [(line, cells) for line, cells in rows if any(cells) and not _is_remark(cells[0])]
 
 
@@ -65,7 +64,6 @@ def _is_remark(first_cell: str) -> bool:
 def _find_table(text: str, column: str) -> tuple[Rows, int]:
     """The rows under the headings, and which of their cells is the team."""
     readings = [_rows(text, delimiter) for delimiter in ",;\t|"]
-    widest = max((len(cells) for rows in readings for _, cells in rows[:1]), default=1)
     for heading in [_key(column)] if column else _TEAM_HEADINGS:
         found = [
             (len(cells), -top, rows, [_key(cell) for cell in cells])
@@ -77,12 +75,18 @@ def _find_table(text: str, column: str) -> tuple[Rows, int]:
             width, top, rows, keys = max(found, key=lambda reading: reading[:2])
             if keys.count(heading) > 1:
                 raise UserError(f"two columns are headed {heading}.")
+            if heading == "name" and not column and re.search("team|group", " ".join(keys)):
+                raise UserError("Name may be the members' column. Name the teams' with --column.")
             body = [row for row in rows[1 - top :] if list(map(_key, row[1])) != keys]
             for line, cells in body:
                 if any(cells[width:]):
                     raise UserError(f"line {line} has more cells than there are headings.")
             return body, keys.index(heading)
-    if column or widest > 1 or any(any(cells[1:]) for _, cells in readings[0]):
+    if column or any(any(cells[1:]) for rows in readings for _, cells in rows):
         wanted = repr(column) if column else "Team"
         raise UserError(f"no column is headed {wanted}. Name the teams' column with --column.")
-    return readings[0], 0
+    rows = max(readings, key=lambda rows: sum(len(cells) for _, cells in rows))
+    gaps = [above for (above, _), (below, _) in pairwise(rows) if below > above + 1]
+    if len(gaps) == 1 and len(rows) > 2 and gaps[0] <= rows[1][0]:
+        raise UserError(f"line {rows[0][0]} may be a title. Put a line Team above the first team.")
+    return rows, 0

@@ -2,12 +2,16 @@
 
 import re
 from datetime import UTC, datetime
+from fractions import Fraction
+from math import ceil
 from zoneinfo import ZoneInfo
 
 from dos_referee.errors import UserError
 
 _UNITS = {"d": 86400, "h": 3600, "m": 60, "s": 1}
-_PART = r"(\d{1,9}(?:\.\d+)?) ?(d(?:ays?)?|h(?:ours?|rs?)?|m(?:in(?:ute)?s?)?|s(?:ec(?:ond)?s?)?) ?"
+_PART = (
+    r"(\d{1,9}(?:\.\d{1,9})?) ?(d(?:ays?)?|h(?:ours?|rs?)?|m(?:in(?:ute)?s?)?|s(?:ec(?:ond)?s?)?) ?"
+)
 NONE = ("none", "off", "never")
 
 
@@ -34,7 +38,7 @@ def parse_time(given: object, time_zone: str) -> tuple[int, str]:
         text, named = found[1], zone(found[2]).key
     try:
         moment = datetime.fromisoformat(text)
-        if ":" not in text:
+        if not re.match(r"\d{4}-\d\d-\d\d[Tt ]\d\d:\d\d", text):  # 23.59 would be read as 23:00.
             raise ValueError
     except ValueError:
         raise UserError(
@@ -44,8 +48,13 @@ def parse_time(given: object, time_zone: str) -> tuple[int, str]:
         if not (named or time_zone):
             raise UserError(f"{text} needs a time zone, as in {text} Europe/Berlin.")
         moment = moment.replace(tzinfo=zone(named or time_zone))
-        if moment.utcoffset() != moment.replace(fold=1).utcoffset():
-            raise UserError(f"The clocks change at {text}. Give its offset, as in {text}+01:00.")
+        if moment.utcoffset() != (other := moment.replace(fold=1)).utcoffset():
+            choices = " or ".join(each.isoformat(" ", "minutes") for each in (moment, other))
+            raise UserError(f"The clocks change around {text}. Write {choices}.")
+    elif named and moment.utcoffset() not in {
+        moment.replace(tzinfo=zone(named), fold=fold).utcoffset() for fold in (0, 1)
+    }:
+        raise UserError(f"The offset in {text} is not that of {named}. Give only one of them.")
     return int(moment.timestamp()), named
 
 
@@ -56,7 +65,7 @@ def parse_duration(given: object) -> int:
         return 0
     if not re.fullmatch(f"({_PART})+", text):
         raise UserError(f"{text!r:.60} is not a length of time. Write it like 90s, 30m or 1h30m.")
-    return round(sum(float(count) * _UNITS[unit[0]] for count, unit in re.findall(_PART, text)))
+    return ceil(sum(Fraction(count) * _UNITS[unit[0]] for count, unit in re.findall(_PART, text)))
 
 
 def duration(seconds: float) -> str:

@@ -63,6 +63,8 @@ def change(client: "Client", file: Path | None, as_json: bool, **flags: Any) -> 
     given = gather(file, flags)
     client.competition = client.competition or str(given.get("name", ""))
     settings, paths = as_message(given, own_time_zone(client))
+    if not paths:
+        raise UserError("Name a setting to change, with a flag or in --file.")
     _print(client.update_competition(settings, paths), as_json)
 
 
@@ -141,17 +143,21 @@ def _print(found: "Competition", as_json: bool) -> None:
     from dos_tournaments.times import duration
 
     settings, limits = found.settings, found.settings.limits
-    length = f"{settings.deals} deals" if settings.deals else duration(settings.time_budget.seconds)
+    budget = f"about {duration(settings.time_budget.seconds)} each"
+    length = f"{settings.deals:,} deals a pairing" if settings.deals else budget
     every = (
-        f"every {duration(settings.interval.seconds)}" if settings.interval.seconds else "by hand"
+        f"every {duration(settings.interval.seconds)} if the entries have changed"
+        if settings.interval.seconds
+        else "by hand"
     )
     clock = f"{limits.bank_ms} ms + {limits.increment_ms} ms a decision"
     lines = {
         "Competition": found.name + (" (open to anyone with its link)" if found.open else ""),
         "Rules": read_rules(settings.rules),
         "Deadline": _deadline(found),
+        "Time zone": settings.time_zone or "UTC",
         "Submissions": f"{settings.submissions_per_day} a day",
-        "Tournaments": f"{length} each, started {every}",
+        "Tournaments": f"{length}, started {every}",
         "House bots": ", ".join(settings.house_bots) or "none",
         "Limits": f"{clock}, {limits.memory_mib} MiB",
     }

@@ -53,8 +53,7 @@ def as_message(given: Mapping[str, Any], time_zone: str = "") -> tuple[Settings,
             raise UserError(f"{key} must be a whole number from 1 up, not {given[key]!r}.")
         setattr(*holder(_NUMBERS[key]), given[key])
     for key in _LISTS.keys() & given.keys():
-        words = given[key] if isinstance(given[key], list | tuple) else [given[key]]
-        getattr(*holder(_LISTS[key])).extend(str(w).strip() for w in words if w not in NONE)
+        getattr(*holder(_LISTS[key])).extend(_words(key, given[key]))
     for key in {"time_budget", "interval"} & given.keys():
         getattr(*holder(key)).seconds = parse_duration(given[key])
     if "edition" in given:
@@ -72,7 +71,15 @@ def as_message(given: Mapping[str, Any], time_zone: str = "") -> tuple[Settings,
     if "deadline" in given:
         seconds, named = parse_time(given["deadline"], chosen_zone or time_zone)
         getattr(*holder("deadline")).seconds = seconds
-        chosen_zone = chosen_zone or named
+        if not time_zone:  # One deadline in another zone must not change how later times are read.
+            chosen_zone = chosen_zone or named
     if chosen_zone:
         setattr(*holder("time_zone"), chosen_zone)
     return settings, paths
+
+
+def _words(key: str, value: object) -> list[str]:
+    words = value if isinstance(value, list | tuple) else [value]
+    if not all(isinstance(word, str) for word in words):
+        raise UserError(f"{key} must be a list of names in quotes, not {value!r:.60}.")
+    return [word.strip() for word in words if word.strip().lower() not in ("", *NONE)]

@@ -75,7 +75,7 @@ def submit(client: "Client", bot: str, team: str, as_json: bool) -> None:
     note(f"Uploaded as version {submission.version} of {submission.team}.")
     for submission in client.follow_submission(submission.id):  # noqa: B020
         if submission.state == messages.SUBMISSION_STATE_WAITING:
-            note("Waiting for its trial. It counts from now, even if you leave.")
+            note("Waiting for its trial, which goes ahead even if you press Ctrl-C.")
         elif submission.state == messages.SUBMISSION_STATE_BUILDING:
             note("Building.")
         elif submission.state == messages.SUBMISSION_STATE_PLAYING:
@@ -142,7 +142,10 @@ def status(client: "Client", team: str, as_json: bool) -> None:
         ]
         for v in versions
     ]
-    print_table([">Version", "Uploaded", "Hash", "State", ""], rows)
+    if rows:
+        print_table([">Version", "Uploaded", "Hash", "State", ""], rows)
+    else:
+        print("No version yet. Send one with `dos submit BOT`.")
     if now.HasField("standing"):
         print(
             f"\nTournament {now.tournament.id}: rank {line.rank} of {len(now.tournament.bots)}, "
