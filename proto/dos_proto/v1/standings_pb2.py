@@ -25,15 +25,19 @@ _sym_db = _symbol_database.Default()
 from dos_proto.v1 import results_pb2 as dos__proto_dot_v1_dot_results__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1c\x64os_proto/v1/standings.proto\x12\x0c\x64os_proto.v1\x1a\x1a\x64os_proto/v1/results.proto\"|\n\x08Standing\x12\x0c\n\x04rank\x18\x01 \x01(\r\x12\x0b\n\x03\x62ot\x18\x02 \x01(\t\x12\x0b\n\x03\x65lo\x18\x03 \x01(\x01\x12\x0b\n\x03low\x18\x04 \x01(\x01\x12\x0c\n\x04high\x18\x05 \x01(\x01\x12\r\n\x05games\x18\x06 \x01(\r\x12\x0c\n\x04wins\x18\x07 \x01(\r\x12\x10\n\x08\x66orfeits\x18\x08 \x01(\r\"y\n\tStandings\x12)\n\tstandings\x18\x01 \x03(\x0b\x32\x16.dos_proto.v1.Standing\x12,\n\ntournament\x18\x02 \x01(\x0b\x32\x18.dos_proto.v1.Tournament\x12\x13\n\x0bprovisional\x18\x03 \x01(\x08\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1c\x64os_proto/v1/standings.proto\x12\x0c\x64os_proto.v1\x1a\x1a\x64os_proto/v1/results.proto\"\xfa\x01\n\x08Standing\x12\x0c\n\x04rank\x18\x01 \x01(\r\x12\x0b\n\x03\x62ot\x18\x02 \x01(\t\x12\x0b\n\x03\x65lo\x18\x03 \x01(\x01\x12\x0b\n\x03low\x18\x04 \x01(\x01\x12\x0c\n\x04high\x18\x05 \x01(\x01\x12\r\n\x05games\x18\x06 \x01(\r\x12\x0c\n\x04wins\x18\x07 \x01(\r\x12\x10\n\x08\x66orfeits\x18\x08 \x01(\r\x12\r\n\x05group\x18\t \x01(\r\x12\x11\n\tbest_rank\x18\n \x01(\r\x12\x12\n\nworst_rank\x18\x0b \x01(\r\x12\x1d\n\x10\x62\x65tter_than_next\x18\x0c \x01(\x01H\x00\x88\x01\x01\x12\x12\n\nmore_deals\x18\r \x01(\rB\x13\n\x11_better_than_next\"c\n\x08WinShare\x12\r\n\x05games\x18\x01 \x01(\r\x12\x0c\n\x04wins\x18\x02 \x01(\r\x12\r\n\x05share\x18\x03 \x01(\x01\x12\x0b\n\x03low\x18\x04 \x01(\x01\x12\x0c\n\x04high\x18\x05 \x01(\x01\x12\x10\n\x08\x65xpected\x18\x06 \x01(\x01\"g\n\nHeadToHead\x12\x0b\n\x03\x62ot\x18\x01 \x01(\r\x12\x10\n\x08opponent\x18\x02 \x01(\r\x12&\n\x06result\x18\x03 \x01(\x0b\x32\x16.dos_proto.v1.WinShare\x12\x12\n\nsurprising\x18\x04 \x01(\x08\"\xa5\x02\n\tStandings\x12)\n\tstandings\x18\x01 \x03(\x0b\x32\x16.dos_proto.v1.Standing\x12,\n\ntournament\x18\x02 \x01(\x0b\x32\x18.dos_proto.v1.Tournament\x12\x13\n\x0bprovisional\x18\x03 \x01(\x08\x12\x16\n\x0esettled_places\x18\x04 \x01(\r\x12\x12\n\nerror_rate\x18\x05 \x01(\x01\x12\x12\n\nmore_deals\x18\x06 \x01(\r\x12\x0e\n\x06groups\x18\x07 \x01(\r\x12.\n\x0chead_to_head\x18\x08 \x03(\x0b\x32\x18.dos_proto.v1.HeadToHead\x12*\n\nfirst_seat\x18\t \x01(\x0b\x32\x16.dos_proto.v1.WinShareb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'dos_proto.v1.standings_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_STANDING']._serialized_start=74
-  _globals['_STANDING']._serialized_end=198
-  _globals['_STANDINGS']._serialized_start=200
-  _globals['_STANDINGS']._serialized_end=321
+  _globals['_STANDING']._serialized_start=75
+  _globals['_STANDING']._serialized_end=325
+  _globals['_WINSHARE']._serialized_start=327
+  _globals['_WINSHARE']._serialized_end=426
+  _globals['_HEADTOHEAD']._serialized_start=428
+  _globals['_HEADTOHEAD']._serialized_end=531
+  _globals['_STANDINGS']._serialized_start=534
+  _globals['_STANDINGS']._serialized_end=827
 # @@protoc_insertion_point(module_scope)

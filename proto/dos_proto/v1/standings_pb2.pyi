@@ -27,8 +27,13 @@ class Standing(google.protobuf.message.Message):
     GAMES_FIELD_NUMBER: builtins.int
     WINS_FIELD_NUMBER: builtins.int
     FORFEITS_FIELD_NUMBER: builtins.int
+    GROUP_FIELD_NUMBER: builtins.int
+    BEST_RANK_FIELD_NUMBER: builtins.int
+    WORST_RANK_FIELD_NUMBER: builtins.int
+    BETTER_THAN_NEXT_FIELD_NUMBER: builtins.int
+    MORE_DEALS_FIELD_NUMBER: builtins.int
     rank: builtins.int
-    """From 1. Bots with the same Elo share a rank."""
+    """From 1, within the bot's group. Bots with the same Elo share a rank. 0 if it is not rated."""
     bot: builtins.str
     elo: builtins.float
     low: builtins.float
@@ -37,6 +42,20 @@ class Standing(google.protobuf.message.Message):
     games: builtins.int
     wins: builtins.int
     forfeits: builtins.int
+    group: builtins.int
+    """From 1, largest first. Bots of different groups never met, even through others, so their
+    ranks and Elo cannot be compared. 0 for a bot that is not rated, because it has no game with
+    a winner. Its ranks and Elo are then 0 too, and mean nothing.
+    """
+    best_rank: builtins.int
+    """The range of ranks that the bot could hold in its group."""
+    worst_rank: builtins.int
+    better_than_next: builtins.float
+    """The chance, from 0.5 to 1, that it is better than the next bot. Absent for a group's last."""
+    more_deals: builtins.int
+    """About how many more deals would show it better than every bot below it, if the gaps stay as
+    they are. 0 if that is shown already, or if it ties with the next, when no number would.
+    """
     def __init__(
         self,
         *,
@@ -48,10 +67,86 @@ class Standing(google.protobuf.message.Message):
         games: builtins.int = ...,
         wins: builtins.int = ...,
         forfeits: builtins.int = ...,
+        group: builtins.int = ...,
+        best_rank: builtins.int = ...,
+        worst_rank: builtins.int = ...,
+        better_than_next: builtins.float | None = ...,
+        more_deals: builtins.int = ...,
     ) -> None: ...
-    def ClearField(self, field_name: typing.Literal["bot", b"bot", "elo", b"elo", "forfeits", b"forfeits", "games", b"games", "high", b"high", "low", b"low", "rank", b"rank", "wins", b"wins"]) -> None: ...
+    def HasField(self, field_name: typing.Literal["_better_than_next", b"_better_than_next", "better_than_next", b"better_than_next"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["_better_than_next", b"_better_than_next", "best_rank", b"best_rank", "better_than_next", b"better_than_next", "bot", b"bot", "elo", b"elo", "forfeits", b"forfeits", "games", b"games", "group", b"group", "high", b"high", "low", b"low", "more_deals", b"more_deals", "rank", b"rank", "wins", b"wins", "worst_rank", b"worst_rank"]) -> None: ...
+    def WhichOneof(self, oneof_group: typing.Literal["_better_than_next", b"_better_than_next"]) -> typing.Literal["better_than_next"] | None: ...
 
 global___Standing = Standing
+
+@typing.final
+class WinShare(google.protobuf.message.Message):
+    """A share of some games, beside what the ratings predict."""
+
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    GAMES_FIELD_NUMBER: builtins.int
+    WINS_FIELD_NUMBER: builtins.int
+    SHARE_FIELD_NUMBER: builtins.int
+    LOW_FIELD_NUMBER: builtins.int
+    HIGH_FIELD_NUMBER: builtins.int
+    EXPECTED_FIELD_NUMBER: builtins.int
+    games: builtins.int
+    wins: builtins.int
+    share: builtins.float
+    """From 0 to 1."""
+    low: builtins.float
+    """The 95% interval of `share`."""
+    high: builtins.float
+    expected: builtins.float
+    """The share that the ratings alone predict."""
+    def __init__(
+        self,
+        *,
+        games: builtins.int = ...,
+        wins: builtins.int = ...,
+        share: builtins.float = ...,
+        low: builtins.float = ...,
+        high: builtins.float = ...,
+        expected: builtins.float = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["expected", b"expected", "games", b"games", "high", b"high", "low", b"low", "share", b"share", "wins", b"wins"]) -> None: ...
+
+global___WinShare = WinShare
+
+@typing.final
+class HeadToHead(google.protobuf.message.Message):
+    """How two bots did against each other."""
+
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    BOT_FIELD_NUMBER: builtins.int
+    OPPONENT_FIELD_NUMBER: builtins.int
+    RESULT_FIELD_NUMBER: builtins.int
+    SURPRISING_FIELD_NUMBER: builtins.int
+    bot: builtins.int
+    """Indexes into `Standings.standings`, from 0. `bot` is the smaller."""
+    opponent: builtins.int
+    surprising: builtins.bool
+    """True if the result departs from the ratings by more than luck explains. Where the ratings
+    hold, at most 5% of tournaments have any such pairing.
+    """
+    @property
+    def result(self) -> global___WinShare:
+        """The wins of `bot`, in the games that one of the two won at a table with the other."""
+
+    def __init__(
+        self,
+        *,
+        bot: builtins.int = ...,
+        opponent: builtins.int = ...,
+        result: global___WinShare | None = ...,
+        surprising: builtins.bool = ...,
+    ) -> None: ...
+    def HasField(self, field_name: typing.Literal["result", b"result"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["bot", b"bot", "opponent", b"opponent", "result", b"result", "surprising", b"surprising"]) -> None: ...
+
+global___HeadToHead = HeadToHead
 
 @typing.final
 class Standings(google.protobuf.message.Message):
@@ -62,15 +157,43 @@ class Standings(google.protobuf.message.Message):
     STANDINGS_FIELD_NUMBER: builtins.int
     TOURNAMENT_FIELD_NUMBER: builtins.int
     PROVISIONAL_FIELD_NUMBER: builtins.int
+    SETTLED_PLACES_FIELD_NUMBER: builtins.int
+    ERROR_RATE_FIELD_NUMBER: builtins.int
+    MORE_DEALS_FIELD_NUMBER: builtins.int
+    GROUPS_FIELD_NUMBER: builtins.int
+    HEAD_TO_HEAD_FIELD_NUMBER: builtins.int
+    FIRST_SEAT_FIELD_NUMBER: builtins.int
     provisional: builtins.bool
     """True while games are still to be played."""
+    settled_places: builtins.int
+    """Each bot in this many first places is shown better than every bot below it. 0 unless all
+    the bots are rated and in one group.
+    """
+    error_rate: builtins.float
+    """The level at which each gap was tested for `settled_places`, such as 0.05."""
+    more_deals: builtins.int
+    """About how many more deals would settle one more place. 0 if all are settled, or if there is
+    no telling: the next two bots tie, or not all the bots can be compared.
+    """
+    groups: builtins.int
+    """How many groups of rated bots there are. More than 1 if some never met."""
     @property
     def standings(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___Standing]:
-        """Best first."""
+        """Group by group, best first. Bots that are not rated come last."""
 
     @property
     def tournament(self) -> dos_proto.v1.results_pb2.Tournament:
         """Absent for games read from a file."""
+
+    @property
+    def head_to_head(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___HeadToHead]:
+        """Each pair with a result, in the order of `standings`. Past 20,000 pairs, the surprising ones
+        and then those of the best bots are kept.
+        """
+
+    @property
+    def first_seat(self) -> global___WinShare:
+        """The wins of seat 0, in the games with a winner. Absent if there are none."""
 
     def __init__(
         self,
@@ -78,8 +201,14 @@ class Standings(google.protobuf.message.Message):
         standings: collections.abc.Iterable[global___Standing] | None = ...,
         tournament: dos_proto.v1.results_pb2.Tournament | None = ...,
         provisional: builtins.bool = ...,
+        settled_places: builtins.int = ...,
+        error_rate: builtins.float = ...,
+        more_deals: builtins.int = ...,
+        groups: builtins.int = ...,
+        head_to_head: collections.abc.Iterable[global___HeadToHead] | None = ...,
+        first_seat: global___WinShare | None = ...,
     ) -> None: ...
-    def HasField(self, field_name: typing.Literal["tournament", b"tournament"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["provisional", b"provisional", "standings", b"standings", "tournament", b"tournament"]) -> None: ...
+    def HasField(self, field_name: typing.Literal["first_seat", b"first_seat", "tournament", b"tournament"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["error_rate", b"error_rate", "first_seat", b"first_seat", "groups", b"groups", "head_to_head", b"head_to_head", "more_deals", b"more_deals", "provisional", b"provisional", "settled_places", b"settled_places", "standings", b"standings", "tournament", b"tournament"]) -> None: ...
 
 global___Standings = Standings

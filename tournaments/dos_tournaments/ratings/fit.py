@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 from scipy.special import logsumexp, softmax, stdtrit
 
-from dos_tournaments.ratings.outcomes import NO_WINNER, Floats, Ints, Outcomes
+from dos_tournaments.ratings.outcomes import Floats, Ints, Outcomes
 
 ELO_PER_UNIT = 400 / log(10)
 MEAN_ELO = 1500
@@ -20,12 +20,22 @@ _RESIDUAL_FLOOR = 0.25  # Without it, lopsided results would get an interval of 
 class Fit:
     elo: Floats
     covariance: Floats
-    deals: int
+    deals: Ints  # How many each bot played.
 
-    def margin(self, variance: Floats, error_rate: float = 0.05) -> Floats:
-        """Half the width of an interval."""
-        quantile = stdtrit(max(self.deals - 1, 1), 1 - error_rate / 2)
-        return np.asarray(quantile * np.sqrt(np.maximum(variance, 0)))
+    @property
+    def margin(self) -> Floats:
+        """Half the width of each bot's 95% interval."""
+        return critical_value(self.deals) * np.sqrt(np.diag(self.covariance))
+
+
+def degrees_of_freedom(deals: Ints) -> Floats:
+    return np.maximum(deals - 1.0, 1.0)
+
+
+def critical_value(deals: Ints, error_rate: float = 0.05) -> Floats:
+    """How many standard errors make a difference, either way, on so many deals."""
+    counts, place = np.unique(deals, return_inverse=True)  # The quantile is slow to compute.
+    return np.asarray(-stdtrit(degrees_of_freedom(counts), error_rate / 2)[place])
 
 
 @dataclass(frozen=True)
@@ -52,8 +62,8 @@ class _Tables:
         return slope.astype(np.float64), curvature.reshape(size, size)
 
 
-def fit(outcomes: Outcomes) -> Fit:
-    games = outcomes.where(outcomes.winner != NO_WINNER)
+def fit(games: Outcomes) -> Fit:
+    """For one group of two or more bots, in games that all have a winner."""
     size = len(games.names)
     strengths, curvature = _maximise([_summed(games), _prior(size)], size)
 
@@ -70,9 +80,11 @@ def fit(outcomes: Outcomes) -> Fit:
 
 def _summed(games: Outcomes) -> _Tables:
     shape = (len(games.names),) * games.seats.shape[1]
-    keys, table = np.unique(np.ravel_multi_index(tuple(games.seats.T), shape), return_inverse=True)
+    seats = np.sort(games.seats, axis=1)
+    winner = (games.seats < games.winning_bot[:, None]).sum(axis=1)
+    keys, table = np.unique(np.ravel_multi_index(tuple(seats.T), shape), return_inverse=True)
     wins = np.zeros((len(keys), len(shape)))
-    np.add.at(wins, (table, games.winner), 1)
+    np.add.at(wins, (table, winner), 1)
     return _Tables(np.column_stack(np.unravel_index(keys, shape)), wins)
 
 
@@ -103,14 +115,17 @@ def _maximise(evidence: list[_Tables], size: int) -> tuple[Floats, Floats]:
     return strengths, curvature
 
 
-def _scatter(games: Outcomes, strengths: Floats) -> tuple[int, Floats]:
-    """The middle of the sandwich estimate. Games that shared a deal count as one observation."""
+def _scatter(games: Outcomes, strengths: Floats) -> tuple[Ints, Floats]:
+    """Each bot's deals, and the middle of the sandwich estimate, with a deal as one observation."""
     size = len(strengths)
-    deals, deal = np.unique(games.deal, return_inverse=True)
-    scatter = _RESIDUAL_FLOOR * np.eye(size)
-    if len(deals):
-        residuals = games.won - softmax(strengths[games.seats], axis=1)
-        places = (np.repeat(deal, games.seats.shape[1]), games.seats.ravel())
-        by_deal = sparse.csr_array((residuals.ravel(), places), shape=(len(deals), size))
-        scatter += (by_deal.T @ by_deal).toarray()
-    return len(deals), scatter * max(len(deals), 2) / max(len(deals) - 1, 1)
+    distinct, deal = np.unique(games.deal, return_inverse=True)
+    chance = softmax(strengths[games.seats], axis=1)
+    places = (np.repeat(deal, games.seats.shape[1]), games.seats.ravel())
+    by_deal = sparse.csr_array(((games.won - chance).ravel(), places), (len(distinct), size))
+    deals = games.count(by_deal.indices)
+    # The fit makes a bot's residuals sum to nothing, so one deal would show no luck at all.
+    # Hence one more deal's worth of what independent games would scatter.
+    one_deal = np.bincount(games.seats.ravel(), (chance * (1 - chance)).ravel(), size) / deals
+    scatter = (by_deal.T @ by_deal).toarray() + np.diag(_RESIDUAL_FLOOR + one_deal)
+    correction = np.sqrt(1 + 1 / degrees_of_freedom(deals))
+    return deals, scatter * np.outer(correction, correction)

@@ -27,6 +27,11 @@ class Outcomes:
         return np.asarray(self.winner[:, None] == np.arange(self.seats.shape[1]))
 
     @property
+    def winning_bot(self) -> Ints:
+        """One for each game that has a winner."""
+        return self.seats[self.won]
+
+    @property
     def gave_up(self) -> NDArray[np.bool_]:
         return (self.forfeited[:, None] >> np.arange(self.seats.shape[1]) & 1).astype(bool)
 
@@ -50,7 +55,7 @@ class Outcomes:
         """How many games the row's bot won at a table with the column's."""
         size = len(self.names)
         decided = self.where(self.winner != NO_WINNER)
-        pairs = decided.seats[decided.won][:, None] * size + decided.seats
+        pairs = decided.winning_bot[:, None] * size + decided.seats
         wins = np.bincount(pairs.ravel(), minlength=size * size).reshape(size, size)
         np.fill_diagonal(wins, 0)
         return wins

@@ -1,0 +1,71 @@
+"""What the gaps between one group's ratings prove about their order."""
+
+from dataclasses import dataclass
+from math import ceil, log10
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import ndtri, stdtr
+
+from dos_tournaments.ratings.fit import Fit, critical_value, degrees_of_freedom
+from dos_tournaments.ratings.outcomes import Floats, Ints
+
+_MOST_DEALS = 10**9  # Fits the message, and says "never" well enough.
+
+
+@dataclass(frozen=True)
+class Places:
+    settled: int
+    best_rank: Ints
+    worst_rank: Ints
+    better_than_next: Floats  # One fewer than there are bots.
+    more_deals: list[int]
+
+
+def places_of(fitted: Fit, error_rate: float) -> Places:
+    """The fit lists its bots best first."""
+    size = len(fitted.elo)
+    variance = np.diag(fitted.covariance)
+    gap_variance = variance[:, None] + variance - 2 * fitted.covariance
+    np.fill_diagonal(gap_variance, 1)
+    lead = (fitted.elo[:, None] - fitted.elo) / np.sqrt(gap_variance)  # In standard errors.
+    deals = np.minimum.outer(fitted.deals, fitted.deals)
+
+    open_gaps = np.triu(lead <= critical_value(deals, error_rate), 1)
+    unsettled = np.flatnonzero(open_gaps.any(axis=1))
+    settled = int(unsettled[0]) if len(unsettled) else size
+
+    freedom = degrees_of_freedom(deals)
+    apart = _holm(2 * stdtr(freedom, -np.abs(lead)), error_rate)
+    # The ranges must not reopen a place that is called settled.
+    apart[:settled] = apart[:, :settled] = True
+    return Places(
+        settled,
+        best_rank=1 + (apart & (lead < 0)).sum(axis=1),
+        worst_rank=size - (apart & (lead > 0)).sum(axis=1),
+        better_than_next=stdtr(np.diag(freedom, 1), np.diag(lead, 1)),
+        more_deals=[
+            _more_deals(lead[bot, gaps], deals[bot, gaps], error_rate)
+            for bot, gaps in enumerate(open_gaps)
+        ],
+    )
+
+
+def _holm(p_values: Floats, error_rate: float) -> NDArray[np.bool_]:
+    """Which gaps are shown, at one error rate for all of a row. A bot's gap to itself is last."""
+    others = np.maximum(np.arange(len(p_values))[::-1], 1)
+    passed = np.sort(p_values, axis=1) < error_rate / others
+    shown = np.logical_and.accumulate(passed, axis=1).sum(axis=1)
+    return np.asarray(p_values < error_rate / others[shown, None])
+
+
+def _more_deals(leads: Floats, deals: Ints, error_rate: float) -> int:
+    """Until all these leads would pass the test, since errors shrink as the root of the deals."""
+    if not len(leads) or leads.min() <= 0:
+        return 0
+    needed = float(ndtri(error_rate / 2)) ** 2
+    for_students_t = (needed + 3) / 2
+    more = float((deals * (needed / leads**2 - 1)).max()) + for_students_t
+    more = min(max(more, 1), _MOST_DEALS)
+    unit: int = 10 ** max(int(log10(more)) - 1, 0)  # Two digits are more than is known.
+    return ceil(more / unit) * unit
