@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 
@@ -49,3 +50,14 @@ def test_views_and_events_print_in_notation():
     view = new_game(Rules.of()).view(0)
     assert f"hand {' '.join(map(str, view.hand))}, row {view.row[0]} {view.row[1]}" in repr(view)
     assert repr(dos_sdk.Moved(1, dos_sdk.Move.parse("lay r5"))) == "Moved(seat=1, move=lay R5)"
+
+
+def test_sets_of_cards_and_moves_have_the_same_order_in_every_process():
+    code = (
+        "import sys; clutter = [object() for _ in range(int(sys.argv[1]))]; import dos_sdk as d\n"
+        "view = d.position('R1 R3 G4 G5 B7 Y9 W2 WP', piles='W2:G R8')\n"
+        "print(set(view.hand), set(view.legal), {move.top for move in view.legal if move.top})"
+    )
+    settings = os.environ | {"PYTHONHASHSEED": "0"}
+    commands = [[sys.executable, "-c", code, clutter] for clutter in ("0", "77", "999")]
+    assert len({subprocess.check_output(command, env=settings) for command in commands}) == 1

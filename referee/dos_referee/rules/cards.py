@@ -54,6 +54,10 @@ class Card:
             return self.number
         return 40 if self.kind is CardKind.WILD_NUMBER else 20
 
+    def __hash__(self) -> int:
+        """Not by address, or the order of a set of cards would change from run to run."""
+        return self.id
+
     def __lt__(self, other: "Card") -> bool:
         return self.id < other.id
 
@@ -80,6 +84,9 @@ class Top:
         if top is None:
             raise ValueError(f"{text!r} cannot top a pile. Tops look like R5, GS or W2:G.")
         return top
+
+    def __hash__(self) -> int:
+        return hash(self.notation)
 
     def __repr__(self) -> str:
         return self.notation

@@ -30,13 +30,13 @@ class Fits:
         pair: Callable[[Card, Card], list[Move]],
     ) -> None:
         self.singles: Final[list[list[Move]]] = [[] for _ in CARDS]
-        self.pairs: Final[list[dict[Card, list[Move]]]] = [{} for _ in CARDS]
+        self.pairs: Final[list[dict[int, list[Move]]]] = [{} for _ in CARDS]
         cards = sorted(set(DECKS[edition]), key=canonical)
         for place, first in enumerate(cards):
             self.singles[first.id] = single(first)
             for second in cards[place:]:
                 if moves := pair(first, second):
-                    self.pairs[first.id][second] = moves
+                    self.pairs[first.id][second.id] = moves
 
     def moves_from(self, hand: list[Card]) -> list[Move]:
         """The moves that a hand in canonical order allows: singles, then pairs."""
@@ -52,9 +52,9 @@ class Fits:
             if partners:
                 taken = None
                 for second in hand[place + 1 :]:
-                    if second in partners and second is not taken:
+                    if second.id in partners and second is not taken:
                         taken = second
-                        pairs += partners[second]
+                        pairs += partners[second.id]
         return singles + pairs
 
 

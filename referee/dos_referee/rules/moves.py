@@ -56,6 +56,10 @@ class Move:
         """The move with this notation. Whether it is legal depends on the position."""
         return _BY_NOTATION.get(text) or _parse(text)
 
+    def __hash__(self) -> int:
+        """Not by address, or the order of a set of moves would change from run to run."""
+        return hash(self.notation)
+
     def __repr__(self) -> str:
         return self.notation
 
