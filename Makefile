@@ -9,7 +9,7 @@ demo: .venv/installed
 	@$(BIN)/python scripts/demo.py
 
 test: .venv/installed-dev
-	@scripts/install-tools --if-possible bwrap node g++ javac rustc protoc protobuf-headers
+	@scripts/install-tools --if-possible bwrap node g++ javac rustc protoc protobuf-headers chromium openssl
 	$(BIN)/pytest --numprocesses auto --dist worksteal
 
 check: .venv/installed-dev .venv/protoc/installed

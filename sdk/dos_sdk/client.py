@@ -175,6 +175,15 @@ class Client:
         )
         return self._server.call(self._stub.StartTournament, request).tournament
 
+    def add_stage(
+        self, tournament: int = 0, deals: int = 0, settle: int = 0, max_deals: int = 0
+    ) -> Tournament:
+        goal = results_pb2.Goal(places=settle, max_deals=max_deals)
+        request = rpc.AddStageRequest(
+            competition=self.competition, tournament=tournament, deals=deals, goal=goal
+        )
+        return self._server.call(self._stub.AddStage, request).tournament
+
     def pause_tournament(self, tournament: int = 0) -> Tournament:
         return self._control(tournament, results_pb2.TOURNAMENT_STATE_PAUSED)
 
@@ -236,6 +245,10 @@ class Client:
         )
         for response in self._server.stream(self._stub.GetLogs, request):
             yield response.log
+
+    def download_audit(self, folder: str | Path, tournament: int = 0) -> None:
+        request = rpc.DownloadAuditRequest(competition=self.competition, tournament=tournament)
+        save_files(self._server.stream(self._stub.DownloadAudit, request), Path(folder))
 
     def download_site(self, folder: str | Path) -> Path:
         chunks = self._server.stream(self._stub.DownloadSite, rpc.DownloadSiteRequest())

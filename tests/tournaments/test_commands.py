@@ -61,7 +61,7 @@ def test_the_site_stands_alone_and_keeps_names_as_text(played):
     reached, unread = set(), [site / "index.html"]
     while unread:
         reached.add(page := unread.pop())
-        text = page.read_text()
+        text = page.read_text() if page.suffix == ".html" else ""
         assert "<script>&" not in text
         assert "private words" not in text
         links = {(page.parent / to).resolve() for to in re.findall(r'href="(?!data:)(.*?)"', text)}

@@ -34,7 +34,8 @@ def test_a_sitting_is_stored_once(sandbox, shelf):
     result = play(sandbox, shelf, deals=2)
     with open_folder(Path("data"), playing=True) as folder:
         plan = tournaments.Plan(entrants, SINGLE_ROUNDS, Limits(), 2)
-        number, _ = tournaments.resume_or_create(folder.database, plan)
+        with folder.database.write() as session:
+            number = tournaments.create(session, plan).id
         for _ in range(2):
             tournaments.save_sitting(folder.database, number, 2, result)
         stored = list(games.stored_games(folder.database, Results(folder.database).find()))

@@ -17,10 +17,12 @@ from dos_referee.rules.deal import commitment
 from dos_referee.rules.settings import Rules
 from dos_referee.text import folded
 from dos_tournaments.errors import NotFound
+from dos_tournaments.goals import error_rate
 from dos_tournaments.ratings.standings import standings_of
 from dos_tournaments.store import competitions, games, tournaments
 from dos_tournaments.store.database import Database
 from dos_tournaments.store.models import Competition, SeatReport, Sitting, State, Tournament
+from dos_tournaments.store.stages import stages_of
 
 _LARGEST_ID = 2**31 - 1
 
@@ -135,13 +137,14 @@ def _place_of(bot: str, names: list[str], tournament: Tournament) -> int:
 def _rated(database: Database, about: bytes) -> bytes:
     """Teams ask far more often than the games or the entries, which `about` sums up, change."""
     with database.read() as session:
-        tournament = session.get_one(Tournament, results_pb2.Tournament.FromString(about).id)
-        return standings_of(games.outcomes(session, tournament)).SerializeToString()
+        described = results_pb2.Tournament.FromString(about)
+        outcomes = games.outcomes(session, session.get_one(Tournament, described.id))
+    return standings_of(outcomes, error_rate(described.goal)).SerializeToString()
 
 
 def describe(session: Session, tournament: Tournament) -> results_pb2.Tournament:
     competition = tournament.competition_id and session.get(Competition, tournament.competition_id)
-    stages = tournaments.stages_of(session, tournament.id)
+    stages = stages_of(session, tournament.id)
     entries = tournaments.entries_of(session, tournament.id)
     dropped = tournaments.disqualified_entries(session, tournament.id)
     message = results_pb2.Tournament(
@@ -152,16 +155,26 @@ def describe(session: Session, tournament: Tournament) -> results_pb2.Tournament
         rules=rules_message(Rules.of(**tournament.rules)),
         bots=[entry.name for entry in entries if entry.number not in dropped],
         final=tournament.final,
+        fewest_meetings=tournament.fewest_meetings,
+        most_meetings=tournament.most_meetings,
         deals=sum(stage.deals for stage in stages),
         games=tournaments.games_scheduled(session, tournament.id),
         games_played=tournaments.games_scheduled(session, tournament.id, played_only=True),
     )
+    waiting = select(Sitting.stage).where(
+        Sitting.tournament_id == tournament.id, ~col(Sitting.played)
+    )
+    unplayed = set(session.exec(waiting.distinct()))
+    if tournament.settle_places:
+        goal = message.goal
+        goal.places, goal.max_deals = tournament.settle_places, tournament.settle_deals
+        goal.looks = tournament.settle_looks
     for stage in stages:
         message.stages.add(
             first_deal=stage.first_deal,
             deals=stage.deals,
             commitment=commitment(stage.secret),
-            secret=stage.secret.hex() if tournament.state == State.FINISHED else "",
+            secret=stage.secret.hex() if stage.number not in unplayed else "",
         )
     message.started_at.FromSeconds(int(tournament.started_at))
     if tournament.expected_seconds:

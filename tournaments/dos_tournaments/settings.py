@@ -49,6 +49,8 @@ def changed(old: Settings, new: Settings, mask: FieldMask) -> Settings:
     if rules.target == USUAL_TARGET[rules.edition]:
         merged.rules.target = 0  # It follows the edition.
     mask.MergeMessage(new, merged, replace_message_field=True, replace_repeated_field=True)
+    if not (merged.deals or merged.time_budget.seconds):  # A budget was cleared that was not set.
+        merged.deals = old.deals
     return completed(merged)
 
 

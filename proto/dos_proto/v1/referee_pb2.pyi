@@ -503,7 +503,7 @@ class SubmitRequest(google.protobuf.message.Message):
     team: builtins.str
     """The host makes a new team by naming it."""
     chunk: builtins.bytes
-    """At most 1 MiB. The chunks together are a zip or a tar.gz."""
+    """Under 4 MiB. The chunks together are a zip or a tar.gz."""
     name: builtins.str
     """The bot's own name, which stands in for `team` if the host gives none."""
     def __init__(
@@ -814,6 +814,50 @@ class ControlTournamentResponse(google.protobuf.message.Message):
 global___ControlTournamentResponse = ControlTournamentResponse
 
 @typing.final
+class AddStageRequest(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    COMPETITION_FIELD_NUMBER: builtins.int
+    TOURNAMENT_FIELD_NUMBER: builtins.int
+    DEALS_FIELD_NUMBER: builtins.int
+    GOAL_FIELD_NUMBER: builtins.int
+    competition: builtins.str
+    tournament: builtins.int
+    deals: builtins.int
+    """For each pairing. With neither this nor a goal, the deals are doubled."""
+    @property
+    def goal(self) -> dos_proto.v1.results_pb2.Goal: ...
+    def __init__(
+        self,
+        *,
+        competition: builtins.str = ...,
+        tournament: builtins.int = ...,
+        deals: builtins.int = ...,
+        goal: dos_proto.v1.results_pb2.Goal | None = ...,
+    ) -> None: ...
+    def HasField(self, field_name: typing.Literal["goal", b"goal"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["competition", b"competition", "deals", b"deals", "goal", b"goal", "tournament", b"tournament"]) -> None: ...
+
+global___AddStageRequest = AddStageRequest
+
+@typing.final
+class AddStageResponse(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    TOURNAMENT_FIELD_NUMBER: builtins.int
+    @property
+    def tournament(self) -> dos_proto.v1.results_pb2.Tournament: ...
+    def __init__(
+        self,
+        *,
+        tournament: dos_proto.v1.results_pb2.Tournament | None = ...,
+    ) -> None: ...
+    def HasField(self, field_name: typing.Literal["tournament", b"tournament"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["tournament", b"tournament"]) -> None: ...
+
+global___AddStageResponse = AddStageResponse
+
+@typing.final
 class FollowTournamentRequest(google.protobuf.message.Message):
     DESCRIPTOR: google.protobuf.descriptor.Descriptor
 
@@ -1053,6 +1097,43 @@ class GetLogsResponse(google.protobuf.message.Message):
     def ClearField(self, field_name: typing.Literal["log", b"log"]) -> None: ...
 
 global___GetLogsResponse = GetLogsResponse
+
+@typing.final
+class DownloadAuditRequest(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    COMPETITION_FIELD_NUMBER: builtins.int
+    TOURNAMENT_FIELD_NUMBER: builtins.int
+    competition: builtins.str
+    tournament: builtins.int
+    def __init__(
+        self,
+        *,
+        competition: builtins.str = ...,
+        tournament: builtins.int = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["competition", b"competition", "tournament", b"tournament"]) -> None: ...
+
+global___DownloadAuditRequest = DownloadAuditRequest
+
+@typing.final
+class DownloadAuditResponse(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    PATH_FIELD_NUMBER: builtins.int
+    CHUNK_FIELD_NUMBER: builtins.int
+    path: builtins.str
+    """A large file comes as several messages in a row."""
+    chunk: builtins.bytes
+    def __init__(
+        self,
+        *,
+        path: builtins.str = ...,
+        chunk: builtins.bytes = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["chunk", b"chunk", "path", b"path"]) -> None: ...
+
+global___DownloadAuditResponse = DownloadAuditResponse
 
 @typing.final
 class DownloadSiteRequest(google.protobuf.message.Message):

@@ -130,6 +130,11 @@ class RefereeServiceStub(object):
                 request_serializer=dos__proto_dot_v1_dot_referee__pb2.ControlTournamentRequest.SerializeToString,
                 response_deserializer=dos__proto_dot_v1_dot_referee__pb2.ControlTournamentResponse.FromString,
                 _registered_method=True)
+        self.AddStage = channel.unary_unary(
+                '/dos_proto.v1.RefereeService/AddStage',
+                request_serializer=dos__proto_dot_v1_dot_referee__pb2.AddStageRequest.SerializeToString,
+                response_deserializer=dos__proto_dot_v1_dot_referee__pb2.AddStageResponse.FromString,
+                _registered_method=True)
         self.FollowTournament = channel.unary_stream(
                 '/dos_proto.v1.RefereeService/FollowTournament',
                 request_serializer=dos__proto_dot_v1_dot_referee__pb2.FollowTournamentRequest.SerializeToString,
@@ -159,6 +164,11 @@ class RefereeServiceStub(object):
                 '/dos_proto.v1.RefereeService/GetLogs',
                 request_serializer=dos__proto_dot_v1_dot_referee__pb2.GetLogsRequest.SerializeToString,
                 response_deserializer=dos__proto_dot_v1_dot_referee__pb2.GetLogsResponse.FromString,
+                _registered_method=True)
+        self.DownloadAudit = channel.unary_stream(
+                '/dos_proto.v1.RefereeService/DownloadAudit',
+                request_serializer=dos__proto_dot_v1_dot_referee__pb2.DownloadAuditRequest.SerializeToString,
+                response_deserializer=dos__proto_dot_v1_dot_referee__pb2.DownloadAuditResponse.FromString,
                 _registered_method=True)
         self.DownloadSite = channel.unary_stream(
                 '/dos_proto.v1.RefereeService/DownloadSite',
@@ -305,6 +315,13 @@ class RefereeServiceServicer(object):
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def AddStage(self, request, context):
+        """Host. Plays more deals in a finished tournament.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def FollowTournament(self, request, context):
         """Host or team. Reports a tournament whenever it changes, until it no longer runs.
         """
@@ -342,6 +359,13 @@ class RefereeServiceServicer(object):
 
     def GetLogs(self, request, context):
         """Host, or a team for its own bot once the tournament has ended. Streams a log for each sitting.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def DownloadAudit(self, request, context):
+        """Host or team. Streams the files that `dos verify` needs, for a finished tournament.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -452,6 +476,11 @@ def add_RefereeServiceServicer_to_server(servicer, server):
                     request_deserializer=dos__proto_dot_v1_dot_referee__pb2.ControlTournamentRequest.FromString,
                     response_serializer=dos__proto_dot_v1_dot_referee__pb2.ControlTournamentResponse.SerializeToString,
             ),
+            'AddStage': grpc.unary_unary_rpc_method_handler(
+                    servicer.AddStage,
+                    request_deserializer=dos__proto_dot_v1_dot_referee__pb2.AddStageRequest.FromString,
+                    response_serializer=dos__proto_dot_v1_dot_referee__pb2.AddStageResponse.SerializeToString,
+            ),
             'FollowTournament': grpc.unary_stream_rpc_method_handler(
                     servicer.FollowTournament,
                     request_deserializer=dos__proto_dot_v1_dot_referee__pb2.FollowTournamentRequest.FromString,
@@ -481,6 +510,11 @@ def add_RefereeServiceServicer_to_server(servicer, server):
                     servicer.GetLogs,
                     request_deserializer=dos__proto_dot_v1_dot_referee__pb2.GetLogsRequest.FromString,
                     response_serializer=dos__proto_dot_v1_dot_referee__pb2.GetLogsResponse.SerializeToString,
+            ),
+            'DownloadAudit': grpc.unary_stream_rpc_method_handler(
+                    servicer.DownloadAudit,
+                    request_deserializer=dos__proto_dot_v1_dot_referee__pb2.DownloadAuditRequest.FromString,
+                    response_serializer=dos__proto_dot_v1_dot_referee__pb2.DownloadAuditResponse.SerializeToString,
             ),
             'DownloadSite': grpc.unary_stream_rpc_method_handler(
                     servicer.DownloadSite,
@@ -1013,6 +1047,33 @@ class RefereeService(object):
             _registered_method=True)
 
     @staticmethod
+    def AddStage(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/dos_proto.v1.RefereeService/AddStage',
+            dos__proto_dot_v1_dot_referee__pb2.AddStageRequest.SerializeToString,
+            dos__proto_dot_v1_dot_referee__pb2.AddStageResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
     def FollowTournament(request,
             target,
             options=(),
@@ -1164,6 +1225,33 @@ class RefereeService(object):
             '/dos_proto.v1.RefereeService/GetLogs',
             dos__proto_dot_v1_dot_referee__pb2.GetLogsRequest.SerializeToString,
             dos__proto_dot_v1_dot_referee__pb2.GetLogsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def DownloadAudit(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/dos_proto.v1.RefereeService/DownloadAudit',
+            dos__proto_dot_v1_dot_referee__pb2.DownloadAuditRequest.SerializeToString,
+            dos__proto_dot_v1_dot_referee__pb2.DownloadAuditResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -148,6 +148,12 @@ class RefereeServiceStub:
     ]
     """Host. Pauses, resumes or cancels a tournament. Sittings in play are stopped, and not scored."""
 
+    AddStage: grpc.UnaryUnaryMultiCallable[
+        dos_proto.v1.referee_pb2.AddStageRequest,
+        dos_proto.v1.referee_pb2.AddStageResponse,
+    ]
+    """Host. Plays more deals in a finished tournament."""
+
     FollowTournament: grpc.UnaryStreamMultiCallable[
         dos_proto.v1.referee_pb2.FollowTournamentRequest,
         dos_proto.v1.referee_pb2.FollowTournamentResponse,
@@ -183,6 +189,12 @@ class RefereeServiceStub:
         dos_proto.v1.referee_pb2.GetLogsResponse,
     ]
     """Host, or a team for its own bot once the tournament has ended. Streams a log for each sitting."""
+
+    DownloadAudit: grpc.UnaryStreamMultiCallable[
+        dos_proto.v1.referee_pb2.DownloadAuditRequest,
+        dos_proto.v1.referee_pb2.DownloadAuditResponse,
+    ]
+    """Host or team. Streams the files that `dos verify` needs, for a finished tournament."""
 
     DownloadSite: grpc.UnaryStreamMultiCallable[
         dos_proto.v1.referee_pb2.DownloadSiteRequest,
@@ -309,6 +321,12 @@ class RefereeServiceAsyncStub:
     ]
     """Host. Pauses, resumes or cancels a tournament. Sittings in play are stopped, and not scored."""
 
+    AddStage: grpc.aio.UnaryUnaryMultiCallable[
+        dos_proto.v1.referee_pb2.AddStageRequest,
+        dos_proto.v1.referee_pb2.AddStageResponse,
+    ]
+    """Host. Plays more deals in a finished tournament."""
+
     FollowTournament: grpc.aio.UnaryStreamMultiCallable[
         dos_proto.v1.referee_pb2.FollowTournamentRequest,
         dos_proto.v1.referee_pb2.FollowTournamentResponse,
@@ -344,6 +362,12 @@ class RefereeServiceAsyncStub:
         dos_proto.v1.referee_pb2.GetLogsResponse,
     ]
     """Host, or a team for its own bot once the tournament has ended. Streams a log for each sitting."""
+
+    DownloadAudit: grpc.aio.UnaryStreamMultiCallable[
+        dos_proto.v1.referee_pb2.DownloadAuditRequest,
+        dos_proto.v1.referee_pb2.DownloadAuditResponse,
+    ]
+    """Host or team. Streams the files that `dos verify` needs, for a finished tournament."""
 
     DownloadSite: grpc.aio.UnaryStreamMultiCallable[
         dos_proto.v1.referee_pb2.DownloadSiteRequest,
@@ -509,6 +533,14 @@ class RefereeServiceServicer(metaclass=abc.ABCMeta):
         """Host. Pauses, resumes or cancels a tournament. Sittings in play are stopped, and not scored."""
 
     @abc.abstractmethod
+    def AddStage(
+        self,
+        request: dos_proto.v1.referee_pb2.AddStageRequest,
+        context: _ServicerContext,
+    ) -> typing.Union[dos_proto.v1.referee_pb2.AddStageResponse, collections.abc.Awaitable[dos_proto.v1.referee_pb2.AddStageResponse]]:
+        """Host. Plays more deals in a finished tournament."""
+
+    @abc.abstractmethod
     def FollowTournament(
         self,
         request: dos_proto.v1.referee_pb2.FollowTournamentRequest,
@@ -555,6 +587,14 @@ class RefereeServiceServicer(metaclass=abc.ABCMeta):
         context: _ServicerContext,
     ) -> typing.Union[collections.abc.Iterator[dos_proto.v1.referee_pb2.GetLogsResponse], collections.abc.AsyncIterator[dos_proto.v1.referee_pb2.GetLogsResponse]]:
         """Host, or a team for its own bot once the tournament has ended. Streams a log for each sitting."""
+
+    @abc.abstractmethod
+    def DownloadAudit(
+        self,
+        request: dos_proto.v1.referee_pb2.DownloadAuditRequest,
+        context: _ServicerContext,
+    ) -> typing.Union[collections.abc.Iterator[dos_proto.v1.referee_pb2.DownloadAuditResponse], collections.abc.AsyncIterator[dos_proto.v1.referee_pb2.DownloadAuditResponse]]:
+        """Host or team. Streams the files that `dos verify` needs, for a finished tournament."""
 
     @abc.abstractmethod
     def DownloadSite(

@@ -66,6 +66,9 @@ class Tournament(google.protobuf.message.Message):
     FINISHED_AT_FIELD_NUMBER: builtins.int
     FINAL_FIELD_NUMBER: builtins.int
     EXPECTED_FIELD_NUMBER: builtins.int
+    GOAL_FIELD_NUMBER: builtins.int
+    FEWEST_MEETINGS_FIELD_NUMBER: builtins.int
+    MOST_MEETINGS_FIELD_NUMBER: builtins.int
     id: builtins.int
     """From 1, over all competitions."""
     competition: builtins.str
@@ -78,6 +81,11 @@ class Tournament(google.protobuf.message.Message):
     games_played: builtins.int
     final: builtins.bool
     """Whether it is the one that is played after the deadline."""
+    fewest_meetings: builtins.int
+    """The fewest and the most games in which any two bots sit at one table. They
+    differ only if a budget of games leaves out some of the groups of 3 or 4.
+    """
+    most_meetings: builtins.int
     @property
     def rules(self) -> dos_proto.v1.game_pb2.Rules: ...
     @property
@@ -91,6 +99,10 @@ class Tournament(google.protobuf.message.Message):
     @property
     def expected(self) -> google.protobuf.duration_pb2.Duration:
         """How long all its games should take, going by the entries' trial games."""
+
+    @property
+    def goal(self) -> global___Goal:
+        """Absent unless stages are added until places are settled."""
 
     def __init__(
         self,
@@ -109,11 +121,41 @@ class Tournament(google.protobuf.message.Message):
         finished_at: google.protobuf.timestamp_pb2.Timestamp | None = ...,
         final: builtins.bool = ...,
         expected: google.protobuf.duration_pb2.Duration | None = ...,
+        goal: global___Goal | None = ...,
+        fewest_meetings: builtins.int = ...,
+        most_meetings: builtins.int = ...,
     ) -> None: ...
-    def HasField(self, field_name: typing.Literal["expected", b"expected", "finished_at", b"finished_at", "rules", b"rules", "started_at", b"started_at"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["bots", b"bots", "competition", b"competition", "deals", b"deals", "expected", b"expected", "final", b"final", "finished_at", b"finished_at", "games", b"games", "games_played", b"games_played", "id", b"id", "reason", b"reason", "rules", b"rules", "stages", b"stages", "started_at", b"started_at", "state", b"state"]) -> None: ...
+    def HasField(self, field_name: typing.Literal["expected", b"expected", "finished_at", b"finished_at", "goal", b"goal", "rules", b"rules", "started_at", b"started_at"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["bots", b"bots", "competition", b"competition", "deals", b"deals", "expected", b"expected", "fewest_meetings", b"fewest_meetings", "final", b"final", "finished_at", b"finished_at", "games", b"games", "games_played", b"games_played", "goal", b"goal", "id", b"id", "most_meetings", b"most_meetings", "reason", b"reason", "rules", b"rules", "stages", b"stages", "started_at", b"started_at", "state", b"state"]) -> None: ...
 
 global___Tournament = Tournament
+
+@typing.final
+class Goal(google.protobuf.message.Message):
+    """Double the deals, again and again, until the first places are settled or the budget is spent."""
+
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    PLACES_FIELD_NUMBER: builtins.int
+    MAX_DEALS_FIELD_NUMBER: builtins.int
+    LOOKS_FIELD_NUMBER: builtins.int
+    places: builtins.int
+    max_deals: builtins.int
+    """The budget, over all stages. The default is 16 times the deals so far."""
+    looks: builtins.int
+    """How often the standings may be looked at. Set by the server. Each gap is
+    tested at 5% / (looks * places).
+    """
+    def __init__(
+        self,
+        *,
+        places: builtins.int = ...,
+        max_deals: builtins.int = ...,
+        looks: builtins.int = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["looks", b"looks", "max_deals", b"max_deals", "places", b"places"]) -> None: ...
+
+global___Goal = Goal
 
 @typing.final
 class Stage(google.protobuf.message.Message):

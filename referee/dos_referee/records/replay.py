@@ -47,7 +47,10 @@ class Replay:
         picks = iter(unpack_moves(record.moves))
 
         def next_move(game: Game) -> Move:
-            return game.legal[next(picks) if game.needs_decision else 0]
+            pick = next(picks, None) if game.needs_decision else 0
+            if pick is None or pick >= len(game.legal):
+                raise ValueError("the record has no legal move here")
+            return game.legal[pick]
 
         return Replay(record.rules, shuffler or record.deal, next_move, record.forfeits)
 

@@ -47,12 +47,14 @@ ALLOWED = {
     "PlayRemote": INSIDERS,
     "StartTournament": HOST,
     "ControlTournament": HOST,
+    "AddStage": HOST,
     "FollowTournament": INSIDERS,
     "ListTournaments": INSIDERS,
     "GetStandings": INSIDERS,
     "ListGames": INSIDERS,
     "ExportGames": INSIDERS,
     "GetLogs": OWNERS,
+    "DownloadAudit": INSIDERS,
     "DownloadSite": INSIDERS | {"outsider"},
 }
 
@@ -100,7 +102,7 @@ def test_every_call_as_every_kind_of_caller(arena):
             for method in SERVICE.methods:
                 status = status_of(channel, method, metadata, about)
                 if who in ALLOWED[method.name]:
-                    fine = {"OK", "INVALID_ARGUMENT", "ALREADY_EXISTS"}  # Some requests are empty.
+                    fine = {"OK", "INVALID_ARGUMENT", "ALREADY_EXISTS", "FAILED_PRECONDITION"}
                 else:
                     fine = {
                         "UNAUTHENTICATED" if who in ("stranger", "forger") else "PERMISSION_DENIED"

@@ -10,7 +10,7 @@ from dos_tournaments.server import planning
 from dos_tournaments.store import competitions
 from tests.support.bots import python_bot
 from tests.support.server import enter, finish, refused, tried
-from tests.support.system import until
+from tests.support.system import dos_json, until
 
 HOUSE = ["house:eager", "house:random"]
 DAY = 24 * 3600
@@ -50,6 +50,11 @@ def test_settings_can_be_changed_one_at_a_time(arena):
         with refused("INVALID_ARGUMENT"):
             host.update_competition(bad, [field])
     assert host.get_competition()[0].settings == now
+
+
+def test_clearing_a_time_budget_that_was_never_set_keeps_the_deals(arena):
+    (host,) = arena.competition(deals=500)
+    assert host.update_competition(Settings(time_budget={}), ["time_budget"]).settings.deals == 500
 
 
 def test_a_time_budget_decides_the_deals(arena):
@@ -197,3 +202,18 @@ def test_the_export_has_every_team_and_the_source_that_played_the_final(arena):
     )
     assert float(first["low"]) < float(first["elo"]) < float(first["high"])
     assert int(first["won against house:eager"]) + int(first["lost against house:eager"]) == 4
+
+
+def test_the_host_adds_a_stage_and_a_team_verifies_the_whole(arena):
+    host, owls, hawks = arena.competition("Owls", "Hawks", house_bots=HOUSE)
+    enter(owls, python_bot())
+    enter(hawks, python_bot())
+    seated(host)
+    first = finish(host, host.start_tournament())
+    reopened = host.add_stage(deals=3)
+    assert [bool(stage.secret) for stage in reopened.stages] == [True, False]
+    assert finish(host, reopened).games == first.games + 36
+    host.update_team(Team(name="Hawks", disqualified=True), ["disqualified"])
+    promised = [f"--hash={stage.commitment}" for stage in reopened.stages]
+    verdict = dos_json("verify", "--server", owls.invitation, *promised)
+    assert (verdict["verified"], verdict["games"]) == (True, 30)

@@ -22,6 +22,7 @@ from dos_tournaments.cli import (
     submitting,
     team,
     tournament,
+    verify,
 )
 
 
@@ -36,7 +37,7 @@ def dos() -> None:
 
 _AUTHORS = (new, check, play, compare, debug, submitting)
 _HOSTS = (running, serve, competition, team, tournament, doctor)
-for module in (*_AUTHORS, *_HOSTS, reading):
+for module in (*_AUTHORS, *_HOSTS, reading, verify):
     for command in module.COMMANDS:
         dos.add_command(command)
 

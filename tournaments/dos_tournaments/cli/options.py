@@ -42,6 +42,7 @@ as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 data = click.option(
     "--data", type=FOLDER, metavar="DIR", help=f"The data folder.  [default: {DEFAULT_DATA}]"
 )
+max_games = count("--max-games", "With 3 or 4 seats, play only as many groups as fit in this.")
 workers = count("--workers", "Sittings at once.  [default: one for each core]")
 seed = click.option("--seed", help="Fix the cards. For trials only, since a bot could guess it.")
 no_sandbox = click.option(

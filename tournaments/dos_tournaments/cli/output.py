@@ -107,7 +107,7 @@ def status_line(first: str) -> Iterator[Callable[[str], None]]:
 
 
 @contextmanager
-def progress_bar(total: int, done: int = 0) -> Iterator[Callable[[int], None]]:
+def progress_bar(total: int, done: int = 0) -> Iterator[Callable[..., None]]:
     """Gives a function that moves the bar by some games. A pipe gets only its last state."""
     columns = (
         progress.BarColumn(),
@@ -120,4 +120,4 @@ def progress_bar(total: int, done: int = 0) -> Iterator[Callable[[int], None]]:
         *columns, console=console, refresh_per_second=5, redirect_stdout=False
     ) as bar:
         task = bar.add_task("", total=total, completed=done)
-        yield lambda games: bar.advance(task, games)
+        yield lambda games, new_total=None: bar.update(task, advance=games, total=new_total)

@@ -116,7 +116,7 @@ def _open_in_browser(game: "Export") -> None:
     from pathlib import Path
 
     from dos_tournaments.cli.output import note
-    from dos_tournaments.site.pages import single_game_page
+    from dos_tournaments.site.game_page import single_game_page
 
     with tempfile.NamedTemporaryFile(prefix="dos-game-", suffix=".html", delete=False) as file:
         file.write(single_game_page(game).encode())

@@ -10,6 +10,7 @@ import click
 
 from dos_referee.errors import UserError
 from dos_tournaments.cli import options
+from dos_tournaments.cli.login import connect, has_joined
 
 if TYPE_CHECKING:
     from dos_sdk.client import Client
@@ -18,14 +19,16 @@ if TYPE_CHECKING:
 source_options = options.together(options.tournament, options.data, options.server)
 
 
+def is_for_a_server(data: Path | None, server: str | None) -> bool:
+    """What was asked for. Otherwise the default data folder if it exists, or else the server."""
+    return not data and has_joined(server) and (bool(server) or not options.DEFAULT_DATA.is_dir())
+
+
 @contextmanager
 def open_source(
     data: Path | None, server: str | None, competition: str
 ) -> Iterator["Results | Client"]:
-    """What was asked for. Otherwise the default data folder if it exists, or else the server."""
-    from dos_tournaments.cli.login import connect, login_file
-
-    if not data and (server or (login_file().is_file() and not options.DEFAULT_DATA.is_dir())):
+    if is_for_a_server(data, server):
         with connect(server, competition) as client:
             yield client
         return
@@ -118,7 +121,7 @@ def show(game: int, html: bool, tournament: int | None, as_json: bool, **source:
     with open_source(**source) as results:
         (line,) = results.export(tournament or 0, game)
     if html:
-        from dos_tournaments.site.pages import single_game_page
+        from dos_tournaments.site.game_page import single_game_page
 
         print(single_game_page(json.loads(line)))
     elif as_json:
@@ -162,7 +165,6 @@ def logs(
     """Print a bot's log from a tournament, with the verdicts. A team gets its own."""
     from dos_referee.protocol.json_form import as_dict
     from dos_referee.text import harmless
-    from dos_tournaments.cli.login import connect
     from dos_tournaments.cli.output import note, print_json, report
 
     if version:

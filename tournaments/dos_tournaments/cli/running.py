@@ -1,18 +1,22 @@
 """dos run: a whole tournament with no server."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import click
 
 from dos_referee.rules.settings import Rules
 from dos_tournaments.cli import options
-from dos_tournaments.schedule import DEFAULT_DEALS, game_count
+from dos_tournaments.cli.stages import FAREWELL, goal_options, play_here, read_goal
+from dos_tournaments.schedule import DEFAULT_DEALS, Shape
 
 
 @click.command(epilog="Example: dos run mybot.py house:greedy house:eager --deals 200 --site site")
 @click.argument("bots", nargs=-1, required=True, metavar="BOT...")
 @options.rules()
 @options.count("--deals", "For each pairing.", DEFAULT_DEALS)
+@options.max_games
+@goal_options
 @options.seed
 @options.workers
 @options.data
@@ -23,6 +27,9 @@ def run(
     bots: tuple[str, ...],
     rules: Rules,
     deals: int,
+    max_games: int | None,
+    settle: int | None,
+    max_deals: int | None,
     seed: str | None,
     workers: int | None,
     data: Path | None,
@@ -42,32 +49,30 @@ def run(
     from dos_tournaments.cli.standings import print_standings
     from dos_tournaments.entrants import prepare_entrants
     from dos_tournaments.folder import DataFolder, open_folder
-    from dos_tournaments.play import play_tournament
     from dos_tournaments.results import Results
+    from dos_tournaments.settling import set_goal
     from dos_tournaments.site.build import build_site, check_site_folder
     from dos_tournaments.store.tournaments import Plan, resume_or_create
-    from dos_tournaments.workers.interface import core_count
-    from dos_tournaments.workers.local import local_workers
 
     async def play(folder: DataFolder) -> int:
         launcher = await hosts_launcher(no_sandbox, [folder.path, *sources(bots)])
         entrants = await prepare_entrants(bots, folder.shelf, launcher, Limits())
         plan = Plan(entrants, rules, Limits(), deals, seed, launcher.sandboxed)
-        tournament_id, resumed = resume_or_create(folder.database, plan)
-        about = Results(folder.database).tournament(tournament_id)
-        output.note(f"{'Resuming' if resumed else 'Playing'} tournament {tournament_id}.")
-        output.note(f"The hash of its secret is {about.stages[-1].commitment}.")
-        async with local_workers(workers or core_count(), folder.shelf, launcher) as pool:
-            with output.progress_bar(about.games, about.games_played) as advance:
-                await play_tournament(folder.database, pool, tournament_id, advance)
-        return tournament_id
+        plan = replace(plan, max_games=max_games or 0, goal=(goal.places, goal.max_deals))
+        with folder.database.write() as session:
+            tournament, resumed = resume_or_create(session, plan)
+            if goal.places and not resumed:
+                set_goal(session, tournament, goal)
+        output.note(f"{'Resuming' if resumed else 'Playing'} tournament {tournament.id}.")
+        await play_here(folder, launcher, workers, tournament.id)
+        return tournament.id
 
-    game_count(len(bots), rules.seats, deals)
+    goal = read_goal(settle, max_deals)
+    Shape.of(len(bots), rules.seats, deals, max_games or 0)  # It refuses what cannot be played.
     if site:
         check_site_folder(site)
     with open_folder(data or options.DEFAULT_DATA, playing=True) as folder:
-        farewell = "Interrupted. The same command carries on from here."
-        tournament_id = run_until_interrupted(lambda: play(folder), farewell)
+        tournament_id = run_until_interrupted(lambda: play(folder), FAREWELL)
         print_standings(Results(folder.database).standings(tournament_id), as_json)
         if site:
             output.note(f"Open {build_site(folder.database, site)}")

@@ -16,6 +16,7 @@ _NUMBERS = {
     "seats": "rules.seats",
     "target": "rules.target",
     "deals": "deals",
+    "max_games": "max_games",
     "submissions_per_day": "submissions_per_day",
 }
 _LISTS = {"house_rules": "rules.options", "house_bots": "house_bots", "packages": "packages"}
@@ -82,4 +83,5 @@ def _words(key: str, value: object) -> list[str]:
     words = value if isinstance(value, list | tuple) else [value]
     if not all(isinstance(word, str) for word in words):
         raise UserError(f"{key} must be a list of names in quotes, not {value!r:.60}.")
-    return [word.strip() for word in words if word.strip().lower() not in ("", *NONE)]
+    tidied = [str(word).strip() for word in words]
+    return [word for word in tidied if word.lower() not in ("", *NONE)]

@@ -93,7 +93,7 @@ def follow_to_the_end(client: "Client", tournament_id: int, as_json: bool = Fals
     latest = next(updates)
     with output.progress_bar(latest.games, latest.games_played) as advance:
         for update in updates:
-            advance(update.games_played - latest.games_played)
+            advance(update.games_played - latest.games_played, update.games)
             latest = update
     if latest.reason:
         raise UserError(f"Tournament {latest.id} is {output.state_of(latest)}. {latest.reason}")

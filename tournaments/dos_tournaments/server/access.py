@@ -23,7 +23,7 @@ class Role(Enum):
 _HOST_OR_TEAM = (
     *("GetStatus", "Submit", "FollowSubmission", "ListSubmissions", "ChooseVersion", "PlayRemote"),
     *("FollowTournament", "ListTournaments", "GetStandings", "ListGames", "ExportGames"),
-    *("GetLogs", "DownloadSite"),
+    *("GetLogs", "DownloadAudit", "DownloadSite"),
 )
 # A call that is not listed is for the host alone.
 _ROLES = {name: {Role.HOST, Role.TEAM} for name in _HOST_OR_TEAM} | {

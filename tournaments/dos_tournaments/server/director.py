@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from functools import partial
 
 import trio
 from sqlmodel import col, select
@@ -172,7 +173,8 @@ class Director:
         about = await trio.to_thread.run_sync(Results(self.folder.database).tournament, key)
         job.games = about.games_played
         log.info("Tournament %d: %d games to play.", key, about.games - about.games_played)
-        await play_tournament(self.folder.database, self.workers, key, job.count)
+        publish_its_hash = partial(self.wake, site=True)
+        await play_tournament(self.folder.database, self.workers, key, job.count, publish_its_hash)
         log.info("Tournament %d: finished.", key)
 
     async def _publish(self) -> None:

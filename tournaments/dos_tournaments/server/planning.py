@@ -2,14 +2,15 @@
 
 from bisect import bisect_right
 from dataclasses import dataclass
-from math import comb
+from math import inf
 
 from sqlmodel import Session, col
 
+from dos_referee.errors import UserError
 from dos_referee.protocol.messages import read_limits, read_rules
 from dos_tournaments.entrants import Entrant
 from dos_tournaments.errors import NotNow
-from dos_tournaments.schedule import MAX_GAMES, block_count, game_count
+from dos_tournaments.schedule import MAX_GAMES, Shape
 from dos_tournaments.store import submissions, teams, tournaments
 from dos_tournaments.store.competitions import settings_of
 from dos_tournaments.store.models import UNENDED, Competition, State, Submission, Team, Tournament
@@ -45,19 +46,31 @@ def propose(
         raise NotNow(f"A table of {rules.seats} seats needs as many entries, not {len(entries)}.")
 
     def seconds_for(count: int) -> float:
-        blocks = block_count(len(entries), rules.seats, count)
-        seatings_each = comb(len(entries) - 1, rules.seats - 1) * rules.seats
-        work = sum(e.game_seconds * count + e.startup_seconds * blocks for e in entries.values())
+        try:
+            shape = Shape.of(len(entries), rules.seats, count, settings.max_games)
+        except UserError:
+            return inf
+        seatings_each = shape.games(1) * rules.seats / len(entries)
+        starts = shape.blocks(count)
+        work = sum(e.game_seconds * count + e.startup_seconds * starts for e in entries.values())
         return seatings_each * work / workers
 
     deals = deals or settings.deals
     if not deals:
-        possible = range(1, MAX_GAMES // game_count(len(entries), rules.seats, 1) + 1)
-        deals = max(bisect_right(possible, float(settings.time_budget.seconds), key=seconds_for), 1)
+        budget = float(settings.time_budget.seconds)
+        deals = max(bisect_right(range(1, MAX_GAMES), budget, key=seconds_for), 1)
     entrants = tuple(Entrant(name, entry.bundle, entry.id) for name, entry in entries.items())
     limits, packages = read_limits(settings.limits), tuple(settings.packages)
-    plan = Plan(entrants, rules, limits, deals, seed or None, packages=packages)
-    return Proposal(plan, game_count(len(entries), rules.seats, deals), seconds_for(deals))
+    plan = Plan(
+        entrants,
+        rules,
+        limits,
+        deals,
+        seed or None,
+        packages=packages,
+        max_games=settings.max_games,
+    )
+    return Proposal(plan, plan.shape.games(deals), seconds_for(deals))
 
 
 def start(

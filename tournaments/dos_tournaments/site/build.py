@@ -8,10 +8,12 @@ from filelock import FileLock
 from sqlmodel import col, select
 
 from dos_referee.errors import UserError
+from dos_tournaments.audit.publish import write_audit_files
 from dos_tournaments.results import Results
-from dos_tournaments.site.pages import ASSETS, Page, index_page, tournament_pages
+from dos_tournaments.site.pages import index_page, tournament_pages
+from dos_tournaments.site.rendering import ASSETS, Page
 from dos_tournaments.store.database import Database
-from dos_tournaments.store.models import State, Tournament
+from dos_tournaments.store.models import UNENDED, State, Tournament
 
 _LOCK = ".dos-site.lock"
 _MARK = ".dos-site"
@@ -28,12 +30,14 @@ def build_site(database: Database, folder: Path, also: Tournament | None = None)
     folder.mkdir(parents=True, exist_ok=True)
     with FileLock(folder / _LOCK):
         (folder / _MARK).write_text("This folder is written by DOS Arena.\n")
-        shown = (col(Tournament.state) == State.FINISHED) | (
+        shown = col(Tournament.finished_at).is_not(None) | (
             col(Tournament.id) == (also and also.id)
         )
         with database.read() as session:
             newest_first = select(Tournament).where(shown).order_by(col(Tournament.id).desc())
             tournaments = session.exec(newest_first).all()
+            unended = select(Tournament.id).where(col(Tournament.state).in_(UNENDED))
+            under_way = session.exec(unended).all()
         for asset in ASSETS.iterdir():
             _write(folder, Page(f"assets/{asset.name}", asset.read_text(encoding="utf-8")))
 
@@ -48,8 +52,12 @@ def build_site(database: Database, folder: Path, also: Tournament | None = None)
             }
             for stale in set(home.glob("*.html")) - written:
                 stale.unlink()
+            if tournament.state == State.FINISHED:
+                write_audit_files(database, tournament, home / "audit")
             _write(home, Page(_MARK, stamp))
-        _write(folder, index_page(all_standings))
+        _write(
+            folder, index_page(all_standings, [Results(database).tournament(n) for n in under_way])
+        )
         kept = {f"tournament-{tournament.id}" for tournament in tournaments}
         for mark in folder.glob(f"tournament-*/{_MARK}"):
             if mark.parent.name not in kept:

@@ -1,61 +1,25 @@
 """What each page shows. A page comes after those that it links to."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from itertools import combinations, groupby
-from pathlib import Path
+from itertools import combinations
 from typing import Any
 
 import numpy as np
-from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from dos_proto.v1 import results_pb2
 from dos_proto.v1.standings_pb2 import Standings
-from dos_referee.protocol.messages import read_rules
-from dos_referee.records.export import Export, replay_export
-from dos_referee.records.narration import card_name, narrate
-from dos_referee.records.replay import Replay
 from dos_tournaments.ratings.outcomes import Outcomes
+from dos_tournaments.site.game_page import game_page
+from dos_tournaments.site.rendering import Page, render
 from dos_tournaments.store import games
 from dos_tournaments.store.database import Database
 from dos_tournaments.store.models import UNENDED, Tournament
 
-ASSETS = Path(__file__).parent / "assets"
 _REPLAYS = 120  # Shared out among the pairings, each of which gets at least one deal.
 
-_TEMPLATES = Environment(
-    loader=PackageLoader("dos_tournaments.site"),
-    autoescape=True,
-    undefined=StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-)
-_TEMPLATES.filters.update(card_name=card_name, rules=read_rules, thousands="{:,}".format)
 
-
-@dataclass(frozen=True)
-class Page:
-    path: str
-    text: str
-
-
-def _page(path: str, template: str, **values: Any) -> Page:
-    return Page(path, _TEMPLATES.get_template(template).render(values))
-
-
-def index_page(all_standings: list[Standings]) -> Page:
-    return _page("index.html", "index.html", all_standings=all_standings)
-
-
-def single_game_page(game: Export) -> str:
-    """It carries its own style."""
-    style = (ASSETS / "site.css").read_text(encoding="utf-8")
-    return _game_page(game["id"], game["bots"], replay_export(game), own_style=style).text
-
-
-def _game_page(game_id: str, bots: list[str], replay: Replay, **values: Any) -> Page:
-    rounds = [list(lines) for _, lines in groupby(narrate(replay, bots), lambda line: line.round)]
-    values |= {"id": game_id, "bots": bots, "game": replay.game, "rounds": rounds}
-    return _page(f"game-{game_id}.html", "game.html", **values)
+def index_page(all_standings: list[Standings], under_way: list[results_pb2.Tournament]) -> Page:
+    return render("index.html", "index.html", all_standings=all_standings, under_way=under_way)
 
 
 def tournament_pages(
@@ -72,11 +36,11 @@ def tournament_pages(
     shown = {}
     for game in games.stored_games(database, tournament, set().union(*chosen.values())):
         shown[game.number] = game
-        yield _game_page(str(game.number), game.bots, Replay.of(game.record), about=about)
+        yield game_page(game, about, [])
 
     names, wins = outcomes.names, outcomes.head_to_head()
     for (one, other), numbers in chosen.items():
-        yield _page(
+        yield render(
             _pairing_path(one, other),
             "pairing.html",
             about=about,
@@ -95,7 +59,7 @@ def tournament_pages(
         )
         for row in order
     ]
-    yield _page(
+    yield render(
         "index.html", "tournament.html", about=about, table=standings, cross_table=cross_table
     )
 

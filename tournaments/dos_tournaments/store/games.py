@@ -14,7 +14,8 @@ from dos_referee.rules.settings import Rules
 from dos_tournaments.ratings.outcomes import NO_WINNER, Outcomes
 from dos_tournaments.store.database import Database
 from dos_tournaments.store.models import Game, Sitting, Tournament
-from dos_tournaments.store.tournaments import disqualified_entries, entries_of, stages_of
+from dos_tournaments.store.stages import stages_of
+from dos_tournaments.store.tournaments import disqualified_entries, entries_of
 
 _PAGE = 500
 

@@ -100,6 +100,14 @@ class Tournament(SQLModel, table=True):
     packages: list[str] | None = Field(sa_type=JSON)  # None for the host's own environment.
     final: bool = False
     expected_seconds: float | None = Field(default=None, sa_type=Double)
+    seed: str | None = None
+    groups: int  # How many of the possible ones play each deal.
+    fewest_meetings: int = 0
+    most_meetings: int = 0
+    # See `Goal` in results.proto. All are 0 without one.
+    settle_places: int = 0
+    settle_deals: int = 0
+    settle_looks: int = 0
     fingerprint: str  # Of the entries and settings. It tells what may be resumed.
     state: str = State.RUNNING
     reason: str = ""

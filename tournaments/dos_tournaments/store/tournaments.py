@@ -2,11 +2,9 @@
 
 import hashlib
 import json
-import secrets
 import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
-from itertools import islice
 from time import time
 from typing import Any
 
@@ -15,10 +13,10 @@ from sqlmodel import Session, col, func, select
 
 from dos_referee import sitting as referee
 from dos_referee.limits import KIB, Limits
-from dos_referee.rules.deal import RULES_VERSION, Deal, secret_from_seed
+from dos_referee.rules.deal import RULES_VERSION, Deal
 from dos_referee.rules.settings import Rules
 from dos_tournaments.entrants import Entrant
-from dos_tournaments.schedule import schedule
+from dos_tournaments.schedule import Shape
 from dos_tournaments.store.database import Database
 from dos_tournaments.store.models import (
     UNENDED,
@@ -26,12 +24,12 @@ from dos_tournaments.store.models import (
     Game,
     SeatReport,
     Sitting,
-    Stage,
     State,
     Submission,
     Team,
     Tournament,
 )
+from dos_tournaments.store.stages import add_stage, stages_of
 
 _PAGE = 500
 
@@ -47,6 +45,12 @@ class Plan:
     seed: str | None = None
     sandboxed: bool = True
     packages: tuple[str, ...] | None = None
+    max_games: int = 0
+    goal: tuple[int, int] = (0, 0)  # Places and the most deals, so that another is not resumed.
+
+    @property
+    def shape(self) -> Shape:
+        return Shape.of(len(self.entrants), self.rules.seats, self.deals, self.max_games)
 
     @property
     def in_order(self) -> list[Entrant]:
@@ -66,44 +70,30 @@ def create(session: Session, plan: Plan, competition_id: int | None = None) -> T
         rules_version=RULES_VERSION,
         limits=asdict(plan.limits),
         packages=None if plan.packages is None else list(plan.packages),
+        seed=plan.seed,
+        groups=plan.shape.groups,
         fingerprint=plan.fingerprint,
     )
     session.add(tournament)
     session.flush()
     for number, entrant in enumerate(plan.in_order):
         session.add(Entry(tournament_id=tournament.id, number=number, **asdict(entrant)))
-    secret = secrets.token_bytes(32) if plan.seed is None else secret_from_seed(plan.seed)
-    stage = Stage(
-        tournament_id=tournament.id, number=1, secret=secret, first_deal=1, deals=plan.deals
-    )
-    session.add(stage)
-    rows = _sitting_rows(stage, len(plan.entrants), plan.rules.seats)
-    while page := list(islice(rows, _PAGE)):
-        session.execute(insert(Sitting), page)
+    add_stage(session, tournament, plan.deals)
     return tournament
 
 
-def _sitting_rows(stage: Stage, entries: int, seats: int) -> Iterator[dict[str, object]]:
-    first_game = 1
-    for number, block in enumerate(schedule(entries, seats, stage.first_deal, stage.deals), 1):
-        place = {"tournament_id": stage.tournament_id, "number": number, "stage": stage.number}
-        yield place | vars(block) | {"first_game": first_game, "played": False}
-        first_game += block.deals
-
-
-def resume_or_create(database: Database, plan: Plan) -> tuple[int, bool]:
-    """The id of a tournament outside any competition, and whether it was begun before."""
-    with database.write() as session:
-        unfinished = session.exec(
-            select(Tournament).where(
-                Tournament.fingerprint == plan.fingerprint,
-                col(Tournament.competition_id).is_(None),
-                col(Tournament.state).in_(UNENDED),
-            )
-        ).first()
-        tournament = unfinished or create(session, plan)
-        tournament.state, tournament.reason = State.RUNNING, ""
-        return tournament.id, unfinished is not None
+def resume_or_create(session: Session, plan: Plan) -> tuple[Tournament, bool]:
+    """A tournament outside any competition, and whether it was begun before."""
+    unfinished = session.exec(
+        select(Tournament).where(
+            Tournament.fingerprint == plan.fingerprint,
+            col(Tournament.competition_id).is_(None),
+            col(Tournament.state).in_(UNENDED),
+        )
+    ).first()
+    tournament = unfinished or create(session, plan)
+    tournament.state, tournament.reason = State.RUNNING, ""
+    return tournament, unfinished is not None
 
 
 def entries_of(session: Session, tournament_id: int) -> Sequence[Entry]:
@@ -121,11 +111,6 @@ def disqualified_entries(session: Session, tournament_id: int) -> frozenset[int]
 def latest(session: Session, competition_id: int, *conditions: Any) -> Tournament | None:
     query = select(Tournament).where(Tournament.competition_id == competition_id, *conditions)
     return session.exec(query.order_by(col(Tournament.id).desc()).limit(1)).first()
-
-
-def stages_of(session: Session, tournament_id: int) -> Sequence[Stage]:
-    query = select(Stage).where(Stage.tournament_id == tournament_id)
-    return session.exec(query.order_by(col(Stage.number))).all()
 
 
 def games_scheduled(session: Session, tournament_id: int, played_only: bool = False) -> int:
@@ -203,4 +188,5 @@ def stop_running(database: Database, tournament_id: int, state: State, reason: s
         tournament = session.get_one(Tournament, tournament_id)
         if tournament.state == State.RUNNING:
             tournament.state, tournament.reason = state, reason
-            tournament.finished_at = time() if state is State.FINISHED else None
+            if state is State.FINISHED:
+                tournament.finished_at = time()

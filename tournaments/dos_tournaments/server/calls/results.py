@@ -8,6 +8,7 @@ from typing import IO
 
 from dos_proto.v1 import referee_pb2 as rpc
 from dos_referee.limits import MIB
+from dos_tournaments.audit.publish import write_audit_files
 from dos_tournaments.errors import NotNow
 from dos_tournaments.results import Results
 from dos_tournaments.server.calls.base import Calls, Context, file_chunks, page_of
@@ -47,6 +48,15 @@ class ResultCalls(Calls):
         results, tournament = self._opened(request.competition, request.tournament)
         for log in results.logs(bot, tournament, request.game):
             yield rpc.GetLogsResponse(log=log)
+
+    def DownloadAudit(
+        self, request: rpc.DownloadAuditRequest, context: Context
+    ) -> Iterator[rpc.DownloadAuditResponse]:
+        tournament = self.results(request.competition).find(request.tournament)
+        with self.shelf.scratch() as folder:
+            write_audit_files(self.database, tournament, folder)
+            for path, chunk in file_chunks(_files_in(folder)):
+                yield rpc.DownloadAuditResponse(path=path, chunk=chunk)
 
     def DownloadSite(
         self, request: rpc.DownloadSiteRequest, context: Context

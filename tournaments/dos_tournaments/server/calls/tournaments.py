@@ -10,6 +10,7 @@ from dos_proto.v1 import referee_pb2 as rpc
 from dos_proto.v1 import results_pb2
 from dos_referee.errors import UserError
 from dos_referee.protocol.messages import rules_message
+from dos_tournaments import settling
 from dos_tournaments.errors import NotNow
 from dos_tournaments.results import describe
 from dos_tournaments.server import planning
@@ -57,6 +58,15 @@ class TournamentCalls(Calls):
                 raise NotNow(f"Tournament {tournament.id} is {tournament.state}.")
             tournament.state, tournament.reason = _CONTROLS[request.state]
             response = rpc.ControlTournamentResponse(tournament=describe(session, tournament))
+        self.director.wake()
+        return response
+
+    def AddStage(self, request: rpc.AddStageRequest, context: Context) -> rpc.AddStageResponse:
+        found = self.results(request.competition).find(request.tournament)
+        with self.database.write() as session:
+            tournament = session.get_one(Tournament, found.id)
+            settling.reopen(session, tournament, request.deals, request.goal)
+            response = rpc.AddStageResponse(tournament=describe(session, tournament))
         self.director.wake()
         return response
 

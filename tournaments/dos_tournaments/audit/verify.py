@@ -1,0 +1,166 @@
+"""Checking a tournament from its published files alone."""
+
+import json
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from math import comb
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from google.protobuf.json_format import ParseDict, ParseError
+
+from dos_proto.v1.standings_pb2 import Standings
+from dos_referee.errors import UserError
+from dos_referee.protocol.messages import read_rules
+from dos_referee.records.replay import check_version
+from dos_referee.rules.deal import Deal, commitment
+from dos_referee.text import decode
+from dos_tournaments.audit.game import check_game
+from dos_tournaments.export_file import read_export
+from dos_tournaments.goals import error_rate
+from dos_tournaments.ratings.outcomes import NO_WINNER, Outcomes
+from dos_tournaments.ratings.standings import standings_of
+from dos_tournaments.schedule import MAX_GAMES
+
+FORMAT = 1  # It also names the method of rating, which older files must still be checked by.
+MANIFEST = "tournament.json"
+GAMES = "games.jsonl.gz"
+_ELO_TOLERANCE = 0.05  # Linear algebra differs in its last digits from machine to machine.
+_MISSING = -2
+
+
+class Audit:
+    def __init__(self, manifest: Path) -> None:
+        try:
+            self._read(json.loads(decode(manifest.read_bytes())))
+        except (ValueError, LookupError, TypeError, ParseError, RecursionError) as error:
+            raise UserError(
+                f"{manifest} is not a tournament's {MANIFEST} ({error!r:.100})."
+            ) from None
+
+    def _read(self, manifest: dict[str, Any]) -> None:
+        if manifest["format"] > FORMAT:
+            raise UserError("These files are from a newer release of DOS Arena. Upgrade it.")
+        check_version(manifest["rules_version"])
+        self.published = ParseDict(manifest, Standings(), ignore_unknown_fields=True)
+        self.about = self.published.tournament
+        self._rules = read_rules(self.about.rules)
+        self._secrets = [bytes.fromhex(stage.secret) for stage in self.about.stages]
+        self._names = [str(entry["name"]) for entry in manifest["entries"]]
+        self._dropped = [n for n, entry in enumerate(manifest["entries"]) if entry["disqualified"]]
+        self._groups = int(manifest["groups"])
+        seats, first_deals, deals = (
+            np.array(c, np.int32) for c in zip(*manifest["sittings"], strict=True)
+        )
+        if deals.min() < 1 or deals.sum() > MAX_GAMES or self.about.deals > MAX_GAMES:
+            raise ValueError("its schedule has too many games, or too few")
+        if seats.shape[1] != self._rules.seats or not 0 <= seats.min() <= seats.max() < len(
+            self._names
+        ):
+            raise ValueError("its schedule does not fit its entries")
+        # A row for each scheduled game, in the order of their ids.
+        self._seats = np.repeat(seats, deals, axis=0)
+        self._deal = np.repeat(first_deals - (deals.cumsum() - deals), deals) + np.arange(
+            deals.sum()
+        )
+        self._counts = np.asarray(~np.isin(self._seats, self._dropped).any(axis=1))
+
+    @property
+    def games(self) -> int:
+        return int(self._counts.sum())
+
+    def problems(
+        self, games: Path, promised: Sequence[str], on_games: Callable[[int], object]
+    ) -> Iterator[str]:
+        """`promised` are the hashes that were published before play, as far as they are known."""
+        if unsound := [*self._check_secrets(promised), *self._check_schedule()]:
+            yield from unsound
+            return
+        winner, forfeited = np.full(len(self._deal), _MISSING), np.zeros(len(self._deal), np.int32)
+        sound = True
+        for problem in self._check_games(games, winner, forfeited, on_games):
+            sound = False
+            yield problem
+        if sound:  # Otherwise the standings are sure to differ, and that would say nothing new.
+            numbers = np.arange(1, len(winner) + 1)
+            outcomes = Outcomes(self._names, numbers, self._seats, winner, self._deal, forfeited)
+            yield from self._check_standings(outcomes.without(self._dropped))
+
+    def _check_secrets(self, promised: Sequence[str]) -> Iterator[str]:
+        hashes = list(map(commitment, self._secrets))
+        for number, (stage, true) in enumerate(zip(self.about.stages, hashes, strict=True), 1):
+            if stage.commitment != true or len(stage.secret) != 64:
+                yield f"The secret of stage {number} does not have the hash {stage.commitment}."
+        for earlier in promised:
+            if earlier.strip(" .").lower() not in hashes:
+                yield f"No stage's secret has the hash {earlier}."
+
+    def _check_schedule(self) -> Iterator[str]:
+        """Each deal is played by the stated number of groups, once in each rotation."""
+        dealt = 0
+        for stage in self.about.stages:
+            if stage.first_deal != dealt + 1:
+                yield f"The stages skip or repeat deals at deal {stage.first_deal}."
+            dealt += stage.deals
+        seats = self._rules.seats
+        if seats == 2 and self._groups != comb(len(self._names), 2):
+            yield "The schedule leaves out pairings."
+        per_deal = Counter(self._deal.tolist())
+        if dealt != self.about.deals or per_deal != dict.fromkeys(
+            range(1, dealt + 1), self._groups * seats
+        ):
+            yield f"The schedule does not give each of {dealt:,} deals to {self._groups:,} groups."
+            return
+        tables = np.column_stack([self._deal, self._seats])
+        turned = np.column_stack([self._deal, np.roll(self._seats, 1, axis=1)])
+        groups = np.unique(np.column_stack([self._deal, np.sort(self._seats)]), axis=0)
+        distinct = np.unique(tables, axis=0)
+        fair = len(distinct) == len(tables) == len(groups) * seats and np.diff(groups[:, 1:]).all()
+        if not fair or not np.array_equal(distinct, np.unique(turned, axis=0)):
+            yield "The schedule does not play each group's deals once in every rotation."
+
+    def _check_games(
+        self, games: Path, winner: Any, forfeited: Any, on_games: Callable[[int], object]
+    ) -> Iterator[str]:
+        """Fills in `winner` and `forfeited`."""
+        for number, line in read_export(games):
+            game_id = str(line.get("id"))[:20]
+            row = int(game_id) - 1 if game_id.isdecimal() else -1
+            if not 0 <= row < len(winner) or not self._counts[row]:
+                yield f"Line {number} has game {game_id}, which is not in the schedule."
+                continue
+            if winner[row] != _MISSING:
+                yield f"Game {game_id} is there twice."
+                continue
+            winner[row] = NO_WINNER
+            bots = [self._names[entry] for entry in self._seats[row]]
+            try:
+                check_game(line, self._rules, self._deal_of(int(self._deal[row])), bots)
+            except ValueError as problem:
+                yield f"Game {game_id}: {problem}."
+            else:
+                winner[row] = NO_WINNER if line["winner"] is None else line["winner"]
+                forfeited[row] = sum(1 << forfeit["seat"] for forfeit in line["forfeits"])
+            on_games(1)
+        for missing in np.flatnonzero((winner == _MISSING) & self._counts):
+            yield f"Game {missing + 1} is missing."
+
+    def _deal_of(self, number: int) -> Deal:
+        stage = sum(stage.first_deal <= number for stage in self.about.stages) - 1
+        return Deal.of(self._secrets[stage], number)
+
+    def _check_standings(self, outcomes: Outcomes) -> Iterator[str]:
+        true = standings_of(outcomes, error_rate(self.about.goal))
+        listed = [[line.bot for line in table.standings] for table in (self.published, true)]
+        if listed[0] != listed[1]:
+            claimed, found = map(", ".join, listed)
+            yield f"The standings list {claimed}, but the games give {found}."
+            return
+        for written, line in zip(self.published.standings, true.standings, strict=True):
+            for field in ("rank", "elo", "low", "high", "games", "wins", "forfeits"):
+                claim, fact = getattr(written, field), getattr(line, field)
+                if not abs(claim - fact) <= _ELO_TOLERANCE:
+                    yield f"The {field} of {line.bot} is {claim}, but the games give {fact}."
+        if (settled := self.published.settled_places) != true.settled_places:
+            yield f"The games settle {true.settled_places} places, not {settled}."

@@ -1,0 +1,30 @@
+"""From a template and its values to a page."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from dos_referee.protocol.messages import read_rules
+from dos_referee.records.narration import card_name
+
+ASSETS = Path(__file__).parent / "assets"
+_TEMPLATES = Environment(
+    loader=PackageLoader("dos_tournaments.site"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+_TEMPLATES.filters.update(card_name=card_name, rules=read_rules, thousands="{:,}".format)
+
+
+@dataclass(frozen=True)
+class Page:
+    path: str
+    text: str
+
+
+def render(path: str, template: str, **values: Any) -> Page:
+    return Page(path, _TEMPLATES.get_template(template).render(values))

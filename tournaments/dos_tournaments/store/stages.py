@@ -1,0 +1,65 @@
+"""A tournament's stages, each with a secret and a schedule of its own."""
+
+import secrets
+from collections import Counter
+from collections.abc import Sequence
+from itertools import combinations, islice
+
+from sqlalchemy import insert
+from sqlmodel import Session, col, func, select
+
+from dos_referee.rules.deal import secret_from_seed
+from dos_tournaments.schedule import Shape, schedule
+from dos_tournaments.store.models import Entry, Sitting, Stage, Tournament
+
+_PAGE = 500
+
+
+def stages_of(session: Session, tournament_id: int) -> Sequence[Stage]:
+    query = select(Stage).where(Stage.tournament_id == tournament_id)
+    return session.exec(query.order_by(col(Stage.number))).all()
+
+
+def deals_in(session: Session, tournament_id: int) -> int:
+    return sum(stage.deals for stage in stages_of(session, tournament_id))
+
+
+def shape_of(session: Session, tournament: Tournament) -> Shape:
+    entries = session.exec(select(func.count()).where(Entry.tournament_id == tournament.id)).one()
+    return Shape(entries, tournament.rules["seats"], tournament.groups)
+
+
+def add_stage(session: Session, tournament: Tournament, deals: int) -> None:
+    shape, dealt = shape_of(session, tournament), deals_in(session, tournament.id)
+    shape.check_size(dealt + deals)
+    number = len(stages_of(session, tournament.id)) + 1
+    secret = secrets.token_bytes(32)
+    if tournament.seed is not None:
+        secret = secret_from_seed(tournament.seed + (f"/{number}" if number > 1 else ""))
+    session.add(
+        Stage(
+            tournament_id=tournament.id,
+            number=number,
+            secret=secret,
+            first_deal=dealt + 1,
+            deals=deals,
+        )
+    )
+
+    ours = Sitting.tournament_id == tournament.id
+    sittings, games = session.exec(select(func.count()).where(ours)).one(), shape.games(dealt)
+    blocks = schedule(shape, dealt + 1, deals)
+    while page := list(islice(blocks, _PAGE)):
+        rows = []
+        for block in page:
+            sittings += 1
+            place = {"tournament_id": tournament.id, "number": sittings, "stage": number}
+            rows.append(place | vars(block) | {"first_game": games + 1, "played": False})
+            games += block.deals
+        session.execute(insert(Sitting), rows)
+
+    met: Counter[tuple[int, int]] = Counter()
+    for seats, count in session.exec(select(Sitting.seats, Sitting.deals).where(ours)):
+        met.update(dict.fromkeys(combinations(sorted(seats), 2), count))
+    counts = [met[pair] for pair in combinations(range(shape.entries), 2)]
+    tournament.fewest_meetings, tournament.most_meetings = min(counts), max(counts)
