@@ -2,6 +2,7 @@ import json
 import os
 import re
 import zipfile
+from pathlib import Path
 
 import grpc
 import pytest
@@ -123,7 +124,12 @@ def test_a_team_checks_submits_and_finds_out_why_it_forfeited(arena):
     lost = status["forfeits"][0]
     assert lost["forfeits"][0]["verdict"] == "error"
     assert "only the trial seat" in dos("logs").stdout
-    assert "only the trial seat" in dos("debug", lost["id"], bot, status=1, crashes=True).stderr
+    Path("dos-data").mkdir()
+    assert "add --remote" in dos("logs", status=1).stderr
+    assert (
+        "only the trial seat"
+        in dos("debug", lost["id"], bot, "--remote", status=1, crashes=True).stderr
+    )
 
 
 def test_a_remote_bot_plays_the_game_that_it_would_play_at_home(arena):

@@ -16,19 +16,29 @@ if TYPE_CHECKING:
     from dos_sdk.client import Client
     from dos_tournaments.results import Results
 
-source_options = options.together(options.tournament, options.data, options.server)
+source_options = options.together(
+    options.tournament,
+    options.data,
+    click.option("--remote", is_flag=True, help="Ask the server, even if there is a data folder."),
+    options.server,
+)
 
 
-def is_for_a_server(data: Path | None, server: str | None) -> bool:
+def _is_for_a_server(data: Path | None, server: str | None, remote: bool) -> bool:
     """What was asked for. Otherwise the default data folder if it exists, or else the server."""
-    return not data and has_joined(server) and (bool(server) or not options.DEFAULT_DATA.is_dir())
+    if data or server or remote:
+        return not data
+    if has_joined(server) and options.DEFAULT_DATA.is_dir():
+        click.echo(f"Reading {options.DEFAULT_DATA}. For your server, add --remote.", err=True)
+        return False
+    return has_joined(server)
 
 
 @contextmanager
 def open_source(
-    data: Path | None, server: str | None, competition: str
+    data: Path | None, server: str | None, competition: str, remote: bool
 ) -> Iterator["Results | Client"]:
-    if is_for_a_server(data, server):
+    if _is_for_a_server(data, server, remote):
         with connect(server, competition) as client:
             yield client
         return

@@ -42,19 +42,18 @@ def add_stage(
     no_sandbox: bool,
     as_json: bool,
 ) -> None:
-    """Play more deals in a finished tournament, on the server or in a data folder."""
+    """Play more deals in a finished tournament, on the server, or with --data in a folder."""
     from dos_tournaments import settling
     from dos_tournaments.cli.interrupts import run_until_interrupted
     from dos_tournaments.cli.launchers import hosts_launcher
-    from dos_tournaments.cli.login import connect
-    from dos_tournaments.cli.reading import is_for_a_server
+    from dos_tournaments.cli.login import connect, has_joined
     from dos_tournaments.cli.standings import print_standings
     from dos_tournaments.folder import open_folder
     from dos_tournaments.results import Results
     from dos_tournaments.store.models import UNENDED, State, Tournament
 
     goal = read_goal(settle, max_deals)
-    if is_for_a_server(data, server):
+    if not data and has_joined(server):
         with connect(server, competition) as client:
             reopened = client.add_stage(tournament or 0, deals or 0, goal.places, goal.max_deals)
             follow_to_the_end(client, reopened.id, as_json)

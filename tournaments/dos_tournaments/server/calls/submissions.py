@@ -1,6 +1,7 @@
 """Uploads, and going back to an earlier one."""
 
 import logging
+import threading
 import time
 from collections.abc import Iterator
 from itertools import chain
@@ -23,6 +24,7 @@ from dos_tournaments.store.models import UNDECIDED, Competition, Submission, Tea
 from dos_tournaments.times import local_time
 
 log = logging.getLogger(__name__)
+_UNPACKING = threading.Semaphore(4)  # Each can take the unpacked limit in disk.
 _ON_TRIAL_AT_ONCE = 2
 _UPLOADS_AN_HOUR = 30  # Failed ones too, which cost no quota but do cost the server.
 
@@ -42,7 +44,8 @@ class SubmissionCalls(Calls):
             with self.director.receiving(competition.id) as uploaded_at:
                 # Apart from the shelf, so that a refused upload leaves nothing behind.
                 arrivals = Shelf(scratch)
-                bundle = arrivals.add(scratch / "upload", limits).hash
+                with _UNPACKING:
+                    bundle = arrivals.add(scratch / "upload", limits).hash
                 with self.database.write() as session:
                     submission = _accept(session, competition.id, first, bundle, uploaded_at)
                     self.shelf.zip_of(bundle).parent.mkdir(exist_ok=True)
