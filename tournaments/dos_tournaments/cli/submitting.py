@@ -156,9 +156,8 @@ def status(client: "Client", team: str, as_json: bool) -> None:
         own = next(each for each in game.forfeits if game.bots[each.seat] == name)
         print(f"  Game {game.id}, step {own.step + 1}: {own.reason}")
     if lost:
-        print(
-            f"To see one again: dos debug {lost[0].id} BOT --remote --tournament {now.tournament.id}"
-        )
+        command = f"dos debug {lost[0].id} BOT --remote --tournament {now.tournament.id}"
+        print(f"To see one again: {command}")
 
 
 COMMANDS = [join, submit, revert, status]
