@@ -1,9 +1,14 @@
 """Standings in the terminal."""
 
+from collections.abc import Iterator
+
 from dos_proto.v1.results_pb2 import Tournament
-from dos_proto.v1.standings_pb2 import Standings
+from dos_proto.v1.standings_pb2 import Standing, Standings, WinShare
 from dos_referee.protocol.messages import read_rules
+from dos_referee.text import harmless
 from dos_tournaments.cli.output import print_json, print_table
+
+_PAIRINGS_SHOWN = 6  # All those of four bots.
 
 
 def title(tournament: Tournament) -> str:
@@ -15,26 +20,79 @@ def print_standings(table: Standings, as_json: bool = False) -> None:
     if as_json:
         print_json(table)
         return
+    about = table.tournament
     if table.HasField("tournament"):
-        about = table.tournament
         print(f"{title(about)}; {about.games_played:,} games on {about.deals:,} deals\n")
-    print_table(
-        [">Rank", "Bot", ">Elo", ">95% interval", ">Games", ">Wins", ">Forfeits"],
-        [
-            [
-                s.rank,
-                s.bot,
-                f"{s.elo:.0f}",
-                f"{s.low:.0f} to {s.high:.0f}",
-                s.games,
-                s.wins,
-                s.forfeits,
-            ]
-            for s in table.standings
-        ],
-    )
+    header = [">Rank", "Bot", ">Elo", ">95% interval", ">Could be", ">Better than next"]
+    header += [">Games", ">Wins", ">Forfeits"]
+    rows = [_row(line) for line in table.standings]
+    if table.groups > 1:
+        header.insert(0, ">Group")
+        rows = [[line.group or "-", *row] for line, row in zip(table.standings, rows, strict=True)]
+    print_table(header, rows)
+    for paragraph in (_findings(table), _pairings(table)):
+        if lines := list(paragraph):
+            print("", *map(harmless, lines), sep="\n")
     if table.HasField("tournament") and any(line.forfeits for line in table.standings):
         print("\n`dos logs BOT` says why a bot forfeited.")
     if table.provisional:
-        about = table.tournament
         print(f"\nProvisional: {about.games - about.games_played:,} games are unplayed.")
+
+
+def _row(line: Standing) -> list[object]:
+    counts = [line.games, line.wins, line.forfeits]
+    if not line.group:
+        return ["-", line.bot, "-", "-", "-", "-", *counts]
+    ranks = " to ".join(map(str, sorted({line.best_rank, line.worst_rank})))
+    chance = ">99%" if line.better_than_next > 0.99 else f"{line.better_than_next:.0%}"
+    return [
+        line.rank,
+        line.bot,
+        f"{line.elo:.0f}",
+        f"{line.low:.0f} to {line.high:.0f}",
+        ranks,
+        chance if line.HasField("better_than_next") else "-",
+        *counts,
+    ]
+
+
+def _findings(table: Standings) -> Iterator[str]:
+    unrated = any(not line.group for line in table.standings)
+    if table.groups > 1:
+        yield f"These {table.groups} groups never met, so ranks and Elo hold only within a group."
+    if unrated:
+        yield "A bot with no rank is not rated: it has played no game that had a winner."
+    if table.groups == 1 and not unrated:
+        yield _settled(table)
+    if table.HasField("first_seat"):
+        seat = table.first_seat
+        yield f"The first seat won {_share(seat)}; with no advantage, {seat.expected:.1%}."
+
+
+def _settled(table: Standings) -> str:
+    count = table.settled_places
+    if count == len(table.standings):
+        return "Every place is settled."
+    known = {0: "No place is", 1: "First place is"}.get(count, f"The first {count} places are")
+    if not table.more_deals:
+        return f"{known} settled. Place {count + 1} is tied."
+    deals = f"{table.more_deals:,} more deal{'s' * (table.more_deals > 1)}"
+    return f"{known} settled. Place {count + 1} would take about {deals}, if the gaps hold."
+
+
+def _pairings(table: Standings) -> Iterator[str]:
+    """All of a few pairings. Of many, only the largest surprises."""
+    pairs = list(table.head_to_head)
+    if len(pairs) > _PAIRINGS_SHOWN:
+        pairs = [pair for pair in pairs if pair.surprising]
+        pairs.sort(key=lambda pair: -abs(pair.result.share - pair.result.expected))
+        verb = "departs" if len(pairs) < 2 else "depart"
+        yield f"Of the pairings, {len(pairs) or 'none'} {verb} from the ratings. --json lists all."
+    for pair in pairs[:_PAIRINGS_SHOWN]:
+        bot, opponent = table.standings[pair.bot].bot, table.standings[pair.opponent].bot
+        surprise = f", but the ratings predict {pair.result.expected:.1%}" * pair.surprising
+        yield f"{bot} against {opponent}: won {_share(pair.result)}{surprise}."
+
+
+def _share(result: WinShare) -> str:
+    return f"{result.share:.1%} ({result.low:.1%} to {result.high:.1%}) of {result.games:,}"

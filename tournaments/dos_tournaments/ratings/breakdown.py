@@ -4,10 +4,10 @@ In the games given here, all of which have a winner, a bot is its line in the st
 """
 
 import numpy as np
-from scipy.special import expit, softmax
+from scipy.special import expit
 
 from dos_proto.v1.standings_pb2 import HeadToHead, WinShare
-from dos_tournaments.ratings.fit import ELO_PER_UNIT
+from dos_tournaments.ratings.fit import ELO_PER_UNIT, chances
 from dos_tournaments.ratings.outcomes import Floats, Outcomes
 from dos_tournaments.ratings.shares import Shares
 
@@ -34,5 +34,5 @@ def head_to_head(games: Outcomes, elo: Floats) -> list[HeadToHead]:
 
 def first_seat(games: Outcomes, elo: Floats) -> WinShare:
     shares = Shares.of(np.zeros_like(games.deal), games.deal, games.winner == 0)
-    expected = softmax(elo[games.seats] / ELO_PER_UNIT, axis=1)[:, 0].mean(keepdims=True)
+    expected = chances(elo / ELO_PER_UNIT, games.seats.T)[0].mean(keepdims=True)
     return shares.messages(expected, np.arange(1))[0]

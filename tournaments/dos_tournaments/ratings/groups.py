@@ -9,7 +9,7 @@ def groups_of(outcomes: Outcomes) -> list[Ints]:
     """Each group's bots, largest group first. A bot with no decided game is in none."""
     wins = outcomes.head_to_head()
     met = (wins + wins.T) > 0
-    left = met.any(axis=0)
+    left = np.asarray(met.any(axis=0))
     groups: list[Ints] = []
     while left.any():
         before = left.copy()

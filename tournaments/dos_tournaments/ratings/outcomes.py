@@ -39,6 +39,8 @@ class Outcomes:
         return np.bincount(bots.ravel(), minlength=len(self.names))
 
     def where(self, keep: NDArray[np.bool_]) -> "Outcomes":
+        if keep.all():
+            return self
         columns = (self.number, self.seats, self.winner, self.deal, self.forfeited)
         return Outcomes(self.names, *(column[keep] for column in columns))
 

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from scipy.special import betainc, ndtri
 
 from dos_proto.v1.standings_pb2 import WinShare
-from dos_tournaments.ratings.fit import critical_value, degrees_of_freedom
+from dos_tournaments.ratings.caution import critical_value, inflation, unseen_share
 from dos_tournaments.ratings.outcomes import Floats, Ints
 
 # Where results are too one-sided to show how alike a deal's games are, they count as one game.
@@ -34,10 +34,11 @@ class Shares:
         cell_games, cell_wins = np.bincount(cell), np.bincount(cell, won)
         games, wins = np.bincount(row, cell_games), np.bincount(row, cell_wins)
         deals, share = np.bincount(row), wins / games
-        scatter = np.bincount(row, (cell_wins - share[row] * cell_games) ** 2)
-        scatter = scatter * (1 + 1 / degrees_of_freedom(deals)) + _PRIOR_WEIGHT * games / deals
-        worth = games * (wins * (1 - share) + _PRIOR_WEIGHT) / scatter
-        worth = np.where(deals == 1, 1.0, worth)  # One deal shows no scatter.
+        scatter = np.bincount(row, (cell_wins - share[row] * cell_games) ** 2).astype(np.float64)
+        if_independent = wins * (1 - share)
+        scatter = scatter + if_independent * unseen_share(scatter, if_independent, deals)
+        scatter = scatter * inflation(deals) + _PRIOR_WEIGHT * games / deals
+        worth = games * (if_independent + _PRIOR_WEIGHT) / scatter
         return Shares(subjects, games.astype(np.int64), wins.astype(np.int64), deals, worth)
 
     def messages(self, expected: Floats, rows: Ints) -> list[WinShare]:
