@@ -212,8 +212,10 @@ class Client:
 
     # Results
 
-    def standings(self, tournament: int = 0) -> Standings:
-        request = rpc.GetStandingsRequest(competition=self.competition, tournament=tournament)
+    def standings(self, tournament: int = 0, anchor: str = "") -> Standings:
+        request = rpc.GetStandingsRequest(
+            competition=self.competition, tournament=tournament, anchor=anchor
+        )
         return self._server.call(self._stub.GetStandings, request).standings
 
     def games(

@@ -41,6 +41,17 @@ def test_run_standings_and_rate_agree(played):
     assert NASTY in dos("standings", cwd=home).stdout
 
 
+def test_a_pinned_bot_has_1500_and_the_gaps_stay(played):
+    home, printed = played
+    pinned = dos_json("standings", "--anchor", "HOUSE:random", cwd=home)["standings"]
+    shifts = [
+        new["elo"] - old["elo"] for new, old in zip(pinned, printed["standings"], strict=True)
+    ]
+    assert max(shifts) - min(shifts) < 0.03
+    assert [(s["low"], s["high"]) for s in pinned if s["bot"] == "house:random"] == [(1500, 1500)]
+    assert "no bot 'nobody'" in dos("standings", "--anchor", "nobody", cwd=home, status=1).stderr
+
+
 def test_every_pairing_plays_the_same_deals_from_both_seats(played):
     decks = {}
     for game in exported(played[0] / "dos-data"):

@@ -58,11 +58,15 @@ class Results:
         with self.database.read() as session:
             return describe(session, found)
 
-    def standings(self, tournament: int = 0) -> Standings:
+    def standings(self, tournament: int = 0, anchor: str = "") -> Standings:
         found = self.find(tournament)
         with self.database.read() as session:
             about = describe(session, found)
-        standings = Standings.FromString(_rated(self.database, about.SerializeToString()))
+            if found.competition_id and not anchor:
+                anchor = competitions.settings_of(
+                    session.get_one(Competition, found.competition_id)
+                ).anchor
+        standings = Standings.FromString(_rated(self.database, about.SerializeToString(), anchor))
         standings.tournament.CopyFrom(about)
         standings.provisional = found.state != State.FINISHED
         return standings
@@ -134,12 +138,12 @@ def _place_of(bot: str, names: list[str], tournament: Tournament) -> int:
 
 
 @lru_cache(256)
-def _rated(database: Database, about: bytes) -> bytes:
+def _rated(database: Database, about: bytes, anchor: str) -> bytes:
     """Teams ask far more often than the games or the entries, which `about` sums up, change."""
     with database.read() as session:
         described = results_pb2.Tournament.FromString(about)
         outcomes = games.outcomes(session, session.get_one(Tournament, described.id))
-    return standings_of(outcomes, error_rate(described.goal)).SerializeToString()
+    return standings_of(outcomes, error_rate(described.goal), anchor).SerializeToString()
 
 
 def describe(session: Session, tournament: Tournament) -> results_pb2.Tournament:

@@ -92,6 +92,7 @@ class Settings(google.protobuf.message.Message):
     INTERVAL_FIELD_NUMBER: builtins.int
     PACKAGES_FIELD_NUMBER: builtins.int
     MAX_GAMES_FIELD_NUMBER: builtins.int
+    ANCHOR_FIELD_NUMBER: builtins.int
     deals: builtins.int
     """For each pairing."""
     submissions_per_day: builtins.int
@@ -100,6 +101,8 @@ class Settings(google.protobuf.message.Message):
     """In which times are shown, such as "Europe/Berlin". The default is UTC."""
     max_games: builtins.int
     """With 3 or 4 seats, only some groups play if all would be more games than this."""
+    anchor: builtins.str
+    """A bot to pin at 1500 Elo in all standings, so that they can be compared over time."""
     @property
     def rules(self) -> dos_proto.v1.game_pb2.Rules: ...
     @property
@@ -138,9 +141,10 @@ class Settings(google.protobuf.message.Message):
         interval: google.protobuf.duration_pb2.Duration | None = ...,
         packages: collections.abc.Iterable[builtins.str] | None = ...,
         max_games: builtins.int = ...,
+        anchor: builtins.str = ...,
     ) -> None: ...
     def HasField(self, field_name: typing.Literal["deadline", b"deadline", "deals", b"deals", "interval", b"interval", "length", b"length", "limits", b"limits", "rules", b"rules", "time_budget", b"time_budget"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["deadline", b"deadline", "deals", b"deals", "house_bots", b"house_bots", "interval", b"interval", "length", b"length", "limits", b"limits", "max_games", b"max_games", "packages", b"packages", "rules", b"rules", "submissions_per_day", b"submissions_per_day", "time_budget", b"time_budget", "time_zone", b"time_zone"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["anchor", b"anchor", "deadline", b"deadline", "deals", b"deals", "house_bots", b"house_bots", "interval", b"interval", "length", b"length", "limits", b"limits", "max_games", b"max_games", "packages", b"packages", "rules", b"rules", "submissions_per_day", b"submissions_per_day", "time_budget", b"time_budget", "time_zone", b"time_zone"]) -> None: ...
     def WhichOneof(self, oneof_group: typing.Literal["length", b"length"]) -> typing.Literal["deals", "time_budget"] | None: ...
 
 global___Settings = Settings

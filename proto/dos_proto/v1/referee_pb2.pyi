@@ -938,15 +938,19 @@ class GetStandingsRequest(google.protobuf.message.Message):
 
     COMPETITION_FIELD_NUMBER: builtins.int
     TOURNAMENT_FIELD_NUMBER: builtins.int
+    ANCHOR_FIELD_NUMBER: builtins.int
     competition: builtins.str
     tournament: builtins.int
+    anchor: builtins.str
+    """A bot to pin at 1500 Elo, in place of the competition's setting."""
     def __init__(
         self,
         *,
         competition: builtins.str = ...,
         tournament: builtins.int = ...,
+        anchor: builtins.str = ...,
     ) -> None: ...
-    def ClearField(self, field_name: typing.Literal["competition", b"competition", "tournament", b"tournament"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["anchor", b"anchor", "competition", b"competition", "tournament", b"tournament"]) -> None: ...
 
 global___GetStandingsRequest = GetStandingsRequest
 

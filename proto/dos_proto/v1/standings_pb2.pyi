@@ -163,6 +163,7 @@ class Standings(google.protobuf.message.Message):
     GROUPS_FIELD_NUMBER: builtins.int
     HEAD_TO_HEAD_FIELD_NUMBER: builtins.int
     FIRST_SEAT_FIELD_NUMBER: builtins.int
+    ANCHOR_FIELD_NUMBER: builtins.int
     provisional: builtins.bool
     """True while games are still to be played."""
     settled_places: builtins.int
@@ -177,6 +178,8 @@ class Standings(google.protobuf.message.Message):
     """
     groups: builtins.int
     """How many groups of rated bots there are. More than 1 if some never met."""
+    anchor: builtins.str
+    """The bot that is pinned at 1500 Elo. Empty if the mean is."""
     @property
     def standings(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___Standing]:
         """Group by group, best first. Bots that are not rated come last."""
@@ -207,8 +210,9 @@ class Standings(google.protobuf.message.Message):
         groups: builtins.int = ...,
         head_to_head: collections.abc.Iterable[global___HeadToHead] | None = ...,
         first_seat: global___WinShare | None = ...,
+        anchor: builtins.str = ...,
     ) -> None: ...
     def HasField(self, field_name: typing.Literal["first_seat", b"first_seat", "tournament", b"tournament"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["error_rate", b"error_rate", "first_seat", b"first_seat", "groups", b"groups", "head_to_head", b"head_to_head", "more_deals", b"more_deals", "provisional", b"provisional", "settled_places", b"settled_places", "standings", b"standings", "tournament", b"tournament"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["anchor", b"anchor", "error_rate", b"error_rate", "first_seat", b"first_seat", "groups", b"groups", "head_to_head", b"head_to_head", "more_deals", b"more_deals", "provisional", b"provisional", "settled_places", b"settled_places", "standings", b"standings", "tournament", b"tournament"]) -> None: ...
 
 global___Standings = Standings

@@ -205,7 +205,7 @@ def test_the_export_has_every_team_and_the_source_that_played_the_final(arena):
 
 
 def test_the_host_adds_a_stage_and_a_team_verifies_the_whole(arena):
-    host, owls, hawks = arena.competition("Owls", "Hawks", house_bots=HOUSE)
+    host, owls, hawks = arena.competition("Owls", "Hawks", house_bots=HOUSE, anchor="house:eager")
     enter(owls, python_bot())
     enter(hawks, python_bot())
     seated(host)
@@ -217,3 +217,4 @@ def test_the_host_adds_a_stage_and_a_team_verifies_the_whole(arena):
     promised = [f"--hash={stage.commitment}" for stage in reopened.stages]
     verdict = dos_json("verify", "--server", owls.invitation, *promised)
     assert (verdict["verified"], verdict["games"]) == (True, 30)
+    assert [line.high for line in owls.standings().standings if line.bot == "house:eager"] == [1500]

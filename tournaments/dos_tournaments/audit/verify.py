@@ -151,7 +151,7 @@ class Audit:
         return Deal.of(self._secrets[stage], number)
 
     def _check_standings(self, outcomes: Outcomes) -> Iterator[str]:
-        true = standings_of(outcomes, error_rate(self.about.goal))
+        true = standings_of(outcomes, error_rate(self.about.goal), self.published.anchor)
         listed = [[line.bot for line in table.standings] for table in (self.published, true)]
         if listed[0] != listed[1]:
             claimed, found = map(", ".join, listed)

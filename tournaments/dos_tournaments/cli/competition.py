@@ -24,6 +24,7 @@ _settings = options.together(
     click.option("--time-zone", metavar="ZONE", help="In which times are read and shown."),
     options.count("--deals", "For each pairing, in each tournament.  [default: 100]"),
     options.max_games,
+    options.anchor,
     click.option("--time-budget", metavar="LENGTH", help="In place of --deals, such as 30m."),
     click.option("--interval", metavar="LENGTH", help="Start tournaments this often, such as 6h."),
     click.option("--package", "packages", multiple=True, metavar="NAME", help="For the bots."),

@@ -43,6 +43,7 @@ data = click.option(
     "--data", type=FOLDER, metavar="DIR", help=f"The data folder.  [default: {DEFAULT_DATA}]"
 )
 max_games = count("--max-games", "With 3 or 4 seats, play only as many groups as fit in this.")
+anchor = click.option("--anchor", default="", metavar="BOT", help="Pin this bot at 1500 Elo.")
 workers = count("--workers", "Sittings at once.  [default: one for each core]")
 seed = click.option("--seed", help="Fix the cards. For trials only, since a bot could guess it.")
 no_sandbox = click.option(

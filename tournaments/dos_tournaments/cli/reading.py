@@ -51,14 +51,15 @@ def open_source(
 
 
 @click.command(epilog="Example: dos standings --tournament 2")
+@options.anchor
 @source_options
 @options.as_json
-def standings(tournament: int | None, as_json: bool, **source: Any) -> None:
+def standings(anchor: str, tournament: int | None, as_json: bool, **source: Any) -> None:
     """Print a tournament's standings."""
     from dos_tournaments.cli.standings import print_standings
 
     with open_source(**source) as results:
-        print_standings(results.standings(tournament or 0), as_json)
+        print_standings(results.standings(tournament or 0, anchor), as_json, anchor)
 
 
 @click.command(epilog="Example: dos site --out site")
@@ -200,8 +201,9 @@ def logs(
 
 @click.command(epilog="Example: dos rate games.jsonl")
 @click.argument("file", type=click.Path(dir_okay=False, allow_dash=True, path_type=Path))
+@options.anchor
 @options.as_json
-def rate(file: Path, as_json: bool) -> None:
+def rate(file: Path, anchor: str, as_json: bool) -> None:
     """Print the standings of the games in an export.
 
     Each line needs only `bots` and `winner`. `deal` and `forfeits` are used where present.
@@ -210,7 +212,7 @@ def rate(file: Path, as_json: bool) -> None:
     from dos_tournaments.export_file import read_outcomes
     from dos_tournaments.ratings.standings import standings_of
 
-    print_standings(standings_of(read_outcomes(file)), as_json)
+    print_standings(standings_of(read_outcomes(file), anchor=anchor), as_json, anchor)
 
 
 COMMANDS = [standings, site, replay, logs, rate]

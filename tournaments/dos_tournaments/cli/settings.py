@@ -20,7 +20,16 @@ _NUMBERS = {
     "submissions_per_day": "submissions_per_day",
 }
 _LISTS = {"house_rules": "rules.options", "house_bots": "house_bots", "packages": "packages"}
-_OTHERS = ["name", "edition", "deadline", "time_zone", "time_budget", "interval", "limits"]
+_OTHERS = [
+    "name",
+    "anchor",
+    "edition",
+    "deadline",
+    "time_zone",
+    "time_budget",
+    "interval",
+    "limits",
+]
 _EDITIONS = {"first": game_pb2.EDITION_FIRST, "second": game_pb2.EDITION_SECOND}
 
 
@@ -57,6 +66,8 @@ def as_message(given: Mapping[str, Any], time_zone: str = "") -> tuple[Settings,
         getattr(*holder(_LISTS[key])).extend(_words(key, given[key]))
     for key in {"time_budget", "interval"} & given.keys():
         getattr(*holder(key)).seconds = parse_duration(given[key])
+    if "anchor" in given:
+        setattr(*holder("anchor"), " ".join(_words("anchor", given["anchor"])))
     if "edition" in given:
         if (edition := _EDITIONS.get(str(given["edition"]).strip().lower())) is None:
             raise UserError(f"There is no edition {given['edition']!r}. Choose first or second.")

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from dos_proto.v1.results_pb2 import Tournament
 from dos_proto.v1.standings_pb2 import Standing, Standings, WinShare
+from dos_referee.errors import UserError
 from dos_referee.protocol.messages import read_rules
 from dos_referee.text import harmless
 from dos_tournaments.cli.output import print_json, print_table
@@ -16,7 +17,10 @@ def title(tournament: Tournament) -> str:
     return f"{name} {tournament.id}{' (final)' * tournament.final}: {read_rules(tournament.rules)}"
 
 
-def print_standings(table: Standings, as_json: bool = False) -> None:
+def print_standings(table: Standings, as_json: bool = False, anchor: str = "") -> None:
+    """`anchor` is the bot that the user asked to have pinned."""
+    if anchor and not table.anchor:
+        raise UserError(f"There is no bot {anchor!r} to pin.")
     if as_json:
         print_json(table)
         return
@@ -64,6 +68,13 @@ def _findings(table: Standings) -> Iterator[str]:
         yield "A bot with no rank is not rated: it has played no game that had a winner."
     if table.groups == 1 and not unrated:
         yield _settled(table)
+    about = table.tournament
+    if table.settled_places < about.goal.places and not table.provisional:
+        yield f"Not settled: the budget of {about.goal.max_deals:,} deals is spent."
+    if about.fewest_meetings != about.most_meetings:
+        yield f"Pairs of bots met in {about.fewest_meetings:,} to {about.most_meetings:,} games."
+    if table.anchor:
+        yield f"{table.anchor} is pinned at 1500, so each interval is of the gap to it."
     if table.HasField("first_seat"):
         seat = table.first_seat
         yield f"The first seat won {_share(seat)}; with no advantage, {seat.expected:.1%}."

@@ -31,7 +31,7 @@ class Fit:
     @property
     def margin(self) -> Floats:
         """Half the width of each bot's 95% interval."""
-        return critical_value(self.deals) * np.sqrt(np.diag(self.covariance))
+        return critical_value(self.deals) * np.sqrt(np.abs(np.diag(self.covariance)))
 
 
 @dataclass(frozen=True)
@@ -65,7 +65,7 @@ def chances(strengths: Floats, seats: Ints) -> Floats:
     return np.asarray(softmax(strengths[np.ascontiguousarray(seats)], axis=0))
 
 
-def fit(games: Outcomes) -> Fit:
+def fit(games: Outcomes, pinned: str = "") -> Fit:
     """For one group of two or more bots, in games that all have a winner."""
     size = len(games.names)
     tables = _summed(games)
@@ -73,7 +73,9 @@ def fit(games: Outcomes) -> Fit:
 
     wins, played = games.count(games.winning_bot), games.count(games.seats)
     anchors = (wins > 0) & (wins < played)
-    if not anchors.any():
+    if pinned in games.names:
+        anchors = np.array(games.names) == pinned
+    elif not anchors.any():
         anchors[:] = True
     centring = np.eye(size) - anchors / anchors.sum()
 

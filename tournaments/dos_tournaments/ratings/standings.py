@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from dos_proto.v1.standings_pb2 import Standings
+from dos_referee.text import folded
 from dos_tournaments.ratings.breakdown import first_seat, head_to_head
 from dos_tournaments.ratings.fit import Fit, fit
 from dos_tournaments.ratings.groups import groups_of
@@ -12,9 +13,10 @@ from dos_tournaments.ratings.outcomes import NO_WINNER, Outcomes
 from dos_tournaments.ratings.places import places_of
 
 
-def standings_of(outcomes: Outcomes, error_rate: float = 0.05) -> Standings:
+def standings_of(outcomes: Outcomes, error_rate: float = 0.05, anchor: str = "") -> Standings:
     """`error_rate` is the level of the tests of places and ranks. Intervals are always 95%."""
-    table = Standings(error_rate=error_rate)
+    pinned = next((name for name in outcomes.names if folded(name) == folded(anchor)), "")
+    table = Standings(error_rate=error_rate, anchor=pinned)
     if len(outcomes.names) < 2:  # The rest were disqualified, and all games went with them.
         return table
     decided = outcomes.where(outcomes.winner != NO_WINNER)
@@ -40,7 +42,7 @@ def standings_of(outcomes: Outcomes, error_rate: float = 0.05) -> Standings:
 
 def _add_group(table: Standings, games: Outcomes) -> int:
     """Gives the number of places that are settled within the group."""
-    fitted = fit(games)
+    fitted = fit(games, table.anchor)
     elo = np.round(fitted.elo, 2)  # So that the last bits of a float break no tie.
     order = sorted(range(len(elo)), key=lambda bot: (-elo[bot], games.names[bot]))
     fitted = Fit(elo[order], fitted.covariance[np.ix_(order, order)], fitted.deals[order])

@@ -79,6 +79,8 @@ def _results(
     for line in Results(folder.database).standings(graded.id).standings:
         bot = outcomes.names.index(line.bot)
         row = results[line.bot] = {key: getattr(line, key) for key in _FROM_STANDINGS}
+        if not line.group:  # It has no game with a winner, and so no rating.
+            row |= dict.fromkeys(["rank", "elo", "low", "high"], "")
         row["tournament"] = graded.id
         for other, name in enumerate(outcomes.names):
             if name.startswith(HOUSE_PREFIX):

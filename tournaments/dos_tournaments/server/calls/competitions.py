@@ -50,7 +50,7 @@ class CompetitionCalls(Calls):
             competition = competitions.find(session, request.competition)
             old = competitions.settings_of(competition)
             self._apply(session, competition, changed(old, request.settings, request.update_mask))
-        self.director.wake()
+        self.director.wake(site=True)
         return rpc.UpdateCompetitionResponse(competition=competition_message(competition))
 
     def GetCompetition(

@@ -8,6 +8,7 @@ from typing import IO
 
 from dos_proto.v1 import referee_pb2 as rpc
 from dos_referee.limits import MIB
+from dos_referee.text import MAX_NAME
 from dos_tournaments.audit.publish import write_audit_files
 from dos_tournaments.errors import NotNow
 from dos_tournaments.results import Results
@@ -21,7 +22,9 @@ class ResultCalls(Calls):
     def GetStandings(
         self, request: rpc.GetStandingsRequest, context: Context
     ) -> rpc.GetStandingsResponse:
-        standings = self.results(request.competition).standings(request.tournament)
+        standings = self.results(request.competition).standings(
+            request.tournament, request.anchor[:MAX_NAME]
+        )
         return rpc.GetStandingsResponse(standings=standings)
 
     def ListGames(self, request: rpc.ListGamesRequest, context: Context) -> rpc.ListGamesResponse:
