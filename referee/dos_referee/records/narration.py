@@ -24,6 +24,7 @@ _FACES = {
 _CAUSES = {
     ev.DrawCause.DOUBLE_COLOUR_MATCH: " for the double colour match",
     ev.DrawCause.CAUGHT: " for being caught",
+    ev.DrawCause.ACTION_CARD: " for the action card",
     ev.DrawCause.DEMAND: " for the demand",
 }
 _COUNTS = {1: "one", 2: "two", 3: "three", 4: "four"}
