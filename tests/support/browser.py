@@ -4,7 +4,12 @@ from axe_playwright_python.sync_playwright import Axe
 
 
 def assert_accessible(page):
-    found = Axe().run(page).response["violations"]
+    # Preloading would fetch the style sheets, which a page from file:// may not do.
+    found = (
+        Axe()
+        .run(page, options={"preload": False, "resultTypes": ["violations"]})
+        .response["violations"]
+    )
     serious = {
         violation["id"]: [node["html"] for node in violation["nodes"][:3]]
         for violation in found
