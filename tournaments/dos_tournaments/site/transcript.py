@@ -38,15 +38,13 @@ def _in_sentences(frames: list[Frame]) -> str:
 
 def _run_together(sentences: list[str]) -> str:
     """Names a seat once for all that it does in a row, since names can be long."""
-    runs = []
-    for subject, run in groupby(sentences, lambda sentence: sentence.partition(" ")[0]):
-        first, *more = run
-        if subject.startswith("{"):
-            for sentence in more:
-                first = f"{first.removesuffix('.')};{sentence.removeprefix(subject)}"
-            more = []
-        runs += [first, *more]
-    return " ".join(runs)
+    text, goes_on = "", None
+    for sentence in sentences:
+        subject, _, rest = sentence.partition(" ")
+        text = f"{text[:-1]}; {rest}" if subject == goes_on else f"{text} {sentence}"
+        is_one_sentence = rest.endswith(".") and ". " not in rest
+        goes_on = subject if subject.startswith("{") and is_one_sentence else None
+    return text.lstrip()
 
 
 def _in_notation(frames: list[Frame]) -> str:

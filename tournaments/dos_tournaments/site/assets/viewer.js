@@ -205,7 +205,9 @@
     }
   }
 
+  let moving = false;
   function settle() {
+    if (!moving) return;  // Asking for the animations makes the browser work out every style.
     for (const animation of document.getAnimations()) animation.finish();
     for (const ghost of document.querySelectorAll(".v-ghost")) ghost.remove();
   }
@@ -257,7 +259,8 @@
     at = to;
     drawTable(frames[at]);
     drawStory(frames[at]);
-    if (before) moveCards(before, forwards);
+    moving = before !== null;
+    if (moving) moveCards(before, forwards);
   }
 
   let addressTimer;
