@@ -75,8 +75,8 @@ def test_the_site_stands_alone_and_keeps_names_as_text(played):
         text = page.read_text() if page.suffix == ".html" else ""
         assert "<script>&" not in text
         assert "private words" not in text
-        links = {(page.parent / to).resolve() for to in re.findall(r'href="(?!data:)(.*?)"', text)}
-        unread += links - reached
+        links = re.findall(r'(?:href|src)="(?!data:)([^"#]+)', text)
+        unread += {(page.parent / to).resolve() for to in links} - reached
     assert reached == {path for path in site.rglob("[!.]*") if path.is_file()}
     assert sum(page.name.startswith("game-") for page in reached) == 18
 

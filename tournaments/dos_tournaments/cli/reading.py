@@ -62,11 +62,28 @@ def standings(anchor: str, tournament: int | None, as_json: bool, **source: Any)
         print_standings(results.standings(tournament or 0, anchor), as_json, anchor)
 
 
+def _replays(text: str) -> str:
+    if text not in ("auto", "all") and not (text.isdecimal() and len(text) < 10):
+        raise ValueError(f"{text} is not a whole number, all or auto.")
+    return text
+
+
+replays_option = click.option(
+    "--replays",
+    type=_replays,
+    metavar="N|all|auto",
+    help="Replays on the site for each pairing. The folder remembers it.  [default: auto]",
+)
+
+
 @click.command(epilog="Example: dos site --out site")
 @click.option("--out", type=options.FOLDER, metavar="DIR", required=True, help="Where to write.")
+@replays_option
 @source_options
 @options.as_json
-def site(out: Path, tournament: int | None, as_json: bool, **source: Any) -> None:
+def site(
+    out: Path, replays: str | None, tournament: int | None, as_json: bool, **source: Any
+) -> None:
     """Write the static site, with every finished tournament.
 
     From a data folder, the latest or named tournament is included even if it is unfinished.
@@ -78,7 +95,9 @@ def site(out: Path, tournament: int | None, as_json: bool, **source: Any) -> Non
     check_site_folder(out)
     with open_source(**source) as results:
         if isinstance(results, Results):
-            index = build_site(results.database, out, results.find(tournament or 0))
+            index = build_site(results.database, out, results.find(tournament or 0), replays)
+        elif replays:
+            raise UserError("--replays needs the data folder. On the server, add --data DIR.")
         else:
             index = results.download_site(out)
     report({"index": str(index)}, f"Open {index}", as_json)

@@ -5,8 +5,10 @@ from pathlib import Path
 
 import click
 
+from dos_referee.errors import UserError
 from dos_referee.rules.settings import Rules
 from dos_tournaments.cli import options
+from dos_tournaments.cli.reading import replays_option
 from dos_tournaments.cli.stages import FAREWELL, goal_options, play_here, read_goal
 from dos_tournaments.schedule import DEFAULT_DEALS, Shape
 
@@ -21,6 +23,7 @@ from dos_tournaments.schedule import DEFAULT_DEALS, Shape
 @options.workers
 @options.data
 @click.option("--site", type=options.FOLDER, metavar="DIR", help="Write the site here afterwards.")
+@replays_option
 @options.no_sandbox
 @options.as_json
 def run(
@@ -34,6 +37,7 @@ def run(
     workers: int | None,
     data: Path | None,
     site: Path | None,
+    replays: str | None,
     no_sandbox: bool,
     as_json: bool,
 ) -> None:
@@ -71,11 +75,13 @@ def run(
     Shape.of(len(bots), rules.seats, deals, max_games or 0)  # It refuses what cannot be played.
     if site:
         check_site_folder(site)
+    elif replays:
+        raise UserError("--replays is for the site. Add --site DIR.")
     with open_folder(data or options.DEFAULT_DATA, playing=True) as folder:
         tournament_id = run_until_interrupted(lambda: play(folder), FAREWELL)
         print_standings(Results(folder.database).standings(tournament_id), as_json)
         if site:
-            output.note(f"Open {build_site(folder.database, site)}")
+            output.note(f"Open {build_site(folder.database, site, replays=replays)}")
 
 
 COMMANDS = [run]

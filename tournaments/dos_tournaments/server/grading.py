@@ -1,6 +1,5 @@
 """What a host needs for grading: each team's final source, and one table."""
 
-import csv
 import io
 import re
 import zipfile
@@ -13,6 +12,7 @@ from dos_referee.text import folded
 from dos_sdk.sources import HOUSE_PREFIX
 from dos_tournaments.folder import DataFolder
 from dos_tournaments.results import Results
+from dos_tournaments.spreadsheet import as_csv
 from dos_tournaments.store import games, submissions, teams, tournaments
 from dos_tournaments.store.competitions import settings_of
 from dos_tournaments.store.models import Competition, State, Submission, Team, Tournament
@@ -99,13 +99,4 @@ def _folder_name(team: Team, taken: set[str]) -> str:
 
 def _as_csv(rows: list[dict[str, object]]) -> bytes:
     columns = list(dict.fromkeys([*_COLUMNS, *_FROM_STANDINGS, *(k for row in rows for k in row)]))
-    text = io.StringIO()
-    writer = csv.DictWriter(text, columns)
-    writer.writeheader()
-    writer.writerows({key: _inert(value) for key, value in row.items()} for row in rows)
-    return text.getvalue().encode("utf-8-sig")  # Without the mark, Excel garbles accents.
-
-
-def _inert(value: object) -> object:
-    """A spreadsheet would run text that starts like a formula, also after a semicolon."""
-    return re.sub(r"(^|;)(?=\s*[=+\-@])", r"\1'", value) if isinstance(value, str) else value
+    return as_csv(columns, rows).encode()

@@ -1,6 +1,8 @@
 """Writing the site into a folder, so that a reader never meets a half-written page."""
 
+import hashlib
 import shutil
+from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 
@@ -9,14 +11,19 @@ from sqlmodel import col, select
 
 from dos_referee.errors import UserError
 from dos_tournaments.audit.publish import write_audit_files
-from dos_tournaments.results import Results
-from dos_tournaments.site.pages import index_page, tournament_pages
+from dos_tournaments.audit.verify import GAMES, MANIFEST
+from dos_tournaments.site.front_pages import front_pages
+from dos_tournaments.site.published import Published, histories
 from dos_tournaments.site.rendering import ASSETS, Page
+from dos_tournaments.site.replays import AUTO, Allowance
+from dos_tournaments.site.tournament_pages import tournament_pages
 from dos_tournaments.store.database import Database
-from dos_tournaments.store.models import UNENDED, State, Tournament
+from dos_tournaments.store.models import State, Tournament
 
 _LOCK = ".dos-site.lock"
 _MARK = ".dos-site"
+_REPLAYS = ".dos-replays"
+_AUDITED = ".dos-audit"
 
 
 def check_site_folder(folder: Path) -> None:
@@ -24,52 +31,117 @@ def check_site_folder(folder: Path) -> None:
         raise UserError(f"{folder} holds another site's index.html. Choose another folder.")
 
 
-def build_site(database: Database, folder: Path, also: Tournament | None = None) -> Path:
-    """Write every finished tournament, and `also` even if it is not. Gives the page to open."""
+def build_site(
+    database: Database, folder: Path, also: Tournament | None = None, replays: str | None = None
+) -> Path:
+    """Write every finished tournament, and `also` even if it is not. Gives the page to open.
+
+    The folder remembers `replays`, so that a server does not undo what its host asked for.
+    """
     check_site_folder(folder)
     folder.mkdir(parents=True, exist_ok=True)
     with FileLock(folder / _LOCK):
-        (folder / _MARK).write_text("This folder is written by DOS Arena.\n")
-        shown = col(Tournament.finished_at).is_not(None) | (
-            col(Tournament.id) == (also and also.id)
-        )
-        with database.read() as session:
-            newest_first = select(Tournament).where(shown).order_by(col(Tournament.id).desc())
-            tournaments = session.exec(newest_first).all()
-            unended = select(Tournament.id).where(col(Tournament.state).in_(UNENDED))
-            under_way = session.exec(unended).all()
+        _write(folder / _MARK, b"This folder is written by DOS Arena.\n")
+        if replays:
+            _write(folder / _REPLAYS, replays.encode())
+        asked = _read(folder / _REPLAYS).decode() or AUTO
         for asset in ASSETS.iterdir():
-            _write(folder, Page(f"assets/{asset.name}", asset.read_text(encoding="utf-8")))
+            _write(folder / "assets" / asset.name, asset.read_bytes())
 
-        all_standings = [Results(database).standings(each.id) for each in tournaments]
-        for tournament, standings in zip(tournaments, all_standings, strict=True):
-            home = folder / f"tournament-{tournament.id}"
-            stamp = f"{version('dos-arena')}\n{standings}"
-            if (home / _MARK).is_file() and (home / _MARK).read_text(encoding="utf-8") == stamp:
-                continue
-            written = {
-                _write(home, page) for page in tournament_pages(database, tournament, standings)
-            }
-            for stale in set(home.glob("*.html")) - written:
-                stale.unlink()
-            if tournament.state == State.FINISHED:
-                write_audit_files(database, tournament, home / "audit")
-            _write(home, Page(_MARK, stamp))
-        _write(
-            folder, index_page(all_standings, [Results(database).tournament(n) for n in under_way])
-        )
-        kept = {f"tournament-{tournament.id}" for tournament in tournaments}
-        for mark in folder.glob(f"tournament-*/{_MARK}"):
+        every = _newest_first(database, also)
+        for each in reversed(every):  # A page links to earlier tournaments.
+            _write_audit(database, each, folder / each.folder)
+            allowance = Allowance(asked, _is_superseded(each, every))
+            _write_tournament(database, each, every, allowance, folder / each.folder)
+        written = {_write_page(folder, page) for page in front_pages(database, every)}
+        for stale in set(folder.glob("competition-[0-9]*.html")) - written:
+            stale.unlink()
+        kept = {each.folder for each in every}
+        for mark in list(folder.glob(f"tournament-*/{_MARK}")):
             if mark.parent.name not in kept:
                 shutil.rmtree(mark.parent)
     return folder / "index.html"
 
 
-def _write(folder: Path, page: Page) -> Path:
-    path, content = folder / page.path, page.text.encode()
+def _newest_first(database: Database, also: Tournament | None) -> list[Published]:
+    shown = col(Tournament.finished_at).is_not(None) | (col(Tournament.id) == (also and also.id))
+    with database.read() as session:
+        query = select(Tournament).where(shown).order_by(col(Tournament.id).desc())
+        tournaments = session.exec(query).all()
+    return [Published.of(database, each) for each in tournaments]
+
+
+def _is_superseded(published: Published, every: list[Published]) -> bool:
+    ours = published.tournament
+    return bool(ours.competition_id) and any(
+        other.competition_id == ours.competition_id
+        and other.state == State.FINISHED
+        and (other.final, other.id) > (ours.final, ours.id)
+        and other.id > ours.id
+        for other in (each.tournament for each in every)
+    )
+
+
+def _write_tournament(
+    database: Database,
+    published: Published,
+    every: list[Published],
+    allowance: Allowance,
+    home: Path,
+) -> None:
+    history = histories(published, every)
+    stamp = _stamp(_design(), published.table, published.versions, history, allowance)
+    if _read(home / _MARK) == stamp and (home / "index.html").exists():
+        return
+    _write(home / _MARK, b"")  # If this is interrupted, the old stamp is true no longer.
+    pages = tournament_pages(database, published, history, allowance)
+    written = {_write_page(home, page) for page in pages}
+    for stale in set(home.glob("*.html")) - written:
+        stale.unlink()
+    _write(home / _MARK, stamp)
+
+
+def _write_audit(database: Database, published: Published, home: Path) -> None:
+    """It has a stamp of its own, since it is large and no template changes it."""
+    stamp = _stamp(published.table)
+    files = [home / "audit" / name for name in (GAMES, MANIFEST)]
+    if _read(home / _AUDITED) == stamp and all(file.exists() for file in files):
+        return
+    (home / _AUDITED).unlink(missing_ok=True)
+    if published.tournament.state == State.FINISHED:
+        write_audit_files(database, published.tournament, home / "audit")
+        _write(home / _AUDITED, stamp)
+    else:
+        for file in files:
+            file.unlink(missing_ok=True)
+
+
+@cache
+def _design() -> str:
+    """Changes with any template, asset or code of the site, even within one version."""
+    digest = hashlib.sha256()
+    for path in sorted(ASSETS.parent.rglob("*.*")):
+        if path.is_file() and "__pycache__" not in path.parts:
+            digest.update(path.read_bytes())
+    return digest.hexdigest()
+
+
+def _stamp(*inputs: object) -> bytes:
+    return hashlib.sha256(repr((version("dos-arena"), *inputs)).encode()).hexdigest().encode()
+
+
+def _read(path: Path) -> bytes:
+    return path.read_bytes() if path.is_file() else b""
+
+
+def _write_page(folder: Path, page: Page) -> Path:
+    _write(folder / page.path, page.text.encode())
+    return folder / page.path
+
+
+def _write(path: Path, content: bytes) -> None:
     if not path.is_file() or path.read_bytes() != content:
         path.parent.mkdir(parents=True, exist_ok=True)
         unfinished = path.with_name(f".{path.name}.part")
         unfinished.write_bytes(content)
         unfinished.replace(path)
-    return path

@@ -17,7 +17,15 @@ _TEMPLATES = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_TEMPLATES.filters.update(card_name=card_name, rules=read_rules, thousands="{:,}".format)
+_TEMPLATES.filters.update(
+    card_name=card_name,
+    rules=read_rules,
+    thousands="{:,}".format,
+    whole="{:.0f}".format,
+    percent="{:.1%}".format,
+    counted=lambda count, noun: f"{count:,} {noun}{'s' * (count != 1)}",
+    day=lambda moment: moment.ToDatetime().date().isoformat(),
+)
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,317 @@
+import csv
+import json
+import random
+import re
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import pytest
+from google.protobuf.json_format import MessageToDict
+
+from dos_proto.v1.competition_pb2 import Settings
+from dos_proto.v1.standings_pb2 import Standings
+from dos_referee.limits import Limits
+from dos_referee.rules.settings import Rules
+from dos_referee.seats.account import SeatReport
+from dos_referee.sitting import SittingResult
+from dos_referee.table import Table
+from dos_referee.verdicts import resigned
+from dos_tournaments.entrants import Entrant
+from dos_tournaments.folder import open_folder
+from dos_tournaments.ratings.outcomes import Outcomes
+from dos_tournaments.results import Results
+from dos_tournaments.settings import completed
+from dos_tournaments.site import build, findings, replays, selection
+from dos_tournaments.site.build import build_site
+from dos_tournaments.site.installing import installing
+from dos_tournaments.site.ladder import ladders
+from dos_tournaments.store import competitions, tournaments
+from dos_tournaments.store.models import Competition, State, Team
+from dos_tournaments.store.summaries import Drama
+from tests.support.browser import assert_accessible, assert_fits
+from tests.support.system import dos
+
+MARKUP = '"><img src=x onerror=alert(1)>'
+FORMULA = "=1+1;@A1/../x"
+NAMES = [MARKUP, FORMULA, "W" * 40, "quitter"]
+STYLE = {"turns": 10, "cards": 15, "colour_matches": 2, "draws": 3, "calls": 3, "missed_calls": 1}
+
+
+@cache
+def game(rules, deal, luck, quitter):
+    table, rng = Table(rules, deal, {}), random.Random(luck)
+    while not table.game.over:
+        legal = table.game.legal
+        table.pick(max(range(len(legal)), key=lambda n: len(legal[n].cards) + 1.5 * rng.random()))
+        if quitter is not None:
+            table.forfeit({quitter: resigned()})
+            quitter = None
+    return table.result()
+
+
+def play(database, names, deals=1, seats=2, competition=None, finish=True, version="1"):
+    """Real games, stored as a tournament with no bot to start."""
+    entrants = tuple(Entrant(name, f"{version}-{name}") for name in names)
+    plan = tournaments.Plan(entrants, Rules.of("first", seats, 1), Limits(), deals, "pages")
+    with database.write() as session:
+        number = tournaments.create(session, plan, competition).id
+    report = SeatReport("private words", 10, 0.05, 0.0, 0.0, 20 << 20, STYLE)
+    for place, sitting in tournaments.unplayed_sittings(database, number):
+        quitter = next((n for n, each in enumerate(sitting.bundles) if "quitter" in each), None)
+        games = [game(sitting.rules, deal, place % 3, quitter) for deal in sitting.deals]
+        tournaments.save_sitting(database, number, place, SittingResult(games, [report] * seats))
+    if finish:
+        tournaments.stop_running(database, number, State.FINISHED)
+
+
+def open_competition(database, name="Cup"):
+    settings = Settings(packages=["scipy", "inner @ https://user:private@example.org/inner.whl"])
+    with database.write() as session:
+        competition = competitions.create(session, name)
+        competition.settings = MessageToDict(completed(settings))
+        session.add(
+            Team(competition_id=competition.id, name="a", folded_name="a", members="private Ann")
+        )
+        return competition.id
+
+
+def replays_in(site, tournament=1):
+    return {path.name for path in Path(site, f"tournament-{tournament}").glob("game-*.html")}
+
+
+def files_in(site):
+    """A file that is written again is a new file, however coarse the clock."""
+    found = {path: path.stat() for path in Path(site).rglob("[!.]*") if path.is_file()}
+    return {path.as_posix(): (stat.st_ino, stat.st_mtime_ns) for path, stat in found.items()}
+
+
+@pytest.fixture
+def database():
+    with open_folder(Path("dos-data"), playing=True) as folder:
+        yield folder.database
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    """Two tournaments of a competition, a wide one outside it, and one under way."""
+    home = tmp_path_factory.mktemp("pages")
+    with open_folder(home / "data", playing=True) as folder:
+        cup = open_competition(folder.database, MARKUP)
+        play(folder.database, NAMES[:2], competition=cup)
+        play(folder.database, NAMES, deals=2, competition=cup, version="2")
+        play(folder.database, [*NAMES, *"abcdefg"])
+        play(folder.database, NAMES[:2], competition=cup, finish=False)
+        return build_site(folder.database, home / "site", replays="1").parent
+
+
+@pytest.mark.parametrize(
+    ("path", "scheme"),
+    [
+        ("index.html", "light"),
+        ("competition-1.html", "dark"),
+        ("tournament-2/index.html", "light"),
+        ("tournament-2/index.html", "dark"),
+        ("tournament-2/bot-3.html", "light"),
+        ("tournament-2/pairing-0-2.html", "dark"),
+        ("tournament-2/rules.html", "light"),
+        ("tournament-3/cross-table.html", "dark"),
+    ],
+)
+def test_a_page_is_accessible_fits_a_phone_and_keeps_names_as_text(page, site, path, scheme):
+    page.emulate_media(color_scheme=scheme)
+    page.goto((site / path).as_uri())
+    assert_accessible(page)
+    assert_fits(page, 375)
+    assert MARKUP in page.inner_text("body")
+    assert not page.locator("img").count()
+
+
+def test_a_cell_leads_to_its_pairing_and_on_to_a_replay(page, site):
+    page.goto((site / "tournament-2/index.html").as_uri())
+    page.locator(".grid tbody tr", has_text="quitter").locator("td a").first.click()
+    page.wait_for_url("**/pairing-*")
+    assert "against quitter" in page.inner_text("h1")
+    assert "quitter forfeited" in page.inner_text(".replays")
+    page.locator(".replays a").first.click()
+    page.wait_for_url("**/game-*")
+    assert "quitter" in page.title()
+
+
+def test_a_bots_page_has_its_forfeits_habits_time_and_versions(page, site):
+    page.goto((site / "tournament-2/bot-3.html").as_uri())
+    text = page.inner_text("main")
+    assert "12 games, resigned: It resigned." in text
+    for row in ["Cards played a turn\t1.50", "DOS missed\t25.0%", "a decision\t5 ms"]:
+        assert row in text
+    page.goto((site / "tournament-2/bot-1.html").as_uri())
+    assert [each[0] for each in page.locator(".ladder tbody th").all_inner_texts()] == ["1", "2"]
+
+
+def test_every_link_leads_to_a_file_and_every_file_is_linked(site):
+    reached, unread = set(), {site / "index.html"}
+    while unread:
+        reached.add(path := unread.pop())
+        if path.suffix == ".html":
+            links = re.findall(r'(?:href|src)="(?!data:)([^"#]+)', path.read_text())
+            unread |= {(path.parent / link).resolve() for link in links} - reached
+    assert reached == set(map(Path, files_in(site)))
+
+
+def test_no_log_roster_local_path_or_name_of_a_bot_is_in_a_file_or_its_name(site):
+    for path in map(Path, files_in(site)):
+        assert re.fullmatch(r"[a-z-]+[-\d]*(\.[a-z]+)+", path.name)
+        assert "quitter" not in path.name
+        if path.parent.name != "assets":
+            assert not re.search(rb"private|file:/", path.read_bytes()), path
+
+
+def test_the_downloads_hold_the_standings_and_the_csv_is_inert(site):
+    lines = json.loads((site / "tournament-2/standings.json").read_text())["standings"]
+    with (site / "tournament-2/standings.csv").open(encoding="utf-8-sig", newline="") as file:
+        rows = list(csv.DictReader(file))
+    assert {line["bot"] for line in lines} == set(NAMES)
+    assert {row["bot"] for row in rows} == {*NAMES, "'=1+1;'@A1/../x"} - {FORMULA}
+    assert [float(row["elo"]) for row in rows] == [line["elo"] for line in lines]
+
+
+def test_a_competitions_unended_tournament_shows_its_hash_and_no_replay(database):
+    play(database, "ab", competition=open_competition(database), finish=False)
+    index = build_site(database, Path("site"), Results(database).find(), "all")
+    assert Results(database).tournament().stages[0].commitment in index.read_text()
+    assert "Provisional" in Path("site/tournament-1/index.html").read_text()
+    assert not replays_in("site")
+    assert not Path("site/tournament-1/audit").exists()
+    tournaments.stop_running(database, 1, State.FINISHED)
+    build_site(database, Path("site"))
+    assert len(replays_in("site")) == 2
+
+
+def test_only_what_changed_is_written_again(database, monkeypatch):
+    play(database, "abc", seats=3)
+    build_site(database, Path("site"))
+    before = files_in("site")
+    play(database, "abc", seats=3)
+    monkeypatch.setattr(build, "_design", lambda: "another, with the same pages")
+    build_site(database, Path("site"))
+    assert {path for path, _ in before.items() - files_in("site").items()} == {"site/index.html"}
+
+
+def test_pages_are_made_again_only_if_a_template_or_asset_changed(database, monkeypatch, tmp_path):
+    assets = tmp_path / "design" / "assets"
+    assets.mkdir(parents=True)
+    monkeypatch.setattr(build, "ASSETS", assets)
+    monkeypatch.setattr(build, "_design", build._design.__wrapped__)
+    play(database, "ab")
+    build_site(database, Path("site"))
+    rules = Path("site/tournament-1/rules.html")
+    rules.write_text("old")
+    build_site(database, Path("site"))
+    assert rules.read_text() == "old"
+    (assets.parent / "rules.html").write_text("new")
+    build_site(database, Path("site"))
+    assert "Center Row" in rules.read_text()
+
+
+def test_an_erased_competition_leaves_the_site(database):
+    play(database, "ab", competition=open_competition(database))
+    build_site(database, Path("site"))
+    with database.write() as session:
+        session.delete(session.get_one(Competition, 1))
+    build_site(database, Path("site"))
+    assert {path.name for path in Path("site").glob("[!.]*")} == {"assets", "index.html"}
+
+
+def test_the_host_chooses_how_many_replays_and_the_folder_remembers(database):
+    play(database, "abc", deals=2)
+    assert len(replays_in(build_site(database, Path("site")).parent)) == 12
+    dos("site", "--out", "site", "--replays", 1)
+    assert len(replays_in("site")) == 3
+    assert len(replays_in(build_site(database, Path("site")).parent)) == 3
+    assert len(replays_in(build_site(database, Path("site"), replays="0").parent)) == 0
+    assert len(replays_in(build_site(database, Path("site"), replays="all").parent)) == 12
+
+
+def test_a_large_tournament_keeps_to_its_room_and_a_superseded_one_to_less(database, monkeypatch):
+    monkeypatch.setattr(selection, "SMALL", 2)
+    cup = open_competition(database)
+    play(database, "abc", deals=2, competition=cup)
+    everything = build_site(database, Path("all"), replays="all").parent
+    room = sum(path.stat().st_size for path in everything.glob("*/game-*")) // 2
+    monkeypatch.setattr(replays, "_ROOM", room)
+    assert 5 <= len(replays_in(build_site(database, Path("site")).parent)) <= 6
+    play(database, "ab", competition=cup)
+    assert len(replays_in(build_site(database, Path("site")).parent)) == 2
+
+
+def test_a_pairing_shows_a_forfeit_its_closest_game_its_biggest_comeback_and_a_swept_deal():
+    # Games 1 and 2 share a deal, and so on. Only the deal of games 7 and 8 goes one way.
+    number = np.arange(1, 13)
+    forfeited = np.isin(number, [9, 10]).astype(int)
+    seats, winner = np.array([[0, 1], [1, 0]] * 6), np.isin(number, [8, 9, 10]).astype(int)
+    games = Outcomes(["a", "b"], number, seats, winner, (number + 1) // 2, forfeited)
+    drama = Drama(
+        margin=np.array([50, 50, 50, 5, 50, 50, 50, 50, 0, 0, 50, 50]),
+        comeback=np.array([0, 10, 0, 0, 90, 0, 0, 0, 0, 200, 0, 0]),
+        length=np.array([9, 9, 9, 9, 9, 9, 9, 9, 2, 5, 9, 9]),
+    )
+    assert selection.choose(games, drama, 7, ["a", "b"]) == {
+        10: "Forfeit",
+        4: "Closest game",
+        5: "Biggest comeback, from 90 behind",
+        7: "One bot won from every seat",
+        8: "One bot won from every seat",
+        3: "Same deal, other seats",
+        6: "Same deal, other seats",
+    }
+    assert len(selection.choose(games, drama, 99, ["a", "b"])) == 12
+
+
+def test_every_pairing_gets_a_replay_before_any_gets_two_and_the_leaders_come_first():
+    seats = np.array([[0, 1], [1, 0], [0, 2], [2, 0], [1, 2], [2, 1]])
+    zeros = np.zeros(6, int)
+    games = Outcomes(list("abc"), np.arange(1, 7), seats, zeros, zeros, zeros)
+    chosen = selection.choose(games, Drama(zeros, zeros, zeros), 2, ["c", "b", "a"])
+    assert list(chosen) == [5, 3, 1, 6, 4, 2]
+
+
+def test_groups_that_never_met_get_their_own_scales_and_open_places_their_range():
+    table = Standings(groups=2)
+    table.standings.add(bot="a", group=1, low=1410, high=1590, best_rank=1, worst_rank=2)
+    table.standings.add(bot="b", group=2, low=900, high=2100, best_rank=1, worst_rank=1)
+    table.standings.add(bot="c")
+    one, two, unrated = ladders(table, {"a": 0, "b": 1, "c": 2})
+    assert (one.title, two.title, unrated.title) == ("Group 1", "Group 2", "Not rated")
+    assert (one.rungs[0].could_be, two.rungs[0].could_be) == ("1\N{EN DASH}2", "")
+    assert re.fullmatch("--low:5.0%;.*;--high:95.0%", one.scale.style(table.standings[0]))
+    assert "never met" in findings.headline(table)
+
+
+def test_a_goal_that_was_missed_and_uneven_meetings_are_told():
+    about = {"goal": {"places": 2, "max_deals": 64}, "fewest_meetings": 3, "most_meetings": 9}
+    table = Standings(tournament=about, standings=[{}, {}, {}], settled_places=1)
+    assert "not reached" in "".join(findings.warnings(table))
+    assert "in 3 to 9 games" in "".join(findings.notes(table))
+    table.settled_places = 2
+    assert not list(findings.warnings(table))
+
+
+GIT = {"vcs_info": {"vcs": "git", "commit_id": "abc123"}}
+WHEEL = "./dos_arena-1.2-py3-none-any.whl"
+
+
+@pytest.mark.parametrize(
+    ("origin", "requirement"),
+    [
+        ({"url": "https://example.org/a.git", **GIT}, "git+https://example.org/a.git@abc123"),
+        ({"url": "https://example.org/a.whl", "archive_info": {}}, "https://example.org/a.whl"),
+        ({"url": "https://token@example.org/a.git", **GIT}, WHEEL),
+        ({"url": "https://example.org/a.whl?token=1", "archive_info": {}}, WHEEL),
+        ({"url": "https://git.internal/a.git", **GIT}, WHEEL),
+        ({"url": "https://192.0.2.1/a.git", **GIT}, WHEEL),
+        ({"url": "file:///home/host/arena", **GIT}, WHEEL),
+        (None, WHEEL),
+    ],
+)
+def test_the_command_to_install_names_only_a_public_address(origin, requirement):
+    assert installing("1.2", origin and json.dumps(origin)).command == f"pip install {requirement}"

@@ -1,0 +1,94 @@
+"""The front page, and the page of each competition."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from sqlmodel import col, select
+
+from dos_proto.v1 import results_pb2
+from dos_proto.v1.competition_pb2 import Settings
+from dos_referee.protocol.messages import read_limits
+from dos_tournaments.results import describe
+from dos_tournaments.site import findings
+from dos_tournaments.site.addresses import competition_path
+from dos_tournaments.site.installing import how_to_install
+from dos_tournaments.site.ladder import Ladder, ladders
+from dos_tournaments.site.published import Published
+from dos_tournaments.site.rendering import Page, render
+from dos_tournaments.store.competitions import settings_of
+from dos_tournaments.store.database import Database
+from dos_tournaments.store.models import UNENDED, Competition, Tournament
+from dos_tournaments.times import duration, local_time
+
+_LEADERS = 8
+
+
+@dataclass(frozen=True)
+class _Latest:
+    published: Published
+    headline: str
+    warnings: list[str]
+    ladders: list[Ladder]
+
+
+@dataclass(frozen=True)
+class _Section:
+    name: str
+    link: str
+    under_way: list[results_pb2.Tournament]
+    latest: _Latest | None
+    earlier: list[Published]
+
+
+def front_pages(database: Database, newest_first: list[Published]) -> Iterator[Page]:
+    with database.read() as session:
+        competitions = session.exec(select(Competition).order_by(col(Competition.id).desc())).all()
+        unended = session.exec(select(Tournament).where(col(Tournament.state).in_(UNENDED))).all()
+        under_way = [(each.competition_id, describe(session, each)) for each in unended]
+
+    def section(competition: int | None, name: str, link: str) -> _Section:
+        own = [each for each in newest_first if each.tournament.competition_id == competition]
+        playing = [about for owner, about in under_way if owner == competition]
+        return _Section(name, link, playing, _latest(own[0]) if own else None, own[1:])
+
+    sections = [section(each.id, each.name, competition_path(each.id)) for each in competitions]
+    for competition in competitions:
+        settings = settings_of(competition)
+        yield render(
+            competition_path(competition.id),
+            "competition.html",
+            name=competition.name,
+            settings=settings,
+            limits=read_limits(settings.limits),
+            terms=dict(_terms(settings)),
+            installing=how_to_install(),
+        )
+    rest = section(None, "Outside any competition" if sections else "", "")
+    if rest.latest or rest.under_way:
+        sections.append(rest)
+    yield render("index.html", "index.html", sections=sections)
+
+
+def _latest(published: Published) -> _Latest:
+    table = published.table
+    leaders = ladders(table, published.entries, _LEADERS)
+    return _Latest(published, findings.headline(table), list(findings.warnings(table)), leaders)
+
+
+def _terms(settings: Settings) -> Iterator[tuple[str, str]]:
+    if settings.HasField("deadline"):
+        moment = local_time(settings.deadline.seconds, settings.time_zone)
+        yield "Deadline", f"{moment} ({settings.time_zone or 'UTC'}). The final follows."
+    if settings.HasField("time_budget"):
+        yield "A tournament", f"As many deals as fit in {duration(settings.time_budget.seconds)}"
+    else:
+        yield "A tournament", f"{settings.deals:,} deals, each played from every seat"
+    if settings.HasField("interval"):
+        pause = duration(settings.interval.seconds)
+        yield "The next one", f"{pause} after the last, if the entries have changed"
+    yield "Submissions", f"{settings.submissions_per_day} for each team in any 24 hours"
+    # A requirement can be a path or a private address, so only plain names are published.
+    packages = [each for each in settings.packages if not set(each) & set("/\\@:")]
+    yield "Python packages", ", ".join(["NumPy", *packages])
+    if settings.house_bots:
+        yield "House bots", ", ".join(settings.house_bots)

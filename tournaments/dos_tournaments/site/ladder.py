@@ -1,0 +1,79 @@
+"""Ratings drawn as intervals on one scale."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from itertools import count, groupby
+from math import ceil, floor
+
+from dos_proto.v1.standings_pb2 import Standing, Standings
+from dos_tournaments.site.addresses import bot_path
+
+_STEPS = 4
+
+
+@dataclass(frozen=True)
+class Scale:
+    """From a round number to a round number."""
+
+    ticks: range
+
+    @staticmethod
+    def around(lines: Iterable[Standing]) -> "Scale":
+        ends = [end for line in lines if line.group for end in (line.low, line.high)] or [0]
+        steps = (size * 10**power for power in count() for size in (1, 2, 5))
+        step = next(step for step in steps if step * _STEPS >= max(ends) - min(ends))
+        first, last = floor(min(ends) / step), ceil(max(ends) / step)
+        return Scale(range(first * step, max(last, first + 1) * step + 1, step))
+
+    def style(self, line: Standing) -> str:
+        start, width = self.ticks[0], self.ticks[-1] - self.ticks[0]
+        places = {"low": line.low, "elo": line.elo, "high": line.high}
+        return ";".join(f"--{name}:{(elo - start) / width:.1%}" for name, elo in places.items())
+
+    @property
+    def steps(self) -> int:
+        return len(self.ticks) - 1
+
+
+@dataclass(frozen=True)
+class Rung:
+    line: Standing
+    link: str
+    settled: bool
+
+    @property
+    def could_be(self) -> str:
+        return "" if self.settled else f"{self.line.best_rank}\N{EN DASH}{self.line.worst_rank}"
+
+    @property
+    def better_than_next(self) -> str:
+        if not self.line.HasField("better_than_next"):
+            return ""
+        return ">99%" if self.line.better_than_next > 0.99 else f"{self.line.better_than_next:.0%}"
+
+
+@dataclass(frozen=True)
+class Ladder:
+    """One group, since ratings cannot be compared between groups."""
+
+    title: str
+    rated: bool
+    scale: Scale
+    rungs: list[Rung]
+
+
+def ladders(table: Standings, entries: Mapping[str, int], most: int | None = None) -> list[Ladder]:
+    rungs = [
+        Rung(
+            line,
+            bot_path(entries[line.bot]),
+            place < table.settled_places or line.best_rank == line.worst_rank,
+        )
+        for place, line in enumerate(table.standings[:most])
+    ]
+    found = []
+    for group, members in groupby(rungs, lambda rung: rung.line.group):
+        own = list(members)
+        title = (f"Group {group}" if table.groups > 1 else "") if group else "Not rated"
+        found.append(Ladder(title, bool(group), Scale.around(rung.line for rung in own), own))
+    return found

@@ -1,0 +1,126 @@
+"""How each two bots did against each other: the cross-table, and a page for each pairing."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+
+from dos_proto.v1.standings_pb2 import Standings, WinShare
+from dos_tournaments.ratings.outcomes import Outcomes
+from dos_tournaments.site.addresses import bot_path, pairing_path
+from dos_tournaments.site.findings import share
+from dos_tournaments.site.rendering import Page, render
+from dos_tournaments.site.replays import Shown
+
+_SHADES = 4  # On each side of an even result.
+
+
+@dataclass(frozen=True)
+class Bot:
+    name: str
+    entry: int
+    rank: int
+
+    @property
+    def link(self) -> str:
+        return bot_path(self.entry)
+
+
+@dataclass(frozen=True)
+class Pairing:
+    """From the side of `bot`."""
+
+    bot: Bot
+    opponent: Bot
+    games: int
+    won: int
+    lost: int
+    result: WinShare | None
+    surprising: bool
+
+    @property
+    def link(self) -> str:
+        return pairing_path(self.bot.entry, self.opponent.entry)
+
+    @property
+    def share(self) -> float:
+        return self.won / (self.won + self.lost) if self.won + self.lost else 0.5
+
+    @property
+    def percent(self) -> str:
+        return f"{100 * self.share:.0f}" if self.won + self.lost else "\N{EN DASH}"
+
+    @property
+    def shade(self) -> str:
+        """Good bots differ by a few points, so the shades are finest near a half."""
+        depth = round(_SHADES * (2 * abs(self.share - 0.5)) ** 0.6)
+        return f"{'w' if self.share > 0.5 else 'l'}{depth}"
+
+    @property
+    def interval(self) -> str:
+        return share(self.result) if self.result else ""
+
+
+# A row for each bot, in the order of the standings. None where two never met.
+CrossTable = dict[Bot, list[Pairing | None]]
+
+
+def cross_table(table: Standings, games: Outcomes, entries: Mapping[str, int]) -> CrossTable:
+    bots = [Bot(line.bot, entries[line.bot], line.rank) for line in table.standings]
+    order = np.array([games.names.index(bot.name) for bot in bots], np.intp)
+    met = np.zeros((len(games.names), len(games.names)), np.int64)
+    for one, other in combinations(games.seats.T, 2):
+        np.add.at(met, (one, other), 1)
+    meetings, wins = (each[np.ix_(order, order)] for each in (met + met.T, games.head_to_head()))
+    rated = {(pair.bot, pair.opponent): pair for pair in table.head_to_head}
+
+    def cell(row: int, column: int) -> Pairing | None:
+        if not meetings[row, column]:
+            return None
+        pair = rated.get((min(row, column), max(row, column)))
+        return Pairing(
+            bots[row],
+            bots[column],
+            int(meetings[row, column]),
+            int(wins[row, column]),
+            int(wins[column, row]),
+            (pair.result if row < column else _reversed(pair.result)) if pair else None,
+            bool(pair and pair.surprising),
+        )
+
+    return {bot: [cell(row, n) for n in range(len(bots))] for row, bot in enumerate(bots)}
+
+
+def each_once(cross: CrossTable) -> list[Pairing]:
+    """From the side of the better bot."""
+    return [cell for row, cells in enumerate(cross.values()) for cell in cells[row:] if cell]
+
+
+def surprises(cross: CrossTable) -> list[Pairing]:
+    """The largest first."""
+    found = [pairing for pairing in each_once(cross) if pairing.surprising]
+    return sorted(found, key=lambda p: -abs(p.share - p.result.expected) if p.result else 0)
+
+
+def pairing_pages(cross: CrossTable, shown: list[Shown], **values: Any) -> Iterator[Page]:
+    listed = defaultdict(list)
+    for each in sorted(shown, key=lambda each: (each.game.deal, sorted(each.game.bots))):
+        for pair in combinations(each.game.bots, 2):
+            listed[frozenset(pair)].append(each)
+    for pairing in each_once(cross):
+        own = listed[frozenset((pairing.bot.name, pairing.opponent.name))]
+        yield render(pairing.link, "pairing.html", pairing=pairing, shown=own, **values)
+
+
+def _reversed(result: WinShare) -> WinShare:
+    return WinShare(
+        games=result.games,
+        wins=result.games - result.wins,
+        share=1 - result.share,
+        low=1 - result.high,
+        high=1 - result.low,
+        expected=1 - result.expected,
+    )

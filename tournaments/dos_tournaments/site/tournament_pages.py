@@ -1,0 +1,56 @@
+"""All the pages of one tournament. A page comes after those that it leads down to."""
+
+from collections.abc import Iterator, Mapping
+
+from dos_referee.limits import Limits
+from dos_tournaments.site import findings
+from dos_tournaments.site.bot_pages import bot_pages
+from dos_tournaments.site.downloads import downloads
+from dos_tournaments.site.ladder import ladders
+from dos_tournaments.site.pairings import cross_table, pairing_pages, surprises
+from dos_tournaments.site.published import Appearance, Published
+from dos_tournaments.site.rendering import Page, render
+from dos_tournaments.site.replays import Allowance, games_to_show, is_closed, replay_pages
+from dos_tournaments.store import games, summaries
+from dos_tournaments.store.database import Database
+
+_FEW_BOTS = 10  # Their cross-table is spelt out, and fits under the standings.
+_SURPRISES = 8
+
+
+def tournament_pages(
+    database: Database,
+    published: Published,
+    history: Mapping[str, list[Appearance]],
+    allowance: Allowance,
+) -> Iterator[Page]:
+    tournament, table = published.tournament, published.table
+    with database.read() as session:
+        outcomes = games.outcomes(session, tournament)
+        conduct = summaries.conduct(session, tournament)
+    shown = games_to_show(database, tournament, table, outcomes, allowance)
+    cross = cross_table(table, outcomes, published.entries)
+    about, few = table.tournament, len(cross) <= _FEW_BOTS
+
+    yield from replay_pages(shown, table)
+    yield from pairing_pages(cross, shown, about=about, closed=is_closed(tournament))
+    yield from bot_pages(published, cross, conduct, history, shown, about=about)
+    yield from downloads(table)
+    yield render("cross-table.html", "cross-table.html", about=about, cross=cross, few=few)
+    yield render("rules.html", "rules.html", about=about, limits=Limits(**tournament.limits))
+    surprising = surprises(cross)
+    yield render(
+        "index.html",
+        "tournament.html",
+        about=about,
+        provisional=table.provisional,
+        headline=findings.headline(table),
+        warnings=list(findings.warnings(table)),
+        notes=list(findings.notes(table)),
+        ladders=ladders(table, published.entries),
+        surprises=surprising[:_SURPRISES],
+        other_surprises=len(surprising[_SURPRISES:]),
+        cross=cross,
+        few=few,
+        replays=len(shown),
+    )

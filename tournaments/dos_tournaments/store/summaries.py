@@ -1,0 +1,91 @@
+"""What the stored columns say of a tournament, without replaying a game or reading a log."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+from itertools import chain
+
+import numpy as np
+from sqlalchemy import select as select_columns
+from sqlmodel import Session, col, func, select
+
+from dos_tournaments.ratings.outcomes import Ints
+from dos_tournaments.store.models import Entry, Game, SeatReport, Sitting, Submission, Tournament
+from dos_tournaments.store.tournaments import disqualified_entries, entries_of
+
+
+@dataclass(frozen=True)
+class Drama:
+    """Each array has a row for each game."""
+
+    margin: Ints  # Between the two best scores.
+    comeback: Ints
+    length: Ints  # Of its packed moves.
+
+
+@dataclass
+class Conduct:
+    """One bot's totals."""
+
+    decisions: int = 0
+    seconds: float = 0.0
+    peak_memory_kib: int = 0
+    style: Counter[str] = field(default_factory=Counter)
+    forfeits: Counter[tuple[str, str]] = field(default_factory=Counter)  # By verdict and reason.
+    example: dict[tuple[str, str], int] = field(default_factory=dict)  # The first game of each.
+
+
+def drama(session: Session, tournament: Tournament, numbers: Ints) -> Drama:
+    """Of these games, whose numbers ascend."""
+    scores = [col(Game.scores)[seat].as_integer() for seat in range(tournament.rules["seats"])]
+    columns = select_columns(col(Game.number), col(Game.comeback), func.length(Game.moves), *scores)
+    query = columns.where(col(Game.tournament_id) == tournament.id).order_by(col(Game.number))
+    rows = session.connection().execute(query.execution_options(yield_per=10_000))
+    table = np.fromiter(chain.from_iterable(rows), np.int32).reshape(-1, 3 + len(scores))
+    table = table[np.searchsorted(table[:, 0], numbers)]
+    ranked = np.sort(table[:, 3:], axis=1)
+    return Drama(ranked[:, -1] - ranked[:, -2], table[:, 1], table[:, 2])
+
+
+def conduct(session: Session, tournament: Tournament) -> dict[str, Conduct]:
+    """By name, over the sittings that count."""
+    names = [entry.name for entry in entries_of(session, tournament.id)]
+    dropped = disqualified_entries(session, tournament.id)
+    sittings = select(Sitting.number, Sitting.seats).where(Sitting.tournament_id == tournament.id)
+    seated = {n: seats for n, seats in session.exec(sittings) if dropped.isdisjoint(seats)}
+    totals: dict[str, Conduct] = defaultdict(Conduct)
+
+    reports = select_columns(
+        col(SeatReport.sitting),
+        col(SeatReport.entry),
+        col(SeatReport.decisions),
+        col(SeatReport.seconds),
+        col(SeatReport.peak_memory_kib),
+        col(SeatReport.style),
+    ).where(col(SeatReport.tournament_id) == tournament.id)
+    for sitting, entry, decisions, seconds, memory, style in session.execute(reports):
+        if sitting in seated:
+            total = totals[names[entry]]
+            total.decisions += decisions
+            total.seconds += seconds
+            total.peak_memory_kib = max(total.peak_memory_kib, memory)
+            total.style.update(style)
+
+    lost = select(Game.number, Game.sitting, Game.forfeits).where(
+        Game.tournament_id == tournament.id, Game.forfeited != 0
+    )
+    for number, sitting, forfeits in session.exec(lost.order_by(col(Game.number))):
+        for forfeit in forfeits if sitting in seated else []:
+            total = totals[names[seated[sitting][forfeit["seat"]]]]
+            cause = forfeit["verdict"], forfeit["reason"]
+            total.forfeits[cause] += 1
+            total.example.setdefault(cause, number)
+    return totals
+
+
+def versions(session: Session, tournament: Tournament) -> dict[str, tuple[int, str]]:
+    """For each name, its entry's number, and its version or else the start of its hash."""
+    query = select(Entry, Submission.version).outerjoin(Submission)
+    return {
+        entry.name: (entry.number, str(version or entry.bundle[:7]))
+        for entry, version in session.exec(query.where(Entry.tournament_id == tournament.id))
+    }
