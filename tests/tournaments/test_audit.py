@@ -94,9 +94,11 @@ def test_an_altered_game_is_caught_and_named(published, alter, full, named):
 @pytest.mark.parametrize(
     ("alter", "named"),
     [
-        (lambda m: m["standings"][0].update(elo=m["standings"][0]["elo"] + 1), "The elo of "),
+        (lambda m: m["standings"][0].update(elo=m["standings"][0]["elo"] + 1), ".elo is given as"),
+        (lambda m: m["standings"][0].update(worst_rank=1), ".worst_rank is given as 1"),
+        (lambda m: m["head_to_head"].clear(), "head_to_head is given as []"),
         (lambda m: m["standings"].reverse(), "The standings list"),
-        (lambda m: m.update(settled_places=4), "The games settle"),
+        (lambda m: m.update(settled_places=4), "settled_places is given as 4"),
         (lambda m: m["tournament"]["stages"][0].update(secret="ab" * 32), "The secret of stage 1"),
         (lambda m: m["sittings"].pop(), "The schedule does not give each"),
         (lambda m: m["sittings"][0][0].reverse(), "The schedule does not play each"),
@@ -104,4 +106,4 @@ def test_an_altered_game_is_caught_and_named(published, alter, full, named):
 )
 def test_altered_standings_secrets_and_schedules_are_caught_and_named(published, alter, named):
     (problem,) = problems(published, alter_manifest=alter)
-    assert problem.startswith(named)
+    assert named in problem

@@ -101,6 +101,7 @@ def test_the_site_leaves_other_peoples_files_alone(played):
         ("standings --tournament 7 --data {data}", "no tournament 7"),
         ("rate nothing.jsonl", "nothing.jsonl: No such file"),
         ("submit house:eager", "dos join"),
+        ("team add M\udcfcller", "not UTF-8"),
     ],
 )
 def test_a_mistake_gets_one_plain_message(played, command, message):

@@ -51,6 +51,16 @@ def reopen(session: Session, tournament: Tournament, deals: int, goal: Goal) -> 
     tournament.state = State.RUNNING
 
 
+def cancel(session: Session, tournament: Tournament, reason: str) -> None:
+    """One that had finished before loses only the stage in play, and is finished again."""
+    if tournament.finished_at is None:
+        tournament.state, tournament.reason = State.CANCELLED, reason
+        return
+    stages.drop_unfinished_stage(session, tournament)
+    tournament.settle_deals = min(tournament.settle_deals, stages.deals_in(session, tournament.id))
+    tournament.state, tournament.reason = State.FINISHED, ""
+
+
 def add_stage_if_unsettled(database: Database, tournament_id: int) -> bool:
     about = Results(database).tournament(tournament_id)
     goal = about.goal
@@ -60,5 +70,7 @@ def add_stage_if_unsettled(database: Database, tournament_id: int) -> bool:
         return False
     with database.write() as session:
         tournament = session.get_one(Tournament, tournament_id)
+        if tournament.state not in UNENDED:
+            return False
         stages.add_stage(session, tournament, min(about.deals, goal.max_deals - about.deals))
     return True

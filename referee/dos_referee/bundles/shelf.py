@@ -40,6 +40,9 @@ class Shelf:
     def zip_of(self, bundle: str) -> Path:
         return self.root / "bundles" / f"{bundle}.zip"
 
+    def build_of(self, bundle: str) -> Path:
+        return self.root / "builds" / bundle
+
     def add(self, source: Path, limits: Limits) -> Bundle:
         """Raises UserError, which does not name the source, if it is no fit bundle."""
         with self.scratch() as scratch:
@@ -56,7 +59,7 @@ class Shelf:
 
     async def build(self, bundle: str, launcher: Launcher, limits: Limits) -> Program:
         """Unpack and build the bundle, unless that has been done. Raises BuildFailed."""
-        built = self.root / "builds" / bundle
+        built = self.build_of(bundle)
         if not built.is_dir():
             with self.scratch() as scratch:
                 files = scratch / "files"

@@ -150,3 +150,20 @@ def test_a_remote_bot_that_talks_nonsense_forfeits(arena):
     _, owls = arena.competition("Owls")
     game = json.loads(owls.play_remote(lambda _: rpc.PlayRemoteRequest().message, ["house:eager"]))
     assert (game["winner"], game["forfeits"][0]["verdict"]) == (1, "bad_message")
+
+
+def test_failed_versions_do_not_add_up_on_the_disk(arena):
+    _, owls = arena.competition("Owls")
+    shelf = arena.folder.shelf
+    good = enter(owls, python_bot("# kept")).bundle
+    old, new = (tried(owls, python_bot(f"{n} / 0")).bundle for n in (71, 72))
+    assert [shelf.zip_of(bundle).exists() for bundle in (good, old, new)] == [True, False, True]
+    assert [shelf.build_of(bundle).exists() for bundle in (good, old, new)] == [True, False, False]
+
+
+def test_uploads_that_change_nothing_are_limited_too(arena):
+    _, owls = arena.competition("Owls")
+    bot = python_bot()
+    assert {owls.submit(bot).version for _ in range(30)} == {1}
+    with refused("RESOURCE_EXHAUSTED", "30 uploads an hour"):
+        owls.submit(bot)

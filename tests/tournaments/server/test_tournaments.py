@@ -5,10 +5,15 @@ from pathlib import Path
 from urllib.request import ProxyHandler, build_opener
 
 from dos_proto.v1 import results_pb2
-from dos_proto.v1.competition_pb2 import SUBMISSION_STATE_PLAYING, Settings, Team
+from dos_proto.v1.competition_pb2 import (
+    SUBMISSION_STATE_BUILDING,
+    SUBMISSION_STATE_PLAYING,
+    Settings,
+    Team,
+)
 from dos_tournaments.server import planning
 from dos_tournaments.store import competitions
-from tests.support.bots import python_bot
+from tests.support.bots import folder_of, python_bot
 from tests.support.server import enter, finish, refused, tried
 from tests.support.system import dos_json, until
 
@@ -218,3 +223,26 @@ def test_the_host_adds_a_stage_and_a_team_verifies_the_whole(arena):
     verdict = dos_json("verify", "--server", owls.invitation, *promised)
     assert (verdict["verified"], verdict["games"]) == (True, 30)
     assert [line.high for line in owls.standings().standings if line.bot == "house:eager"] == [1500]
+
+
+def test_cancelling_an_added_stage_leaves_the_tournament_as_it_was(arena):
+    (host,) = arena.competition(house_bots=HOUSE)
+    seated(host)
+    finish(host, host.start_tournament())
+    before, games = host.standings(), list(host.export())
+    host.add_stage(deals=50_000)
+    until(lambda: host.standings().tournament.games_played > 4)
+    with refused("FAILED_PRECONDITION", "a stage in play"):
+        host.export_competition("out")
+    host.cancel_tournament()
+    assert (host.standings(), list(host.export())) == (before, games)
+    assert finish(host, host.add_stage(deals=1)).games_played == 6
+
+
+def test_a_slow_build_does_not_stop_a_tournament(arena):
+    host, owls = arena.competition("Owls", house_bots=HOUSE, limits={"build_s": 45})
+    seated(host)
+    slow = owls.submit(folder_of({"bot.toml": 'build = ["sleep", "45"]\nrun = ["true"]'}))
+    next(s for s in owls.follow_submission(slow.id) if s.state == SUBMISSION_STATE_BUILDING)
+    finish(host, host.start_tournament())
+    assert next(owls.submissions()).state == SUBMISSION_STATE_BUILDING

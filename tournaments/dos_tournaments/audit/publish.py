@@ -34,7 +34,7 @@ def write_audit_files(database: Database, tournament: Tournament, folder: Path) 
             {"name": entry.name, "bundle": entry.bundle, "disqualified": entry.number in dropped}
             for entry in entries
         ],
-        "groups": tournament.groups,
+        "groups_per_deal": tournament.groups,
         "sittings": sittings,
     }
     folder.mkdir(parents=True, exist_ok=True)

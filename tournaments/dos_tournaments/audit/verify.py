@@ -3,7 +3,7 @@
 import json
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from math import comb
+from math import comb, isclose
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +12,7 @@ from google.protobuf.json_format import ParseDict, ParseError
 
 from dos_proto.v1.standings_pb2 import Standings
 from dos_referee.errors import UserError
+from dos_referee.protocol.json_form import as_dict
 from dos_referee.protocol.messages import read_rules
 from dos_referee.records.replay import check_version
 from dos_referee.rules.deal import Deal, commitment
@@ -26,7 +27,6 @@ from dos_tournaments.schedule import MAX_GAMES
 FORMAT = 1  # It also names the method of rating, which older files must still be checked by.
 MANIFEST = "tournament.json"
 GAMES = "games.jsonl.gz"
-_ELO_TOLERANCE = 0.05  # Linear algebra differs in its last digits from machine to machine.
 _MISSING = -2
 
 
@@ -49,7 +49,7 @@ class Audit:
         self._secrets = [bytes.fromhex(stage.secret) for stage in self.about.stages]
         self._names = [str(entry["name"]) for entry in manifest["entries"]]
         self._dropped = [n for n, entry in enumerate(manifest["entries"]) if entry["disqualified"]]
-        self._groups = int(manifest["groups"])
+        self._groups = int(manifest["groups_per_deal"])
         seats, first_deals, deals = (
             np.array(c, np.int32) for c in zip(*manifest["sittings"], strict=True)
         )
@@ -157,10 +157,23 @@ class Audit:
             claimed, found = map(", ".join, listed)
             yield f"The standings list {claimed}, but the games give {found}."
             return
-        for written, line in zip(self.published.standings, true.standings, strict=True):
-            for field in ("rank", "elo", "low", "high", "games", "wins", "forfeits"):
-                claim, fact = getattr(written, field), getattr(line, field)
-                if not abs(claim - fact) <= _ELO_TOLERANCE:
-                    yield f"The {field} of {line.bot} is {claim}, but the games give {fact}."
-        if (settled := self.published.settled_places) != true.settled_places:
-            yield f"The games settle {true.settled_places} places, not {settled}."
+        claims, facts = as_dict(self.published), as_dict(true)
+        del claims["tournament"]
+        for table in (claims, facts):
+            table["standings"] = {line["bot"]: line for line in table["standings"]}
+        for path, claim, fact in _differences("", claims, facts):
+            yield f"{path[1:]} is given as {claim!s:.60}, but the games give {fact!s:.60}."
+
+
+def _differences(path: str, claim: Any, fact: Any) -> Iterator[tuple[str, Any, Any]]:
+    if isinstance(claim, list) and isinstance(fact, list) and len(claim) == len(fact):
+        claim, fact = dict(enumerate(claim)), dict(enumerate(fact))
+    if isinstance(claim, dict) and isinstance(fact, dict):
+        for key in claim | fact:
+            yield from _differences(f"{path}.{key}", claim.get(key), fact.get(key))
+    elif isinstance(claim, float) and isinstance(fact, float):
+        # Linear algebra differs in its last digits from machine to machine.
+        if not isclose(claim, fact, rel_tol=2e-5, abs_tol=2e-4 if abs(fact) <= 1 else 0.03):
+            yield path, claim, fact
+    elif claim != fact:
+        yield path, claim, fact

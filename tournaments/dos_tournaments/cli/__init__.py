@@ -48,6 +48,8 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
+    if any("\udc80" <= letter <= "\udcff" for word in sys.argv[1:] for letter in word):
+        sys.exit("Error: An argument is not UTF-8 text. Set your terminal or script to UTF-8.")
     try:
         dos(prog_name="dos")
     except (UserError, HostFault, OSError, ExceptionGroup) as raised:

@@ -42,19 +42,24 @@ class Job:
 
 
 class _BehindTrials:
-    """Trials have workers of their own. While one is being played, these start nothing new."""
+    """Trials have workers of their own, and each holds one of these back, but never the last."""
 
     def __init__(self, workers: Workers, trial_turns: trio.CapacityLimiter) -> None:
         self.capacity = workers.capacity
         self._workers = workers
         self._trial_turns = trial_turns
-        self._turns = trio.Semaphore(workers.capacity)
+        self._queue = trio.Lock()
+        self._playing = 0
 
     async def play(self, sitting: Sitting, on_games: Callable[[int], object]) -> SittingResult:
-        async with self._turns:
-            while self._trial_turns.borrowed_tokens:  # noqa: ASYNC110
-                await trio.sleep(0.1)
+        async with self._queue:
+            while self._playing >= max(self.capacity - self._trial_turns.borrowed_tokens, 1):  # noqa: ASYNC110
+                await trio.sleep(0.02)
+            self._playing += 1
+        try:
             return await self._workers.play(sitting, on_games)
+        finally:
+            self._playing -= 1
 
 
 class Director:
@@ -95,6 +100,9 @@ class Director:
             with self._uploads_lock:
                 self._uploads[competition_id] -= 1
 
+    def is_receiving(self, competition_id: int) -> bool:
+        return bool(self._uploads[competition_id])
+
     async def software(self, settings: Settings) -> Software:
         self._languages = self._languages or await language_versions(self.launcher)
         folder = await trio.to_thread.run_sync(environment, self.folder.shelf, settings.packages)
@@ -119,12 +127,11 @@ class Director:
             competitions = session.exec(select(Competition.id)).all()
         for key in competitions:
             now = time.time()  # First, so that an upload which ends after this look is too late.
-            if self._uploads[key]:
-                continue
+            receiving = self.is_receiving(key)
             try:
                 with self.folder.database.write() as session:
                     competition = session.get_one(Competition, key)
-                    final = planning.final_is_due(session, competition, now)
+                    final = not receiving and planning.final_is_due(session, competition, now)
                     if final or planning.interim_is_due(session, competition, now):
                         proposal = planning.propose(session, competition, self.workers.capacity)
                         planning.start(session, competition, proposal, final)

@@ -10,6 +10,7 @@ from sqlmodel import Session, col
 
 from dos_referee.text import folded
 from dos_sdk.sources import HOUSE_PREFIX
+from dos_tournaments.errors import NotNow
 from dos_tournaments.folder import DataFolder
 from dos_tournaments.results import Results
 from dos_tournaments.spreadsheet import as_csv
@@ -27,9 +28,13 @@ def export_files(folder: DataFolder, competition: Competition) -> Iterator[tuple
     """By the latest finished final, or before there is one, the latest finished tournament."""
     time_zone = settings_of(competition).time_zone
     with folder.database.read() as session:
-        finished = Tournament.state == State.FINISHED
+        finished = col(Tournament.finished_at).is_not(None)
         graded = tournaments.latest(session, competition.id, finished, Tournament.final)
         graded = graded or tournaments.latest(session, competition.id, finished)
+        if graded and graded.state != State.FINISHED:
+            raise NotNow(
+                f"Tournament {graded.id} has a stage in play. Let it finish, or cancel it."
+            )
         everyone = [team for team in teams.all_in(session, competition) if not team.house]
         sources = {team.id: _final_source(session, team, graded) for team in everyone}
         results = _results(folder, session, graded) if graded else {}

@@ -14,7 +14,7 @@ import trio
 from dos_referee.errors import UserError
 from dos_tournaments import errors
 from dos_tournaments.server.access import Caller, identify
-from dos_tournaments.server.throttle import Throttle
+from dos_tournaments.server.throttle import Throttle, address_of
 from dos_tournaments.store.database import Database
 
 log = logging.getLogger(__name__)
@@ -124,8 +124,7 @@ class Guard(grpc.ServerInterceptor):
     def _admitted(self, path: str, handler: Any, call: _OpenCall) -> Iterator[None]:
         with ExitStack() as stack:
             if path.startswith(_PUBLIC):
-                address = call.context.peer().rpartition(":")[0]
-                stack.enter_context(self._throttle.admit(address, "public"))
+                stack.enter_context(self._throttle.admit(address_of(call.context), "public"))
             else:
                 sent = dict(call.context.invocation_metadata()).get("authorization", "")
                 with self._database.read() as session:

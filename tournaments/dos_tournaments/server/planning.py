@@ -11,9 +11,10 @@ from dos_referee.protocol.messages import read_limits, read_rules
 from dos_tournaments.entrants import Entrant
 from dos_tournaments.errors import NotNow
 from dos_tournaments.schedule import MAX_GAMES, Shape
+from dos_tournaments.settling import cancel
 from dos_tournaments.store import submissions, teams, tournaments
 from dos_tournaments.store.competitions import settings_of
-from dos_tournaments.store.models import UNENDED, Competition, State, Submission, Team, Tournament
+from dos_tournaments.store.models import UNENDED, Competition, Submission, Team, Tournament
 from dos_tournaments.store.tournaments import Plan
 
 
@@ -82,7 +83,7 @@ def start(
             raise NotNow(
                 f"Tournament {unended.id} is {unended.state}. Let it finish, or cancel it."
             )
-        unended.state, unended.reason = State.CANCELLED, "The final took its place."
+        cancel(session, unended, "The final took its place.")
     tournament = tournaments.create(session, proposal.plan, competition.id)
     tournament.final, tournament.expected_seconds = final, proposal.seconds
     return tournament

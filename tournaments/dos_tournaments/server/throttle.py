@@ -2,9 +2,11 @@
 
 import threading
 import time
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
+
+import grpc
 
 from dos_tournaments.errors import OverLimit
 
@@ -44,3 +46,24 @@ class Throttle:
         if until > now + BURST / _CALLS_PER_SECOND:
             raise OverLimit(f"Too many calls. The limit is {_CALLS_PER_SECOND} a second.")
         self._paid_until[caller] = until
+
+
+class HourlyLimit:
+    def __init__(self, most: int, what: str) -> None:
+        self._most = most
+        self._what = what
+        self._lock = threading.Lock()
+        self._recent: deque[tuple[float, Hashable]] = deque()
+
+    def count(self, caller: Hashable) -> None:
+        now = time.monotonic()
+        with self._lock:
+            while self._recent and self._recent[0][0] < now - 3600:
+                self._recent.popleft()
+            if sum(who == caller for _, who in self._recent) >= self._most:
+                raise OverLimit(f"The limit is {self._most} {self._what} an hour.")
+            self._recent.append((now, caller))
+
+
+def address_of(context: grpc.ServicerContext) -> str:
+    return context.peer().rpartition(":")[0]

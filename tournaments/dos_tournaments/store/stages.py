@@ -5,12 +5,12 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import combinations, islice
 
-from sqlalchemy import insert
+from sqlalchemy import delete, insert
 from sqlmodel import Session, col, func, select
 
 from dos_referee.rules.deal import secret_from_seed
 from dos_tournaments.schedule import Shape, schedule
-from dos_tournaments.store.models import Entry, Sitting, Stage, Tournament
+from dos_tournaments.store.models import Entry, Game, SeatReport, Sitting, Stage, Tournament
 
 _PAGE = 500
 
@@ -57,9 +57,27 @@ def add_stage(session: Session, tournament: Tournament, deals: int) -> None:
             rows.append(place | vars(block) | {"first_game": games + 1, "played": False})
             games += block.deals
         session.execute(insert(Sitting), rows)
+    _count_meetings(session, tournament)
 
+
+def _count_meetings(session: Session, tournament: Tournament) -> None:
+    ours, shape = Sitting.tournament_id == tournament.id, shape_of(session, tournament)
     met: Counter[tuple[int, int]] = Counter()
     for seats, count in session.exec(select(Sitting.seats, Sitting.deals).where(ours)):
         met.update(dict.fromkeys(combinations(sorted(seats), 2), count))
     counts = [met[pair] for pair in combinations(range(shape.entries), 2)]
     tournament.fewest_meetings, tournament.most_meetings = min(counts), max(counts)
+
+
+def drop_unfinished_stage(session: Session, tournament: Tournament) -> None:
+    stage = stages_of(session, tournament.id)[-1]
+    in_it = (col(Sitting.tournament_id) == tournament.id, col(Sitting.stage) == stage.number)
+    if session.exec(select(Sitting).where(*in_it, ~col(Sitting.played))).first() is None:
+        return
+    numbers = select(Sitting.number).where(*in_it)
+    for table in (Game, SeatReport):
+        ours = col(table.tournament_id) == tournament.id
+        session.execute(delete(table).where(ours, col(table.sitting).in_(numbers)))
+    session.execute(delete(Sitting).where(*in_it))
+    session.delete(stage)
+    _count_meetings(session, tournament)

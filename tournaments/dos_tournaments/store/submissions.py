@@ -4,7 +4,7 @@ from typing import Any
 
 from sqlmodel import Session, col, func, select
 
-from dos_tournaments.store.models import UNDECIDED, Competition, Submission, Team, Trial
+from dos_tournaments.store.models import UNDECIDED, Competition, Entry, Submission, Team, Trial
 
 DAY = 24 * 3600
 
@@ -58,3 +58,22 @@ def on_trial(session: Session, competition: Competition, *conditions: Any) -> bo
     return (
         session.exec(query.where(col(Submission.state).in_(UNDECIDED)).limit(1)).first() is not None
     )
+
+
+def is_needed(session: Session, bundle: str) -> bool:
+    """Whether it has passed or may yet pass a trial, or has played."""
+    alive = select(Submission.id).where(
+        Submission.bundle == bundle, Submission.state != Trial.FAILED
+    )
+    entered = select(Entry.number).where(Entry.bundle == bundle)
+    return any(session.exec(query.limit(1)).first() is not None for query in (alive, entered))
+
+
+def superseded_failures(session: Session, team_id: int) -> list[str]:
+    """The team's bundles that only ever failed, and are no team's latest, which an export wants."""
+    latest = select(func.max(Submission.id)).group_by(col(Submission.team_id))
+    kept = set(session.exec(select(Submission.bundle).where(col(Submission.id).in_(latest))))
+    failed = select(Submission.bundle).where(
+        Submission.team_id == team_id, Submission.state == Trial.FAILED
+    )
+    return [bundle for bundle in set(session.exec(failed)) - kept if not is_needed(session, bundle)]

@@ -149,8 +149,8 @@ def save_sitting(
 ) -> None:
     """In one transaction, and only once."""
     with database.write() as session:
-        sitting = session.get_one(Sitting, (tournament_id, number))
-        if sitting.played:
+        sitting = session.get(Sitting, (tournament_id, number))
+        if sitting is None or sitting.played:  # Its stage may have been cancelled.
             return
         sitting.played = True
         place = {"tournament_id": tournament_id, "sitting": number}

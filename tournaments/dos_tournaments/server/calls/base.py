@@ -14,6 +14,7 @@ from dos_referee.limits import MIB
 from dos_tournaments.results import Results
 from dos_tournaments.server.director import Director
 from dos_tournaments.server.guard import caller
+from dos_tournaments.server.throttle import HourlyLimit
 
 Context = grpc.ServicerContext
 T = TypeVar("T")
@@ -29,6 +30,9 @@ class Calls:
         self.invite = invite  # Makes an invitation of a token.
         self.database = director.folder.database
         self.shelf = director.folder.shelf
+        # Refused and failed ones too, which cost no quota but do cost the server.
+        self.uploads = HourlyLimit(30, "uploads")
+        self.joins = HourlyLimit(60, "new teams from one address")
 
     def results(self, competition: str) -> Results:
         """A host that names no competition sees the tournaments of all."""

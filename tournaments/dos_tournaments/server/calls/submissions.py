@@ -26,7 +26,6 @@ from dos_tournaments.times import local_time
 log = logging.getLogger(__name__)
 _UNPACKING = threading.Semaphore(4)  # Each can take the unpacked limit in disk.
 _ON_TRIAL_AT_ONCE = 2
-_UPLOADS_AN_HOUR = 30  # Failed ones too, which cost no quota but do cost the server.
 
 
 class SubmissionCalls(Calls):
@@ -38,6 +37,8 @@ class SubmissionCalls(Calls):
                 _check_may_change(
                     who.team(session, competition, first.team), competition, time.time()
                 )
+        if not who.is_host:
+            self.uploads.count(who)
         limits = read_limits(settings_of(competition).limits)
         with self.shelf.scratch() as scratch:
             _receive(chain([first], requests), scratch / "upload", limits)
@@ -168,5 +169,3 @@ def _check_quotas(session: Session, team: Team, per_day: int, now: float) -> Non
         raise OverLimit(f"You have sent the {per_day} versions that are allowed in 24 hours.")
     if submissions.count(session, team, col(Submission.state).in_(UNDECIDED)) >= _ON_TRIAL_AT_ONCE:
         raise OverLimit(f"{_ON_TRIAL_AT_ONCE} of your versions are still on trial. Wait for one.")
-    if submissions.count(session, team, Submission.uploaded_at > now - 3600) >= _UPLOADS_AN_HOUR:
-        raise OverLimit(f"The limit is {_UPLOADS_AN_HOUR} uploads an hour. Try `dos check` first.")

@@ -14,6 +14,7 @@ from dos_tournaments.results import Results
 from dos_tournaments.server.calls.base import Calls, Context, read_page
 from dos_tournaments.server.calls.competitions import competition_message
 from dos_tournaments.server.guard import caller
+from dos_tournaments.server.throttle import address_of
 from dos_tournaments.server.tokens import new_token, token_hash
 from dos_tournaments.settings import check_time
 from dos_tournaments.store import competitions, submissions, teams, tournaments
@@ -35,6 +36,7 @@ class TeamCalls(Calls):
         return response
 
     def Join(self, request: rpc.JoinRequest, context: Context) -> rpc.JoinResponse:
+        self.joins.count(address_of(context))
         with self.database.write() as session:
             competition = caller.get().competition(session, "")
             if 0 < competitions.settings_of(competition).deadline.seconds < time.time():

@@ -22,7 +22,6 @@ from dos_tournaments.store.models import UNENDED, State, Tournament
 _CONTROLS = {
     results_pb2.TOURNAMENT_STATE_RUNNING: (State.RUNNING, ""),
     results_pb2.TOURNAMENT_STATE_PAUSED: (State.PAUSED, "The host paused it."),
-    results_pb2.TOURNAMENT_STATE_CANCELLED: (State.CANCELLED, "The host cancelled it."),
 }
 
 
@@ -36,7 +35,11 @@ class TournamentCalls(Calls):
             proposal = planning.propose(session, competition, workers, request.deals, request.seed)
             if request.dry_run:
                 return rpc.StartTournamentResponse(tournament=_proposed(competition.name, proposal))
-            if request.final and not planning.entries_are_final(session, competition, time.time()):
+            now = time.time()
+            ready = not self.director.is_receiving(competition.id)
+            if request.final and not (
+                ready and planning.entries_are_final(session, competition, now)
+            ):
                 raise NotNow(
                     "The final comes after the deadline, all extensions and the last trials."
                 )
@@ -49,20 +52,27 @@ class TournamentCalls(Calls):
     def ControlTournament(
         self, request: rpc.ControlTournamentRequest, context: Context
     ) -> rpc.ControlTournamentResponse:
-        if request.state not in _CONTROLS:
+        if request.state not in (*_CONTROLS, results_pb2.TOURNAMENT_STATE_CANCELLED):
             raise UserError("A tournament can be set to running, paused or cancelled.")
         found = self.results(request.competition).find(request.tournament)
         with self.database.write() as session:
             tournament = session.get_one(Tournament, found.id)
             if tournament.state not in UNENDED:
                 raise NotNow(f"Tournament {tournament.id} is {tournament.state}.")
-            tournament.state, tournament.reason = _CONTROLS[request.state]
+            if request.state in _CONTROLS:
+                tournament.state, tournament.reason = _CONTROLS[request.state]
+            else:
+                settling.cancel(session, tournament, "The host cancelled it.")
             response = rpc.ControlTournamentResponse(tournament=describe(session, tournament))
         self.director.wake()
         return response
 
     def AddStage(self, request: rpc.AddStageRequest, context: Context) -> rpc.AddStageResponse:
         found = self.results(request.competition).find(request.tournament)
+        # The sittings of a stage that was just cancelled must not be stored under the new one.
+        while found.state == State.FINISHED and found.id in self.director.tournaments:
+            time.sleep(0.05)
+            found = self.results(request.competition).find(found.id)
         with self.database.write() as session:
             tournament = session.get_one(Tournament, found.id)
             settling.reopen(session, tournament, request.deals, request.goal)
