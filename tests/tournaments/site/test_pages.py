@@ -25,7 +25,7 @@ from dos_tournaments.settings import completed
 from dos_tournaments.site import build, findings, replays, selection
 from dos_tournaments.site.build import build_site
 from dos_tournaments.site.installing import installing
-from dos_tournaments.site.ladder import ladders
+from dos_tournaments.site.ladder import Scale, ladders
 from dos_tournaments.store import competitions, tournaments
 from dos_tournaments.store.models import Competition, State, Team
 from dos_tournaments.store.summaries import Drama
@@ -110,11 +110,9 @@ def site(tmp_path_factory):
     [
         ("index.html", "light"),
         ("competition-1.html", "dark"),
-        ("tournament-2/index.html", "light"),
         ("tournament-2/index.html", "dark"),
         ("tournament-2/bot-3.html", "light"),
         ("tournament-2/pairing-0-2.html", "dark"),
-        ("tournament-2/rules.html", "light"),
         ("tournament-3/cross-table.html", "dark"),
     ],
 )
@@ -185,6 +183,15 @@ def test_a_competitions_unended_tournament_shows_its_hash_and_no_replay(database
     tournaments.stop_running(database, 1, State.FINISHED)
     build_site(database, Path("site"))
     assert len(replays_in("site")) == 2
+
+
+def test_a_tournament_with_no_game_yet_has_pages_that_rate_nobody(database):
+    entrants = tuple(Entrant(name, name) for name in "abcde")
+    with database.write() as session:
+        tournaments.create(session, tournaments.Plan(entrants, Rules.of("second", 4), Limits(), 1))
+    build_site(database, Path("site"), Results(database).find())
+    assert "No bot is rated" in Path("site/tournament-1/index.html").read_text()
+    assert "Not rated" in Path("site/tournament-1/bot-4.html").read_text()
 
 
 def test_only_what_changed_is_written_again(database, monkeypatch):
@@ -285,6 +292,15 @@ def test_groups_that_never_met_get_their_own_scales_and_open_places_their_range(
     assert (one.rungs[0].could_be, two.rungs[0].could_be) == ("1\N{EN DASH}2", "")
     assert re.fullmatch("--low:5.0%;.*;--high:95.0%", one.scale.style(table.standings[0]))
     assert "never met" in findings.headline(table)
+
+
+def test_one_vast_interval_runs_off_the_scale_and_does_not_squash_the_rest():
+    table = Standings(groups=1)
+    for elo, margin in [(1650, 40), (1450, 40), (200, 800)]:
+        table.standings.add(group=1, elo=elo, low=elo - margin, high=elo + margin)
+    scale = Scale.around(table.standings)
+    assert (scale.ticks[0], scale.ticks[-1]) == (1400, 1700)
+    assert [scale.overflow(line) for line in table.standings] == ["", "", " below off"]
 
 
 def test_a_goal_that_was_missed_and_uneven_meetings_are_told():

@@ -4,11 +4,13 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from itertools import count, groupby
 from math import ceil, floor
+from statistics import median
 
 from dos_proto.v1.standings_pb2 import Standing, Standings
 from dos_tournaments.site.addresses import bot_path
 
-_STEPS = 4
+_STEPS = 6
+_OUTLIER = 5
 
 
 @dataclass(frozen=True)
@@ -19,7 +21,11 @@ class Scale:
 
     @staticmethod
     def around(lines: Iterable[Standing]) -> "Scale":
-        ends = [end for line in lines if line.group for end in (line.low, line.high)] or [0]
+        rated = [line for line in lines if line.group]
+        # A bot that won or lost nearly everything has a vast interval, which would squash the rest.
+        widest = _OUTLIER * median([line.high - line.low for line in rated] or [0])
+        kept = [line for line in rated if line.high - line.low <= widest]
+        ends = [end for line in kept for end in (line.low, line.high)] or [0]
         steps = (size * 10**power for power in count() for size in (1, 2, 5))
         step = next(step for step in steps if step * _STEPS >= max(ends) - min(ends))
         first, last = floor(min(ends) / step), ceil(max(ends) / step)
@@ -28,7 +34,15 @@ class Scale:
     def style(self, line: Standing) -> str:
         start, width = self.ticks[0], self.ticks[-1] - self.ticks[0]
         places = {"low": line.low, "elo": line.elo, "high": line.high}
-        return ";".join(f"--{name}:{(elo - start) / width:.1%}" for name, elo in places.items())
+        shares = {name: min(max((elo - start) / width, 0), 1) for name, elo in places.items()}
+        return ";".join(f"--{name}:{share:.1%}" for name, share in shares.items())
+
+    def overflow(self, line: Standing) -> str:
+        """The classes that mark what is off the scale."""
+        first, last = self.ticks[0], self.ticks[-1]
+        sides = {"below": line.low < first, "above": line.high > last}
+        sides["off"] = not first <= line.elo <= last
+        return "".join(f" {side}" for side, is_so in sides.items() if is_so)
 
     @property
     def steps(self) -> int:
@@ -40,6 +54,10 @@ class Rung:
     line: Standing
     link: str
     settled: bool
+
+    @property
+    def margin(self) -> float:
+        return (self.line.high - self.line.low) / 2
 
     @property
     def could_be(self) -> str:
