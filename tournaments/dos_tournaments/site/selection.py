@@ -8,7 +8,7 @@ import numpy as np
 from dos_tournaments.ratings.outcomes import NO_WINNER, Ints, Outcomes
 from dos_tournaments.store.summaries import Drama
 
-SMALL = 200  # A tournament with no more games than this shows them all.
+SMALL = 120  # A tournament with no more games than this shows them all.
 _FOR_A_PAIRING = 6
 _AT_LEAST = 120  # Shared out among the pairings, if they are few.
 
