@@ -1,6 +1,7 @@
 """Playing a stored tournament to its end. `dos run` and the server both come here."""
 
 from collections.abc import Callable
+from functools import partial
 
 import trio
 
@@ -12,6 +13,8 @@ from dos_tournaments.store.database import Database
 from dos_tournaments.store.models import State
 from dos_tournaments.workers.interface import Workers
 from dos_tournaments.workers.retries import play_with_retries
+
+_LOOK_SECONDS = 0.5
 
 
 async def play_tournament(
@@ -44,16 +47,35 @@ async def _play_sittings(
     database: Database, workers: Workers, tournament_id: int, on_games: Callable[[int], object]
 ) -> None:
     async def play(number: int, sitting: Sitting) -> None:
-        try:
-            result = await play_with_retries(workers, sitting, on_games)
-            save = tournaments.save_sitting
-            await trio.to_thread.run_sync(save, database, tournament_id, number, result)
-        finally:
-            room.release()
+        result = await play_with_retries(workers, sitting, on_games)
+        save = partial(tournaments.save_sitting, database, tournament_id, number, result)
+        await trio.to_thread.run_sync(save, limiter=one_writer)
+        window.leave()
 
-    room = trio.Semaphore(workers.capacity + 1)  # One more, so no worker waits for a save.
+    window = _Window(workers)
+    one_writer = trio.CapacityLimiter(1)  # Or a queue of saves would take all of trio's threads.
     unplayed = tournaments.unplayed_sittings(database, tournament_id)
     async with trio.open_nursery() as sittings:
         while work := await trio.to_thread.run_sync(next, unplayed, None):
-            await room.acquire()
+            await window.enter()
             sittings.start_soon(play, *work)
+
+
+class _Window:
+    """Bounds the sittings in memory: one for each worker, and some so none waits for a save."""
+
+    def __init__(self, workers: Workers) -> None:
+        self._workers = workers
+        self._inside = 0
+        self._one_left = trio.Event()
+
+    async def enter(self) -> None:
+        while self._inside > self._workers.capacity * 5 // 4:
+            self._one_left = trio.Event()
+            with trio.move_on_after(_LOOK_SECONDS):  # Workers may have joined.
+                await self._one_left.wait()
+        self._inside += 1
+
+    def leave(self) -> None:
+        self._inside -= 1
+        self._one_left.set()

@@ -28,16 +28,20 @@ async def with_packages(
     return launcher.with_packages(await trio.to_thread.run_sync(environment, shelf, packages))
 
 
-def environment(shelf: Shelf, packages: Sequence[str]) -> Path:
-    """The folder with these packages. It is made once, so their versions stay as they were."""
-    recipe = "\n".join([sys.implementation.cache_tag, *sorted(packages)])
+def environment(shelf: Shelf, packages: Sequence[str], pins: Sequence[str] = ()) -> Path:
+    """The folder with these packages. It is made once, so their versions stay as they were.
+
+    `pins` are constraints for pip, with which another machine gets the same versions.
+    """
+    recipe = "\n".join([sys.implementation.cache_tag, *sorted(packages), *pins])
     folder = shelf.root / "environments" / hashlib.sha256(recipe.encode()).hexdigest()[:16]
     if not folder.is_dir():
         with shelf.scratch() as scratch:
             made = scratch / "packages"
             made.mkdir()
             if packages:
-                _pip_install(packages, made)
+                (scratch / "pins.txt").write_text("\n".join(pins))
+                _pip_install(packages, scratch / "pins.txt", made)
             for name, parts in _ALWAYS.items():
                 _add_our_own(name, parts, made)
             for parent, _, _ in os.walk(made):
@@ -46,9 +50,9 @@ def environment(shelf: Shelf, packages: Sequence[str]) -> Path:
     return folder
 
 
-def _pip_install(packages: Sequence[str], folder: Path) -> None:
+def _pip_install(packages: Sequence[str], pins: Path, folder: Path) -> None:
     command = [sys.executable, "-P", "-m", "pip", "install", "--quiet", "--no-input"]
-    command += ["--target", str(folder), "--", *packages]
+    command += ["--constraint", str(pins), "--target", str(folder), "--", *packages]
     try:
         subprocess.run(command, capture_output=True, check=True, timeout=_PIP_SECONDS, umask=0o022)
     except (subprocess.CalledProcessError, subprocess.TimeoutExpired) as error:

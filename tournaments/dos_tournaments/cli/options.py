@@ -45,6 +45,9 @@ data = click.option(
 max_games = count("--max-games", "With 3 or 4 seats, play only as many groups as fit in this.")
 anchor = click.option("--anchor", default="", metavar="BOT", help="Pin this bot at 1500 Elo.")
 workers = count("--workers", "Sittings at once.  [default: one for each core]")
+cluster = click.option(
+    "--cluster", metavar="ADDRESS", help="Play on this Dask scheduler's workers: tls://HOST:PORT."
+)
 seed = click.option("--seed", help="Fix the cards. For trials only, since a bot could guess it.")
 no_sandbox = click.option(
     "--no-sandbox",

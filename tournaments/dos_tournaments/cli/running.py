@@ -9,7 +9,7 @@ from dos_referee.errors import UserError
 from dos_referee.rules.settings import Rules
 from dos_tournaments.cli import options
 from dos_tournaments.cli.reading import replays_option
-from dos_tournaments.cli.stages import FAREWELL, goal_options, play_here, read_goal
+from dos_tournaments.cli.stages import FAREWELL, goal_options, play_here, read_cluster, read_goal
 from dos_tournaments.schedule import DEFAULT_DEALS, Shape
 
 
@@ -21,6 +21,7 @@ from dos_tournaments.schedule import DEFAULT_DEALS, Shape
 @goal_options
 @options.seed
 @options.workers
+@options.cluster
 @options.data
 @click.option("--site", type=options.FOLDER, metavar="DIR", help="Write the site here afterwards.")
 @replays_option
@@ -35,6 +36,7 @@ def run(
     max_deals: int | None,
     seed: str | None,
     workers: int | None,
+    cluster: str | None,
     data: Path | None,
     site: Path | None,
     replays: str | None,
@@ -59,7 +61,8 @@ def run(
     from dos_tournaments.store.tournaments import Plan, resume_or_create
 
     async def play(folder: DataFolder) -> int:
-        launcher = await hosts_launcher(no_sandbox, [folder.path, *sources(bots)])
+        keys = elsewhere.secrets if elsewhere else ()
+        launcher = await hosts_launcher(no_sandbox, [folder.path, *sources(bots), *keys])
         entrants = await prepare_entrants(bots, folder.shelf, launcher, Limits())
         plan = Plan(entrants, rules, Limits(), deals, seed, launcher.sandboxed)
         plan = replace(plan, max_games=max_games or 0, goal=(goal.places, goal.max_deals))
@@ -68,10 +71,11 @@ def run(
             if goal.places and not resumed:
                 set_goal(session, tournament, goal)
         output.note(f"{'Resuming' if resumed else 'Playing'} tournament {tournament.id}.")
-        await play_here(folder, launcher, workers, tournament.id)
+        await play_here(folder, launcher, elsewhere or workers, tournament.id)
         return tournament.id
 
     goal = read_goal(settle, max_deals)
+    elsewhere = read_cluster(cluster, workers)
     Shape.of(len(bots), rules.seats, deals, max_games or 0)  # It refuses what cannot be played.
     if site:
         check_site_folder(site)

@@ -21,6 +21,7 @@ from dos_tournaments.cli import options
 @click.option("--insecure", is_flag=True, help="Allow listening beyond loopback without TLS.")
 @click.option("--http", metavar="HOST:PORT", help="Also serve the site.")
 @options.workers
+@options.cluster
 @options.no_sandbox
 @click.option("--new-host-token", is_flag=True, help="Replace the host's token, and print it.")
 def serve(
@@ -33,6 +34,7 @@ def serve(
     insecure: bool,
     http: str | None,
     workers: int | None,
+    cluster: str | None,
     no_sandbox: bool,
     new_host_token: bool,
 ) -> None:
@@ -48,6 +50,7 @@ def serve(
     from dos_tournaments.server import serve as server
     from dos_tournaments.server.tls import hosts_certificate, own_certificate
     from dos_tournaments.server.tokens import make_host_token
+    from dos_tournaments.workers.cluster.address import Cluster
     from dos_tournaments.workers.interface import core_count
 
     def announce(blank: Invitation, address: str, site: str | None) -> None:
@@ -63,11 +66,14 @@ def serve(
         print(f"Listening on {address}" + (f" with the site at {site}" if site else ""), flush=True)
 
     async def start() -> None:
-        launcher = await hosts_launcher(no_sandbox, [folder.path, *filter(None, [tls_key])])
-        await server.serve(folder, launcher, doors, workers or core_count(), announce)
+        keys = [*filter(None, [tls_key]), *(elsewhere.secrets if elsewhere else ())]
+        launcher = await hosts_launcher(no_sandbox, [folder.path, *keys])
+        cores = workers or core_count()
+        await server.serve(folder, launcher, doors, cores, announce, cluster=elsewhere)
 
     if bool(tls_cert) != bool(tls_key):
         raise UserError("--tls-cert and --tls-key go together.")
+    elsewhere = None if cluster is None else Cluster.at(cluster)
     logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%Y-%m-%d %H:%M:%S")
     logging.getLogger("dos_tournaments").setLevel(logging.INFO)
     with open_folder(data or options.DEFAULT_DATA, playing=True) as folder:

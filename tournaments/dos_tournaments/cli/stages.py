@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from dos_proto.v1.results_pb2 import Goal
     from dos_referee.sandbox.process import Launcher
     from dos_tournaments.folder import DataFolder
+    from dos_tournaments.workers.cluster.address import Cluster
 
 FAREWELL = "Interrupted. The same command carries on from here."
 goal_options = options.together(
@@ -28,6 +29,7 @@ goal_options = options.together(
 @options.data
 @options.server
 @options.workers
+@options.cluster
 @options.no_sandbox
 @options.as_json
 def add_stage(
@@ -39,6 +41,7 @@ def add_stage(
     server: str | None,
     competition: str,
     workers: int | None,
+    cluster: str | None,
     no_sandbox: bool,
     as_json: bool,
 ) -> None:
@@ -54,20 +57,24 @@ def add_stage(
 
     goal = read_goal(settle, max_deals)
     if not data and has_joined(server):
+        if cluster is not None:
+            raise UserError("A server has its own workers. Give --cluster to `dos serve`.")
         with connect(server, competition) as client:
             reopened = client.add_stage(tournament or 0, deals or 0, goal.places, goal.max_deals)
             follow_to_the_end(client, reopened.id, as_json)
         return
+    elsewhere = read_cluster(cluster, workers)
 
     async def play() -> None:
-        launcher = await hosts_launcher(no_sandbox, [folder.path])
+        keys = elsewhere.secrets if elsewhere else ()
+        launcher = await hosts_launcher(no_sandbox, [folder.path, *keys])
         with folder.database.write() as session:
             stored = session.get_one(Tournament, number)
             if stored.state in UNENDED:  # This command was interrupted, and is carrying on.
                 stored.state, stored.reason = State.RUNNING, ""
             else:
                 settling.reopen(session, stored, deals or 0, goal)
-        await play_here(folder, launcher, workers, number)
+        await play_here(folder, launcher, elsewhere or workers, number)
 
     with open_folder(data or options.DEFAULT_DATA, playing=True) as folder:
         results = Results.of(folder.database, competition)
@@ -84,14 +91,24 @@ def read_goal(settle: int | None, max_deals: int | None) -> "Goal":
     return Goal(places=settle or 0, max_deals=max_deals or 0)
 
 
+def read_cluster(address: str | None, workers: int | None) -> "Cluster | None":
+    from dos_tournaments.workers.cluster.address import Cluster
+
+    if address is None:
+        return None
+    if workers:
+        raise UserError("With --cluster, all of its workers play. Leave out --workers.")
+    return Cluster.at(address)
+
+
 async def play_here(
-    folder: "DataFolder", launcher: "Launcher", workers: int | None, number: int
+    folder: "DataFolder", launcher: "Launcher", where: "int | Cluster | None", number: int
 ) -> None:
     from dos_tournaments.cli import output
     from dos_tournaments.play import play_tournament
     from dos_tournaments.results import Results
+    from dos_tournaments.workers.choice import open_workers
     from dos_tournaments.workers.interface import core_count
-    from dos_tournaments.workers.local import local_workers
 
     def announce_stage() -> None:
         now = Results(folder.database).tournament(number)
@@ -99,6 +116,6 @@ async def play_here(
         advance(0, now.games)
 
     about = Results(folder.database).tournament(number)
-    async with local_workers(workers or core_count(), folder.shelf, launcher) as pool:
+    async with open_workers(where or core_count(), folder.shelf, launcher, output.note) as pool:
         with output.progress_bar(about.games, about.games_played) as advance:
             await play_tournament(folder.database, pool, number, advance, announce_stage)

@@ -5,7 +5,7 @@ import threading
 import time
 from collections import Counter
 from collections.abc import Awaitable, Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -16,15 +16,15 @@ from dos_proto.v1.competition_pb2 import Settings, Software
 from dos_referee.bundles.packages import environment
 from dos_referee.errors import HostFault, UserError
 from dos_referee.sandbox.process import Launcher
-from dos_referee.sitting import Sitting, SittingResult
 from dos_tournaments.folder import DataFolder
 from dos_tournaments.play import play_tournament
 from dos_tournaments.results import Results
 from dos_tournaments.server import planning
 from dos_tournaments.server.software import language_versions, software_in
 from dos_tournaments.server.trials import try_submission
-from dos_tournaments.site.build import build_site
+from dos_tournaments.site.writer import SiteWriter
 from dos_tournaments.store.models import UNDECIDED, Competition, State, Submission, Tournament
+from dos_tournaments.workers.behind_trials import BehindTrials
 from dos_tournaments.workers.interface import Workers
 
 log = logging.getLogger(__name__)
@@ -41,41 +41,27 @@ class Job:
         self.games += games
 
 
-class _BehindTrials:
-    """Trials have workers of their own, and each holds one of these back, but never the last."""
-
-    def __init__(self, workers: Workers, trial_turns: trio.CapacityLimiter) -> None:
-        self.capacity = workers.capacity
-        self._workers = workers
-        self._trial_turns = trial_turns
-        self._queue = trio.Lock()
-        self._playing = 0
-
-    async def play(self, sitting: Sitting, on_games: Callable[[int], object]) -> SittingResult:
-        async with self._queue:
-            while self._playing >= max(self.capacity - self._trial_turns.borrowed_tokens, 1):  # noqa: ASYNC110
-                await trio.sleep(0.02)
-            self._playing += 1
-        try:
-            return await self._workers.play(sitting, on_games)
-        finally:
-            self._playing -= 1
-
-
 class Director:
     def __init__(
-        self, folder: DataFolder, launcher: Launcher, workers: Workers, trial_workers: Workers
+        self,
+        folder: DataFolder,
+        launcher: Launcher,
+        workers: Workers,
+        trial_workers: Workers,
+        same_cores: bool,
     ) -> None:
         self.folder = folder
         self.launcher = launcher
         self.token = trio.lowlevel.current_trio_token()
         self.site = folder.path / "site"
+        self.site_writer = SiteWriter(folder.database, self.site)
         self.trials: dict[int, Job] = {}
         self.tournaments: dict[int, Job] = {}
         self._trial_workers = trial_workers
         self._trial_turns = trio.CapacityLimiter(trial_workers.capacity)
-        self.workers = _BehindTrials(workers, self._trial_turns)
-        self.remote_turns = trio.CapacityLimiter(4 * workers.capacity)
+        self._behind_trials = BehindTrials(workers) if same_cores else None
+        self.workers = self._behind_trials or workers
+        self.remote_turns = trio.CapacityLimiter(4 * trial_workers.capacity)
         self._changed = trio.Event()
         self._site_is_stale = True
         self._languages: dict[str, str] = {}
@@ -172,9 +158,10 @@ class Director:
                 tasks.start_soon(do, key, active[key])
 
     async def _try(self, key: int, job: Job) -> None:
+        attempt = partial(try_submission, self.folder, self.launcher, self._trial_workers)
         async with self._trial_turns:
-            workers = self._trial_workers
-            await try_submission(self.folder, self.launcher, workers, self.software, key, job.count)
+            with self._behind_trials.trial() if self._behind_trials else nullcontext():
+                await attempt(self.software, key, job.count)
 
     async def _play(self, key: int, job: Job) -> None:
         about = await trio.to_thread.run_sync(Results(self.folder.database).tournament, key)
@@ -186,7 +173,7 @@ class Director:
 
     async def _publish(self) -> None:
         with _logged("Writing the site"):
-            await trio.to_thread.run_sync(build_site, self.folder.database, self.site)
+            await self.site_writer.write()
 
 
 @contextmanager

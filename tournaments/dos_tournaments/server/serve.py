@@ -1,6 +1,6 @@
 """Starting and stopping the server."""
 
-import ipaddress
+import logging
 import re
 import socket
 from collections.abc import Callable
@@ -17,13 +17,17 @@ from dos_referee.errors import UserError
 from dos_referee.sandbox.process import Launcher
 from dos_sdk.invitation import ADDRESS, Invitation
 from dos_tournaments.folder import DataFolder
+from dos_tournaments.loopback import is_loopback
 from dos_tournaments.server.calls import Referee
 from dos_tournaments.server.director import Director
 from dos_tournaments.server.guard import Guard
 from dos_tournaments.server.throttle import THREADS
 from dos_tournaments.server.tls import Certificate
+from dos_tournaments.workers.choice import open_workers
+from dos_tournaments.workers.cluster.address import Cluster
 from dos_tournaments.workers.local import local_workers
 
+log = logging.getLogger(__name__)
 _SERVICE = referee_pb2.DESCRIPTOR.services_by_name["RefereeService"].full_name
 _OPTIONS = [
     ("grpc.so_reuseport", 0),  # Or two servers would share a port in silence.
@@ -45,7 +49,7 @@ class Doors:
         for address in filter(None, (self.listen, self.public_address, self.http)):
             if not re.fullmatch(ADDRESS, address) or int(address.rpartition(":")[2]) > 65535:
                 raise UserError(f"{address!r} is not an address. One looks like 127.0.0.1:7433.")
-        if not (self.certificate or self.insecure or _is_loopback(self.host)):
+        if not (self.certificate or self.insecure or is_loopback(self.host)):
             raise UserError(
                 f"On {self.listen}, tokens and code would cross the network in the clear. "
                 "Add --tls, or --insecure if something else protects them."
@@ -64,13 +68,6 @@ class Doors:
         )
 
 
-def _is_loopback(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host.strip("[]")).is_loopback
-    except ValueError:
-        return host == "localhost"
-
-
 async def serve(
     folder: DataFolder,
     launcher: Launcher,
@@ -78,19 +75,23 @@ async def serve(
     cores: int,
     on_ready: Callable[[Invitation, str, str | None], None],
     guard: Guard | None = None,
+    cluster: Cluster | None = None,
 ) -> None:
-    """Runs until cancelled. `on_ready` gets a blank invitation, and the addresses in use."""
+    """Runs until cancelled. `on_ready` gets a blank invitation, and the addresses in use.
+
+    With a cluster, only trials and remote games use the cores.
+    """
     guard = guard or Guard(folder.database)
     # grpc.aio does not run under trio.
     server = grpc.server(ThreadPoolExecutor(THREADS), None, [guard], _OPTIONS, THREADS)
     port = _bind(server, doors)
     blank = doors.invitation(port)
     async with (
-        local_workers(cores, folder.shelf, launcher) as workers,
+        open_workers(cluster or cores, folder.shelf, launcher, log.info) as workers,
         local_workers(cores, folder.shelf, launcher) as trial_workers,
         trio.open_nursery() as tasks,
     ):
-        director = Director(folder, launcher, workers, trial_workers)
+        director = Director(folder, launcher, workers, trial_workers, same_cores=not cluster)
         referee = Referee(director, tasks, lambda token: str(replace(blank, token=token)))
         referee_pb2_grpc.add_RefereeServiceServicer_to_server(referee, server)
         _add_health_and_reflection(server)

@@ -11,7 +11,7 @@ from dos_referee.sitting import Sitting, SittingResult
 class Workers(Protocol):
     @property
     def capacity(self) -> int:
-        """How many sittings can be played at once."""
+        """How many sittings can be played at once: at least 1. It may change at any time."""
 
     async def play(self, sitting: Sitting, on_games: Callable[[int], object]) -> SittingResult:
         """Waits its turn. Raises HostFault. Cancelling it stops the sitting."""

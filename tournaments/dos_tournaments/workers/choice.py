@@ -1,0 +1,20 @@
+"""This machine's cores, or a cluster."""
+
+from collections.abc import Callable
+from contextlib import AbstractAsyncContextManager
+
+from dos_referee.bundles.shelf import Shelf
+from dos_referee.sandbox.process import Launcher
+from dos_tournaments.workers.cluster.address import Cluster
+from dos_tournaments.workers.interface import Workers
+from dos_tournaments.workers.local import local_workers
+
+
+def open_workers(
+    where: int | Cluster, shelf: Shelf, launcher: Launcher, tell: Callable[[str], object]
+) -> AbstractAsyncContextManager[Workers]:
+    if isinstance(where, int):
+        return local_workers(where, shelf, launcher)
+    from dos_tournaments.workers.cluster.pool import cluster_workers  # It needs Dask.
+
+    return cluster_workers(where, shelf, tell)

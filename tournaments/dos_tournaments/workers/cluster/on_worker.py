@@ -1,0 +1,145 @@
+"""What runs inside a Dask worker. A failure is returned as a HostFault, with its cure."""
+
+import asyncio
+import gc
+import pickle
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
+from typing import TypeVar
+
+import trio
+from distributed import Status, Worker, get_worker
+
+from dos_referee.bundles.packages import environment
+from dos_referee.bundles.shelf import Shelf
+from dos_referee.errors import BuildFailed, HostFault, UserError, first_error
+from dos_referee.limits import Limits
+from dos_referee.sandbox.choice import open_sandbox, run_python
+from dos_referee.sandbox.process import Launcher
+from dos_referee.sitting import Sitting, SittingResult
+from dos_tournaments.workers.cluster import installation
+from dos_tournaments.workers.cluster.keys import secret_paths
+
+T = TypeVar("T")
+_WATCH_SECONDS = 0.2
+
+
+@dataclass(frozen=True)
+class Missing:
+    bundles: frozenset[str]
+
+
+async def examine(versions: dict[str, str], dask_worker: Worker) -> frozenset[str] | HostFault:
+    """The modules that it has, if it is fit to play. Every release must keep these arguments."""
+
+    def look() -> frozenset[str]:
+        _require(versions)
+        _station(dask_worker)
+        return installation.modules()
+
+    return await asyncio.to_thread(_or_fault, look)
+
+
+async def receive(
+    bundle: str, data: bytes, limits: Limits, dask_worker: Worker
+) -> HostFault | None:
+    return await asyncio.to_thread(
+        _or_fault, lambda: _station(dask_worker).shelve(bundle, data, limits)
+    )
+
+
+def play(versions: dict[str, str], job: bytes) -> SittingResult | Missing | HostFault:
+    """Dask's task. Its thread outlasts the sitting, as bubblewrap's --die-with-parent needs."""
+    worker = get_worker()
+    task = worker.state.tasks[worker.get_current_task()]
+
+    def is_wanted() -> bool:
+        # Dask cannot stop a thread. It marks the task, also when the server has vanished.
+        return task.state != "cancelled" and worker.status in (Status.running, Status.paused)
+
+    def work() -> SittingResult | Missing:
+        _require(versions)  # Another worker may have taken the address of the one examined.
+        station = _station(worker)
+        sitting, pins = pickle.loads(job)
+        if missing := {b for b in sitting.bundles if not station.shelf.zip_of(b).exists()}:
+            return Missing(frozenset(missing))
+        return trio.run(_while, is_wanted, lambda: station.play(sitting, pins))
+
+    return _or_fault(work)
+
+
+class _Station:
+    """One worker's sandbox and shelf. Dask deletes the shelf with the worker's folder."""
+
+    def __init__(self, worker: Worker) -> None:
+        folder = Path(worker.local_directory)
+        hidden = [folder.parent, *secret_paths(worker.security)]
+        self._launcher = trio.run(open_sandbox, hidden)
+        self._runnable: set[str] = set()
+        self.shelf = Shelf(folder / "dos")
+        self.shelf.root.mkdir(mode=0o700, exist_ok=True)
+        gc.set_threshold(50_000)  # Games make many small objects, and no cycles.
+
+    def shelve(self, bundle: str, data: bytes, limits: Limits) -> None:
+        with self.shelf.scratch() as scratch:
+            (scratch / "bundle.zip").write_bytes(data)
+            # The shelf names it by the hash of its files, so nothing else can get this name.
+            if self.shelf.add(scratch / "bundle.zip", limits).hash != bundle:
+                raise HostFault(f"The server's file for bundle {bundle[:12]} has another hash.")
+
+    async def play(self, sitting: Sitting, pins: tuple[str, ...]) -> SittingResult:
+        launcher = self._launcher
+        if sitting.packages is not None:
+            packages = await trio.to_thread.run_sync(
+                environment, self.shelf, sitting.packages, pins
+            )
+            launcher = launcher.with_packages(packages)
+        for bundle in set(sitting.bundles) - self._runnable:
+            await self._prepare(bundle, launcher, sitting.limits)
+            self._runnable.add(bundle)
+        return await replace(sitting, packages=None).run(self.shelf, launcher)
+
+    async def _prepare(self, bundle: str, launcher: Launcher, limits: Limits) -> None:
+        """The server has built it too, so what is lacking here is no fault of the bot's."""
+        try:
+            command = (await self.shelf.build(bundle, launcher, limits)).manifest.run
+        except BuildFailed as failure:
+            raise HostFault(f"Bundle {bundle[:12]} does not build there. {failure}") from None
+        if command and "/" not in command[0]:
+            look = f"import shutil, sys; sys.exit(not shutil.which({command[0]!r}))"
+            if (await run_python(launcher, look))[0]:
+                raise HostFault(f"A bot needs the program {command[0]}. Install it there.")
+
+
+_station = cache(_Station)
+
+
+def _require(versions: dict[str, str]) -> None:
+    if reason := installation.difference(versions):
+        raise HostFault(reason)
+
+
+async def _while(is_wanted: Callable[[], bool], work: Callable[[], Awaitable[T]]) -> T:
+    async def watch() -> None:
+        while is_wanted():  # noqa: ASYNC110
+            await trio.sleep(_WATCH_SECONDS)
+        raise HostFault("It was told to stop.")
+
+    async with trio.open_nursery() as tasks:
+        tasks.start_soon(watch)
+        result = await work()
+        tasks.cancel_scope.cancel()
+    return result
+
+
+def _or_fault(work: Callable[[], T]) -> T | HostFault:
+    """Dask would write a raised error's arguments, with the deals, to the worker's log."""
+    try:
+        return work()
+    except* (HostFault, UserError, OSError) as errors:
+        error = first_error(errors)
+        # Without the name of a temporary file, which would make each of these seem a new fault.
+        fault = HostFault(getattr(error, "strerror", None) or str(error))
+    return fault

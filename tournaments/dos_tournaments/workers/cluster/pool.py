@@ -1,0 +1,118 @@
+"""The workers of a Dask scheduler, as `Workers`."""
+
+import pickle
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from importlib.metadata import distributions
+
+import trio
+
+from dos_referee.bundles.packages import environment
+from dos_referee.bundles.shelf import Shelf
+from dos_referee.errors import HostFault, UserError
+from dos_referee.sitting import Sitting, SittingResult
+from dos_tournaments.server.software import missing_import
+from dos_tournaments.workers.cluster import installation, on_worker
+from dos_tournaments.workers.cluster.address import Cluster
+from dos_tournaments.workers.cluster.link import LinkLost
+from dos_tournaments.workers.cluster.lookout import Lookout
+from dos_tournaments.workers.cluster.roster import Member, Roster
+
+_BUNDLES_AT_ONCE = 2  # Each is in memory, a few times over, while it is sent.
+
+
+class ClusterWorkers:
+    def __init__(self, cluster: Cluster, shelf: Shelf, tell: Callable[[str], object]) -> None:
+        self._shelf = shelf
+        self._tell = tell
+        self._roster = Roster()
+        self._sending = trio.CapacityLimiter(_BUNDLES_AT_ONCE)
+        self._pins: dict[tuple[str, ...], tuple[str, ...]] = {(): ()}
+        self._pinning = trio.Lock()
+        self.lookout = Lookout(cluster, self._roster, tell)
+
+    @property
+    def capacity(self) -> int:
+        return max(len(self._roster.members), 1)
+
+    async def play(self, sitting: Sitting, on_games: Callable[[int], object]) -> SittingResult:
+        """A worker's own failure sends it to another. Games are counted when all are back."""
+        job = pickle.dumps((sitting, await self._pins_for(sitting.packages or ())))
+        failures: dict[Member, str] = {}
+        while True:
+            async with self._roster.borrow(avoid=failures) as member:
+                if not member:
+                    raise HostFault(f"Every worker failed. {[*failures.values()][-1]}")
+                outcome = await self._attempt(member, sitting, job)
+            if isinstance(outcome, SittingResult):
+                on_games(len(outcome.games))
+                return outcome
+            failures[member] = failure = f"Worker {member.address}: {outcome}"
+            if (headline := failure.partition("\n")[0]) not in member.told:
+                member.told.add(headline)
+                self._tell(f"A sitting failed, and is not scored. {failure}")
+
+    async def _attempt(
+        self, member: Member, sitting: Sitting, job: bytes
+    ) -> SittingResult | HostFault:
+        """Returns a fault of that worker. Raises if it is gone, which a sitting could cause."""
+        try:
+            with member.work:
+                return await self._play_on(member, sitting, job)
+        except LinkLost:
+            self.lookout.give_up(member.link)
+            raise
+        raise HostFault(f"Worker {member.address} left in the middle of a sitting.")
+
+    async def _play_on(
+        self, member: Member, sitting: Sitting, job: bytes
+    ) -> SittingResult | HostFault:
+        link, address = member.link, member.address
+        while isinstance(
+            outcome := await link.task(address, on_worker.play, installation.versions(), job),
+            on_worker.Missing,
+        ):
+            for bundle in outcome.bundles:
+                if fault := await self._send(member, bundle, sitting):
+                    return fault
+        if isinstance(outcome, SittingResult) and sitting.packages is None:
+            for seat in outcome.seats:
+                if (module := missing_import(seat.log)) in member.lacks:
+                    return HostFault(f"A bot needs the module {module}. Install it there.")
+        return outcome
+
+    async def _send(self, member: Member, bundle: str, sitting: Sitting) -> HostFault | None:
+        async with self._sending:
+            try:
+                data = await trio.Path(self._shelf.zip_of(bundle)).read_bytes()
+            except OSError as error:
+                raise HostFault(f"A bundle cannot be read: {error}") from error
+            send = member.link.call
+            return await send(member.address, on_worker.receive, bundle, data, sitting.limits)
+
+    async def _pins_for(self, packages: tuple[str, ...]) -> tuple[str, ...]:
+        """The versions that the trials had, which pip might not choose again on another day."""
+
+        def read() -> tuple[str, ...]:
+            installed = distributions(path=[str(environment(self._shelf, packages))])
+            return tuple(sorted(f"{each.name}=={each.version}" for each in installed))
+
+        if packages not in self._pins:
+            async with self._pinning:
+                try:
+                    self._pins[packages] = await trio.to_thread.run_sync(read)
+                except (UserError, OSError) as error:
+                    raise HostFault(str(error)) from error
+        return self._pins[packages]
+
+
+@asynccontextmanager
+async def cluster_workers(
+    cluster: Cluster, shelf: Shelf, tell: Callable[[str], object]
+) -> AsyncIterator[ClusterWorkers]:
+    """`tell` gets a sentence for the host whenever something changes or is wrong."""
+    workers = ClusterWorkers(cluster, shelf, tell)
+    async with trio.open_nursery() as tasks:
+        await tasks.start(workers.lookout.run)
+        yield workers
+        tasks.cancel_scope.cancel()
