@@ -46,7 +46,7 @@ FAULTS = {
     "wrong index": (json_bot, f"{ANSWER}['index'] = 900", "illegal_move", "move 900"),
     "resigns": (json_bot, "answers[:] = [{'resign': {}}]", "resigned", "resigned"),
     "half a line": (json_bot, "os.write(1, b'{\"re'); time.sleep(20)", "bad_message", "only part"),
-    "half a message": (script, r"printf '\011\012\000'", "bad_message", "only part"),
+    "half a message": (script, r"printf '\004\012\002'", "bad_message", "only part"),
     "huge line": (json_bot, "reply['pad'] = 'x' * 2**21", "bad_message", "more than 1,048,576"),
     "huge message": (shell_output, r"\377\377\377\177", "bad_message", "more than 1,048,576"),
     "garbage": (shell_output, r"\003\001\002\003", "bad_message", "not a BotMessage"),
