@@ -4,7 +4,6 @@ import json
 import zlib
 from collections.abc import Iterator
 from dataclasses import asdict
-from functools import lru_cache
 from math import ceil
 
 from sqlmodel import Session, col, select
@@ -17,8 +16,7 @@ from dos_referee.rules.deal import commitment
 from dos_referee.rules.settings import Rules
 from dos_referee.text import folded
 from dos_tournaments.errors import NotFound
-from dos_tournaments.goals import error_rate
-from dos_tournaments.ratings.standings import standings_of
+from dos_tournaments.standings_cache import rated
 from dos_tournaments.store import competitions, games, tournaments
 from dos_tournaments.store.database import Database
 from dos_tournaments.store.models import Competition, SeatReport, Sitting, State, Tournament
@@ -58,15 +56,21 @@ class Results:
         with self.database.read() as session:
             return describe(session, found)
 
-    def standings(self, tournament: int = 0, anchor: str = "") -> Standings:
-        found = self.find(tournament)
-        with self.database.read() as session:
+    def standings(
+        self, tournament: int = 0, anchor: str = "", earlier: Standings | None = None
+    ) -> Standings:
+        """`earlier` is an answer from some time before, which is given again if it still holds."""
+        with self.database.snapshot() as frozen, frozen.read() as session:
+            found = Results(frozen, self._competition_id).find(tournament)
             about = describe(session, found)
             if found.competition_id and not anchor:
                 anchor = competitions.settings_of(
                     session.get_one(Competition, found.competition_id)
                 ).anchor
-        standings = Standings.FromString(_rated(self.database, about.SerializeToString(), anchor))
+            pinned = next((bot for bot in about.bots if folded(bot) == folded(anchor)), "")
+            if earlier and (earlier.tournament, earlier.anchor) == (about, pinned):
+                return earlier
+            standings = rated(session, found, about, pinned)
         standings.tournament.CopyFrom(about)
         standings.provisional = found.state != State.FINISHED
         return standings
@@ -76,12 +80,11 @@ class Results:
     ) -> Iterator[results_pb2.GameSummary]:
         found = self.find(tournament)
         with self.database.read() as session:
-            outcomes = games.outcomes(session, found)
-        wanted = outcomes.gave_up | (not forfeits_only)
-        if bot:
-            wanted &= outcomes.seats == _place_of(bot, outcomes.names, found)
-        numbers = outcomes.number[wanted.any(axis=1) & (outcomes.number > after)]
-        for game in games.stored_games(self.database, found, numbers.tolist()):
+            entries = tournaments.entries_of(session, found.id)
+            dropped = tournaments.disqualified_entries(session, found.id)
+        kept = [entry for entry in entries if entry.number not in dropped]
+        entry = kept[_place_of(bot, [each.name for each in kept], found)].number if bot else None
+        for game in games.listed_games(self.database, found, entry, forfeits_only, after):
             summary = results_pb2.GameSummary(
                 id=game.number,
                 deal=game.deal,
@@ -135,15 +138,6 @@ def _place_of(bot: str, names: list[str], tournament: Tournament) -> int:
         if folded(name) == folded(bot):
             return place
     raise NotFound(f"Name a bot of tournament {tournament.id}: {', '.join(names[:50])}.")
-
-
-@lru_cache(256)
-def _rated(database: Database, about: bytes, anchor: str) -> bytes:
-    """Teams ask far more often than the games or the entries, which `about` sums up, change."""
-    with database.read() as session:
-        described = results_pb2.Tournament.FromString(about)
-        outcomes = games.outcomes(session, session.get_one(Tournament, described.id))
-    return standings_of(outcomes, error_rate(described.goal), anchor).SerializeToString()
 
 
 def describe(session: Session, tournament: Tournament) -> results_pb2.Tournament:

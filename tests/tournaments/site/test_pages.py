@@ -1,79 +1,35 @@
 import csv
 import json
-import random
 import re
-from functools import cache
 from pathlib import Path
 
 import numpy as np
 import pytest
-from google.protobuf.json_format import MessageToDict
 
-from dos_proto.v1.competition_pb2 import Settings
 from dos_proto.v1.standings_pb2 import Standings
 from dos_referee.limits import Limits
+from dos_referee.records.replay import Replay
 from dos_referee.rules.settings import Rules
-from dos_referee.seats.account import SeatReport
-from dos_referee.sitting import SittingResult
-from dos_referee.table import Table
-from dos_referee.verdicts import resigned
+from dos_tournaments import results
 from dos_tournaments.entrants import Entrant
 from dos_tournaments.folder import open_folder
 from dos_tournaments.ratings.outcomes import Outcomes
 from dos_tournaments.results import Results
-from dos_tournaments.settings import completed
 from dos_tournaments.site import build, findings, replays, selection
 from dos_tournaments.site.build import build_site
 from dos_tournaments.site.installing import installing
 from dos_tournaments.site.ladder import Scale, ladders
-from dos_tournaments.store import competitions, tournaments
-from dos_tournaments.store.models import Competition, State, Team
+from dos_tournaments.store import tournaments
+from dos_tournaments.store.games import stored_games
+from dos_tournaments.store.models import Competition, State
 from dos_tournaments.store.summaries import Drama
 from tests.support.browser import assert_accessible, assert_fits
-from tests.support.system import dos
+from tests.support.stored import disqualify, open_competition, play
+from tests.support.system import dos, dos_json
 
 MARKUP = '"><img src=x onerror=alert(1)>'
 FORMULA = "=1+1;@A1/../x"
 NAMES = [MARKUP, FORMULA, "W" * 40, "quitter"]
-STYLE = {"turns": 10, "cards": 15, "colour_matches": 2, "draws": 3, "calls": 3, "missed_calls": 1}
-
-
-@cache
-def game(rules, deal, luck, quitter):
-    table, rng = Table(rules, deal, {}), random.Random(luck)
-    while not table.game.over:
-        legal = table.game.legal
-        table.pick(max(range(len(legal)), key=lambda n: len(legal[n].cards) + 1.5 * rng.random()))
-        if quitter is not None:
-            table.forfeit({quitter: resigned()})
-            quitter = None
-    return table.result()
-
-
-def play(database, names, deals=1, seats=2, competition=None, finish=True, version="1"):
-    """Real games, stored as a tournament with no bot to start."""
-    entrants = tuple(Entrant(name, f"{version}-{name}") for name in names)
-    plan = tournaments.Plan(entrants, Rules.of("first", seats, 1), Limits(), deals, "pages")
-    with database.write() as session:
-        number = tournaments.create(session, plan, competition).id
-    report = SeatReport("private words", 10, 0.05, 0.0, 0.0, 20 << 20, STYLE)
-    for place, sitting in tournaments.unplayed_sittings(database, number):
-        quitter = next((n for n, each in enumerate(sitting.bundles) if "quitter" in each), None)
-        games = [game(sitting.rules, deal, place % 3, quitter) for deal in sitting.deals]
-        tournaments.save_sitting(database, number, place, SittingResult(games, [report] * seats))
-    if finish:
-        tournaments.stop_running(database, number, State.FINISHED)
-
-
-def open_competition(database, name="Cup"):
-    settings = Settings(packages=["scipy", "inner @ https://user:private@example.org/inner.whl"])
-    with database.write() as session:
-        competition = competitions.create(session, name)
-        competition.settings = MessageToDict(completed(settings))
-        session.add(
-            Team(competition_id=competition.id, name="a", folded_name="a", members="private Ann")
-        )
-        return competition.id
 
 
 def replays_in(site, tournament=1):
@@ -84,12 +40,6 @@ def files_in(site):
     """A file that is written again is a new file, however coarse the clock."""
     found = {path: path.stat() for path in Path(site).rglob("[!.]*") if path.is_file()}
     return {path.as_posix(): (stat.st_ino, stat.st_mtime_ns) for path, stat in found.items()}
-
-
-@pytest.fixture
-def database():
-    with open_folder(Path("dos-data"), playing=True) as folder:
-        yield folder.database
 
 
 @pytest.fixture(scope="module")
@@ -220,6 +170,37 @@ def test_pages_are_made_again_only_if_a_template_or_asset_changed(database, monk
     assert "Center Row" in rules.read_text()
 
 
+def test_a_team_that_is_disqualified_during_a_build_leaves_with_the_next(database, monkeypatch):
+    cup = open_competition(database)
+    play(database, ["a", "b", "cheat"], competition=cup)
+    write_audit = build._write_audit
+
+    def interrupted(*arguments):
+        disqualify(database, "cheat", cup)
+        write_audit(*arguments)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(build, "_write_audit", interrupted)
+        build_site(database, Path("site"))
+    assert len(replays_in("site")) == dos_json("verify", "site/tournament-1")["games"] == 6
+    build_site(database, Path("site"))
+    assert len(replays_in("site")) == 2
+    assert "cheat" not in Path("site/tournament-1/index.html").read_text()
+
+
+def test_a_new_process_does_not_rate_a_published_tournament_again(database, monkeypatch):
+    play(database, "ab")
+    build_site(database, Path("site"))
+    with monkeypatch.context() as patch:
+        patch.delattr(results, "rated")
+        build_site(database, Path("site"))
+    kept = Path("site/tournament-1/.dos-standings")
+    whole = kept.read_bytes()
+    kept.write_bytes(whole[:-3])
+    build_site(database, Path("site"))
+    assert kept.read_bytes() == whole
+
+
 def test_an_erased_competition_leaves_the_site(database):
     play(database, "ab", competition=open_competition(database))
     build_site(database, Path("site"))
@@ -243,9 +224,9 @@ def test_a_large_tournament_keeps_to_its_room_and_a_superseded_one_to_less(datab
     monkeypatch.setattr(selection, "SMALL", 2)
     cup = open_competition(database)
     play(database, "abc", deals=2, competition=cup)
-    everything = build_site(database, Path("all"), replays="all").parent
-    room = sum(path.stat().st_size for path in everything.glob("*/game-*")) // 2
-    monkeypatch.setattr(replays, "_ROOM", room)
+    every = stored_games(database, Results(database).find())
+    steps = sum(replays._STEPS_A_PAGE + len(list(Replay.of(each.record))) for each in every)
+    monkeypatch.setattr(replays, "_ROOM", steps // 2)
     assert 5 <= len(replays_in(build_site(database, Path("site")).parent)) <= 6
     play(database, "ab", competition=cup)
     assert len(replays_in(build_site(database, Path("site")).parent)) == 2

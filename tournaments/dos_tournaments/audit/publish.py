@@ -8,6 +8,7 @@ from pathlib import Path
 
 from sqlmodel import col, select
 
+from dos_proto.v1.standings_pb2 import Standings
 from dos_referee.protocol.json_form import as_dict
 from dos_tournaments.audit.verify import FORMAT, GAMES, MANIFEST
 from dos_tournaments.errors import NotNow
@@ -18,16 +19,33 @@ from dos_tournaments.store.database import Database
 from dos_tournaments.store.models import Sitting, State, Tournament
 
 
-def write_audit_files(database: Database, tournament: Tournament, folder: Path) -> None:
+def check_finished(tournament: Tournament) -> None:
     if tournament.state != State.FINISHED:
         raise NotNow(f"Tournament {tournament.id} is {tournament.state}, so its secret is not out.")
+
+
+def write_audit_files(
+    database: Database, tournament_id: int, folder: Path, earlier: Standings | None = None
+) -> None:
+    """`earlier` is as for `Results.standings`."""
+    with database.snapshot() as frozen:
+        results = Results(frozen)
+        tournament = results.find(tournament_id)
+        check_finished(tournament)
+        manifest = _manifest(frozen, tournament, results.standings(tournament.id, earlier=earlier))
+        folder.mkdir(parents=True, exist_ok=True)
+        write_export(_records(frozen, tournament), folder / GAMES)
+        write_export([json.dumps(manifest)], folder / MANIFEST)
+
+
+def _manifest(database: Database, tournament: Tournament, table: Standings) -> dict[str, object]:
     with database.read() as session:
         entries = tournaments.entries_of(session, tournament.id)
         dropped = tournaments.disqualified_entries(session, tournament.id)
         columns = select(Sitting.seats, Sitting.first_deal, Sitting.deals)
         ours = columns.where(Sitting.tournament_id == tournament.id).order_by(col(Sitting.number))
         sittings = [list(row) for row in session.exec(ours)]
-    manifest = as_dict(Results(database).standings(tournament.id)) | {
+    return as_dict(table) | {
         "format": FORMAT,
         "rules_version": tournament.rules_version,
         "entries": [
@@ -37,13 +55,11 @@ def write_audit_files(database: Database, tournament: Tournament, folder: Path) 
         "groups_per_deal": tournament.groups,
         "sittings": sittings,
     }
-    folder.mkdir(parents=True, exist_ok=True)
-    write_export(_records(database, tournament), folder / GAMES)
-    write_export([json.dumps(manifest)], folder / MANIFEST)
 
 
 def _records(database: Database, tournament: Tournament) -> Iterator[str]:
     """A hundredth of the size of the export, and no game has to be replayed to write them."""
+    encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
     for game in games.stored_games(database, tournament):
         line = {
             "id": str(game.number),
@@ -54,4 +70,4 @@ def _records(database: Database, tournament: Tournament) -> Iterator[str]:
             "forfeits": [asdict(forfeit) for forfeit in game.record.forfeits],
             "moves": base64.b64encode(game.record.moves).decode(),
         }
-        yield json.dumps(line, separators=(",", ":"))
+        yield encode(line)

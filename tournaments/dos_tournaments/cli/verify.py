@@ -70,7 +70,7 @@ def _fetch(folder: Path, tournament: int | None, **source: Any) -> Path:
 
     with open_source(**source) as results:
         if isinstance(results, Results):
-            write_audit_files(results.database, results.find(tournament or 0), folder)
+            write_audit_files(results.database, results.find(tournament or 0).id, folder)
         else:
             results.download_audit(folder, tournament or 0)
     return folder

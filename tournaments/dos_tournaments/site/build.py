@@ -1,17 +1,23 @@
 """Writing the site into a folder, so that a reader never meets a half-written page."""
 
+import gc
 import hashlib
 import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 
 from filelock import FileLock
+from google.protobuf.message import DecodeError
 from sqlmodel import col, select
 
+from dos_proto.v1.standings_pb2 import Standings
 from dos_referee.errors import UserError
 from dos_tournaments.audit.publish import write_audit_files
 from dos_tournaments.audit.verify import GAMES, MANIFEST
+from dos_tournaments.site.addresses import tournament_folder
 from dos_tournaments.site.front_pages import front_pages
 from dos_tournaments.site.published import Published, histories
 from dos_tournaments.site.rendering import ASSETS, Page
@@ -24,6 +30,7 @@ _LOCK = ".dos-site.lock"
 _MARK = ".dos-site"
 _REPLAYS = ".dos-replays"
 _AUDITED = ".dos-audit"
+_RATED = ".dos-standings"
 
 
 def check_site_folder(folder: Path) -> None:
@@ -40,7 +47,7 @@ def build_site(
     """
     check_site_folder(folder)
     folder.mkdir(parents=True, exist_ok=True)
-    with FileLock(folder / _LOCK):
+    with FileLock(folder / _LOCK), database.snapshot() as frozen, _seldom_collecting():
         _write(folder / _MARK, b"This folder is written by DOS Arena.\n")
         if replays:
             _write(folder / _REPLAYS, replays.encode())
@@ -48,27 +55,50 @@ def build_site(
         for asset in ASSETS.iterdir():
             _write(folder / "assets" / asset.name, asset.read_bytes())
 
-        every = _newest_first(database, also)
+        every = _newest_first(frozen, also, folder)
         for each in reversed(every):  # A page links to earlier tournaments.
-            _write_audit(database, each, folder / each.folder)
+            _write_audit(frozen, each, folder / each.folder)
             allowance = Allowance(asked, _is_superseded(each, every))
-            _write_tournament(database, each, every, allowance, folder / each.folder)
-        written = {_write_page(folder, page) for page in front_pages(database, every)}
+            _write_tournament(frozen, each, every, allowance, folder / each.folder)
+        written = {_write_page(folder, page) for page in front_pages(frozen, every)}
         for stale in set(folder.glob("competition-[0-9]*.html")) - written:
             stale.unlink()
         kept = {each.folder for each in every}
-        for mark in list(folder.glob(f"tournament-*/{_MARK}")):
+        for mark in list(folder.glob(f"tournament-*/{_RATED}")):
             if mark.parent.name not in kept:
                 shutil.rmtree(mark.parent)
     return folder / "index.html"
 
 
-def _newest_first(database: Database, also: Tournament | None) -> list[Published]:
+@contextmanager
+def _seldom_collecting() -> Iterator[None]:
+    """Pages are made of many small objects, and looking for cycles took a quarter of the time."""
+    usual = gc.get_threshold()
+    gc.set_threshold(50_000)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
+
+
+def _newest_first(database: Database, also: Tournament | None, folder: Path) -> list[Published]:
     shown = col(Tournament.finished_at).is_not(None) | (col(Tournament.id) == (also and also.id))
     with database.read() as session:
         query = select(Tournament).where(shown).order_by(col(Tournament.id).desc())
         tournaments = session.exec(query).all()
-    return [Published.of(database, each) for each in tournaments]
+    return [_published(database, each, folder) for each in tournaments]
+
+
+def _published(database: Database, tournament: Tournament, folder: Path) -> Published:
+    """The folder remembers the standings, or each build would rate every old tournament again."""
+    file, stamp = folder / tournament_folder(tournament.id) / _RATED, _stamp(_design())
+    kept, earlier = _read(file), None
+    if kept.startswith(stamp):
+        with suppress(DecodeError):
+            earlier = Standings.FromString(kept.removeprefix(stamp))
+    published = Published.of(database, tournament, earlier)
+    _write(file, stamp + published.table.SerializeToString())
+    return published
 
 
 def _is_superseded(published: Published, every: list[Published]) -> bool:
@@ -109,7 +139,7 @@ def _write_audit(database: Database, published: Published, home: Path) -> None:
         return
     (home / _AUDITED).unlink(missing_ok=True)
     if published.tournament.state == State.FINISHED:
-        write_audit_files(database, published.tournament, home / "audit")
+        write_audit_files(database, published.tournament.id, home / "audit", published.table)
         _write(home / _AUDITED, stamp)
     else:
         for file in files:

@@ -21,12 +21,12 @@ class Published:
     versions: dict[str, str]
 
     @staticmethod
-    def of(database: Database, tournament: Tournament) -> "Published":
+    def of(database: Database, tournament: Tournament, earlier: Standings | None) -> "Published":
         with database.read() as session:
             found = summaries.versions(session, tournament)
         return Published(
             tournament,
-            Results(database).standings(tournament.id),
+            Results(database).standings(tournament.id, earlier=earlier),
             {name: entry for name, (entry, _) in found.items()},
             {name: version for name, (_, version) in found.items()},
         )

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from dos_proto.v1.standings_pb2 import Standings
+from dos_referee.records.replay import Replay
 from dos_tournaments.ratings.outcomes import Outcomes
 from dos_tournaments.site import selection
 from dos_tournaments.site.game_page import game_page
@@ -16,8 +17,9 @@ from dos_tournaments.store.games import StoredGame, stored_games
 from dos_tournaments.store.models import UNENDED, Tournament
 
 AUTO, ALL = "auto", "all"
-_ROOM = 220_000_000  # Bytes. The other pages of 100 bots, and an error in the estimate, fit on top.
-_LARGEST_PAGE = 100_000
+# A page's time and bytes both follow its steps. Time is the tighter: these take under a minute.
+_ROOM = 500_000
+_STEPS_A_PAGE = 40  # What even an empty one costs.
 _SAMPLE = 40
 
 
@@ -57,9 +59,7 @@ def games_to_show(
         chosen = dict.fromkeys(games.number.tolist(), "") | chosen
     elif asked == AUTO:
         numbers = list(chosen)
-        most = (
-            selection.SMALL if allowance.superseded else _fit(database, tournament, table, numbers)
-        )
+        most = selection.SMALL if allowance.superseded else _fit(database, tournament, numbers)
         chosen = dict(islice(chosen.items(), most))
     return [Shown(game, chosen[game.number]) for game in stored_games(database, tournament, chosen)]
 
@@ -73,10 +73,10 @@ def replay_pages(shown: list[Shown], table: Standings) -> Iterator[Page]:
             yield game_page(game, table.tournament, [twin for twin in games if twin is not game])
 
 
-def _fit(database: Database, tournament: Tournament, table: Standings, numbers: list[int]) -> int:
-    """How many of these have room. Their size depends on the rules and the bots, so try some."""
-    if len(numbers) * _LARGEST_PAGE <= _ROOM:
+def _fit(database: Database, tournament: Tournament, numbers: list[int]) -> int:
+    """How many of these have room. Their length depends on the rules and the bots, so try some."""
+    if len(numbers) <= selection.SMALL:
         return len(numbers)
     sample = stored_games(database, tournament, numbers[:: max(len(numbers) // _SAMPLE, 1)])
-    sizes = [len(game_page(game, table.tournament, []).text.encode()) for game in sample]
-    return _ROOM * len(sizes) // sum(sizes)
+    steps = [_STEPS_A_PAGE + sum(1 for _ in Replay.of(game.record)) for game in sample]
+    return max(_ROOM * len(steps) // sum(steps), selection.SMALL)

@@ -3,10 +3,11 @@
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from copy import copy
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import URL, Connection, event, inspect, text
+from sqlalchemy import URL, Connection, Engine, event, inspect, text
 from sqlalchemy.exc import DatabaseError, IntegrityError, ProgrammingError
 from sqlmodel import Session, create_engine
 
@@ -18,10 +19,12 @@ _REVISIONS = sorted(path.name[:4] for path in (MIGRATIONS / "versions").glob("[0
 
 class Database:
     def __init__(self, file: Path) -> None:
+        self.file = file
         self.engine = create_engine(
             URL.create("sqlite", database=str(file)), connect_args={"timeout": 60}, max_overflow=-1
         )
         event.listen(self.engine, "connect", _set_up_sqlite)
+        self._reading: Engine | Connection = self.engine
         # One process writes. With this lock, what a transaction has read stays true until it ends.
         self._writing = threading.Lock()
 
@@ -39,8 +42,20 @@ class Database:
 
     @contextmanager
     def read(self) -> Iterator[Session]:
-        with _host_faults(), Session(self.engine, expire_on_commit=False) as session:
+        with _host_faults(), Session(self._reading, expire_on_commit=False) as session:
             yield session
+
+    @contextmanager
+    def snapshot(self) -> Iterator["Database"]:
+        """For one thread to read from. It shows one moment, whatever is written meanwhile."""
+        if self._reading is not self.engine:
+            yield self
+            return
+        with _host_faults(), self.engine.connect() as connection:
+            connection.exec_driver_sql("BEGIN")  # Python's sqlite3 opens none for reading.
+            frozen = copy(self)
+            frozen._reading = connection
+            yield frozen
 
     @contextmanager
     def write(self) -> Iterator[Session]:

@@ -1,17 +1,17 @@
 """Reading a tournament's games back."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from itertools import chain
+from functools import lru_cache
+from typing import Any, NamedTuple
 
-import numpy as np
-from sqlalchemy import select as select_columns
-from sqlmodel import Session, col, func, select
+from sqlalchemy import or_, select
+from sqlmodel import Session, col, func
 
 from dos_referee.records.record import Forfeit, GameRecord
 from dos_referee.rules.deal import Deal
 from dos_referee.rules.settings import Rules
 from dos_tournaments.ratings.outcomes import NO_WINNER, Outcomes
+from dos_tournaments.store.columns import for_each_seat, integer_columns
 from dos_tournaments.store.database import Database
 from dos_tournaments.store.models import Game, Sitting, Tournament
 from dos_tournaments.store.stages import stages_of
@@ -20,8 +20,7 @@ from dos_tournaments.store.tournaments import disqualified_entries, entries_of
 _PAGE = 500
 
 
-@dataclass(frozen=True)
-class StoredGame:
+class StoredGame(NamedTuple):
     number: int
     deal: int
     bots: list[str]
@@ -31,21 +30,12 @@ class StoredGame:
 
 
 def outcomes(session: Session, tournament: Tournament) -> Outcomes:
-    """Integer columns go straight into NumPy, since there may be millions of games."""
-    columns = select_columns(
-        col(Game.number),
-        col(Game.sitting),
-        col(Game.deal),
-        func.coalesce(Game.winner, NO_WINNER),
-        col(Game.forfeited),
+    columns = (Game.sitting, Game.deal, func.coalesce(Game.winner, NO_WINNER), Game.forfeited)
+    number, sitting, deal, winner, forfeited = integer_columns(
+        session, Game, tournament.id, *columns
     )
-    query = columns.where(col(Game.tournament_id) == tournament.id).order_by(col(Game.number))
-    rows = session.connection().execute(query.execution_options(yield_per=10_000))
-    table = np.fromiter(chain.from_iterable(rows), np.int32).reshape(-1, 5)
-    number, sitting, deal, winner, forfeited = table.T
-
-    seatings = select(Sitting.seats).where(Sitting.tournament_id == tournament.id)
-    seats = np.array(session.exec(seatings.order_by(col(Sitting.number))).all(), np.int32)
+    seated = for_each_seat(Sitting.seats, tournament.rules["seats"])
+    seats = integer_columns(session, Sitting, tournament.id, *seated)[1:].T
     names = [entry.name for entry in entries_of(session, tournament.id)]
     every = Outcomes(names, number, seats[sitting - 1], winner, deal, forfeited)
     return every.without(disqualified_entries(session, tournament.id))
@@ -54,34 +44,57 @@ def outcomes(session: Session, tournament: Tournament) -> Outcomes:
 def stored_games(
     database: Database, tournament: Tournament, numbers: Iterable[int] | None = None
 ) -> Iterator[StoredGame]:
-    """All that count, or the ones named, in order. No transaction stays open between pages."""
+    """All that count, or the ones named, in order."""
+    if numbers is None:
+        yield from _games_where(database, tournament)
+        return
+    wanted = sorted(numbers)
+    for start in range(0, len(wanted), _PAGE):
+        named = col(Game.number).in_(wanted[start : start + _PAGE])
+        yield from _games_where(database, tournament, named)
+
+
+def listed_games(
+    database: Database, tournament: Tournament, entry: int | None, forfeits_only: bool, after: int
+) -> Iterator[StoredGame]:
+    """With an entry, only its own games, or its own forfeits."""
+    conditions: list[Any] = [col(Game.forfeited) != 0] if forfeits_only else []
+    if entry is not None:
+        seats = [each == entry for each in for_each_seat(Sitting.seats, tournament.rules["seats"])]
+        if forfeits_only:
+            bits = col(Game.forfeited).bitwise_and
+            seats = [is_its & (bits(1 << seat) != 0) for seat, is_its in enumerate(seats)]
+        conditions.append(or_(*seats))
+    return _games_where(database, tournament, *conditions, after=after)
+
+
+def _games_where(
+    database: Database, tournament: Tournament, *conditions: Any, after: int = 0
+) -> Iterator[StoredGame]:
+    """No transaction stays open between pages."""
     with database.read() as session:
         names = [entry.name for entry in entries_of(session, tournament.id)]
         dropped = disqualified_entries(session, tournament.id)
         secrets = {stage.number: stage.secret for stage in stages_of(session, tournament.id)}
-    rules = Rules.of(**tournament.rules)
-    wanted = None if numbers is None else sorted(numbers)
+    rules, version = Rules.of(**tournament.rules), tournament.rules_version
+    deal_of = lru_cache(_PAGE)(Deal.of)
+    columns = (Game.number, Game.deal, Game.winner, Game.scores, Game.forfeits, Game.moves)
     query = (
-        select(Game, Sitting)
-        .where(Game.tournament_id == tournament.id, Sitting.tournament_id == tournament.id)
-        .where(Sitting.number == Game.sitting)
+        select(*map(col, (*columns, Sitting.stage, Sitting.seats)))
+        .where(col(Game.tournament_id) == tournament.id, *conditions)
+        .where(col(Sitting.tournament_id) == tournament.id, col(Sitting.number) == Game.sitting)
         .order_by(col(Game.number))
+        .limit(_PAGE)
     )
-    last = 0
-    while wanted is None or wanted:
-        if wanted is None:
-            page = query.where(Game.number > last).limit(_PAGE)
-        else:
-            page, wanted = query.where(col(Game.number).in_(wanted[:_PAGE])), wanted[_PAGE:]
+    while True:
         with database.read() as session:
-            rows = session.exec(page).all()
-        if wanted is None and not rows:
+            rows = session.connection().execute(query.where(col(Game.number) > after)).all()
+        for number, deal, winner, scores, lost, moves, stage, seats in rows:
+            if dropped.isdisjoint(seats):
+                forfeits = tuple([Forfeit(**forfeit) for forfeit in lost])
+                record = GameRecord(rules, deal_of(secrets[stage], deal), moves, forfeits, version)
+                bots = [names[entry] for entry in seats]
+                yield StoredGame(number, deal, bots, winner, scores, record)
+        if len(rows) < _PAGE:
             return
-        for game, sitting in rows:
-            deal = Deal.of(secrets[sitting.stage], game.deal)
-            forfeits = tuple(Forfeit(**forfeit) for forfeit in game.forfeits)
-            record = GameRecord(rules, deal, game.moves, forfeits, tournament.rules_version)
-            bots = [names[entry] for entry in sitting.seats]
-            if dropped.isdisjoint(sitting.seats):
-                yield StoredGame(game.number, game.deal, bots, game.winner, game.scores, record)
-            last = game.number
+        after = rows[-1].number

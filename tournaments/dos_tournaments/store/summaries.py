@@ -2,13 +2,13 @@
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
-from itertools import chain
 
 import numpy as np
 from sqlalchemy import select as select_columns
 from sqlmodel import Session, col, func, select
 
 from dos_tournaments.ratings.outcomes import Ints
+from dos_tournaments.store.columns import for_each_seat, integer_columns
 from dos_tournaments.store.models import Entry, Game, SeatReport, Sitting, Submission, Tournament
 from dos_tournaments.store.tournaments import disqualified_entries, entries_of
 
@@ -36,14 +36,12 @@ class Conduct:
 
 def drama(session: Session, tournament: Tournament, numbers: Ints) -> Drama:
     """Of these games, whose numbers ascend."""
-    scores = [col(Game.scores)[seat].as_integer() for seat in range(tournament.rules["seats"])]
-    columns = select_columns(col(Game.number), col(Game.comeback), func.length(Game.moves), *scores)
-    query = columns.where(col(Game.tournament_id) == tournament.id).order_by(col(Game.number))
-    rows = session.connection().execute(query.execution_options(yield_per=10_000))
-    table = np.fromiter(chain.from_iterable(rows), np.int32).reshape(-1, 3 + len(scores))
-    table = table[np.searchsorted(table[:, 0], numbers)]
-    ranked = np.sort(table[:, 3:], axis=1)
-    return Drama(ranked[:, -1] - ranked[:, -2], table[:, 1], table[:, 2])
+    scores = for_each_seat(Game.scores, tournament.rules["seats"])
+    columns = (Game.comeback, func.length(Game.moves), *scores)
+    table = integer_columns(session, Game, tournament.id, *columns)
+    table = table[1:, np.searchsorted(table[0], numbers)]
+    ranked = np.sort(table[2:], axis=0)
+    return Drama(ranked[-1] - ranked[-2], table[0], table[1])
 
 
 def conduct(session: Session, tournament: Tournament) -> dict[str, Conduct]:

@@ -6,15 +6,17 @@ from itertools import islice
 from pathlib import Path
 from typing import IO
 
+import trio
+
 from dos_proto.v1 import referee_pb2 as rpc
 from dos_referee.limits import MIB
 from dos_referee.text import MAX_NAME
-from dos_tournaments.audit.publish import write_audit_files
+from dos_tournaments.audit.publish import check_finished
 from dos_tournaments.errors import NotNow
 from dos_tournaments.results import Results
 from dos_tournaments.server.calls.base import Calls, Context, file_chunks, page_of
 from dos_tournaments.server.guard import caller
-from dos_tournaments.site.build import build_site
+from dos_tournaments.site.addresses import tournament_folder
 from dos_tournaments.store.models import UNENDED
 
 
@@ -56,17 +58,20 @@ class ResultCalls(Calls):
         self, request: rpc.DownloadAuditRequest, context: Context
     ) -> Iterator[rpc.DownloadAuditResponse]:
         tournament = self.results(request.competition).find(request.tournament)
-        with self.shelf.scratch() as folder:
-            write_audit_files(self.database, tournament, folder)
-            for path, chunk in file_chunks(_files_in(folder)):
-                yield rpc.DownloadAuditResponse(path=path, chunk=chunk)
+        check_finished(tournament)
+        folder = self._fresh_site() / tournament_folder(tournament.id) / "audit"
+        for path, chunk in file_chunks(_files_in(folder)):
+            yield rpc.DownloadAuditResponse(path=path, chunk=chunk)
 
     def DownloadSite(
         self, request: rpc.DownloadSiteRequest, context: Context
     ) -> Iterator[rpc.DownloadSiteResponse]:
-        build_site(self.database, self.director.site)
-        for path, chunk in file_chunks(_files_in(self.director.site)):
+        for path, chunk in file_chunks(_files_in(self._fresh_site())):
             yield rpc.DownloadSiteResponse(path=path, chunk=chunk)
+
+    def _fresh_site(self) -> Path:
+        trio.from_thread.run(self.director.site_writer.write, trio_token=self.director.token)
+        return self.director.site
 
     def _opened(self, competition: str, tournament: int) -> tuple[Results, int]:
         """Every pairing plays the same deals, so a team sees no game until all have been played."""

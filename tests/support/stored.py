@@ -1,0 +1,73 @@
+"""Tournaments in the store, of real games, with no bot to start."""
+
+import random
+from functools import cache
+
+from google.protobuf.json_format import MessageToDict
+from sqlmodel import select
+
+from dos_proto.v1.competition_pb2 import Settings
+from dos_referee.limits import Limits
+from dos_referee.rules.settings import Rules
+from dos_referee.seats.account import SeatReport
+from dos_referee.sitting import SittingResult
+from dos_referee.table import Table
+from dos_referee.verdicts import resigned
+from dos_tournaments.entrants import Entrant
+from dos_tournaments.settings import completed
+from dos_tournaments.store import competitions, tournaments
+from dos_tournaments.store.models import Entry, State, Submission, Team
+
+STYLE = {"turns": 10, "cards": 15, "colour_matches": 2, "draws": 3, "calls": 3, "missed_calls": 1}
+
+
+@cache
+def game(rules, deal, luck, quitter):
+    table, rng = Table(rules, deal, {}), random.Random(luck)
+    while not table.game.over:
+        legal = table.game.legal
+        table.pick(max(range(len(legal)), key=lambda n: len(legal[n].cards) + 1.5 * rng.random()))
+        if quitter is not None:
+            table.forfeit({quitter: resigned()})
+            quitter = None
+    return table.result()
+
+
+def play(database, names, deals=1, seats=2, competition=None, finish=True, version="1"):
+    """A bot named quitter resigns every game."""
+    entrants = tuple(Entrant(name, f"{version}-{name}") for name in names)
+    plan = tournaments.Plan(entrants, Rules.of("first", seats, 1), Limits(), deals, "pages")
+    with database.write() as session:
+        number = tournaments.create(session, plan, competition).id
+    report = SeatReport("private words", 10, 0.05, 0.0, 0.0, 20 << 20, STYLE)
+    for place, sitting in tournaments.unplayed_sittings(database, number):
+        quitter = next((n for n, each in enumerate(sitting.bundles) if "quitter" in each), None)
+        games = [game(sitting.rules, deal, place % 3, quitter) for deal in sitting.deals]
+        tournaments.save_sitting(database, number, place, SittingResult(games, [report] * seats))
+    if finish:
+        tournaments.stop_running(database, number, State.FINISHED)
+
+
+def open_competition(database, name="Cup"):
+    settings = Settings(packages=["scipy", "inner @ https://user:private@example.org/inner.whl"])
+    with database.write() as session:
+        competition = competitions.create(session, name)
+        competition.settings = MessageToDict(completed(settings))
+        session.add(
+            Team(competition_id=competition.id, name="a", folded_name="a", members="private Ann")
+        )
+        return competition.id
+
+
+def disqualify(database, name, competition):
+    with database.write() as session:
+        team = Team(
+            competition_id=competition, name=name, folded_name=f"-{name}", disqualified=True
+        )
+        session.add(team)
+        session.flush()
+        sent = Submission(team_id=team.id, version=1, bundle="", uploaded_at=0, chosen_at=0)
+        session.add(sent)
+        session.flush()
+        for entry in session.exec(select(Entry).where(Entry.name == name)).all():
+            entry.submission_id = sent.id
