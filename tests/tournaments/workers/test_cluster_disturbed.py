@@ -27,14 +27,18 @@ def test_the_games_are_a_local_runs_whatever_joins_dies_or_restarts(sandbox, tmp
         outdated = dask.start_worker(
             PYTHONPATH=os.pathsep.join([str(old.parent.resolve()), *sys.path])
         )
+        Path("none").mkdir()
+        Path("none/dos_tournaments.py").touch()
+        bare = dask.start_worker(PYTHONPATH=str(tmp_path / "none"))
         unwalled = dask.start_worker(PATH="/nowhere")
         run = subprocess.Popen([*DOS, *RUN, "--cluster", dask.address], stderr=errors)
         try:
             told(f"Worker {outdated.address} takes no work. It has dos-arena 0.0.1 (source ")
             told(f"Worker {unwalled.address} takes no work. The sandbox did not start")
+            told(f"Worker {bare.address} takes no work. Dask could not run our code there")
             told("No worker is fit to play. Waiting for one to join.")
 
-            # It stalls in the middle of a sitting, so there is work for one that joins late.
+            # Each is frozen in the middle of a sitting, so the tournament cannot end too soon.
             first = dask.start_worker()
             until(first.bots)
             first.signal(signal.SIGSTOP)

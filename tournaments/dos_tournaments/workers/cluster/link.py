@@ -68,54 +68,60 @@ class Link:
         """Without those that Dask has paused for their memory, or is retiring."""
 
         async def ask() -> set[str]:
+            # Dask's client reconnects some of its channels by itself, and not others.
+            if self._client.status != "running" or self._client.scheduler_comm.closed():
+                raise ConnectionError
             if await self._identify() != self._scheduler_id:
-                raise ConnectionError("it has restarted")
+                raise ConnectionError
             return set(await self._client.scheduler.ncores_running())
 
         try:
             return await self._call(asyncio.wait_for(ask(), _ANSWER_SECONDS))
         except Exception as error:
-            raise _lost() from error
+            raise LinkLost("The connection to the Dask scheduler was lost.") from error
 
     async def call(
         self, worker: str, function: Callable[..., Awaitable[T]], *arguments: object
     ) -> T | HostFault:
         """Beside the worker's tasks. The scheduler passes the arguments on, and keeps nothing."""
 
-        async def run() -> Any:
-            return await self._client.run(function, *arguments, workers=[worker], on_error="return")
+        async def run() -> T | HostFault:
+            answers = await self._client.run(
+                function, *arguments, workers=[worker], on_error="return"
+            )
+            answer: T = answers[worker]
+            if isinstance(answer, Exception) and not isinstance(answer, HostFault):
+                return HostFault(
+                    f"Dask could not run our code there: {answer}. Check that it has this release "
+                    "of DOS Arena, and that the scheduler can reach it."
+                )
+            return answer
 
-        try:
-            answer: T = (await self._call(run()))[worker]
-        except Exception as error:
-            raise _lost() from error
-        if isinstance(answer, ImportError | AttributeError):
-            return HostFault(f"It lacks this version of DOS Arena ({answer}). Install it there.")
-        return _as_fault(answer) if isinstance(answer, Exception) else answer
+        return await self._on_a_worker(run())
 
     async def task(
         self, worker: str, function: Callable[..., T], *arguments: object
     ) -> T | HostFault:
         """Dask neither steals a pinned task nor moves it. If the worker leaves, cancel this."""
 
-        async def run() -> T | HostFault:
+        async def run() -> T:
             # A new key each time, or Dask would answer a second attempt with the first one's fault.
             key = f"sitting-{uuid4().hex}"
             future = self._client.submit(function, *arguments, key=key, workers=[worker])
             try:
                 result: T = await future
                 return result
-            except Exception as error:
-                if future.status != "error":
-                    raise
-                return _as_fault(error)
             finally:
                 future.release()
 
+        return await self._on_a_worker(run())
+
+    async def _on_a_worker(self, coroutine: Coroutine[Any, Any, T]) -> T | HostFault:
         try:
-            return await self._call(run())
+            return await self._call(coroutine)
         except Exception as error:
-            raise _lost() from error
+            await self.running_workers()  # Raises LinkLost, if that is what went wrong.
+            return HostFault(f"{type(error).__name__}: {error}")
 
     async def _identify(self) -> str:
         return str((await self._client.scheduler.identity(n_workers=0))["id"])
@@ -174,11 +180,3 @@ async def _knock(cluster: Cluster) -> None:
             f"Nothing answers at {cluster.address}. Start `dask scheduler` there, or correct "
             "--cluster."
         ) from None
-
-
-def _lost() -> LinkLost:
-    return LinkLost("The connection to the Dask scheduler was lost.")
-
-
-def _as_fault(error: Exception) -> HostFault:
-    return error if isinstance(error, HostFault) else HostFault(f"{type(error).__name__}: {error}")
