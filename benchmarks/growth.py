@@ -83,7 +83,11 @@ def bot_name(number: int) -> str:
 def measured(what: str, *command: object, status: int = 0) -> Iterator[subprocess.Popen[str]]:
     """The process is waited for after the block. Its CPU time includes its children's."""
     started = time.perf_counter()
-    with subprocess.Popen(list(map(str, command)), stdout=subprocess.PIPE, text=True) as process:
+    words, pipe = list(map(str, command)), subprocess.PIPE
+    with (
+        tempfile.TemporaryFile("w+") as log,
+        subprocess.Popen(words, stdout=pipe, stderr=log, text=True) as process,
+    ):
         try:
             yield process
         except BaseException:
@@ -91,8 +95,9 @@ def measured(what: str, *command: object, status: int = 0) -> Iterator[subproces
             raise
         _, ended, used = os.wait4(process.pid, 0)
         process.returncode = os.waitstatus_to_exitcode(ended)
-    if process.returncode != status:
-        sys.exit(f"{what} ended with status {process.returncode}.")
+        if process.returncode != status:
+            log.seek(0)
+            sys.exit(f"{log.read()}{what} ended with status {process.returncode}.")
     wall, cpu = time.perf_counter() - started, used.ru_utime + used.ru_stime
     peak = used.ru_maxrss * 1024 / MB
     print(f"{what:32}{wall:7.1f} s wall{cpu:7.1f} s CPU{peak:6.0f} MB", flush=True)
@@ -168,7 +173,9 @@ def measure_server(data: Path) -> None:
         return [max(waits), timed_standings(""), max(threads.map(timed_standings, anchors))]
 
     def export() -> int:
-        for games, _ in enumerate(client.export(), 1):
+        games = 0
+        for _ in client.export():
+            games += 1
             if asking.done() and games >= PREFIXES[-1]:
                 break
         return games
@@ -181,6 +188,7 @@ def measure_server(data: Path) -> None:
             asking = threads.submit(ask)
             exporting, together = threads.submit(export), 0.0
             while not (exporting.done() and (data / "site" / "index.html").exists()):
+                assert resident(server.pid), "The server has ended."
                 together = max(together, with_children(server.pid))
                 time.sleep(0.1)
         alone = resident(server.pid, "VmHWM")

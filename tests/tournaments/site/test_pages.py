@@ -232,6 +232,20 @@ def test_a_large_tournament_keeps_to_its_room_and_a_superseded_one_to_less(datab
     assert len(replays_in(build_site(database, Path("site")).parent)) == 2
 
 
+def test_a_pairing_that_gets_no_replay_names_its_games_and_a_command(database, monkeypatch, page):
+    monkeypatch.setattr(selection, "SMALL", 1)
+    monkeypatch.setattr(replays, "_ROOM", 0)
+    play(database, ["a", "b", "quitter"])
+    site = build_site(database, Path("site").resolve()).parent
+    page.goto((site / "tournament-1/pairing-1-2.html").as_uri())
+    assert page.locator(".replays b").all_inner_texts() == ["Game 5", "Game 6"]
+    assert not page.locator(".replays a").count()
+    assert_accessible(page)
+    assert_fits(page, 375)
+    command = page.inner_text(".command").partition(">")[0].split()
+    assert "Game 5: b against quitter" in dos(*command[1:]).stdout
+
+
 def test_a_pairing_shows_a_forfeit_its_closest_game_its_biggest_comeback_and_a_swept_deal():
     # Games 1 and 2 share a deal, and so on. Only the deal of games 7 and 8 goes one way.
     number = np.arange(1, 13)

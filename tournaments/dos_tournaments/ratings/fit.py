@@ -19,6 +19,7 @@ from dos_tournaments.ratings.outcomes import Floats, Ints, Outcomes
 ELO_PER_UNIT = 400 / log(10)
 MEAN_ELO = 1500
 _PRIOR_GAMES = 0.5  # Drawn, for each bot. They keep a perfect score finite.
+_BATCH = 100_000  # Tables at once, since working out their chances takes several copies.
 _SAFE_STEP = 1.0  # Over a step this short, the curvature changes too little for it to overshoot.
 
 
@@ -62,7 +63,11 @@ class _Tables:
 
 def chances(strengths: Floats, seats: Ints) -> Floats:
     """Each seat's chance to win each table, from log-strengths. Both have a row for each seat."""
-    return np.asarray(softmax(strengths[np.ascontiguousarray(seats)], axis=0))
+    found = np.empty(seats.shape)
+    for start in range(0, seats.shape[1], _BATCH):
+        batch = np.s_[:, start : start + _BATCH]
+        found[batch] = softmax(strengths[np.ascontiguousarray(seats[batch])], axis=0)
+    return found
 
 
 def fit(games: Outcomes, pinned: str = "") -> Fit:
@@ -123,8 +128,9 @@ def _maximise(evidence: list[_Tables], size: int) -> tuple[Floats, Floats]:
 def _scatter(games: Outcomes, strengths: Floats, if_independent: Floats) -> tuple[Ints, Floats]:
     """Each bot's deals, and the middle of the sandwich estimate, with a deal as one observation."""
     size = len(strengths)
-    distinct, deal = np.unique(games.deal, return_inverse=True)
-    residuals = games.won - chances(strengths, games.seats.T).T
+    distinct = np.unique(games.deal)
+    deal = np.searchsorted(distinct, games.deal).astype(np.int32)
+    residuals = np.subtract(games.won, chances(strengths, games.seats.T).T, order="C")
     places = (np.repeat(deal, games.seats.shape[1]), games.seats.ravel())
     by_deal = sparse.csr_array((residuals.ravel(), places), shape=(len(distinct), size))
     deals = games.count(by_deal.indices)

@@ -14,6 +14,7 @@ from dos_tournaments.site.addresses import bot_path, pairing_path
 from dos_tournaments.site.findings import share
 from dos_tournaments.site.rendering import Page, render
 from dos_tournaments.site.replays import Shown
+from dos_tournaments.site.selection import FOR_A_PAIRING
 
 _SHADES = 4  # On each side of an even result.
 
@@ -112,7 +113,16 @@ def pairing_pages(cross: CrossTable, shown: list[Shown], **values: Any) -> Itera
             listed[frozenset(pair)].append(each)
     for pairing in each_once(cross):
         own = listed[frozenset((pairing.bot.name, pairing.opponent.name))]
-        yield render(pairing.link, "pairing.html", pairing=pairing, shown=own, **values)
+        replays = [each for each in own if each.has_replay]
+        others = [each for each in own if not each.has_replay]
+        yield render(
+            pairing.link,
+            "pairing.html",
+            pairing=pairing,
+            replays=replays,
+            others=others[: max(FOR_A_PAIRING - len(replays), 0)],
+            **values,
+        )
 
 
 def _reversed(result: WinShare) -> WinShare:

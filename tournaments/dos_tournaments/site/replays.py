@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice
 
 from dos_proto.v1.standings_pb2 import Standings
 from dos_referee.records.replay import Replay
@@ -33,6 +32,7 @@ class Allowance:
 class Shown:
     game: StoredGame
     why: str
+    has_replay: bool  # One that found no room is still named on its pairing's page.
 
 
 def is_closed(tournament: Tournament) -> bool:
@@ -57,11 +57,15 @@ def games_to_show(
     chosen = selection.choose(games, drama, len(games.seats.T) + 2 if everything else each, ranking)
     if everything:
         chosen = dict.fromkeys(games.number.tolist(), "") | chosen
-    elif asked == AUTO:
-        numbers = list(chosen)
+    numbers = list(chosen)
+    if asked == AUTO and not everything:
         most = selection.SMALL if allowance.superseded else _fit(database, tournament, numbers)
-        chosen = dict(islice(chosen.items(), most))
-    return [Shown(game, chosen[game.number]) for game in stored_games(database, tournament, chosen)]
+        numbers = numbers[:most]
+    replayed = set(numbers)
+    return [
+        Shown(game, chosen[game.number], game.number in replayed)
+        for game in stored_games(database, tournament, chosen)
+    ]
 
 
 def replay_pages(shown: list[Shown], table: Standings) -> Iterator[Page]:

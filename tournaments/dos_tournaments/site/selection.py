@@ -9,7 +9,7 @@ from dos_tournaments.ratings.outcomes import NO_WINNER, Ints, Outcomes
 from dos_tournaments.store.summaries import Drama
 
 SMALL = 120  # A tournament with no more games than this shows them all.
-_FOR_A_PAIRING = 6
+FOR_A_PAIRING = 6
 _AT_LEAST = 120  # Shared out among the pairings, if they are few.
 
 Pick = tuple[int, str]  # A game, and why it is worth watching.
@@ -17,7 +17,7 @@ Pick = tuple[int, str]  # A game, and why it is worth watching.
 
 def usual_allowance(bots: int) -> int:
     """For each pairing of a large tournament."""
-    return max(_FOR_A_PAIRING, _AT_LEAST // max(bots * (bots - 1) // 2, 1))
+    return max(FOR_A_PAIRING, _AT_LEAST // max(bots * (bots - 1) // 2, 1))
 
 
 def choose(games: Outcomes, drama: Drama, allowance: int, ranking: list[str]) -> dict[int, str]:

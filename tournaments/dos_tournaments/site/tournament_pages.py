@@ -28,12 +28,13 @@ def tournament_pages(
     with database.read() as session:
         outcomes = games.outcomes(session, tournament)
         conduct = summaries.conduct(session, tournament)
-    shown = games_to_show(database, tournament, table, outcomes, allowance)
+    chosen = games_to_show(database, tournament, table, outcomes, allowance)
+    shown = [each for each in chosen if each.has_replay]
     cross = cross_table(table, outcomes, published.entries)
     about, few = table.tournament, len(cross) <= _FEW_BOTS
 
     yield from replay_pages(shown, table)
-    yield from pairing_pages(cross, shown, about=about, closed=is_closed(tournament))
+    yield from pairing_pages(cross, chosen, about=about, closed=is_closed(tournament))
     yield from bot_pages(published, cross, conduct, history, shown, about=about)
     yield from downloads(table)
     yield render("cross-table.html", "cross-table.html", about=about, cross=cross, few=few)
