@@ -42,6 +42,18 @@ def test_callers_share_one_rating_until_the_tournament_changes(database, monkeyp
     assert Results(database).standings(anchor="B").anchor == "b"
 
 
+def test_every_rating_is_read_on_one_thread_so_that_memory_is_used_again(database, monkeypatch):
+    play(database, "abc")
+    threads, read = set(), games.outcomes
+    monkeypatch.setattr(
+        games, "outcomes", lambda *a: threads.add(threading.current_thread()) or read(*a)
+    )
+    for anchor in "abc":
+        with ThreadPoolExecutor(1) as caller:
+            assert caller.submit(Results(database).standings, 1, anchor).result().anchor == anchor
+    assert len(threads) == 1
+
+
 def test_standings_are_of_the_moment_that_they_describe(database, monkeypatch):
     cup = open_competition(database)
     play(database, "abc", competition=cup)

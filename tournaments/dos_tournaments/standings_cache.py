@@ -1,7 +1,7 @@
 """Rating a tournament once. Teams ask far more often than its games or entries change."""
 
-import threading
 from collections import OrderedDict
+from concurrent.futures import ThreadPoolExecutor, wait
 
 from sqlmodel import Session
 
@@ -14,8 +14,9 @@ from dos_tournaments.store.models import Tournament
 
 _MOST_KEPT = 64
 _kept: OrderedDict[tuple[object, bytes, str], bytes] = OrderedDict()
-# One rating at a time, so that many callers need no more memory than one, and share its work.
-_rating = threading.Lock()
+# One rating at a time, so that many callers share its work and need no more memory than one.
+# A lock would not do: malloc keeps what a thread has freed for that thread.
+_rater = ThreadPoolExecutor(1)
 
 
 def rated(
@@ -23,12 +24,20 @@ def rated(
 ) -> Standings:
     """`about` describes the tournament as `session` sees it, and so sums up games and entries."""
     key = session.get_bind().engine, about.SerializeToString(), anchor
-    if (table := _kept.get(key)) is None:  # An answer that is ready waits for no other.
-        with _rating:
-            if (table := _kept.get(key)) is None:
-                outcomes = games.outcomes(session, tournament)
-                table = standings_of(outcomes, error_rate(about.goal), anchor).SerializeToString()
-                _kept[key] = table
-                if len(_kept) > _MOST_KEPT:
-                    _kept.popitem(last=False)
-    return Standings.FromString(table)
+
+    def rate() -> bytes:
+        if key not in _kept:
+            outcomes = games.outcomes(session, tournament)
+            table = standings_of(outcomes, error_rate(about.goal), anchor)
+            _kept[key] = table.SerializeToString()
+            if len(_kept) > _MOST_KEPT:
+                _kept.popitem(last=False)
+        return _kept[key]
+
+    if ready := _kept.get(key):  # It waits for no other rating.
+        return Standings.FromString(ready)
+    work = _rater.submit(rate)
+    try:
+        return Standings.FromString(work.result())
+    finally:
+        wait([work])  # After Ctrl-C, the session must not close under it.
