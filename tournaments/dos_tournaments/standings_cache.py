@@ -1,7 +1,8 @@
 """Rating a tournament once. Teams ask far more often than its games or entries change."""
 
 from collections import OrderedDict
-from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures import ThreadPoolExecutor
+from threading import current_thread, main_thread
 
 from sqlmodel import Session
 
@@ -36,8 +37,5 @@ def rated(
 
     if ready := _kept.get(key):  # It waits for no other rating.
         return Standings.FromString(ready)
-    work = _rater.submit(rate)
-    try:
-        return Standings.FromString(work.result())
-    finally:
-        wait([work])  # After Ctrl-C, the session must not close under it.
+    is_a_command = current_thread() is main_thread()  # Its later work can use that memory again.
+    return Standings.FromString(rate() if is_a_command else _rater.submit(rate).result())
