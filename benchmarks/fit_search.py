@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dos_referee.rules.deal import Deal
-from dos_referee.rules.events import Log
+from dos_referee.rules.log import Log
 from dos_sdk import Edition, Game, MoveKind, Phase, Rules
 from dos_sdk.house import search
 from dos_sdk.house.greedy import Greedy

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import count
+from operator import attrgetter
 
 import trio
 
@@ -13,7 +14,7 @@ from dos_referee.bundles.packages import with_packages
 from dos_referee.bundles.shelf import Shelf
 from dos_referee.errors import HostFault, first_error
 from dos_referee.limits import Limits
-from dos_referee.protocol.messages import add_decision, add_result
+from dos_referee.protocol.news import News
 from dos_referee.rules.deal import Deal
 from dos_referee.rules.settings import Rules
 from dos_referee.sandbox.process import Launcher
@@ -22,6 +23,8 @@ from dos_referee.seats.pipes import connect_process
 from dos_referee.seats.seat import Connect, Seat
 from dos_referee.table import GameResult, Table
 from dos_referee.verdicts import BotFault
+
+_offer = attrgetter("tables")
 
 
 @dataclass(frozen=True)
@@ -79,6 +82,7 @@ async def play_sitting(
 class _Open:
     place: int  # Of its deal in the sitting.
     table: Table
+    news: News
     listeners: set[int]  # The seats whose present process has been at this table from its start.
 
 
@@ -98,7 +102,7 @@ class _Room:
 
     async def play(self, watchers: trio.Nursery) -> None:
         while self._unplayed or self._open:
-            while self._unplayed and len(self._open) < min(seat.tables for seat in self._seats):
+            while self._unplayed and len(self._open) < min(map(_offer, self._seats)):
                 self._open_table(await self._start_seats(watchers))
             for number, seat in enumerate(self._seats):
                 await self._ask(number, seat)
@@ -125,19 +129,20 @@ class _Room:
         place, deal = self._unplayed.popleft()
         free = next(number for number in count() if number not in self._open)
         listeners = set(range(len(self._seats))) - absent.keys()
-        self._open[free] = _Open(place, Table(self._rules, deal, absent), listeners)
-        self._close_if_over(free)
+        news = News(self._rules.seats)
+        self._open[free] = _Open(place, Table(self._rules, deal, absent, news), news, listeners)
+        if self._open[free].table.game.over:
+            self._close(free)
 
     async def _ask(self, seat_number: int, seat: Seat) -> None:
         legal_counts = {}
         request = seat.request
         for number, opened in self._open.items():
             table = opened.table
-            if table.game.round.seat == seat_number:
-                view = table.game.view(seat_number)
-                new_game, seed = table.is_new_to(seat_number), table.seeds[seat_number]
-                add_decision(request, number, new_game, seed, view, table.take_news(seat_number))
-                legal_counts[number] = len(view.legal)
+            game = table.game
+            if game.round.seat == seat_number:
+                request.add_decision(number, table.seeds[seat_number], game, opened.news)
+                legal_counts[number] = len(game.round.legal)
         if not legal_counts:
             return
         try:
@@ -149,22 +154,21 @@ class _Room:
                 if seat_number not in opened.table.game.forfeited:
                     choices[number] = fault
         for number, choice in sorted(choices.items()):
+            table = self._open[number].table
             if isinstance(choice, int):
-                self._open[number].table.pick(choice)
+                table.pick(choice)
             else:
-                self._open[number].table.forfeit({seat_number: choice})
-            self._close_if_over(number)
+                table.forfeit({seat_number: choice})
+            if table.game.over:
+                self._close(number)
 
-    def _close_if_over(self, number: int) -> None:
-        opened = self._open[number]
+    def _close(self, number: int) -> None:
+        opened = self._open.pop(number)
         table, game = opened.table, opened.table.game
-        if not game.over:
-            return
-        del self._open[number]
         self._results[opened.place] = table.result()
         table.add_style(self._style)
         for listener in opened.listeners:
-            add_result(self._seats[listener].request, number, table.take_news(listener))
+            self._seats[listener].request.add_result(number, opened.news, listener)
             if max(game.scores) >= self._rules.target and listener not in game.forfeited:
                 self._seats[listener].finished_a_game()
         self._on_game()

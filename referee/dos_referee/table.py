@@ -6,9 +6,10 @@ from dataclasses import dataclass
 
 from dos_referee.records.record import Forfeit, GameRecord, pack_moves
 from dos_referee.rules.deal import Deal
-from dos_referee.rules.events import Event, Log, Moved, RoundEnded, TurnStarted
 from dos_referee.rules.game import Game
-from dos_referee.rules.moves import CALL, DRAW, PASS
+from dos_referee.rules.log import Log
+from dos_referee.rules.moves import CALL, DRAW, Move
+from dos_referee.rules.round import Round
 from dos_referee.rules.settings import Rules
 from dos_referee.rules.view import Phase
 from dos_referee.verdicts import BotFault
@@ -22,35 +23,52 @@ class GameResult:
     comeback: int  # The most that the winner was behind at the end of a round.
 
 
+class _Style:
+    """How one seat has played."""
+
+    def __init__(self) -> None:
+        self.turns = 0
+        self.cards = 0
+        self.colour_matches = 0
+        self.draws = 0
+        self.calls = 0
+        self.missed_calls = 0
+
+    def note(self, move: Move, now: Round) -> None:
+        if not now.turn_moves:
+            self.turns += 1
+        if move.cards:
+            self.cards += len(move.cards)
+            self.colour_matches += move.colour_match
+        elif move is DRAW:
+            self.draws += 1
+        elif move is CALL:
+            self.calls += 1
+        elif now.phase is Phase.CALL:
+            self.missed_calls += 1
+
+    def counts(self) -> dict[str, int]:
+        names = ("turns", "cards", "colour_matches", "draws", "calls", "missed_calls")
+        return {name: getattr(self, name) for name in names}
+
+
 class Table:
-    def __init__(self, rules: Rules, deal: Deal, absent: Mapping[int, BotFault]) -> None:
+    def __init__(
+        self, rules: Rules, deal: Deal, absent: Mapping[int, BotFault], log: Log | None = None
+    ) -> None:
         self._deal = deal
-        self._log = Log(rules.seats)
-        self._heard = [0] * rules.seats
+        self._most_behind = [0] * rules.seats
         self._picks: list[int] = []
         self._forfeits: list[Forfeit] = []
-        self._missed_calls = [0] * rules.seats
+        self._styles = [_Style() for _ in range(rules.seats)]
         self._steps = 0
-        self.game = Game.start(rules, deal, self._log)
+        self.game = Game.start(rules, deal, log or Log(rules.seats))
         self.seeds = [deal.seed(seat) for seat in range(rules.seats)]
         self.forfeit(absent)
 
-    def is_new_to(self, seat: int) -> bool:
-        return not self._heard[seat]
-
-    def take_news(self, seat: int) -> list[Event]:
-        told = self._log.told[seat]
-        news, self._heard[seat] = told[self._heard[seat] :], len(told)
-        return news
-
     def pick(self, index: int) -> None:
-        now = self.game.round
-        move = now.legal[index]
-        if move is PASS and now.phase is Phase.CALL:
-            self._missed_calls[now.seat] += 1
+        self._play(self.game.round.legal[index])
         self._picks.append(index)
-        self._steps += 1
-        self.game.play(move)
         self._play_forced_steps()
 
     def forfeit(self, faults: Mapping[int, BotFault]) -> None:
@@ -65,32 +83,26 @@ class Table:
     def result(self) -> GameResult:
         game = self.game
         record = GameRecord(game.rules, self._deal, pack_moves(self._picks), tuple(self._forfeits))
-        deficits = [
-            max(event.scores) - event.scores[game.winner]
-            for event in self._log.events
-            if type(event) is RoundEnded and game.winner is not None
-        ]
-        return GameResult(record, game.winner, tuple(game.scores), max(deficits, default=0))
+        comeback = 0 if game.winner is None else self._most_behind[game.winner]
+        return GameResult(record, game.winner, tuple(game.scores), comeback)
 
     def add_style(self, totals: list[Counter[str]]) -> None:
         """Count how each seat played, unless the referee played for it."""
-        counts = [Counter(missed_calls=missed) for missed in self._missed_calls]
-        for event in self._log.events:
-            if type(event) is Moved:
-                move, count = event.move, counts[event.seat]
-                if move.cards:
-                    count["cards"] += len(move.cards)
-                    count["colour_matches"] += move.colour_match
-                elif move is DRAW or move is CALL:
-                    count[f"{move.notation}s"] += 1
-            elif type(event) is TurnStarted:
-                counts[event.seat]["turns"] += 1
-        for seat, count in enumerate(counts):
+        for seat, style in enumerate(self._styles):
             if seat not in self.game.forfeited:
-                totals[seat].update(count)
+                totals[seat].update(style.counts())
+
+    def _play(self, move: Move) -> None:
+        now = self.game.round
+        self._styles[now.seat].note(move, now)
+        self._steps += 1
+        self.game.play(move)
+        if now.winner is not None:
+            scores = self.game.scores
+            for seat, score in enumerate(scores):
+                self._most_behind[seat] = max(self._most_behind[seat], max(scores) - score)
 
     def _play_forced_steps(self) -> None:
         game = self.game
         while not game.over and not game.needs_decision:
-            self._steps += 1
-            game.play(game.legal[0])
+            self._play(game.round.legal[0])

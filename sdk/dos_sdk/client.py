@@ -16,7 +16,6 @@ from dos_proto.v1.results_pb2 import GameSummary, Log, Tournament
 from dos_proto.v1.standings_pb2 import Standings
 from dos_referee.bundles.shelf import Shelf
 from dos_referee.errors import UserError
-from dos_referee.protocol import packed
 from dos_referee.protocol.messages import read_limits
 from dos_sdk.bot import Bot
 from dos_sdk.connection import TRANSFER_SECONDS, Connection, ServerError, save_files
@@ -260,4 +259,4 @@ class Client:
 
 def _responding(bot_class: type[Bot]) -> Callable[[RefereeMessage], BotMessage]:
     responder = Responder(bot_class)
-    return lambda message: responder.respond(packed.twin_of(message))
+    return lambda message: BotMessage.FromString(responder.respond(message.SerializeToString()))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from dos_referee.rules.events import Event, RoundStarted
+from dos_referee.rules.events import Event
 from dos_referee.rules.round import IllegalMove
 from dos_referee.rules.view import View
 from dos_sdk.bot import Bot
@@ -18,21 +18,16 @@ class Player:
         self._bot.rng.seed(seed)
         bot_class.__init__(self._bot)
         self._observes = bot_class.observe is not Bot.observe
-        self._history: list[Event] = []
 
     def hear(self, events: Iterable[Event]) -> None:
         for event in events:
-            if type(event) is RoundStarted:
-                self._history = []
-            self._history.append(event)
-            if self._observes:
-                self._bot.observe(event)
+            self._bot.observe(event)
 
     def choose(self, view: View) -> int:
         """The index of the bot's move."""
         legal = view.legal
-        self.hear(view.events)
-        view.history = tuple(self._history)
+        if self._observes:
+            self.hear(view.events)
         move = self._bot.choose(view)
         if move not in legal:
             raise IllegalChoice(

@@ -4,8 +4,10 @@ import sys
 from time import process_time
 
 from dos_proto.v1 import bot_pb2
-from dos_referee.protocol.messages import read_events, read_rules, read_view
-from dos_referee.protocol.packed import Packed
+from dos_referee.protocol.messages import read_rules
+from dos_referee.protocol.packed import Packed, RefereeMessage
+from dos_referee.protocol.pieces import read_events
+from dos_referee.protocol.views import ViewReader
 from dos_referee.rules.settings import Rules
 from dos_sdk.bot import Bot
 from dos_sdk.player import IllegalChoice, Player
@@ -16,12 +18,15 @@ class Responder:
         self._bot_class = bot_class
         self._rules = Rules.of()
         self._players: dict[int, Player] = {}
+        self._readers: dict[int, ViewReader] = {}
 
-    def respond(self, message: Packed) -> bot_pb2.BotMessage:
+    def respond(self, data: bytes) -> bytes:
+        """From an encoded RefereeMessage to an encoded BotMessage."""
+        message = RefereeMessage.FromString(data)
         if message.HasField("hello"):
             self._rules = read_rules(message.hello.rules)
             tables = min(self._bot_class.tables, message.hello.limits.tables)
-            return bot_pb2.BotMessage(ready=bot_pb2.Ready(tables=tables))
+            return bot_pb2.BotMessage(ready=bot_pb2.Ready(tables=tables)).SerializeToString()
 
         request = message.request
         deadline = process_time() + request.time_left_ms / 1000
@@ -31,18 +36,19 @@ class Responder:
         response.reply.id = request.id
         add_answer = response.reply.answers.add
         for decision in request.decisions[:]:
-            table = decision.table
-            view = read_view(self._rules, decision)
-            view.time_left = deadline - process_time()
+            table, new_game = decision.table, decision.new_game
+            if new_game:
+                self._readers[table] = ViewReader(self._rules)
+            view = self._readers[table].read(decision, deadline - process_time())
             try:
-                if decision.new_game:
+                if new_game:
                     self._players[table] = Player(self._bot_class, decision.seed)
                 add_answer(table=table, index=self._players[table].choose(view))
             except Exception as error:
                 self._players.pop(table, None)
                 print(f"Resigning at {view}", file=sys.stderr)
                 add_answer(table=table, resign=_report(error))
-        return response
+        return response.SerializeToString()
 
     def _finish(self, result: Packed) -> None:
         if player := self._players.pop(result.table, None):

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import IO
 
 from dos_referee.errors import UserError
-from dos_referee.protocol import packed, varint
+from dos_referee.protocol import varint
 from dos_sdk.loading import load_bot
 from dos_sdk.responder import Responder
 
@@ -31,7 +31,7 @@ def take_pipes() -> tuple[IO[bytes], IO[bytes]]:
 
 
 def _read_message(pipe: IO[bytes]) -> bytes | None:
-    header = b""
+    header = pipe.read(1)
     while (length := varint.read_length(header)) is None:
         byte = pipe.read(1)
         if not byte:
@@ -44,8 +44,7 @@ def _serve(script: Path) -> None:
     incoming, outgoing = take_pipes()
     responder = Responder(load_bot(script))
     while (data := _read_message(incoming)) is not None:
-        response = responder.respond(packed.RefereeMessage.FromString(data))
-        outgoing.write(varint.with_length(response.SerializeToString()))
+        outgoing.write(varint.with_length(responder.respond(data)))
         outgoing.flush()
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from math import sqrt
 
 from dos_referee.rules.deal import Deal, secret_from_seed
+from dos_referee.rules.log import Log
 from dos_referee.rules.settings import Rules
 from dos_sdk.bot import Bot
 from dos_sdk.player import Player
@@ -62,7 +63,9 @@ def play_games(
 def _play(bots: list[type[Bot]], rules: Rules, deal: Deal) -> int:
     from dos_referee.table import Table  # Here, so that a bot's start does not pay for it.
 
-    table = Table(rules, deal, {})
+    log = Log(rules.seats)
+    table = Table(rules, deal, {}, log)
+    heard = [0] * rules.seats
     game = table.game
     players: dict[int, Player] = {}
     while not game.over:
@@ -70,10 +73,11 @@ def _play(bots: list[type[Bot]], rules: Rules, deal: Deal) -> int:
         if seat not in players:
             players[seat] = Player(bots[seat], table.seeds[seat])
         view = game.view(seat)
-        view.events = tuple(table.take_news(seat))
+        view.events = tuple(log.told[seat][heard[seat] :])
+        heard[seat] += len(view.events)
         table.pick(players[seat].choose(view))
     for seat, player in players.items():
-        player.hear(table.take_news(seat))
+        player.hear(log.told[seat][heard[seat] :])
     assert game.winner is not None  # Nobody forfeits here.
     return game.winner
 

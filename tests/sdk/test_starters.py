@@ -6,11 +6,11 @@ from unittest.mock import patch
 import pytest
 from click.testing import CliRunner
 
-from dos_referee import sitting
 from dos_referee.bundles.manifest import read_manifest
 from dos_referee.errors import UserError
-from dos_referee.protocol.messages import add_decision
+from dos_referee.protocol.replies import read_reply
 from dos_referee.rules.settings import Rules
+from dos_referee.seats import seat
 from dos_sdk import starters
 from dos_tournaments.cli.new import LANGUAGES, new
 from tests.support.bots import forfeits, play
@@ -33,14 +33,14 @@ def test_a_starter_builds_and_beats_random_with_the_python_starters_moves(langua
     dos_new("model")
     tables = set()
 
-    def note_table(request, table, *rest):
-        tables.add(table)
-        add_decision(request, table, *rest)
+    def note_tables(answer, request, legal_counts):
+        tables.update(legal_counts)
+        return read_reply(answer, request, legal_counts)
 
     for edition in ("first", "second"):
         options = {"rules": Rules.of(edition, 2, 200), "deals": 32}
         tables.clear()
-        with patch.object(sitting, "add_decision", note_table):
+        with patch.object(seat, "read_reply", note_tables):
             result = play(sandbox, shelf, "mine", "house:random", **options)
         assert not forfeits(result), result.seats[0].log
         assert len(tables) == 32

@@ -7,8 +7,8 @@ from functools import cache
 from pathlib import Path
 
 from dos_referee.rules.deal import Deal
-from dos_referee.rules.events import Log
 from dos_referee.rules.game import Game
+from dos_referee.rules.log import Log
 from dos_referee.rules.settings import HOUSE_RULES, Rules
 
 DATA = Path(__file__).parents[1] / "data"

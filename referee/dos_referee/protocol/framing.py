@@ -12,7 +12,7 @@ from dos_proto.v1.bot_pb2 import BotMessage
 from dos_referee import verdicts
 from dos_referee.protocol import varint
 from dos_referee.protocol.json_form import packed_json
-from dos_referee.protocol.packed import Packed
+from dos_referee.protocol.packed import RefereeMessage
 from dos_referee.verdicts import BotFault
 
 _TEXT = re.compile("[\t\r\n\x1b\x20-\x7e\xa0-\ufffc\U00010000-\U0010ffff]*")
@@ -29,7 +29,7 @@ class Framing(ABC):
         self.pending = bytearray()
 
     @abstractmethod
-    def encode(self, message: Packed) -> bytes: ...
+    def encode(self, message: bytes) -> bytes: ...
 
     @abstractmethod
     def take(self) -> BotMessage | None:
@@ -55,8 +55,8 @@ class Framing(ABC):
 
 
 class BinaryFraming(Framing):
-    def encode(self, message: Packed) -> bytes:
-        return varint.with_length(message.SerializeToString())
+    def encode(self, message: bytes) -> bytes:
+        return varint.with_length(message)
 
     def take(self) -> BotMessage | None:
         header = varint.read_length(self.pending)
@@ -97,8 +97,8 @@ def _starts_with_text(data: bytes | bytearray) -> bool:
 
 
 class JsonFraming(Framing):
-    def encode(self, message: Packed) -> bytes:
-        return (packed_json(message) + "\n").encode()
+    def encode(self, message: bytes) -> bytes:
+        return (packed_json(RefereeMessage.FromString(message)) + "\n").encode()
 
     def take(self) -> BotMessage | None:
         while (end := self.pending.find(b"\n", 0, self.max_size + 1)) >= 0:

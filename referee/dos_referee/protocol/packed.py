@@ -36,10 +36,9 @@ def _twin(name: str) -> Any:
 
 Packed = Any  # A message of one of the classes below, which exist only at run time.
 RefereeMessage = _twin("RefereeMessage")
+Request = _twin("Request")
+Decision = _twin("Decision")
+View = _twin("View")
 Event = _twin("Event")
 Move = _twin("Move")
 Top = _twin("Top")
-
-
-def twin_of(message: bot_pb2.RefereeMessage) -> Packed:
-    return RefereeMessage.FromString(message.SerializeToString())

@@ -1,6 +1,6 @@
 """Cards, moves and events as the bytes of their messages, and back."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import fields
 from functools import cache, lru_cache
 from typing import Any
@@ -68,7 +68,7 @@ def read_move(data: bytes) -> Move:
     return Move.parse(packed.Move.FromString(data).notation)
 
 
-def _read_cards(cards: list[bytes]) -> tuple[Card, ...]:
+def _read_cards(cards: Iterable[bytes]) -> tuple[Card, ...]:
     return tuple(map(read_card, cards))
 
 
@@ -101,7 +101,6 @@ _KINDS = {event_class: kind for kind, event_class in _CLASSES.items()}
 _FIELDS = {kind: [field.name for field in fields(cls)] for kind, cls in _CLASSES.items()}
 
 
-@lru_cache(_COMMON_EVENTS)
 def event_bytes(event: Event) -> bytes:
     kind = _KINDS[type(event)]
     body = {name: _WRITERS.get(name, _same)(getattr(event, name)) for name in _FIELDS[kind]}
@@ -120,3 +119,7 @@ def read_event(data: bytes) -> Event | None:
     if kind == "game_ended" and not body.HasField("winner"):
         values["winner"] = None
     return _CLASSES[kind](**values)
+
+
+def read_events(events: Iterable[bytes]) -> tuple[Event, ...]:
+    return tuple(filter(None, map(read_event, events)))

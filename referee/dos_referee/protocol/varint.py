@@ -1,22 +1,25 @@
-"""The length that goes before each binary message. protobuf's own code for it is private."""
+"""Varints, such as the length before each binary message. protobuf's code for them is private."""
 
-LONGEST = 5
+from typing import Final
+
+LONGEST: Final = 5
+_SHORT: Final = [bytes([value]) for value in range(0x80)]
+_CONTINUED: Final = [bytes([value | 0x80]) for value in range(0x80)]
+
+
+def encode(value: int) -> bytes:
+    return _SHORT[value] if value < 0x80 else _CONTINUED[value & 0x7F] + encode(value >> 7)
 
 
 def with_length(message: bytes) -> bytes:
-    size = len(message)
-    prefix = bytearray()
-    while size >= 0x80:
-        prefix.append(size & 0x7F | 0x80)
-        size >>= 7
-    prefix.append(size)
-    return bytes(prefix) + message
+    return encode(len(message)) + message
 
 
 def read_length(data: bytes | bytearray) -> tuple[int, int] | None:
     """The length, and where the message starts. None if the varint does not end in `data`."""
     size = 0
-    for place, byte in enumerate(data[:LONGEST]):
+    for place in range(min(len(data), LONGEST)):
+        byte = data[place]
         size |= (byte & 0x7F) << 7 * place
         if byte < 0x80:
             return size, place + 1

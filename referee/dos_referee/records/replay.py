@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from dos_referee.errors import UserError
 from dos_referee.records.record import Forfeit, GameRecord, unpack_moves
 from dos_referee.rules.deal import RULES_VERSION, Shuffler
-from dos_referee.rules.events import Event, Log
+from dos_referee.rules.events import Event
 from dos_referee.rules.game import Game
+from dos_referee.rules.log import Log
 from dos_referee.rules.moves import Move
 from dos_referee.rules.settings import Rules
 

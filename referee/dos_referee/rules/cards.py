@@ -71,11 +71,12 @@ class Card:
 class Top:
     """The top of a second-edition pile: a card, and the colour that it has or was given."""
 
-    __slots__ = ("card", "colour", "notation")
+    __slots__ = ("card", "colour", "id", "notation")
 
     def __init__(self, card: Card, colour: Colour) -> None:
         self.card: Final = card
         self.colour: Final = colour
+        self.id: Final = card.id * len(Colour) + list(Colour).index(colour)
         self.notation: Final = card.notation if card.colour else f"{card}:{colour}"
 
     @staticmethod
@@ -86,7 +87,7 @@ class Top:
         return top
 
     def __hash__(self) -> int:
-        return hash(self.notation)
+        return self.id
 
     def __repr__(self) -> str:
         return self.notation

@@ -3,6 +3,7 @@
 import hashlib
 import struct
 from dataclasses import dataclass
+from functools import partial
 from typing import Final, Protocol
 
 from dos_referee.rules.cards import Card, canonical
@@ -42,8 +43,8 @@ class Deal:
     def shuffle(self, cards: list[Card], round_number: int, reshuffles: int) -> list[Card]:
         key = _derive(self.key, f"shuffle {round_number} {reshuffles}", 32)
         lots = struct.unpack(f">{len(cards)}Q", hashlib.shake_256(key).digest(8 * len(cards)))
-        in_order = sorted(cards, key=canonical)
-        return [in_order[place] for place in sorted(range(len(cards)), key=lots.__getitem__)]
+        # Each card draws a lot, in canonical order. `sorted` asks for each key once, in order.
+        return sorted(sorted(cards, key=canonical), key=partial(next, iter(lots)))
 
     def seed(self, seat: int) -> int:
         """32 bits, because protobuf's JSON form would quote a longer number."""

@@ -104,35 +104,3 @@ class RoundEnded(Event):
 class GameEnded(Event):
     winner: int | None
     scores: tuple[int, ...]
-
-
-class Log:
-    """All of a game's events, and beside them those that each seat was told."""
-
-    def __init__(self, seats: int) -> None:
-        self.events: list[Event] = []
-        self.told: list[list[Event]] = [[] for _ in range(seats)]
-        self._round_start = [0] * seats
-
-    def announce(self, event: Event) -> None:
-        self.events.append(event)
-        for told in self.told:
-            told.append(event)
-
-    def whisper(self, event: Received) -> None:
-        self.events.append(event)
-        self.told[event.seat].append(event)
-
-    def start_round(self, event: RoundStarted) -> None:
-        self._round_start = [len(told) for told in self.told]
-        self.announce(event)
-
-    def this_round(self, seat: int) -> tuple[Event, ...]:
-        return tuple(self.told[seat][self._round_start[seat] :])
-
-    def copy(self) -> "Log":
-        twin = Log(0)
-        twin.events = self.events.copy()
-        twin.told = [told.copy() for told in self.told]
-        twin._round_start = self._round_start
-        return twin

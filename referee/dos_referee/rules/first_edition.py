@@ -1,11 +1,18 @@
 """A turn in the first edition (2018), in its five parts."""
 
-from dos_referee.rules.cards import canonical
+from typing import Final
+
 from dos_referee.rules.events import DrawCause
-from dos_referee.rules.fits import matches_on
+from dos_referee.rules.fits import MATCH_GROUPS, matches_on
+from dos_referee.rules.lists import distinct, remove
 from dos_referee.rules.moves import DRAW, LAYS, PASS, Move, MoveKind
 from dos_referee.rules.round import Round
 from dos_referee.rules.view import Phase
+
+# Looking up an enum's member is slow enough to show.
+_CHOICE: Final = DrawCause.CHOICE
+_LAY: Final = MoveKind.LAY
+_TURN: Final = Phase.TURN
 
 
 class FirstEditionRound(Round):
@@ -24,12 +31,14 @@ class FirstEditionRound(Round):
             return
         hand_changed = True
         if move is DRAW:
-            hand_changed = bool(self.draw(self.on_turn, 1, DrawCause.CHOICE))
+            hand_changed = bool(self.draw(self.on_turn, 1, _CHOICE))
         elif move.target is not None:
-            self.row.remove(move.target)
-            self.discards += (move.target, *move.cards)
+            remove(self.row, move.target)
+            self.discards.append(move.target)
+            for card in move.cards:
+                self.discards.append(card)
         else:
-            self.row += move.cards
+            self.row.append(move.cards[0])
         if hand_changed and len(self.hands[self.on_turn]) == 2:
             self.open_call(self.on_turn)
         else:
@@ -44,7 +53,7 @@ class FirstEditionRound(Round):
             self._others_draw(self.after(caller))
 
     def _carry_on(self) -> None:
-        if self.turn_moves[-1].kind is MoveKind.LAY or not self.hands[self.on_turn]:
+        if self.turn_moves[-1].kind is _LAY or not self.hands[self.on_turn]:
             self._finish_turn()
         else:
             self._offer_matches()
@@ -52,22 +61,23 @@ class FirstEditionRound(Round):
     def _offer_matches(self) -> None:
         """Part 1."""
         legal: list[Move] = []
-        for target in sorted(set(self.row), key=canonical):
-            legal += matches_on(target).moves_from(self.hands[self.on_turn])
+        groups = MATCH_GROUPS.in_hand(self.hands[self.on_turn])
+        for target in distinct(self.row):
+            matches_on(target).add_moves(groups, legal)
         if not self.turn_moves:
             legal.append(DRAW)
         elif self.turn_moves[-1] is DRAW:
             legal += self._lays()
         else:
             legal.append(PASS)
-        self.ask(self.on_turn, Phase.TURN, legal)
+        self.ask(self.on_turn, _TURN, legal)
 
     def _finish_turn(self) -> None:
         """Parts 2 and 3. Each bonus comes back here, where a second refill changes nothing."""
         self._refill()
         bonuses = 0
         for move in self.turn_moves:
-            bonuses += move.colour_match - (move.kind is MoveKind.LAY)
+            bonuses += move.bonus
         if bonuses > 0 and self.hands[self.on_turn]:
             self.ask(self.on_turn, Phase.BONUS, self._lays())
         else:
@@ -99,4 +109,4 @@ class FirstEditionRound(Round):
             self.row.append(card)
 
     def _lays(self) -> list[Move]:
-        return [LAYS[card.id] for card in dict.fromkeys(self.hands[self.on_turn])]
+        return [LAYS[card.id] for card in distinct(self.hands[self.on_turn])]

@@ -1,12 +1,10 @@
-"""Which cards go on which. Worked out once for each target, and then only looked up."""
+"""Which cards go on which. Each answer is worked out once, and then only looked up."""
 
-from collections.abc import Callable
-from functools import cache
+from abc import ABC, abstractmethod
 from typing import Final
 
 from dos_referee.rules.cards import (
     CARDS,
-    DECKS,
     TOPS,
     WILD_DOS,
     WILD_PLAY_TWO,
@@ -14,66 +12,92 @@ from dos_referee.rules.cards import (
     CardKind,
     Colour,
     Top,
-    canonical,
 )
+from dos_referee.rules.groups import Groups
 from dos_referee.rules.moves import Move, Pile, match, of_one_colour, play
-from dos_referee.rules.settings import Edition
 
 
-class Fits:
-    """Every move that can be made on one target, by the cards that it takes."""
+def _can_match(first: Card, second: Card) -> bool:
+    return (first.number or 1) + (second.number or 1) <= 10
 
-    def __init__(
-        self,
-        edition: Edition,
-        single: Callable[[Card], list[Move]],
-        pair: Callable[[Card, Card], list[Move]],
-    ) -> None:
-        self.singles: Final[list[list[Move]]] = [[] for _ in CARDS]
-        self.pairs: Final[list[dict[int, list[Move]]]] = [{} for _ in CARDS]
-        cards = sorted(set(DECKS[edition]), key=canonical)
-        for place, first in enumerate(cards):
-            self.singles[first.id] = single(first)
-            for second in cards[place:]:
-                if moves := pair(first, second):
-                    self.pairs[first.id][second.id] = moves
+
+def _can_be_played(first: Card, second: Card) -> bool:
+    if first.number is None or second.number is None:
+        return False
+    return first.number + second.number <= 10 and of_one_colour((first, second))
+
+
+MATCH_GROUPS: Final = Groups(_can_match)
+PLAY_GROUPS: Final = Groups(_can_be_played)
+
+
+class Fits(ABC):
+    """The moves that can be made on one target."""
+
+    def __init__(self, groups: Groups) -> None:
+        self._groups: Final = groups
+        self._known: Final[list[tuple[Move, ...] | None]] = [None] * len(groups.cards)
+
+    @abstractmethod
+    def moves_with(self, cards: tuple[Card, ...]) -> list[Move]: ...
+
+    def add_moves(self, groups: list[int], legal: list[Move]) -> None:
+        for group in groups:
+            moves = self._known[group]
+            if moves is None:
+                moves = self._known[group] = tuple(self.moves_with(self._groups.cards[group]))
+            if moves:
+                for move in moves:
+                    legal.append(move)
 
     def moves_from(self, hand: list[Card]) -> list[Move]:
-        """The moves that a hand in canonical order allows: singles, then pairs."""
-        singles: list[Move] = []
-        pairs: list[Move] = []
-        previous = None
-        for place, first in enumerate(hand):
-            if first is previous:
-                continue
-            previous = first
-            singles += self.singles[first.id]
-            partners = self.pairs[first.id]
-            if partners:
-                taken = None
-                for second in hand[place + 1 :]:
-                    if second.id in partners and second is not taken:
-                        taken = second
-                        pairs += partners[second.id]
-        return singles + pairs
+        legal: list[Move] = []
+        self.add_moves(self._groups.in_hand(hand), legal)
+        return legal
 
 
-def _numbers(card: Card) -> range:
-    """What a first-edition card can count as."""
-    return range(1, 11) if card.number is None else range(card.number, card.number + 1)
+class Matches(Fits):
+    """First edition: on a Center Row card. A card without a number counts as any from 1 to 10."""
+
+    def __init__(self, target: Card) -> None:
+        super().__init__(MATCH_GROUPS)
+        self._target: Final = target
+
+    def moves_with(self, cards: tuple[Card, ...]) -> list[Move]:
+        least = sum(card.number or 1 for card in cards)
+        most = sum(card.number or 10 for card in cards)
+        wanted = self._target.number
+        fit = least <= (wanted or 10) and most >= (wanted or 1)
+        return [match(cards, self._target)] if fit else []
 
 
-@cache
-def matches_on(target: Card) -> Fits:
-    """First edition: the matches on a Center Row card."""
-    wanted = _numbers(target)
+class Plays(Fits):
+    """Second edition: on a pile."""
 
-    def match_if_they_sum(*cards: Card) -> list[Move]:
-        least = sum(_numbers(card)[0] for card in cards)
-        most = sum(_numbers(card)[-1] for card in cards)
-        return [match(cards, target)] if least <= wanted[-1] and most >= wanted[0] else []
+    def __init__(self, top: Top, pile: Pile, wild_dos_on_anything: bool) -> None:
+        super().__init__(PLAY_GROUPS)
+        self._top: Final = top
+        self._pile: Final = pile
+        self._wild_dos_on_anything: Final = wild_dos_on_anything
 
-    return Fits(Edition.FIRST, match_if_they_sum, match_if_they_sum)
+    def moves_with(self, cards: tuple[Card, ...]) -> list[Move]:
+        if len(cards) == 1:
+            tops = _tops(cards[0]) if self._goes_alone(cards[0]) else []
+            return [play(None, top, self._pile) for top in tops]
+        if sum(card.number or 0 for card in cards) != self._top.card.number:
+            return []
+        orders = [cards] if cards[0] is cards[1] else [cards, cards[::-1]]
+        return [play(low, top, self._pile) for low, high in orders for top in _tops(high, low)]
+
+    def _goes_alone(self, card: Card) -> bool:
+        top = self._top
+        if card is WILD_PLAY_TWO:
+            return True
+        if card is WILD_DOS:
+            return self._wild_dos_on_anything or top.card is WILD_DOS
+        if card.kind is CardKind.NUMBER:
+            return card.colour is top.colour or card.number == top.card.number
+        return card.colour is top.colour or card.kind is top.card.kind
 
 
 def _tops(card: Card, under: Card | None = None) -> list[Top]:
@@ -84,31 +108,20 @@ def _tops(card: Card, under: Card | None = None) -> list[Top]:
     return [TOPS[f"{card}:{colour}"] for colour in colours]
 
 
-def _goes_alone(card: Card, top: Top, wild_dos_on_anything: bool) -> bool:
-    if card is WILD_PLAY_TWO:
-        return True
-    if card is WILD_DOS:
-        return wild_dos_on_anything or top.card is WILD_DOS
-    if card.kind is CardKind.NUMBER:
-        return card.colour is top.colour or card.number == top.card.number
-    return card.colour is top.colour or card.kind is top.card.kind
+_MATCHES: Final[list[Fits | None]] = [None] * len(CARDS)
+_PLAYS: Final[list[Fits | None]] = [None] * (len(CARDS) * len(Colour) * 4)
 
 
-@cache
-def plays_on(top: Top, pile: Pile, wild_dos_on_anything: bool) -> Fits:
-    """Second edition: the plays on a pile."""
+def matches_on(target: Card) -> Fits:
+    fits = _MATCHES[target.id]
+    if fits is None:
+        fits = _MATCHES[target.id] = Matches(target)
+    return fits
 
-    def single(card: Card) -> list[Move]:
-        if not _goes_alone(card, top, wild_dos_on_anything):
-            return []
-        return [play(None, new_top, pile) for new_top in _tops(card)]
 
-    def pair(first: Card, second: Card) -> list[Move]:
-        if first.number is None or second.number is None:
-            return []
-        if first.number + second.number != top.card.number or not of_one_colour((first, second)):
-            return []
-        orders = [(first, second)] if first is second else [(first, second), (second, first)]
-        return [play(low, new_top, pile) for low, high in orders for new_top in _tops(high, low)]
-
-    return Fits(Edition.SECOND, single, pair)
+def plays_on(top: Top, pile: int, wild_dos_on_anything: bool) -> Fits:
+    key = 4 * top.id + 2 * pile + wild_dos_on_anything
+    fits = _PLAYS[key]
+    if fits is None:
+        fits = _PLAYS[key] = Plays(top, Pile(pile), wild_dos_on_anything)
+    return fits

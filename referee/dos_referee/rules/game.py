@@ -1,11 +1,12 @@
 """A whole game: rounds until a seat reaches the target."""
 
 from collections.abc import Iterable
-from typing import Final
+from typing import Any, Final
 
 from dos_referee.rules.deal import Shuffler
-from dos_referee.rules.events import Forfeited, GameEnded, Log, RoundEnded
+from dos_referee.rules.events import Forfeited, GameEnded, RoundEnded
 from dos_referee.rules.first_edition import FirstEditionRound
+from dos_referee.rules.log import Log
 from dos_referee.rules.moves import Move
 from dos_referee.rules.round import Round
 from dos_referee.rules.second_edition import SecondEditionRound
@@ -22,7 +23,7 @@ class Game:
     """The full state, hidden cards included. Until it is `over`, `seat` picks a `legal` move."""
 
     def __init__(self, current: Round, scores: list[int], forfeited: tuple[int, ...] = ()) -> None:
-        self.rules: Final = current.rules
+        self.rules = current.rules
         self.round = current
         self.scores = scores
         self.forfeited = forfeited
@@ -69,6 +70,10 @@ class Game:
         twin.over = self.over
         twin.winner = self.winner
         return twin
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Compiled classes cannot be copied or pickled without this."""
+        return type(self), (self.round, self.scores), self.__getstate__()
 
     def view(self, seat: int) -> View:
         now = self.round

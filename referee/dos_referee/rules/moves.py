@@ -32,7 +32,7 @@ class Pile(IntEnum):
 class Move:
     """A move, such as `match R1+R4 on R5`. Take one from `view.legal`, or use `Move.parse`."""
 
-    __slots__ = ("cards", "colour_match", "kind", "notation", "pile", "target", "top")
+    __slots__ = ("bonus", "cards", "colour_match", "kind", "notation", "pile", "target", "top")
 
     def __init__(
         self,
@@ -50,6 +50,8 @@ class Move:
         self.pile: Final = pile
         self.top: Final = top
         self.colour_match: Final = target is not None and of_one_colour((*cards, target))
+        # First edition: a colour match earns a lay, and a lay uses that up.
+        self.bonus: Final = -1 if kind is MoveKind.LAY else int(self.colour_match)
 
     @staticmethod
     def parse(text: str) -> "Move":

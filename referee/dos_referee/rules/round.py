@@ -1,22 +1,13 @@
 """What the rounds of both editions share: hands, the stock, calls, and how a round ends."""
 
 from abc import ABC, abstractmethod
-from bisect import insort
-from typing import Final, Self
+from typing import Any, Final, Self
 
-from dos_referee.rules.cards import DECKS, Card, Top, canonical, points_in
+from dos_referee.rules.cards import DECKS, Card, Top, points_in
 from dos_referee.rules.deal import Shuffler
-from dos_referee.rules.events import (
-    DrawCause,
-    Drew,
-    Log,
-    Moved,
-    Received,
-    Reshuffled,
-    RoundStarted,
-    TurnedUp,
-    TurnStarted,
-)
+from dos_referee.rules.events import DrawCause, Reshuffled
+from dos_referee.rules.lists import insert, remove
+from dos_referee.rules.log import Log
 from dos_referee.rules.moves import CALL, CATCH, PASS, Move, Pile
 from dos_referee.rules.settings import Rules
 from dos_referee.rules.view import Phase
@@ -40,23 +31,24 @@ class Round(ABC):
         self, rules: Rules, number: int, dealer: int, shuffler: Shuffler, log: Log | None
     ) -> None:
         self.rules = rules
+        self.seats = rules.seats
         self.number = number
         self.dealer = dealer
         self.shuffler = shuffler
         self.log = log
 
-        self.hands: list[list[Card]] = [[] for _ in range(rules.seats)]  # In canonical order.
+        self.hands: list[list[Card]] = [[] for _ in range(self.seats)]  # In canonical order.
         self.stock: list[Card] = []  # Drawn from the end.
         self.discards: list[Card] = []
         self.reshuffles = 0
         self.row: list[Card] = []  # First edition.
-        self.debts = [0] * rules.seats  # First edition.
+        self.debts = [0] * self.seats  # First edition.
         self.piles: list[Top] = []  # Second edition.
         self.demand = 0  # Second edition: what the seat on turn draws if it plays no two cards.
 
         self.clockwise = True
         self.turns_taken = 0
-        self.on_turn = (dealer + 1) % rules.seats
+        self.on_turn = (dealer + 1) % self.seats
         self.turn_moves: list[Move] = []  # Its matches, plays, lays and draws so far.
         self.caller: int | None = None
 
@@ -85,29 +77,33 @@ class Round(ABC):
 
     def deal(self) -> None:
         if self.log:
-            self.log.start_round(RoundStarted(self.number, self.dealer))
+            self.log.round_started(self.number, self.dealer)
         deck = self.shuffler.shuffle(list(DECKS[self.rules.edition]), self.number, 0)
-        seats = self.rules.seats
-        for seat in range(seats):
-            self.hands[seat] = sorted(deck[seat : HAND_SIZE * seats : seats], key=canonical)
+        seats = self.seats
+        for seat, hand in enumerate(self.hands):
+            for card in deck[seat : HAND_SIZE * seats : seats]:
+                insert(hand, card)
             if self.log:
-                self.log.whisper(Received(seat, tuple(self.hands[seat])))
-        self.stock = deck[HAND_SIZE * seats :][::-1]
+                self.log.received(seat, hand)
+        self.stock = deck[: HAND_SIZE * seats - 1 : -1]
         self.turn_up_first_cards()
         self.start_turn(self.on_turn)
 
     def play(self, move: Move) -> None:
-        if move not in self.legal:
+        for allowed in self.legal:
+            if allowed is move:
+                break
+        else:
             raise IllegalMove(f"{move!r} is not legal here. The legal moves are {self.legal}.")
         if self.log:
-            self.log.announce(Moved(self.seat, move))
+            self.log.moved(self.seat, move)
         if self.caller is not None:
             self._answer_call(self.caller, move)
             return
         if move is not PASS:
             self.turn_moves.append(move)
             for card in move.cards:
-                self.hands[self.seat].remove(card)
+                remove(self.hands[self.seat], card)
         self.make_move(move)
 
     def copy(self, log: Log | None = None) -> Self:
@@ -130,13 +126,18 @@ class Round(ABC):
         twin.winner = self.winner
         return twin
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Compiled classes cannot be copied or pickled without this."""
+        made_with = (self.rules, self.number, self.dealer, self.shuffler, self.log)
+        return type(self), made_with, self.__getstate__()
+
     def points_held(self, seat: int) -> int:
         return points_in(self.hands[seat], self.rules.edition)
 
     @property
     def points(self) -> int:
         """What the winner scores."""
-        return sum(self.points_held(s) for s in range(self.rules.seats) if s != self.winner)
+        return sum(self.points_held(s) for s in range(self.seats) if s != self.winner)
 
     # Steps and turns
 
@@ -146,13 +147,13 @@ class Round(ABC):
         self.legal = legal
 
     def after(self, seat: int) -> int:
-        return (seat + (1 if self.clockwise else -1)) % self.rules.seats
+        return (seat + (1 if self.clockwise else -1)) % self.seats
 
     def start_turn(self, seat: int) -> None:
         self.on_turn = seat
         self.turn_moves = []
         if self.log:
-            self.log.announce(TurnStarted(seat))
+            self.log.turn_started(seat)
         self.open_turn()
 
     def end_turn(self, next_seat: int) -> None:
@@ -160,7 +161,7 @@ class Round(ABC):
         if not self.hands[self.on_turn]:
             self.winner = self.on_turn
         elif self.turns_taken == TURN_CAP:
-            seats = self.rules.seats
+            seats = self.seats
             from_dealers_left = [(self.dealer + 1 + offset) % seats for offset in range(seats)]
             self.winner = min(from_dealers_left, key=self.points_held)
         else:
@@ -188,13 +189,12 @@ class Round(ABC):
         """Give a seat `count` cards, or as many as there are."""
         drawn: list[Card] = []
         while len(drawn) < count and self._has_stock():
-            cards = [self.stock.pop() for _ in range(min(count - len(drawn), len(self.stock)))]
-            for card in cards:
-                insort(self.hands[seat], card, key=canonical)
+            before = len(drawn)
+            while len(drawn) < count and self.stock:
+                drawn.append(self.stock.pop())
+                insert(self.hands[seat], drawn[-1])
             if self.log:
-                self.log.announce(Drew(seat, len(cards), cause))
-                self.log.whisper(Received(seat, tuple(cards)))
-            drawn += cards
+                self.log.drew(seat, drawn[before:], cause)
         return drawn
 
     def turn_up(self, pile: Pile | None) -> Card | None:
@@ -202,7 +202,7 @@ class Round(ABC):
             return None
         card = self.stock.pop()
         if self.log:
-            self.log.announce(TurnedUp(card, pile))
+            self.log.turned_up(card, pile)
         return card
 
     def _has_stock(self) -> bool:

@@ -1,11 +1,21 @@
 """A turn in the second edition (2022), in its four parts."""
 
-from dos_referee.rules.cards import TOPS, Card, CardKind
+from typing import Final
+
+from dos_referee.rules.cards import TOPS, CardKind
 from dos_referee.rules.events import Demanded, DrawCause, Reversed, Skipped
-from dos_referee.rules.fits import plays_on
+from dos_referee.rules.fits import PLAY_GROUPS, Fits, plays_on
+from dos_referee.rules.lists import remove
 from dos_referee.rules.moves import DRAW, PASS, Move, Pile
 from dos_referee.rules.round import Round
 from dos_referee.rules.view import Phase
+
+# Looking up an enum's member is slow enough to show.
+_DRAW_TWO: Final = CardKind.DRAW_TWO
+_PLAY_TWO: Final = CardKind.WILD_PLAY_TWO
+_REVERSE: Final = CardKind.REVERSE
+_SKIP: Final = CardKind.SKIP
+_TURN: Final = Phase.TURN
 
 
 class SecondEditionRound(Round):
@@ -26,12 +36,16 @@ class SecondEditionRound(Round):
         plays = self._plays_on_either_pile()
         if self.demand:
             plays = [move for move in plays if self._can_meet_demand(move)]
-        self.ask(self.on_turn, Phase.TURN, [*plays, DRAW])
+        plays.append(DRAW)
+        self.ask(self.on_turn, _TURN, plays)
 
     def make_move(self, move: Move) -> None:
         if move.pile is not None and move.top is not None:
-            self.discards += (self.piles[move.pile].card, *move.cards[:-1])
-            self.piles[move.pile] = move.top
+            pile = 1 - _beside(move)
+            self.discards.append(self.piles[pile].card)
+            if len(move.cards) == 2:
+                self.discards.append(move.cards[0])
+            self.piles[pile] = move.top
             self._offer_other_pile(move)
         elif move is PASS:
             self._finish_turn()
@@ -40,7 +54,7 @@ class SecondEditionRound(Round):
             self._finish_turn()
         elif drawn := self.draw(self.on_turn, 1, DrawCause.CHOICE):
             plays = [play for play in self._plays_on_either_pile() if drawn[0] in play.cards]
-            self.ask(self.on_turn, Phase.TURN, [*plays, PASS])
+            self.ask(self.on_turn, _TURN, [*plays, PASS])
         else:
             self._finish_turn()
 
@@ -54,20 +68,19 @@ class SecondEditionRound(Round):
         if len(self.turn_moves) > 1 or not hand:
             self._finish_turn()
             return
-        legal = self._plays_on(_other_pile(played), hand)
+        legal = self._fits(_beside(played)).moves_from(hand)
         if not self.demand or len(played.cards) == 2:
             legal.append(PASS)
-        self.ask(self.on_turn, Phase.TURN, legal)
+        self.ask(self.on_turn, _TURN, legal)
 
     def _finish_turn(self) -> None:
         """Parts 2 and 3."""
         self.demand = 0
-        played = self._kinds_played()
-        if played.count(CardKind.REVERSE) == 1:
+        if self._played(_REVERSE) == 1:
             self.clockwise = not self.clockwise
             if self.log:
                 self.log.announce(Reversed(self.clockwise))
-        if played and len(self.hands[self.on_turn]) == 2:
+        if self.turn_moves[-1].cards and len(self.hands[self.on_turn]) == 2:
             self.open_call(self.on_turn)
         else:
             self._strike_victim()
@@ -75,10 +88,9 @@ class SecondEditionRound(Round):
     def _strike_victim(self) -> None:
         """Part 4."""
         victim = self.after(self.on_turn)
-        played = self._kinds_played()
-        cards = 2 * (played.count(CardKind.DRAW_TWO) + played.count(CardKind.WILD_PLAY_TWO))
+        cards = 2 * (self._played(_DRAW_TWO) + self._played(_PLAY_TWO))
         gone_out = not self.hands[self.on_turn]
-        if gone_out or self._skips(played):
+        if gone_out or self._skips():
             self.draw(victim, cards, DrawCause.ACTION_CARD)
             if self.log and not gone_out:
                 self.log.announce(Skipped(victim))
@@ -89,33 +101,41 @@ class SecondEditionRound(Round):
             self.log.announce(Demanded(victim, cards))
         self.end_turn(victim)
 
-    def _skips(self, played: list[CardKind]) -> bool:
-        if CardKind.SKIP in played or CardKind.DRAW_TWO in played:
+    def _skips(self) -> bool:
+        if self._played(_SKIP) or self._played(_DRAW_TWO):
             return True
         return (
-            "reverse_skips_with_two" in self.rules.options
-            and self.rules.seats == 2
-            and played.count(CardKind.REVERSE) == 1
+            self.seats == 2
+            and self._played(_REVERSE) == 1
+            and "reverse_skips_with_two" in self.rules.options
         )
 
-    def _kinds_played(self) -> list[CardKind]:
-        return [card.kind for move in self.turn_moves for card in move.cards]
+    def _played(self, action: CardKind) -> int:
+        """In this turn. An action card is never one of a pair."""
+        count = 0
+        for move in self.turn_moves:
+            if move.top is not None and move.top.card.kind is action:
+                count += 1
+        return count
 
     def _can_meet_demand(self, move: Move) -> bool:
         if len(move.cards) == 2:
             return True
         rest = self.hands[self.on_turn].copy()
-        rest.remove(move.cards[0])
-        return bool(self._plays_on(_other_pile(move), rest))
+        remove(rest, move.cards[0])
+        return bool(self._fits(_beside(move)).moves_from(rest))
 
     def _plays_on_either_pile(self) -> list[Move]:
-        hand = self.hands[self.on_turn]
-        return self._plays_on(Pile.LEFT, hand) + self._plays_on(Pile.RIGHT, hand)
+        plays: list[Move] = []
+        groups = PLAY_GROUPS.in_hand(self.hands[self.on_turn])
+        self._fits(0).add_moves(groups, plays)
+        self._fits(1).add_moves(groups, plays)
+        return plays
 
-    def _plays_on(self, pile: Pile, hand: list[Card]) -> list[Move]:
-        anything = "wild_dos_on_anything" in self.rules.options
-        return plays_on(self.piles[pile], pile, anything).moves_from(hand)
+    def _fits(self, pile: int) -> Fits:
+        return plays_on(self.piles[pile], pile, "wild_dos_on_anything" in self.rules.options)
 
 
-def _other_pile(move: Move) -> Pile:
-    return Pile.RIGHT if move.pile is Pile.LEFT else Pile.LEFT
+def _beside(move: Move) -> int:
+    """The pile that the move was not made on."""
+    return 1 if move.pile is Pile.LEFT else 0

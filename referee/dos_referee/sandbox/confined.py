@@ -14,6 +14,7 @@ import trio
 assert sys.platform == "linux"  # Before the imports that mypy finds empty elsewhere.
 
 from dos_referee.errors import HostFault
+from dos_referee.sandbox.brisk import BriskReceiver, BriskSender
 from dos_referee.sandbox.log import BoundedLog
 from dos_referee.sandbox.meter import ProcessMeter, children
 
@@ -45,8 +46,9 @@ class ConfinedProcess:
             cwd="/",
             start_new_session=True,
         )
-        self.stdin: trio.abc.SendStream = _stream(self._outer.stdin)
-        self.stdout: trio.abc.ReceiveStream = (output := _stream(self._outer.stdout))
+        output = _stream(self._outer.stdout)
+        self.stdin: trio.abc.SendStream = BriskSender(_stream(self._outer.stdin))
+        self.stdout: trio.abc.ReceiveStream = BriskReceiver(output)
         self.stderr: trio.abc.ReceiveStream = _stream(self._outer.stderr)
         self._output = output.fileno()
 

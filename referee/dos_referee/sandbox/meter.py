@@ -60,8 +60,10 @@ class ProcessMeter:
         self._output.register(output, select.POLLIN)
 
     def cpu_seconds(self) -> float:
-        with suppress(OSError):  # It has exited, and its last reading stands.
+        try:
             self._cpu = time.clock_gettime(self._cpu_clock)
+        except OSError:  # It has exited, and its last reading stands.
+            return self._cpu
         return self._cpu
 
     def is_idle(self) -> bool:

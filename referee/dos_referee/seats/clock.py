@@ -1,9 +1,11 @@
 """A bot's banks of time. It is told what was spent, and reads no clock itself."""
 
+from typing import Final
+
 from dos_referee import verdicts
 from dos_referee.limits import Limits
 
-_IDLE_SHARE = 2  # With the working time, a game can take three times what the clock allows.
+_IDLE_SHARE: Final = 2  # With the working time, a game can take three times what the clock allows.
 
 
 class Clock:

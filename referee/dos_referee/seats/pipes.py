@@ -11,7 +11,6 @@ from dos_referee.bundles.manifest import SCRIPT
 from dos_referee.bundles.shelf import Program
 from dos_referee.limits import KIB, MIB, Limits
 from dos_referee.protocol.framing import FRAMINGS, Framing
-from dos_referee.protocol.packed import Packed
 from dos_referee.sandbox.process import CannotRun, Launcher, Process, close
 from dos_referee.seats.account import Account
 from dos_referee.seats.clock import Clock
@@ -59,7 +58,7 @@ class PipeChannel:
         self._charged_until = self._read_time()
         self._since_last_answer = 0.0
 
-    async def exchange(self, message: Packed) -> BotMessage:
+    async def exchange(self, message: bytes) -> BotMessage:
         data = self._framing.encode(message)
         if not self._meter:  # Wall time runs only while we wait.
             self._charged_until = self._read_time()
@@ -83,16 +82,19 @@ class PipeChannel:
         return answer
 
     async def _send_and_receive(self, data: bytes) -> BotMessage | None:
-        with suppress(*_GONE):  # What it wrote before it went may still say why.
+        try:  # noqa: SIM105, since `suppress` would cost a microsecond for each request.
             await self._process.stdin.send_all(data)
-        with suppress(*_GONE):
+        except _GONE:
+            pass  # What it wrote before it went may still say why.
+        try:
             while (answer := self._framing.take()) is None:
                 received = await self._process.stdout.receive_some()
                 if not received:
                     return None
                 self._framing.feed(received)
-            return answer
-        return None
+        except _GONE:
+            return None
+        return answer
 
     async def explain_error(self) -> BotFault:
         # It wrote the traceback before its answer. Give `collect_log` the turns to take that in.
@@ -100,7 +102,7 @@ class PipeChannel:
             await trio.lowlevel.checkpoint()
         return verdicts.raised(self._account.log.take_last_words(), self._limits)
 
-    async def close(self, last_message: Packed | None) -> None:
+    async def close(self, last_message: bytes | None) -> None:
         self._watching.cancel()
         try:
             if last_message is not None and not self._fault:

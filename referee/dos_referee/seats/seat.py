@@ -8,8 +8,9 @@ import trio
 from dos_proto.v1 import bot_pb2
 from dos_referee import verdicts
 from dos_referee.limits import KIB, Limits
-from dos_referee.protocol import messages, packed
-from dos_referee.protocol.packed import Packed
+from dos_referee.protocol import messages
+from dos_referee.protocol.replies import read_reply
+from dos_referee.protocol.requests import Request
 from dos_referee.rules.settings import Rules
 from dos_referee.sandbox.log import BoundedLog
 from dos_referee.seats.account import Account
@@ -26,13 +27,13 @@ class Channel(Protocol):
 
     clock: Clock
 
-    async def exchange(self, message: Packed) -> bot_pb2.BotMessage:
-        """Raises BotFault."""
+    async def exchange(self, message: bytes) -> bot_pb2.BotMessage:
+        """Send an encoded RefereeMessage. Raises BotFault."""
 
     async def explain_error(self) -> BotFault:
         """The verdict on a bot that has just resigned over an error of its own."""
 
-    async def close(self, last_message: Packed | None) -> None: ...
+    async def close(self, last_message: bytes | None) -> None: ...
 
 
 Connect = Callable[[trio.Nursery, Limits, Account], Awaitable[Channel]]
@@ -46,7 +47,7 @@ class Seat:
         self._channel: Channel | None = None
         self._requests = 0
         self._strikes = 0
-        self._next = packed.RefereeMessage()
+        self.request = Request()
         self.account = Account(BoundedLog(limits.log_kib * KIB))
         self.tables = limits.tables
         self.last_fault: BotFault | None = None
@@ -58,11 +59,6 @@ class Seat:
     @property
     def given_up(self) -> bool:
         return self._strikes >= _PATIENCE
-
-    @property
-    def request(self) -> Packed:
-        """The next request, for the tables to add their results and decisions to."""
-        return self._next.request
 
     async def start(self, nursery: trio.Nursery) -> None:
         """Afterwards the seat is `ready`, or has a new `last_fault`."""
@@ -115,12 +111,10 @@ class Seat:
             last = self._take_request(channel)
             await channel.close(last if politely else None)
 
-    def _take_request(self, channel: Channel) -> Packed:
-        message, self._next = self._next, packed.RefereeMessage()
+    def _take_request(self, channel: Channel) -> bytes:
         self._requests += 1
-        message.request.id = self._requests
-        message.request.time_left_ms = min(max(int(channel.clock.left * 1000), 0), 2**31 - 1)
-        return message
+        time_left_ms = min(max(int(channel.clock.left * 1000), 0), 2**31 - 1)
+        return self.request.take(self._requests, time_left_ms)
 
     async def _fail(self, fault: BotFault) -> None:
         await self.leave(politely=False)
@@ -129,33 +123,3 @@ class Seat:
         self.last_fault = fault
         self._strikes += _STRIKES_FOR_A_TIMEOUT if fault.verdict is Verdict.TIMEOUT else 1
         self.tables = 1  # So that its next fault costs it one game, not a whole batch.
-
-
-def read_reply(
-    answer: bot_pb2.BotMessage, request: int, legal_counts: dict[int, int]
-) -> dict[int, int | bot_pb2.Resignation]:
-    """Raises BotFault unless it is the reply to this request, with one choice for each table."""
-    reply = answer.reply
-    if reply.id != request:
-        if answer.HasField("ready") or 0 < reply.id < request:
-            raise verdicts.bad_message("it answered the same message twice")
-        raise verdicts.bad_message(f"it did not answer request {request} with a `reply` of that id")
-    choices: dict[int, int | bot_pb2.Resignation] = {}
-    for each in reply.answers:
-        table = each.table
-        if table not in legal_counts:
-            raise verdicts.bad_message(f"it answered for table {table}, which was not asked about")
-        if table in choices:
-            raise verdicts.bad_message(f"it answered twice for table {table}")
-        if each.HasField("index"):
-            if (index := each.index) >= legal_counts[table]:
-                raise verdicts.illegal_index(index, legal_counts[table])
-            choices[table] = index
-        elif each.HasField("resign"):
-            choices[table] = each.resign
-        else:
-            raise verdicts.bad_message("an answer had neither an `index` nor `resign`")
-    if len(choices) < len(legal_counts):
-        missing = min(legal_counts.keys() - choices.keys())
-        raise verdicts.bad_message(f"it gave no answer for table {missing}")
-    return choices

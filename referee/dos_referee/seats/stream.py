@@ -7,7 +7,6 @@ import trio
 from dos_proto.v1.bot_pb2 import BotMessage
 from dos_referee import verdicts
 from dos_referee.limits import Limits
-from dos_referee.protocol.packed import Packed
 from dos_referee.seats.account import Account
 from dos_referee.seats.clock import Clock
 from dos_referee.verdicts import BotFault
@@ -21,7 +20,7 @@ class StreamChannel:
     def __init__(self, limits: Limits) -> None:
         self.clock = Clock(limits)
         self._limits = limits
-        self._outgoing, self.outbox = trio.open_memory_channel[Packed](2)
+        self._outgoing, self.outbox = trio.open_memory_channel[bytes](2)
         self.answers, self._incoming = trio.open_memory_channel[BotMessage](2)
 
     async def connect(
@@ -29,7 +28,7 @@ class StreamChannel:
     ) -> "StreamChannel":
         return self
 
-    async def exchange(self, message: Packed) -> BotMessage:
+    async def exchange(self, message: bytes) -> BotMessage:
         asked_at = trio.current_time()
         with trio.move_on_after(self.clock.left + _NETWORK_SECONDS):
             await self._outgoing.send(message)
@@ -42,7 +41,7 @@ class StreamChannel:
     async def explain_error(self) -> BotFault:
         return verdicts.raised(b"", self._limits)
 
-    async def close(self, last_message: Packed | None) -> None:
+    async def close(self, last_message: bytes | None) -> None:
         with self._outgoing, suppress(trio.WouldBlock):
             if last_message is not None:
                 self._outgoing.send_nowait(last_message)

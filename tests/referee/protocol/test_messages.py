@@ -1,42 +1,87 @@
+import copy
 import json
+import pickle
+from dataclasses import replace
+from math import inf
+from random import Random
 
 import pytest
 
 from dos_proto.v1 import bot_pb2, game_pb2
 from dos_referee.limits import Limits
-from dos_referee.protocol import messages, packed, pieces
-from dos_referee.protocol.json_form import as_dict, packed_json
+from dos_referee.protocol import json_form, messages, packed, pieces
+from dos_referee.protocol.json_form import as_dict
+from dos_referee.protocol.news import News
+from dos_referee.protocol.requests import Request
+from dos_referee.protocol.views import ViewReader
 from dos_referee.rules import events
 from dos_referee.rules.cards import CardKind
+from dos_referee.rules.deal import Deal
+from dos_referee.rules.game import Game
+from dos_referee.rules.log import Log
 from dos_referee.rules.moves import MoveKind
-from dos_referee.rules.settings import Rules
 from dos_referee.rules.view import Phase
-from tests.support.games import VARIANTS, random_states
+from tests.support.games import VARIANTS
 
 
-def decisions(rules):
-    heard = [0] * rules.seats
-    for game in random_states(Rules.of(rules.edition, rules.seats, 1, rules.options), 3, 0.3):
-        told = game.round.log.told[game.seat]
-        view = game.view(game.seat)
-        view.history, view.events = (), tuple(told[heard[game.seat] :])
-        heard[game.seat] = len(told)
-        message = packed.RefereeMessage()
-        messages.add_decision(message.request, 0, False, 7, view, list(view.events))
-        yield view, message
+def decisions(rules, target=1):
+    """Two games in step: one gives the rules' own views, and the other the referee's messages."""
+    rules = replace(rules, target=target)
+    deal, rng, log, news = Deal(b"wire"), Random(3), Log(rules.seats), News(rules.seats)
+    game, sent = Game.start(rules, deal, log), Game.start(rules, deal, news)
+    heard, request = [0] * rules.seats, Request()
+    while not game.over:
+        if game.needs_decision:
+            view = game.view(game.seat)
+            view.events = tuple(log.told[game.seat][heard[game.seat] :])
+            heard[game.seat] += len(view.events)
+            request.add_decision(0, 7, sent, news)
+            yield view, request.take(300, 2**31 - 1)
+        move = game.legal[-1] if rng.random() < 0.3 else rng.choice(game.legal)
+        game.play(move)
+        sent.play(move)
 
 
 def as_real(message):
-    return bot_pb2.RefereeMessage.FromString(message.SerializeToString())
+    return bot_pb2.RefereeMessage.FromString(message)
+
+
+def packed_json(message):
+    return json_form.packed_json(packed.RefereeMessage.FromString(message))
+
+
+def heard_views(rules, target):
+    readers = [ViewReader(replace(rules, target=target)) for _ in range(rules.seats)]
+    for view, message in decisions(rules, target):
+        real = as_real(message)
+        real.DiscardUnknownFields()
+        request = packed.RefereeMessage.FromString(real.SerializeToString()).request
+        assert (request.id, request.time_left_ms) == (300, 2**31 - 1)
+        yield view, readers[view.seat].read(request.decisions[0], inf)
 
 
 @pytest.mark.parametrize("rules", VARIANTS, ids=str)
 def test_a_view_survives_the_real_schema(rules):
-    for view, message in decisions(rules):
-        real = as_real(message)
-        real.DiscardUnknownFields()
-        received = packed.RefereeMessage.FromString(real.SerializeToString())
-        assert messages.read_view(view.rules, received.request.decisions[0]) == view
+    for view, heard in heard_views(rules, 150):
+        assert heard == view
+        assert view == heard
+
+
+def test_a_view_that_is_kept_and_read_later_shows_its_own_moment():
+    kept = list(heard_views(VARIANTS[0], 150))
+    assert kept[-1][0].round > 1
+    for view, heard in reversed(kept):
+        assert heard == view
+
+
+@pytest.mark.parametrize(
+    "duplicate", [copy.copy, copy.deepcopy, replace, lambda view: pickle.loads(pickle.dumps(view))]
+)
+def test_a_view_that_is_still_unread_can_be_copied(duplicate):
+    view, heard = list(heard_views(VARIANTS[0], 1))[-1]
+    assert duplicate(heard) == view
+    with pytest.raises(AttributeError, match="'View' object has no attribute 'hnad'"):
+        _ = heard.hnad
 
 
 @pytest.mark.parametrize("rules", [VARIANTS[0], VARIANTS[3]], ids=str)
@@ -73,4 +118,4 @@ def test_rare_events_survive(event):
 
 
 def test_an_event_from_a_later_release_is_ignored():
-    assert messages.read_events([b"\xfa\x07\x00"]) == ()
+    assert pieces.read_events([b"\xfa\x07\x00"]) == ()

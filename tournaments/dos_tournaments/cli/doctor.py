@@ -6,6 +6,9 @@ import click
 
 from dos_tournaments.cli import options
 
+_COMPILED = "The rules are compiled."
+_PLAIN = "The rules run as plain Python. `pip install .` compiles them where there is a C compiler."
+
 
 @click.command(epilog="Example: dos doctor")
 @options.as_json
@@ -13,6 +16,7 @@ def doctor(as_json: bool) -> None:
     """Try the sandbox and each of its guards, and say how to mend what fails."""
     from dataclasses import asdict
 
+    from dos_referee.compiled import is_compiled
     from dos_referee.sandbox.choice import NoSandboxHere, open_sandbox
     from dos_tournaments.cli.interrupts import run_until_interrupted
     from dos_tournaments.cli.output import print_json
@@ -42,9 +46,10 @@ def doctor(as_json: bool) -> None:
     advice = run_until_interrupted(examine)
     healthy = all(check.holds for check in checks)
     if as_json:
-        print_json({"ok": healthy, "checks": list(map(asdict, checks)), "advice": advice})
+        found = {"ok": healthy, "checks": list(map(asdict, checks)), "advice": advice}
+        print_json(found | {"compiled": is_compiled()})
     else:
-        print(f"\n{advice}")
+        print(f"\n{_COMPILED if is_compiled() else _PLAIN}\n{advice}")
     sys.exit(0 if healthy else 1)
 
 

@@ -2,14 +2,16 @@
 
 import sys
 from collections.abc import Sequence
+from math import inf
 
 import trio
 
 from dos_proto.v1 import bot_pb2
 from dos_referee import verdicts
 from dos_referee.limits import Limits
-from dos_referee.protocol.messages import read_events, read_view
-from dos_referee.protocol.packed import Packed
+from dos_referee.protocol.packed import RefereeMessage
+from dos_referee.protocol.pieces import read_events
+from dos_referee.protocol.views import ViewReader
 from dos_referee.records.narration import Narrator, Words, listed
 from dos_referee.rules.events import Event
 from dos_referee.rules.moves import Move
@@ -34,18 +36,19 @@ class Person:
     def __init__(self, names: Sequence[str], rules: Rules) -> None:
         self.clock = Clock(Limits())
         self._names = names
-        self._rules = rules
+        self._views = ViewReader(rules)
         self._narrator = Narrator(names)
         self._story = Story()
 
     async def connect(self, nursery: trio.Nursery, limits: Limits, account: Account) -> "Person":
         return self
 
-    async def exchange(self, message: Packed) -> bot_pb2.BotMessage:
-        if message.HasField("hello"):
+    async def exchange(self, message: bytes) -> bot_pb2.BotMessage:
+        received = RefereeMessage.FromString(message)
+        if received.HasField("hello"):
             return bot_pb2.BotMessage(ready=bot_pb2.Ready(tables=1))
-        (decision,) = message.request.decisions
-        view = read_view(self._rules, decision)
+        (decision,) = received.request.decisions
+        view = self._views.read(decision, inf)
         self._hear(view.events)
         self._show(view)
         index = await _ask(view)
@@ -54,13 +57,13 @@ class Person:
             answer.resign.SetInParent()
         else:
             answer.index = index
-        return bot_pb2.BotMessage(reply=bot_pb2.Reply(id=message.request.id, answers=[answer]))
+        return bot_pb2.BotMessage(reply=bot_pb2.Reply(id=received.request.id, answers=[answer]))
 
     async def explain_error(self) -> BotFault:
         return verdicts.resigned()
 
-    async def close(self, last_message: Packed | None) -> None:
-        for result in last_message.request.results if last_message else ():
+    async def close(self, last_message: bytes | None) -> None:
+        for result in RefereeMessage.FromString(last_message or b"").request.results:
             self._hear(read_events(result.events))
 
     def _hear(self, events: Sequence[Event]) -> None:

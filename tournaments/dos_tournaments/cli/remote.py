@@ -9,7 +9,6 @@ from dos_proto.v1.bot_pb2 import BotMessage, RefereeMessage
 from dos_referee.errors import UserError
 from dos_referee.limits import KIB
 from dos_referee.protocol.messages import read_limits
-from dos_referee.protocol.packed import twin_of
 from dos_referee.records.export import Export
 from dos_referee.sandbox.log import BoundedLog
 from dos_referee.seats.account import Account
@@ -35,7 +34,7 @@ async def play_remotely(
     async def exchange(message: RefereeMessage) -> BotMessage:
         channel.clock.add_decisions(len(message.request.decisions))
         try:
-            return await channel.exchange(twin_of(message))
+            return await channel.exchange(message.SerializeToString())
         except BotFault as fault:
             raise UserError(f"{bots[seat]} failed. {fault}") from None
 

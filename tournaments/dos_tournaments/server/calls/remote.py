@@ -67,7 +67,7 @@ class RemoteCalls(Calls):
             with suppress(trio.EndOfChannel):
                 while True:
                     message = trio.from_thread.run(channel.outbox.receive, trio_token=token)
-                    real = bot_pb2.RefereeMessage.FromString(message.SerializeToString())
+                    real = bot_pb2.RefereeMessage.FromString(message)
                     yield rpc.PlayRemoteResponse(message=real)
                     if (request := next(requests, None)) is None:
                         return

@@ -1,0 +1,164 @@
+"""Our speed beside the peers', measured in turns in one run. `make bench` sets it up.
+
+This Python has the compiled package and the peers. `--plain` names one with the plain source.
+Leave the machine idle: the CPU time of a whole tournament is read from the whole machine's.
+"""
+
+import argparse
+import json
+import os
+import shutil
+import sqlite3
+import subprocess
+import sys
+from collections.abc import Callable
+from contextlib import closing
+from dataclasses import dataclass
+from functools import partial
+from importlib.resources import files
+from pathlib import Path
+from random import Random
+from statistics import median
+from tempfile import TemporaryDirectory
+from time import perf_counter
+
+import chess
+
+from dos_referee.compiled import is_compiled
+
+HERE = Path(__file__).resolve().parent
+EDITIONS = ("first", "second")
+
+
+@dataclass(frozen=True)
+class Run:
+    count: float
+    wall: float
+    cpu: float
+
+
+def rules(python: str, engine: str) -> Run:
+    return Run(**json.loads(subprocess.check_output([python, HERE / "rules_speed.py", engine])))
+
+
+def busy_seconds() -> float:
+    user, nice, system, _, _, irq, softirq = map(int, Path("/proc/stat").read_text().split()[1:8])
+    return (user + nice + system + irq + softirq) / os.sysconf("SC_CLK_TCK")
+
+
+def dos_run(python: str, tables: int, deals: int) -> Run:
+    """From the start of the command to its exit."""
+    with TemporaryDirectory() as folder:
+        bots = ["house:random"] * 2
+        if tables != 32:
+            source = files("dos_sdk.house").joinpath("random.py").read_text()
+            bots = ["one.py", "other.py"]
+            for bot in bots:
+                Path(folder, bot).write_text(source.replace("tables = 32", f"tables = {tables}"))
+        command = [
+            python,
+            "-m",
+            "dos_tournaments",
+            "run",
+            *bots,
+            "--workers",
+            "2",
+            "--data",
+            "data",
+        ]
+        command += ["--deals", str(deals), "--seed", "bench"]
+        wall, cpu = perf_counter(), busy_seconds()
+        subprocess.run(command, cwd=folder, check=True, capture_output=True)
+        wall, cpu = perf_counter() - wall, busy_seconds() - cpu
+        with closing(sqlite3.connect(Path(folder, "data", "arena.sqlite"))) as store:
+            (decisions,) = store.execute("SELECT sum(decisions) FROM seatreport").fetchone()
+    return Run(decisions, wall, cpu)
+
+
+def chess_game() -> list[str]:
+    """Random moves to a mate, about as many as engines play."""
+    rng = Random(0)
+    while True:
+        board = chess.Board()
+        while not board.is_game_over() and not board.is_repetition() and board.ply() < 160:
+            board.push(rng.choice(list(board.legal_moves)))
+        if board.is_checkmate() and board.ply() >= 120:
+            return [move.uci() for move in board.move_stack]
+
+
+def fastchess(moves: list[str], rounds: int) -> Run:
+    """To its last finished game, since it exits on a one-second poll."""
+    command = ["fastchess", "-concurrency", "2", "-rounds", str(rounds), "-each", "tc=60+1"]
+    for name in ("one", "other"):
+        arguments = " ".join([str(HERE / "chess_engine.py"), *moves])
+        command += ["-engine", f"cmd={sys.executable}", f"args={arguments}", f"name={name}"]
+    games, started, cpu = 0, perf_counter(), busy_seconds()
+    with (
+        TemporaryDirectory() as folder,
+        subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, text=True) as referee,
+    ):
+        for line in referee.stdout:
+            if line.startswith("Finished game") and "mates" in line:
+                games, wall = games + 1, perf_counter() - started
+    if games != 2 * rounds:
+        sys.exit(f"fastchess played {games} of {2 * rounds} games to their end.")
+    return Run(games * len(moves), wall, busy_seconds() - cpu)
+
+
+def measure(contenders: dict[str, Callable[[], Run]], repeats: int) -> dict[str, list[Run]]:
+    runs: dict[str, list[Run]] = {name: [] for name in contenders}
+    for _ in range(repeats):
+        for name, contender in contenders.items():
+            runs[name].append(contender())
+    return runs
+
+
+def report(title: str, runs: dict[str, list[Run]], peers: dict[str, tuple[str, float]]) -> None:
+    rates = {name: [run.count / run.wall for run in each] for name, each in runs.items()}
+    costs = {name: median(1e6 * run.cpu / run.count for run in each) for name, each in runs.items()}
+    print(f"\n{title:26} a second      least       most   CPU µs   wall    CPU  target")
+    for name, each in rates.items():
+        line = (
+            f"{name:26}{median(each):9,.0f}{min(each):11,.0f}{max(each):11,.0f}{costs[name]:9.2f}"
+        )
+        peer, target = peers.get(name, ("", 0))
+        if peer in runs:
+            ratio = median(each) / median(rates[peer])
+            line += f"{ratio:6.2f}x{costs[peer] / costs[name]:6.2f}x"
+            if target:
+                line += f"  {target:.1f}x {peer}: {'met' if ratio >= target else 'MISSED'}"
+        print(line, flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--plain", required=True, type=os.path.abspath, metavar="PYTHON")
+    parser.add_argument("--repeats", type=int, default=3)
+    given = parser.parse_args()
+    if not is_compiled():
+        sys.exit("This Python has the plain source. Run `make bench`.")
+    pythons = {"plain": given.plain, "compiled": sys.executable}
+
+    contenders = {peer: partial(rules, sys.executable, peer) for peer in ("rlcard", "open_spiel")}
+    peers = {}
+    for build, peer in (("plain", "rlcard"), ("compiled", "open_spiel")):
+        for edition in EDITIONS:
+            contenders[f"{edition} edition, {build}"] = partial(rules, pythons[build], edition)
+            peers[f"{edition} edition, {build}"] = peer, 1.0
+    report("Steps of the rules", measure(contenders, given.repeats), peers)
+
+    contenders = {}
+    if shutil.which("fastchess"):
+        contenders["fastchess"] = partial(fastchess, chess_game(), 1500)
+    else:
+        print("\nfastchess is not on the PATH, so the next figures have no peer.")
+    for build, python in pythons.items():
+        for tables, deals, target in ((32, 2000, 2.0), (1, 500, 1.0)):
+            name = f"dos run, tables {tables}, {build}"
+            contenders[name] = partial(dos_run, python, tables, deals)
+            peers[name] = "fastchess", target if build == "compiled" else 0
+    report("Decisions", measure(contenders, given.repeats), peers)
+
+
+if __name__ == "__main__":
+    main()
