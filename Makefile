@@ -1,16 +1,35 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PIP := -m pip install --quiet --disable-pip-version-check
+COMPILED := .venv/compiled/bin
+PARALLEL := --numprocesses auto --dist worksteal
+TOOLS := bwrap node g++ javac rustc protoc protobuf-headers chromium openssl
 
-.PHONY: demo test check proto pins
+.PHONY: demo test test-compiled compiled bench check proto pins
 
 demo: .venv/installed
 	@scripts/install-tools --if-possible bwrap
 	@$(BIN)/python scripts/demo.py
 
 test: .venv/installed-dev
-	@scripts/install-tools --if-possible bwrap node g++ javac rustc protoc protobuf-headers chromium openssl
-	$(BIN)/pytest --numprocesses auto --dist worksteal
+	@scripts/install-tools --if-possible $(TOOLS)
+	$(BIN)/pytest $(PARALLEL)
+
+# The same tests against a wheel. TESTS=tests runs all of them.
+TESTS ?= tests/referee/rules tests/referee/protocol tests/referee/seats tests/sdk tests/test_compiled.py
+test-compiled: compiled
+	@scripts/install-tools --if-possible $(TOOLS)
+	DOS_COMPILE=1 $(COMPILED)/pytest $(PARALLEL) $(TESTS)
+
+compiled: | $(BIN)/pip
+	@scripts/install-tools gcc python-headers
+	$(PYTHON) -m venv .venv/compiled
+	DOS_COMPILE=1 $(COMPILED)/python $(PIP) --constraint constraints.txt '.[dev]'
+
+bench: .venv/installed compiled
+	@scripts/install-tools bwrap
+	$(COMPILED)/python $(PIP) rlcard==1.2.0 open-spiel==2.0.2 chess
+	$(COMPILED)/python benchmarks/speed.py --plain $(BIN)/python
 
 check: .venv/installed-dev .venv/protoc/installed
 	$(BIN)/ruff check

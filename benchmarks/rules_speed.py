@@ -72,7 +72,7 @@ def crazy_eights() -> PlayOneGame:
     return play
 
 
-def main(engine: str, seconds: str = "2") -> None:
+def main(engine: str, seconds: str = "1") -> None:
     peers = {"rlcard": rlcard_uno, "open_spiel": crazy_eights}
     play = peers[engine]() if engine in peers else dos(engine)
     warm = process_time() + 0.5

@@ -133,7 +133,7 @@ def report(title: str, runs: dict[str, list[Run]], peers: dict[str, tuple[str, f
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--plain", required=True, type=os.path.abspath, metavar="PYTHON")
-    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--repeats", type=int, default=5)
     given = parser.parse_args()
     if not is_compiled():
         sys.exit("This Python has the plain source. Run `make bench`.")
@@ -149,7 +149,7 @@ def main() -> None:
 
     contenders = {}
     if shutil.which("fastchess"):
-        contenders["fastchess"] = partial(fastchess, chess_game(), 1500)
+        contenders["fastchess"] = partial(fastchess, chess_game(), 800)
     else:
         print("\nfastchess is not on the PATH, so the next figures have no peer.")
     for build, python in pythons.items():
