@@ -28,6 +28,13 @@ from dos_referee.compiled import is_compiled
 
 HERE = Path(__file__).resolve().parent
 EDITIONS = ("first", "second")
+# The build, tables, deals and target. Each takes about half a minute.
+TOURNAMENTS = [
+    ("compiled", 32, 2000, 2.0),
+    ("compiled", 1, 1000, 1.0),
+    ("plain", 32, 1000, 0),
+    ("plain", 1, 500, 0),
+]
 
 
 @dataclass(frozen=True)
@@ -116,10 +123,10 @@ def measure(contenders: dict[str, Callable[[], Run]], repeats: int) -> dict[str,
 def report(title: str, runs: dict[str, list[Run]], peers: dict[str, tuple[str, float]]) -> None:
     rates = {name: [run.count / run.wall for run in each] for name, each in runs.items()}
     costs = {name: median(1e6 * run.cpu / run.count for run in each) for name, each in runs.items()}
-    print(f"\n{title:26} a second      least       most   CPU µs   wall    CPU  target")
+    print(f"\n{title:30} a second      least       most   CPU µs   wall    CPU  target")
     for name, each in rates.items():
         line = (
-            f"{name:26}{median(each):9,.0f}{min(each):11,.0f}{max(each):11,.0f}{costs[name]:9.2f}"
+            f"{name:30}{median(each):9,.0f}{min(each):11,.0f}{max(each):11,.0f}{costs[name]:9.2f}"
         )
         peer, target = peers.get(name, ("", 0))
         if peer in runs:
@@ -133,7 +140,7 @@ def report(title: str, runs: dict[str, list[Run]], peers: dict[str, tuple[str, f
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--plain", required=True, type=os.path.abspath, metavar="PYTHON")
-    parser.add_argument("--repeats", type=int, default=5)
+    parser.add_argument("--repeats", type=int, default=3)
     given = parser.parse_args()
     if not is_compiled():
         sys.exit("This Python has the plain source. Run `make bench`.")
@@ -145,18 +152,17 @@ def main() -> None:
         for edition in EDITIONS:
             contenders[f"{edition} edition, {build}"] = partial(rules, pythons[build], edition)
             peers[f"{edition} edition, {build}"] = peer, 1.0
-    report("Steps of the rules", measure(contenders, given.repeats), peers)
+    report("Steps of the rules", measure(contenders, 3 * given.repeats), peers)
 
     contenders = {}
     if shutil.which("fastchess"):
-        contenders["fastchess"] = partial(fastchess, chess_game(), 800)
+        contenders["fastchess"] = partial(fastchess, chess_game(), 1500)
     else:
         print("\nfastchess is not on the PATH, so the next figures have no peer.")
-    for build, python in pythons.items():
-        for tables, deals, target in ((32, 2000, 2.0), (1, 500, 1.0)):
-            name = f"dos run, tables {tables}, {build}"
-            contenders[name] = partial(dos_run, python, tables, deals)
-            peers[name] = "fastchess", target if build == "compiled" else 0
+    for build, tables, deals, target in TOURNAMENTS:
+        name = f"dos run, tables {tables}, {build}"
+        contenders[name] = partial(dos_run, pythons[build], tables, deals)
+        peers[name] = "fastchess", target
     report("Decisions", measure(contenders, given.repeats), peers)
 
 

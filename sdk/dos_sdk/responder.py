@@ -1,16 +1,19 @@
 """The bot's side of the protocol. No I/O, but for tracebacks on standard error."""
 
 import sys
-from time import process_time
+from time import perf_counter, process_time
 
 from dos_proto.v1 import bot_pb2
 from dos_referee.protocol.messages import read_rules
 from dos_referee.protocol.packed import Packed, RefereeMessage
 from dos_referee.protocol.pieces import read_events
+from dos_referee.protocol.replies import pick, resign, write_reply
 from dos_referee.protocol.views import ViewReader
 from dos_referee.rules.settings import Rules
 from dos_sdk.bot import Bot
 from dos_sdk.player import IllegalChoice, Player
+
+_GLANCE = 0.0005  # Reading the CPU clock is a system call, so a reading is kept for this long.
 
 
 class Responder:
@@ -29,26 +32,27 @@ class Responder:
             return bot_pb2.BotMessage(ready=bot_pb2.Ready(tables=tables)).SerializeToString()
 
         request = message.request
-        deadline = process_time() + request.time_left_ms / 1000
+        time_left = request.time_left_ms / 1000
+        deadline, looked = process_time() + time_left, perf_counter()
         for result in request.results[:]:
             self._finish(result)
-        response = bot_pb2.BotMessage()
-        response.reply.id = request.id
-        add_answer = response.reply.answers.add
+        answers = []
         for decision in request.decisions[:]:
             table, new_game = decision.table, decision.new_game
             if new_game:
                 self._readers[table] = ViewReader(self._rules)
-            view = self._readers[table].read(decision, deadline - process_time())
+            if perf_counter() - looked > _GLANCE:
+                time_left, looked = deadline - process_time(), perf_counter()
+            view = self._readers[table].read(decision, time_left)
             try:
                 if new_game:
                     self._players[table] = Player(self._bot_class, decision.seed)
-                add_answer(table=table, index=self._players[table].choose(view))
+                answers.append(pick(table, self._players[table].choose(view)))
             except Exception as error:
                 self._players.pop(table, None)
                 print(f"Resigning at {view}", file=sys.stderr)
-                add_answer(table=table, resign=_report(error))
-        return response.SerializeToString()
+                answers.append(resign(table, _report(error)))
+        return write_reply(request.id, answers)
 
     def _finish(self, result: Packed) -> None:
         if player := self._players.pop(result.table, None):

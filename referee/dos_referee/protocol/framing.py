@@ -13,12 +13,12 @@ from dos_referee import verdicts
 from dos_referee.protocol import varint
 from dos_referee.protocol.json_form import packed_json
 from dos_referee.protocol.packed import RefereeMessage
+from dos_referee.protocol.replies import REPLY_TAG
 from dos_referee.verdicts import BotFault
 
 _TEXT = re.compile("[\t\r\n\x1b\x20-\x7e\xa0-\ufffc\U00010000-\U0010ffff]*")
 _SAMPLE = 40
-_REPLY_TAG = bytes([BotMessage.REPLY_FIELD_NUMBER << 3 | 2])
-_FIRST_BYTES = bytes(field.number << 3 | 2 for field in BotMessage.DESCRIPTOR.fields)
+_FIRST_BYTES = bytes(field.number << 3 | varint.NESTED for field in BotMessage.DESCRIPTOR.fields)
 
 
 class Framing(ABC):
@@ -84,7 +84,7 @@ class BinaryFraming(Framing):
         # A length can look like a letter or a newline, so one byte shows nothing. Only a reply is
         # long enough for that, and its tag is a control character.
         _, start = varint.read_length(self.pending) or (0, 0)
-        if len(self.pending) < 2 or self.pending[start : start + 1] == _REPLY_TAG:
+        if len(self.pending) < 2 or self.pending[start : start + 1] == REPLY_TAG:
             return False
         return _starts_with_text(self.pending)
 

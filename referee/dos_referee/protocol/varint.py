@@ -3,6 +3,7 @@
 from typing import Final
 
 LONGEST: Final = 5
+NESTED: Final = 2  # A field's tag is its number and this wire type, or 0 for a varint.
 _SHORT: Final = [bytes([value]) for value in range(0x80)]
 _CONTINUED: Final = [bytes([value | 0x80]) for value in range(0x80)]
 
