@@ -183,7 +183,8 @@ def measure_server(data: Path) -> None:
     shutil.rmtree(data / "site", ignore_errors=True)
     options = ["--data", data, "--listen", "127.0.0.1:0", "--no-sandbox", "--new-host-token"]
     with measured("dos serve, until its site is up", *DOS, "serve", *options, status=143) as server:
-        invitation = server.stdout.readline().split()[-1]
+        server.stdout.readline()
+        invitation = (data / "host-invitation").read_text().strip()
         with Client(invitation) as client, ThreadPoolExecutor(CALLERS + 3) as threads:
             asking = threads.submit(ask)
             exporting, together = threads.submit(export), 0.0

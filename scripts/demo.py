@@ -43,11 +43,10 @@ def server(folder: Path) -> Iterator[str]:
     ):
         try:
             assert process.stdout
-            greeting = process.stdout.readline().split()
-            if not greeting:
+            if not process.stdout.readline():
                 sys.exit(f"The server did not start.\n{(folder / 'server.log').read_text()}")
             print(process.stdout.readline().strip())
-            yield greeting[-1]
+            yield (folder / "data" / "host-invitation").read_text().strip()
         finally:
             process.terminate()
 

@@ -114,7 +114,7 @@ class Client:
     # Bots
 
     def submit(self, bot: str | Path, team: str = "") -> Submission:
-        limits = read_limits(self.get_competition()[0].settings.limits)
+        limits = read_limits(self._server.insist(self.get_competition)[0].settings.limits)
         with tempfile.TemporaryDirectory() as folder:
             shelf = Shelf(Path(folder))
             bundle = shelve(bot, shelf, limits)
@@ -125,7 +125,9 @@ class Client:
                     while chunk := file.read(_CHUNK):
                         yield rpc.SubmitRequest(chunk=chunk)
 
-            return self._server.call(self._stub.Submit, chunks(), TRANSFER_SECONDS).submission
+            return self._server.insist(
+                lambda: self._server.call(self._stub.Submit, chunks(), TRANSFER_SECONDS)
+            ).submission
 
     def follow_submission(self, submission: int) -> Iterator[Submission]:
         request = rpc.FollowSubmissionRequest(submission=submission)

@@ -1,13 +1,17 @@
 """The channel to a server, and what every call on it has in common."""
 
+import logging
+import random
 import socket
 import ssl
+import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
 from typing import Any, Protocol, TypeVar
 
 import grpc
+from google.protobuf.message import Message
 
 from dos_proto.v1.referee_pb2_grpc import RefereeServiceStub
 from dos_referee.errors import UserError
@@ -15,7 +19,11 @@ from dos_sdk.invitation import PINNED_NAME, Invitation, pin_of
 
 CALL_SECONDS = 60
 TRANSFER_SECONDS = 6 * 3600
+PATIENCE_SECONDS = 15 * 60
+BUSY = "The server is busy. Try again in a moment."
 _CONNECT_SECONDS = 10
+_AWAY = (grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.CANCELLED)
+log = logging.getLogger(__name__)
 Response = TypeVar("Response")
 
 
@@ -27,12 +35,32 @@ class ServerError(UserError):
         self.code = code
 
 
+class _Patience:
+    def __init__(self) -> None:
+        self._ends_at = 0.0
+        self._pause = 0.1
+
+    def wait(self, quietly: bool) -> bool:
+        """False once it has run out."""
+        if not self._ends_at:
+            self._ends_at = time.monotonic() + PATIENCE_SECONDS
+            if not quietly:
+                log.warning("The server is away. Trying again for %d min.", PATIENCE_SECONDS // 60)
+        time.sleep(self._pause * random.uniform(0.5, 1.5))  # Not all teams at the same moment.
+        self._pause = min(2 * self._pause, 4)
+        return time.monotonic() < self._ends_at
+
+
 class Connection:
     def __init__(self, invitation: Invitation) -> None:
         self._invitation = invitation
+        self._reached = False
         # grpc would send even loopback calls to $http_proxy.
         options: list[tuple[str, Any]] = [("grpc.enable_http_proxy", 0)]
         options.append(("grpc.max_receive_message_length", 64 << 20))
+        options.append(("grpc.max_reconnect_backoff_ms", 3000))
+        # A server whose machine lost power closes no connection.
+        options += [("grpc.keepalive_time_ms", 60_000), ("grpc.http2.max_pings_without_data", 0)]
         if invitation.pin:
             options.append(("grpc.ssl_target_name_override", PINNED_NAME))
         if invitation.tls:
@@ -47,7 +75,9 @@ class Connection:
         self, method: Callable[..., Response], request: object, seconds: float = CALL_SECONDS
     ) -> Response:
         with self._explained():
-            return method(request, timeout=seconds, metadata=self._metadata)
+            response = method(request, timeout=seconds, metadata=self._metadata)
+        self._reached |= isinstance(response, Message)
+        return response
 
     def stream(
         self, method: Callable[..., Iterable[Response]], request: object
@@ -55,21 +85,41 @@ class Connection:
         responses: Any = self.call(method, request, TRANSFER_SECONDS)
         try:
             with self._explained():
-                yield from responses
+                for response in responses:
+                    self._reached = True
+                    yield response
         finally:
             responses.cancel()
 
     def follow(
         self, method: Callable[..., Iterable[Response]], request: object
     ) -> Iterator[Response]:
-        """A stream that says the same when asked again, and so can outlast its deadline."""
+        """A stream that says the same when asked again, and so can outlast the server."""
+        patience = _Patience()
         while True:
             try:
-                yield from self.stream(method, request)
+                for response in self.stream(method, request):
+                    patience = _Patience()
+                    yield response
                 return
             except ServerError as error:
                 if error.code is not grpc.StatusCode.DEADLINE_EXCEEDED:
-                    raise
+                    self._wait_or_raise(error, patience)
+
+    def insist(self, attempt: Callable[[], Response]) -> Response:
+        """For a call that does no harm if it arrives twice."""
+        patience = _Patience()
+        while True:
+            try:
+                return attempt()
+            except ServerError as error:
+                self._wait_or_raise(error, patience)
+
+    def _wait_or_raise(self, error: ServerError, patience: "_Patience") -> None:
+        """A server that has never answered is more likely a wrong address than a restart."""
+        away = self._reached and error.code in _AWAY
+        if not (away or str(error) == BUSY) or not patience.wait(quietly=not away):
+            raise error
 
     def pages(self, method: Callable[..., Response], request: Any) -> Iterator[Response]:
         request.page_size = 500

@@ -49,15 +49,17 @@ def exported(data, *arguments):
 
 
 @contextmanager
-def serving(data, *arguments, listen="127.0.0.1:0"):
+def serving(data, *arguments, listen="127.0.0.1:0", **options):
     """Gives the server's process, with `invitation` set at a first start."""
     command = [*DOS, "serve", "--data", str(data), "--listen", listen, *map(str, arguments)]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, **options) as server:
         try:
+            server.printed = ""
             while not (line := server.stdout.readline()).startswith("Listening"):
                 assert line, "the server did not start"
-                server.invitation = line.split()[-1]
-            server.address = line.split()[2]
+                server.printed += line
+                server.invitation = Path(data, "host-invitation").read_text().strip()
+            server.address, server.site = line.split()[2], line.split()[-1]
             yield server
         finally:
             server.terminate()

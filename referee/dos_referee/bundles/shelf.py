@@ -3,6 +3,7 @@
 import hashlib
 import os
 import shutil
+import sys
 import tempfile
 import zipfile
 from collections.abc import Iterator
@@ -53,9 +54,20 @@ class Shelf:
             bundle = Bundle(_pack(files, packed), name)
             if packed.stat().st_size > limits.packed_mib * MIB:
                 raise UserError(f"Packed, it is larger than {limits.packed_mib} MiB, the limit.")
-            self.zip_of(bundle.hash).parent.mkdir(exist_ok=True)
-            packed.replace(self.zip_of(bundle.hash))
+            self.keep(packed, bundle.hash)
         return bundle
+
+    def keep(self, packed: Path, bundle: str) -> None:
+        """Move in a zip that is on the disk, so that its name too outlasts a power cut."""
+        place = self.zip_of(bundle)
+        place.parent.mkdir(exist_ok=True)
+        packed.replace(place)
+        if sys.platform != "win32":
+            folder = os.open(place.parent, os.O_RDONLY)
+            try:
+                os.fsync(folder)
+            finally:
+                os.close(folder)
 
     async def build(self, bundle: str, launcher: Launcher, limits: Limits) -> Program:
         """Unpack and build the bundle, unless that has been done. Raises BuildFailed."""

@@ -21,8 +21,8 @@ def login_file() -> Path:
     return Path(os.environ.get("DOS_CONFIG") or click.get_app_dir("dos-arena")) / "invitation"
 
 
-def save_login(invitation: Invitation) -> None:
-    path = login_file()
+def save_login(invitation: Invitation, path: Path | None = None) -> None:
+    path = path or login_file()
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     with tempfile.NamedTemporaryFile("w", dir=path.parent, delete=False) as file:  # Mode 0600.
         file.write(f"{invitation}\n")

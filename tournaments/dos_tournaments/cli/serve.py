@@ -1,6 +1,7 @@
 """dos serve."""
 
 import logging
+import sys
 from dataclasses import replace
 from pathlib import Path
 
@@ -41,6 +42,7 @@ def serve(
     """Run the server.
 
     The first start prints the host's invitation, and joins with it if you have joined no other.
+    Without a terminal, the invitation goes to the file host-invitation in the data folder.
     """
     from dos_tournaments.cli import output
     from dos_tournaments.cli.interrupts import run_until_interrupted
@@ -56,7 +58,11 @@ def serve(
     def announce(blank: Invitation, address: str, site: str | None) -> None:
         if token := make_host_token(folder.database, replace=new_host_token):
             invitation = replace(blank, token=token)
-            print(f"The host's invitation, shown only once: {invitation}")
+            if sys.stdout.isatty():
+                print(f"The host's invitation, shown only once: {invitation}")
+            else:  # A service's output is its log, which is kept and passed around.
+                save_login(invitation, folder.path / "host-invitation")
+                print(f"The host's invitation is in {folder.path / 'host-invitation'}")
             if login_file().exists() and not new_host_token:
                 output.note(
                     "You have joined another server. For this one, use `dos join` or --server."

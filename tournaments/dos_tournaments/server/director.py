@@ -32,13 +32,17 @@ _TICK_SECONDS = 1
 _RETRY_SECONDS = 30
 
 
-@dataclass
+@dataclass(eq=False)
 class Job:
+    steps: int = 0  # How often it has changed what is stored of its state.
     games: int = 0  # Played so far, also in sittings that are not yet stored.
     scope: trio.CancelScope = field(default_factory=trio.CancelScope)
 
     def count(self, games: int) -> None:
         self.games += games
+
+    def step(self) -> None:
+        self.steps += 1
 
 
 class Director:
@@ -146,12 +150,14 @@ class Director:
                 with _logged(f"{'Submission' if active is self.trials else 'Tournament'} {key}"):
                     await work(key, job)
                     job.scope.cancel()
+                job.step()
                 await trio.sleep(_RETRY_SECONDS)
             del active[key]
             self.wake(site=active is self.tournaments)
 
         for key in active.keys() - wanted:
             active[key].scope.cancel()
+            active[key].step()
         for key in wanted:
             if key not in active:
                 active[key] = Job()
@@ -161,14 +167,22 @@ class Director:
         attempt = partial(try_submission, self.folder, self.launcher, self._trial_workers)
         async with self._trial_turns:
             with self._behind_trials.trial() if self._behind_trials else nullcontext():
-                await attempt(self.software, key, job.count)
+                await attempt(self.software, key, job.count, job.step)
 
     async def _play(self, key: int, job: Job) -> None:
         about = await trio.to_thread.run_sync(Results(self.folder.database).tournament, key)
         job.games = about.games_played
-        log.info("Tournament %d: %d games to play.", key, about.games - about.games_played)
-        publish_its_hash = partial(self.wake, site=True)
-        await play_tournament(self.folder.database, self.workers, key, job.count, publish_its_hash)
+        log.info(
+            "Tournament %d: %s of %s, with %d bots and %d of %d games to play.",
+            *(key, "the final" if about.final else "an interim one", about.competition),
+            *(len(about.bots), about.games - about.games_played, about.games),
+        )
+
+        def on_stage() -> None:
+            job.step()
+            self.wake(site=True)  # To publish its hash.
+
+        await play_tournament(self.folder.database, self.workers, key, job.count, on_stage)
         log.info("Tournament %d: finished.", key)
 
     async def _publish(self) -> None:

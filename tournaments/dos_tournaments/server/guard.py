@@ -133,7 +133,8 @@ class Guard(grpc.ServerInterceptor):
                 caller.set(who)
                 if not who.is_host:
                     streams = handler.request_streaming or handler.response_streaming
-                    stack.enter_context(self._throttle.admit(who, "stream" if streams else "call"))
+                    kind = "upload" if path.endswith("/Submit") else "stream" if streams else "call"
+                    stack.enter_context(self._throttle.admit(who, kind))
             self._open.add(call)
             stack.callback(self._open.remove, call)
             yield

@@ -1,5 +1,6 @@
 """Which tournament a competition would play now, how long it would take, and whether one is due."""
 
+import logging
 from bisect import bisect_right
 from dataclasses import dataclass
 from math import inf
@@ -16,6 +17,8 @@ from dos_tournaments.store import submissions, teams, tournaments
 from dos_tournaments.store.competitions import settings_of
 from dos_tournaments.store.models import UNENDED, Competition, Submission, Team, Tournament
 from dos_tournaments.store.tournaments import Plan
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -84,6 +87,7 @@ def start(
                 f"Tournament {unended.id} is {unended.state}. Let it finish, or cancel it."
             )
         cancel(session, unended, "The final took its place.")
+        log.info("Tournament %d: cancelled, as the final takes its place.", unended.id)
     tournament = tournaments.create(session, proposal.plan, competition.id)
     tournament.final, tournament.expected_seconds = final, proposal.seconds
     return tournament

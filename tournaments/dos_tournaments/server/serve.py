@@ -32,6 +32,7 @@ _SERVICE = referee_pb2.DESCRIPTOR.services_by_name["RefereeService"].full_name
 _OPTIONS = [
     ("grpc.so_reuseport", 0),  # Or two servers would share a port in silence.
     ("grpc.keepalive_time_ms", 60_000),  # So that a laptop that went to sleep frees its streams.
+    ("grpc.http2.min_ping_interval_without_data_ms", 20_000),  # Clients look for us likewise.
 ]
 
 

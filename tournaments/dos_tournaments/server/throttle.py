@@ -8,6 +8,7 @@ from contextlib import contextmanager
 
 import grpc
 
+from dos_sdk.connection import BUSY
 from dos_tournaments.errors import OverLimit
 
 THREADS = 256
@@ -15,7 +16,8 @@ OPEN_CALLS = 8  # For each caller.
 BURST = 100
 _CALLS_PER_SECOND = 10
 # However many callers there are, these leave threads for short calls and for the host.
-_IN_ALL = {"stream": 160, "call": 64, "public": 16}
+# Uploads have their own, or teams that follow their trials could shut out the last ones to submit.
+_IN_ALL = {"upload": 48, "stream": 112, "call": 64, "public": 16}
 
 
 class Throttle:
@@ -31,7 +33,7 @@ class Throttle:
             if self._open[caller] >= OPEN_CALLS:
                 raise OverLimit(f"You have {OPEN_CALLS} calls open, which is the limit. End one.")
             if self._open[kind] >= _IN_ALL[kind]:
-                raise OverLimit("The server is busy. Try again in a moment.")
+                raise OverLimit(BUSY)
             self._open.update([caller, kind])
         try:
             yield

@@ -36,6 +36,7 @@ async def try_submission(
     software: Callable[[Settings], Awaitable[Software]],
     submission_id: int,
     on_games: Callable[[int], object],
+    on_state: Callable[[], object],
 ) -> None:
     def load() -> tuple[Submission, Settings]:
         with folder.database.read() as session:
@@ -51,7 +52,8 @@ async def try_submission(
 
     async def record(state: Trial, reason: str = "", **fields: object) -> None:
         await trio.to_thread.run_sync(partial(write, state=state, reason=reason, **fields))
-        log.info("Submission %d: %s. %s", submission_id, state, reason)
+        log.info("Submission %d: %s.%s", submission_id, state, reason and f" {reason}")
+        on_state()
 
     submission, settings = await trio.to_thread.run_sync(load)
     if submission.state not in UNDECIDED:

@@ -1,23 +1,26 @@
 """What the calls share."""
 
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from copy import copy
 from typing import IO, Any, Protocol, TypeVar
 
 import grpc
 import trio
+from google.protobuf.message import Message
 from sqlmodel import Session
 from sqlmodel.sql.expression import SelectOfScalar
 
 from dos_referee.errors import UserError
 from dos_referee.limits import MIB
 from dos_tournaments.results import Results
-from dos_tournaments.server.director import Director
+from dos_tournaments.server.director import Director, Job
 from dos_tournaments.server.guard import caller
 from dos_tournaments.server.throttle import HourlyLimit
 
 Context = grpc.ServicerContext
 T = TypeVar("T")
+M = TypeVar("M", bound=Message)
 LARGEST_ID = 2**31 - 1
 
 
@@ -67,12 +70,21 @@ def read_page(
     return rows[:size], str(getattr(rows[size - 1], key.key)) if rows[size:] else ""
 
 
-def changes(read: Callable[[], T], context: Context) -> Iterator[T]:
-    """The value now, and again whenever it has changed, for as long as the caller listens."""
-    last, pause = None, 0.05
+def changes(
+    read: Callable[[], M], jobs: Mapping[int, Job], key: int, context: Context
+) -> Iterator[tuple[M, int]]:
+    """What is stored and the games played, now and at each change, while the caller listens.
+
+    Hundreds may be waiting, so the store is read again only when the job has moved on.
+    """
+    last, read_at, pause = None, None, 0.05
     while context.is_active():
-        if (value := read()) != last:
-            yield value
+        job = jobs.get(key)
+        if job is None or read_at != (job, job.steps):
+            read_at = job and (job, job.steps)
+            stored = read()
+        if (value := (stored, job.games if job else 0)) != last:
+            yield copy(stored), value[1]
             last = value
         time.sleep(pause)
         pause = min(pause * 1.1, 1)  # Long waits are many, and short ones should end promptly.

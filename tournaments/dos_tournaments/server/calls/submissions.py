@@ -12,6 +12,7 @@ from sqlmodel import Session, col, select
 from dos_proto.v1 import competition_pb2
 from dos_proto.v1 import referee_pb2 as rpc
 from dos_referee.bundles.shelf import Shelf
+from dos_referee.errors import UserError
 from dos_referee.limits import MIB, Limits
 from dos_referee.protocol.messages import read_limits
 from dos_tournaments import trial
@@ -30,6 +31,24 @@ _ON_TRIAL_AT_ONCE = 2
 
 class SubmissionCalls(Calls):
     def Submit(self, requests: Iterator[rpc.SubmitRequest], context: Context) -> rpc.SubmitResponse:
+        try:
+            message = self._store(requests)
+        except UserError as refusal:  # A team may ask afterwards what became of its upload.
+            log.info("An upload by %s was refused. %r", self._sender(), str(refusal)[:200])
+            raise
+        log.info(
+            "Submission %d: version %d of %s in %s, bundle %s.",
+            *(message.id, message.version, message.team, message.competition, message.bundle[:12]),
+        )
+        self.director.wake()
+        return rpc.SubmitResponse(submission=message)
+
+    def _sender(self) -> str:
+        with self.database.read() as session:
+            team = caller.get().team_id and session.get(Team, caller.get().team_id)
+            return team.name if team else "the host"
+
+    def _store(self, requests: Iterator[rpc.SubmitRequest]) -> competition_pb2.Submission:
         first, who = next(requests, rpc.SubmitRequest()), caller.get()
         with self.database.read() as session:
             competition = who.competition(session, first.competition)
@@ -49,12 +68,8 @@ class SubmissionCalls(Calls):
                     bundle = arrivals.add(scratch / "upload", limits).hash
                 with self.database.write() as session:
                     submission = _accept(session, competition.id, first, bundle, uploaded_at)
-                    self.shelf.zip_of(bundle).parent.mkdir(exist_ok=True)
-                    arrivals.zip_of(bundle).replace(self.shelf.zip_of(bundle))
-                    message = self._message(session, submission)
-        log.info("Submission %d: version %d of %s.", message.id, message.version, message.team)
-        self.director.wake()
-        return rpc.SubmitResponse(submission=message)
+                    self.shelf.keep(arrivals.zip_of(bundle), bundle)
+                    return self._message(session, submission)
 
     def FollowSubmission(
         self, request: rpc.FollowSubmissionRequest, context: Context
@@ -72,7 +87,8 @@ class SubmissionCalls(Calls):
                 message.log = row.log
                 return message
 
-        for submission in changes(now, context):
+        for submission, games in changes(now, self.director.trials, request.submission, context):
+            submission.trial_games_played = max(submission.trial_games_played, games)
             yield rpc.FollowSubmissionResponse(submission=submission)
             if submission.state >= competition_pb2.SUBMISSION_STATE_PASSED:
                 return
@@ -105,7 +121,9 @@ class SubmissionCalls(Calls):
             if chosen.state != Trial.PASSED:
                 raise NotNow(f"Version {request.version} has not passed its trial.")
             chosen.chosen_at = now
-            return rpc.ChooseVersionResponse(submission=self._message(session, chosen))
+            response = rpc.ChooseVersionResponse(submission=self._message(session, chosen))
+        log.info("Submission %d: chosen as the entry of %s.", chosen.id, team.name)
+        return response
 
     def _message(self, session: Session, row: Submission) -> competition_pb2.Submission:
         team, job = session.get_one(Team, row.team_id), self.director.trials.get(row.id)

@@ -1,7 +1,9 @@
 """Starting, steering and following tournaments."""
 
+import logging
 import time
 from collections.abc import Iterator
+from functools import partial
 from math import ceil
 
 from sqlmodel import select
@@ -19,6 +21,7 @@ from dos_tournaments.server.guard import caller
 from dos_tournaments.store import competitions
 from dos_tournaments.store.models import UNENDED, State, Tournament
 
+log = logging.getLogger(__name__)
 _CONTROLS = {
     results_pb2.TOURNAMENT_STATE_RUNNING: (State.RUNNING, ""),
     results_pb2.TOURNAMENT_STATE_PAUSED: (State.PAUSED, "The host paused it."),
@@ -64,6 +67,7 @@ class TournamentCalls(Calls):
             else:
                 settling.cancel(session, tournament, "The host cancelled it.")
             response = rpc.ControlTournamentResponse(tournament=describe(session, tournament))
+        log.info("Tournament %d: the host set it to %s.", tournament.id, tournament.state)
         self.director.wake()
         return response
 
@@ -77,6 +81,7 @@ class TournamentCalls(Calls):
             tournament = session.get_one(Tournament, found.id)
             settling.reopen(session, tournament, request.deals, request.goal)
             response = rpc.AddStageResponse(tournament=describe(session, tournament))
+        log.info("Tournament %d: the host added a stage.", tournament.id)
         self.director.wake()
         return response
 
@@ -86,14 +91,10 @@ class TournamentCalls(Calls):
         results = self.results(request.competition)
         tournament_id = results.find(request.tournament).id
 
-        def now() -> results_pb2.Tournament:
-            tournament = results.tournament(tournament_id)
-            job = self.director.tournaments.get(tournament_id)
-            if job and tournament.state == results_pb2.TOURNAMENT_STATE_RUNNING:
-                tournament.games_played = max(tournament.games_played, job.games)
-            return tournament
-
-        for tournament in changes(now, context):
+        now = partial(results.tournament, tournament_id)
+        for tournament, games in changes(now, self.director.tournaments, tournament_id, context):
+            if tournament.state == results_pb2.TOURNAMENT_STATE_RUNNING:
+                tournament.games_played = max(tournament.games_played, games)
             yield rpc.FollowTournamentResponse(tournament=tournament)
             if tournament.state != results_pb2.TOURNAMENT_STATE_RUNNING:
                 return

@@ -1,0 +1,92 @@
+"""The server may be killed at any moment, and its clients wait for it."""
+
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from dos_proto.v1.competition_pb2 import SUBMISSION_STATE_PASSED, Settings
+from dos_proto.v1.results_pb2 import TOURNAMENT_STATE_FINISHED
+from dos_sdk import connection
+from dos_sdk.client import Client
+from dos_sdk.invitation import Invitation
+from dos_tournaments.server import throttle
+from tests.support.bots import python_bot
+from tests.support.server import refused
+from tests.support.system import serving, until
+
+SLOW_TO_START = "time.sleep(1)"
+
+
+def test_after_kills_a_trial_a_passed_deadline_and_its_final_are_taken_up_and_followed(sandbox):
+    with Path("log").open("a") as log, ThreadPoolExecutor(1) as thread:
+        with serving("data", "--tls", stderr=log) as first:
+            host = Client(first.invitation)
+            host.create_competition("Cup", Settings(rules={"target": 1}, deals=2))
+            invited = [each.invitation for each in host.add_teams(["Owls", "Hawks"])]
+            owls, hawks = map(Client, invited)
+            sent = [team.submit(python_bot(at_import=SLOW_TO_START)) for team in (owls, hawks)]
+            deadline = int(time.time()) + 1
+            host.update_competition(Settings(deadline={"seconds": deadline}), ["deadline"])
+            first.kill()
+        trial = thread.submit(list, owls.follow_submission(sent[0].id))
+        until(lambda: time.time() > deadline)
+
+        with serving("data", "--tls", listen=first.address, stderr=log) as second:
+            assert trial.result()[-1].state == SUBMISSION_STATE_PASSED
+            until(lambda: list(owls.tournaments()))
+            updates = owls.follow_tournament()
+            assert next(updates).state != TOURNAMENT_STATE_FINISHED
+            second.kill()
+        following = thread.submit(list, updates)
+
+        with serving("data", "--tls", listen=first.address, stderr=log):
+            final = following.result()[-1]
+            assert (final.state, final.final) == (TOURNAMENT_STATE_FINISHED, True)
+            assert (final.bots, final.games_played) == (["Hawks", "Owls"], 4)
+            with refused("FAILED_PRECONDITION"):
+                owls.submit(python_bot())
+
+    logged = first.printed + Path("log").read_text()
+    for line in (
+        "Submission 1: version 1 of Owls in Cup",
+        "Submission 2: passed.",
+        "Tournament 1: the final of Cup, with 2 bots",
+        "Tournament 1: finished.",
+        "An upload by Owls was refused. 'The deadline was",
+    ):
+        assert line in logged
+    for invitation in (first.invitation, *invited):
+        assert Invitation.parse(invitation).token not in logged
+    assert Path("data/host-invitation").stat().st_mode & 0o077 == 0
+
+
+def test_a_client_gives_up_in_the_end_and_at_once_if_the_server_never_answered(
+    sandbox, monkeypatch, caplog
+):
+    monkeypatch.setattr(connection, "PATIENCE_SECONDS", 0.2)
+    with serving("data") as server, Client(server.invitation) as known:
+        known.create_competition("Cup")
+        server.kill()
+        server.wait()
+        with Client(server.invitation) as new, refused("UNAVAILABLE", "cannot be reached"):
+            list(new.follow_tournament())
+        assert "Trying again" not in caplog.text
+        with refused("UNAVAILABLE", "cannot be reached"):
+            list(known.follow_tournament())
+        assert caplog.text.count("Trying again") == 1
+
+
+def test_followers_cannot_shut_out_an_upload_and_wait_their_own_turn(arena, monkeypatch):
+    _, owls = arena.competition("Owls")
+    monkeypatch.setitem(throttle._IN_ALL, "stream", 0)
+    sent = owls.submit(python_bot())
+    pauses = []
+
+    def make_room(self, quietly):
+        pauses.append(quietly)
+        throttle._IN_ALL["stream"] = 1
+        return True
+
+    monkeypatch.setattr(connection._Patience, "wait", make_room)
+    assert list(owls.follow_submission(sent.id))[-1].state == SUBMISSION_STATE_PASSED
+    assert pauses == [True]
