@@ -3,7 +3,7 @@ BIN := .venv/bin
 PIP := -m pip install --quiet --disable-pip-version-check
 COMPILED := .venv/compiled/bin
 PARALLEL := --numprocesses auto --dist worksteal
-TOOLS := bwrap node g++ javac rustc protoc protobuf-headers chromium openssl
+TOOLS := bwrap node g++ javac rustc protoc protobuf-headers chromium openssl postgresql
 
 .PHONY: demo test test-compiled compiled bench check proto pins
 

@@ -21,6 +21,7 @@ def apart_from_the_users_own_settings(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("DOS_CONFIG", str(tmp_path_factory.mktemp("config")))
         patch.delenv("DOS_SERVER", raising=False)
+        patch.delenv("DOS_DATABASE", raising=False)
         yield
 
 

@@ -21,6 +21,7 @@ CALL_SECONDS = 60
 TRANSFER_SECONDS = 6 * 3600
 PATIENCE_SECONDS = 15 * 60
 BUSY = "The server is busy. Try again in a moment."
+DATABASE_DOWN = "The server's database is down. Try again in a moment."
 _CONNECT_SECONDS = 10
 _AWAY = (grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.CANCELLED)
 log = logging.getLogger(__name__)
@@ -117,7 +118,7 @@ class Connection:
 
     def _wait_or_raise(self, error: ServerError, patience: "_Patience") -> None:
         """A server that has never answered is more likely a wrong address than a restart."""
-        away = self._reached and error.code in _AWAY
+        away = (self._reached and error.code in _AWAY) or str(error) == DATABASE_DOWN
         if not (away or str(error) == BUSY) or not patience.wait(quietly=not away):
             raise error
 
@@ -140,7 +141,7 @@ class Connection:
             yield
         except grpc.RpcError as error:
             message = error.details() or error.code().name
-            if error.code() is grpc.StatusCode.UNAVAILABLE:
+            if error.code() is grpc.StatusCode.UNAVAILABLE and message != DATABASE_DOWN:
                 raise self._unreachable(message) from None
             raise ServerError(error.code(), message) from None
 

@@ -42,7 +42,7 @@ class Arena:
 
 
 @contextmanager
-def arena_in(path, launcher, stall_seconds=30, **doors):
+def arena_in(path, launcher, stall_seconds=30, url=None, **doors):
     ready, scope = Future(), trio.CancelScope()
 
     def on_ready(blank, address, site):
@@ -54,7 +54,7 @@ def arena_in(path, launcher, stall_seconds=30, **doors):
         with scope:
             await serve(folder, launcher, Doors("127.0.0.1:0", **doors), 2, on_ready, guard)
 
-    with open_folder(path, playing=True) as folder:
+    with open_folder(path, playing=True, url=url) as folder:
         thread = threading.Thread(target=trio.run, args=[run], daemon=True)
         thread.start()
         invitation, site, token = ready.result(60)

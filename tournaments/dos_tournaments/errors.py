@@ -1,6 +1,6 @@
 """Kinds of refusal. The server gives each its own status code."""
 
-from dos_referee.errors import UserError
+from dos_referee.errors import HostFault, UserError
 
 
 class NotFound(UserError):
@@ -25,3 +25,7 @@ class NotAllowed(UserError):
 
 class OverLimit(UserError):
     pass
+
+
+class DatabaseDown(HostFault):
+    """It is expected back, so the same work can simply be tried again."""

@@ -1,7 +1,7 @@
 """The data folder: the database, the bundles and their builds."""
 
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,9 +10,12 @@ from filelock import FileLock, Timeout
 from dos_referee.bundles.shelf import Shelf
 from dos_referee.errors import UserError
 from dos_tournaments.errors import NotFound
+from dos_tournaments.store.address import Address
 from dos_tournaments.store.database import Database
+from dos_tournaments.tie import Tie
 
 DATABASE = "arena.sqlite"
+CERTIFICATE = "certificate.pem"
 
 
 @dataclass(frozen=True)
@@ -23,26 +26,59 @@ class DataFolder:
 
 
 @contextmanager
-def open_folder(path: Path, *, playing: bool) -> Iterator[DataFolder]:
-    """Any number of commands may read a folder, while at most one is `playing` in it."""
+def open_folder(path: Path, *, playing: bool, url: str | None = None) -> Iterator[DataFolder]:
+    """Any number of commands may read a folder, while at most one is `playing` in it.
+
+    `url` names a PostgreSQL database, which the folder then remembers.
+    """
     path = path.resolve()
-    shelf = Shelf(path)
+    shelf, tie = Shelf(path), Tie.of(path)
+    address = Address(url) if url else tie.address
     with ExitStack() as stack:
+        database = stack.enter_context(closing(Database(address or path / DATABASE)))
+        _check(tie, database, playing)  # Before anything is touched.
         if playing:
-            path.mkdir(mode=0o700, parents=True, exist_ok=True)
-            try:
-                stack.enter_context(FileLock(path / "playing.lock", timeout=1))
-            except Timeout:
-                raise UserError(
-                    f"Another `dos run` or `dos serve` is using {path}. Wait for it, or give "
-                    "this one its own folder with --data."
-                ) from None
-            shelf.sweep()
-            (path / DATABASE).touch(mode=0o600)  # It holds the secrets of running tournaments.
-        elif not (path / DATABASE).is_file():
-            raise NotFound(f"{path} holds no tournaments. Play one with `dos run`, or give --data.")
-        database = Database(path / DATABASE)
-        stack.callback(database.close)
+            stack.enter_context(folder_to_itself(path))
+            if Tie.of(path).address != tie.address:  # While this command waited for the lock.
+                raise UserError(f"Another command has just given {path} a database. Try again.")
+            if not address:
+                (path / DATABASE).touch(mode=0o600)  # It holds the secrets of running tournaments.
         with FileLock(path / "migrating.lock"):
             database.migrate()
+        if playing:
+            if address:
+                with database.write() as session:  # From here on, no other process can write.
+                    _check(tie, database, playing)
+                    tie.offer_key(session)
+                tie.remember(address)
+            shelf.sweep()
         yield DataFolder(path, database, shelf)
+
+
+@contextmanager
+def folder_to_itself(path: Path) -> Iterator[None]:
+    path.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with ExitStack() as stack:
+        try:
+            stack.enter_context(FileLock(path / "playing.lock", timeout=1))
+        except Timeout:
+            raise UserError(
+                f"Another `dos run` or `dos serve` is using {path}. Wait for it, or give "
+                "this one its own folder with --data."
+            ) from None
+        yield
+
+
+def _check(tie: Tie, database: Database, playing: bool) -> None:
+    path, has_sqlite = tie.folder, (tie.folder / DATABASE).is_file()
+    if isinstance(database.place, Address):
+        if has_sqlite:
+            raise UserError(
+                f"{path} has its data in SQLite. Leave out --database and DOS_DATABASE, or move "
+                "it: `dos backup`, and then `dos restore --database` into a new folder."
+            )
+        tie.check(database)
+    elif has_sqlite:
+        database.revision()
+    elif not playing:
+        raise NotFound(f"{path} holds no tournaments. Play one with `dos run`, or give --data.")

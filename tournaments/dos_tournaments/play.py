@@ -7,6 +7,7 @@ import trio
 
 from dos_referee.errors import HostFault, first_error
 from dos_referee.sitting import Sitting
+from dos_tournaments.errors import DatabaseDown
 from dos_tournaments.settling import add_stage_if_unsettled
 from dos_tournaments.store import tournaments
 from dos_tournaments.store.database import Database
@@ -27,7 +28,7 @@ async def play_tournament(
     """Play what is unplayed, and the further stages that its goal asks for.
 
     `on_games` gets each change in the number of games played. If the machine keeps failing, this
-    pauses the tournament and raises HostFault.
+    pauses the tournament and raises HostFault. If the database is down, it stays running.
     """
     stop = tournaments.stop_running
     try:
@@ -38,7 +39,8 @@ async def play_tournament(
                 break
     except* HostFault as faults:
         fault = first_error(faults)
-        await trio.to_thread.run_sync(stop, database, tournament_id, State.PAUSED, str(fault))
+        if not isinstance(fault, DatabaseDown):
+            await trio.to_thread.run_sync(stop, database, tournament_id, State.PAUSED, str(fault))
         raise fault from None
     await trio.to_thread.run_sync(stop, database, tournament_id, State.FINISHED)
 

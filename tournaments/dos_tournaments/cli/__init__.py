@@ -9,6 +9,7 @@ import click
 from dos_referee.errors import HostFault, UserError, first_error
 from dos_referee.text import harmless
 from dos_tournaments.cli import (
+    backups,
     check,
     compare,
     competition,
@@ -36,7 +37,7 @@ def dos() -> None:
 
 
 _AUTHORS = (new, check, play, compare, debug, submitting)
-_HOSTS = (running, serve, competition, team, tournament, doctor)
+_HOSTS = (running, serve, competition, team, tournament, backups, doctor)
 for module in (*_AUTHORS, *_HOSTS, reading, verify):
     for command in module.COMMANDS:
         dos.add_command(command)

@@ -1,5 +1,6 @@
 """Options that several commands share, so that they are spelt and explained alike."""
 
+import os
 from collections.abc import Callable
 from functools import wraps
 from pathlib import Path
@@ -38,9 +39,23 @@ def _count(text: str) -> int:
     return int(text)
 
 
+def _out_of_the_environment(_: click.Context, __: click.Parameter, url: str | None) -> str | None:
+    """So that no program that we start inherits the password."""
+    os.environ.pop("DOS_DATABASE", None)
+    return url
+
+
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 data = click.option(
     "--data", type=FOLDER, metavar="DIR", help=f"The data folder.  [default: {DEFAULT_DATA}]"
+)
+database = click.option(
+    "--database",
+    envvar="DOS_DATABASE",
+    callback=_out_of_the_environment,
+    metavar="URL",
+    help="Use PostgreSQL: postgresql://USER:PASSWORD@HOST/NAME. The data folder remembers it."
+    "  [default: $DOS_DATABASE]",
 )
 max_games = count("--max-games", "With 3 or 4 seats, play only as many groups as fit in this.")
 anchor = click.option("--anchor", default="", metavar="BOT", help="Pin this bot at 1500 Elo.")

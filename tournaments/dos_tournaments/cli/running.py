@@ -23,6 +23,7 @@ from dos_tournaments.schedule import DEFAULT_DEALS, Shape
 @options.workers
 @options.cluster
 @options.data
+@options.database
 @click.option("--site", type=options.FOLDER, metavar="DIR", help="Write the site here afterwards.")
 @replays_option
 @options.no_sandbox
@@ -38,6 +39,7 @@ def run(
     workers: int | None,
     cluster: str | None,
     data: Path | None,
+    database: str | None,
     site: Path | None,
     replays: str | None,
     no_sandbox: bool,
@@ -81,7 +83,7 @@ def run(
         check_site_folder(site)
     elif replays:
         raise UserError("--replays is for the site. Add --site DIR.")
-    with open_folder(data or options.DEFAULT_DATA, playing=True) as folder:
+    with open_folder(data or options.DEFAULT_DATA, playing=True, url=database) as folder:
         tournament_id = run_until_interrupted(lambda: play(folder), FAREWELL)
         print_standings(Results(folder.database).standings(tournament_id), as_json)
         if site:

@@ -14,6 +14,7 @@ from dos_tournaments.cli import options
 
 @click.command(epilog="Example: dos serve --listen 0.0.0.0:7433 --tls --http 0.0.0.0:8080")
 @options.data
+@options.database
 @click.option("--listen", default="127.0.0.1:7433", show_default=True, metavar="HOST:PORT")
 @click.option("--public-address", metavar="HOST:PORT", help="What invitations name, if not that.")
 @click.option("--tls", is_flag=True, help="Use a certificate of our own, which invitations pin.")
@@ -27,6 +28,7 @@ from dos_tournaments.cli import options
 @click.option("--new-host-token", is_flag=True, help="Replace the host's token, and print it.")
 def serve(
     data: Path | None,
+    database: str | None,
     listen: str,
     public_address: str | None,
     tls: bool,
@@ -82,7 +84,7 @@ def serve(
     elsewhere = None if cluster is None else Cluster.at(cluster)
     logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%Y-%m-%d %H:%M:%S")
     logging.getLogger("dos_tournaments").setLevel(logging.INFO)
-    with open_folder(data or options.DEFAULT_DATA, playing=True) as folder:
+    with open_folder(data or options.DEFAULT_DATA, playing=True, url=database) as folder:
         certificate = None
         if tls_cert and tls_key:
             certificate = hosts_certificate(tls_cert, tls_key)

@@ -16,6 +16,7 @@ from dos_proto.v1.competition_pb2 import Settings, Software
 from dos_referee.bundles.packages import environment
 from dos_referee.errors import HostFault, UserError
 from dos_referee.sandbox.process import Launcher
+from dos_tournaments.errors import DatabaseDown
 from dos_tournaments.folder import DataFolder
 from dos_tournaments.play import play_tournament
 from dos_tournaments.results import Results
@@ -68,6 +69,7 @@ class Director:
         self.remote_turns = trio.CapacityLimiter(4 * trial_workers.capacity)
         self._changed = trio.Event()
         self._site_is_stale = True
+        self._database_is_down = False
         self._languages: dict[str, str] = {}
         self._uploads: Counter[int] = Counter()
         self._uploads_lock = threading.Lock()
@@ -101,16 +103,30 @@ class Director:
     async def run(self, tasks: trio.Nursery) -> None:
         while True:
             self._changed = trio.Event()
-            with _logged("Looking for work"):
+            with _logged("Looking for work"), self._through_outages():
                 await trio.to_thread.run_sync(self._start_what_is_due)
                 trials, tournaments = await trio.to_thread.run_sync(self._work_to_do)
                 self._match(tasks, trials, self.trials, self._try)
                 self._match(tasks, tournaments, self.tournaments, self._play)
-            if self._site_is_stale:
+            if self._site_is_stale and not self._database_is_down:
                 self._site_is_stale = False
                 tasks.start_soon(self._publish)
             with trio.move_on_after(_TICK_SECONDS):
                 await self._changed.wait()
+
+    @contextmanager
+    def _through_outages(self) -> Iterator[None]:
+        """The log gets the start and the end of one, and not each look in between."""
+        try:
+            yield
+        except DatabaseDown as fault:
+            if not self._database_is_down:
+                log.error("%s Work goes on when it is back.", fault)
+            self._database_is_down = True
+        else:
+            if self._database_is_down:
+                log.info("The database is back.")
+            self._database_is_down = False
 
     def _start_what_is_due(self) -> None:
         with self.folder.database.read() as session:
@@ -148,7 +164,10 @@ class Director:
         async def do(key: int, job: Job) -> None:
             with job.scope:
                 with _logged(f"{'Submission' if active is self.trials else 'Tournament'} {key}"):
-                    await work(key, job)
+                    try:
+                        await work(key, job)
+                    except DatabaseDown:  # The first look that succeeds starts it again.
+                        await trio.sleep(_TICK_SECONDS)
                     job.scope.cancel()
                 job.step()
                 await trio.sleep(_RETRY_SECONDS)
@@ -187,7 +206,10 @@ class Director:
 
     async def _publish(self) -> None:
         with _logged("Writing the site"):
-            await self.site_writer.write()
+            try:
+                await self.site_writer.write()
+            except DatabaseDown:
+                self._site_is_stale = True
 
 
 @contextmanager

@@ -12,6 +12,7 @@ import grpc
 import trio
 
 from dos_referee.errors import UserError
+from dos_sdk.connection import DATABASE_DOWN
 from dos_tournaments import errors
 from dos_tournaments.server.access import Caller, identify
 from dos_tournaments.server.throttle import Throttle, address_of
@@ -112,6 +113,8 @@ class Guard(grpc.ServerInterceptor):
         except UserError as error:
             code = next(code for kind, code in _CODES if isinstance(error, kind))
             context.abort(code, str(error)[:1500])  # It travels in a header.
+        except errors.DatabaseDown:  # The director logs the cause, which is not for strangers.
+            context.abort(grpc.StatusCode.UNAVAILABLE, DATABASE_DOWN)
         except grpc.RpcError:
             return  # The caller has gone.
         except Exception:

@@ -11,6 +11,7 @@ from cryptography.hazmat.primitives.asymmetric import ec
 
 from dos_referee.errors import UserError
 from dos_sdk.invitation import PINNED_NAME, pin_of
+from dos_tournaments.folder import CERTIFICATE
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,7 @@ def hosts_certificate(chain: Path, key: Path) -> Certificate:
 
 def own_certificate(folder: Path) -> Certificate:
     """It is made once, because a new one would void every invitation."""
-    file = folder / "certificate.pem"
+    file = folder / CERTIFICATE
     if not file.exists():
         unfinished = file.with_suffix(".part")
         unfinished.touch(mode=0o600)

@@ -43,7 +43,8 @@ class _Section:
 def front_pages(database: Database, newest_first: list[Published]) -> Iterator[Page]:
     with database.read() as session:
         competitions = session.exec(select(Competition).order_by(col(Competition.id).desc())).all()
-        unended = session.exec(select(Tournament).where(col(Tournament.state).in_(UNENDED))).all()
+        in_order = select(Tournament).order_by(col(Tournament.id))
+        unended = session.exec(in_order.where(col(Tournament.state).in_(UNENDED))).all()
         under_way = [(each.competition_id, describe(session, each)) for each in unended]
 
     def section(competition: int | None, name: str, link: str) -> _Section:

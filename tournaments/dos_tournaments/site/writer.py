@@ -10,12 +10,21 @@ import trio
 
 from dos_referee.errors import HostFault, UserError
 from dos_referee.sandbox.process import OWN_SESSION
+from dos_tournaments.errors import DatabaseDown
+from dos_tournaments.store.address import Address
 from dos_tournaments.store.database import Database
+
+_DATABASE_DOWN = 75  # The child's status.
 
 
 class SiteWriter:
     def __init__(self, database: Database, folder: Path) -> None:
-        self._command = [sys.executable, "-P", "-m", __name__, str(database.file), str(folder)]
+        self._command = [sys.executable, "-P", "-m", __name__, str(folder)]
+        self._environment = dict(os.environ)
+        if isinstance(database.place, Path):
+            self._command.append(str(database.place))
+        else:  # Anyone can read a command line.
+            self._environment["DOS_DATABASE"] = database.place.text
         self._turn = trio.Lock()
         self._asked = self._answered = 0
 
@@ -32,7 +41,7 @@ class SiteWriter:
     async def _build(self) -> None:
         pipe = subprocess.PIPE
         child = await trio.lowlevel.open_process(
-            self._command, stdin=pipe, stdout=pipe, **OWN_SESSION
+            self._command, stdin=pipe, stdout=pipe, env=self._environment, **OWN_SESSION
         )
         assert child.stdin
         assert child.stdout
@@ -44,6 +53,8 @@ class SiteWriter:
             child.kill()
             with trio.CancelScope(shield=True):
                 await child.wait()
+        if status == _DATABASE_DOWN:
+            raise DatabaseDown(complaint.decode())
         if status:
             raise HostFault(complaint.decode() or f"Its process ended with status {status}.")
 
@@ -53,15 +64,16 @@ def _exit_with_the_server() -> None:
     os._exit(1)
 
 
-def _main(database: str, folder: str) -> None:
+def _main(folder: str, file: str = "") -> None:
     threading.Thread(target=_exit_with_the_server, daemon=True).start()
     from dos_tournaments.site.build import build_site  # The server itself needs none of it.
 
     try:
-        build_site(Database(Path(database)), Path(folder))
+        place = Path(file) if file else Address(os.environ["DOS_DATABASE"])
+        build_site(Database(place), Path(folder))
     except (HostFault, OSError, UserError) as fault:
         sys.stdout.buffer.write(str(fault).encode(errors="replace"))
-        sys.exit(1)
+        sys.exit(_DATABASE_DOWN if isinstance(fault, DatabaseDown) else 1)
 
 
 if __name__ == "__main__":

@@ -5,87 +5,105 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from copy import copy
 from pathlib import Path
-from typing import Any
 
-from sqlalchemy import URL, Connection, Engine, event, inspect, text
-from sqlalchemy.exc import DatabaseError, IntegrityError, ProgrammingError
-from sqlmodel import Session, create_engine
+from sqlalchemy import Connection, Engine, exc, inspect, text
+from sqlmodel import Session
 
 from dos_referee.errors import HostFault, UserError
+from dos_tournaments.errors import DatabaseDown
+from dos_tournaments.store import sqlite
+from dos_tournaments.store.address import Address
 
 MIGRATIONS = Path(__file__).parent / "migrations"
 _REVISIONS = sorted(path.name[:4] for path in (MIGRATIONS / "versions").glob("[0-9]*.py"))
 
 
 class Database:
-    def __init__(self, file: Path) -> None:
-        self.file = file
-        self.engine = create_engine(
-            URL.create("sqlite", database=str(file)), connect_args={"timeout": 60}, max_overflow=-1
-        )
-        event.listen(self.engine, "connect", _set_up_sqlite)
+    def __init__(self, place: Path | Address) -> None:
+        """A SQLite file, or a PostgreSQL database. Nothing is opened yet."""
+        self.place = place
+        if isinstance(place, Path):
+            self.engine = self._writer = sqlite.engine(place)
+        else:
+            from dos_tournaments.store import postgresql  # Its driver is an extra.
+
+            self.engine, self._writer = postgresql.reader(place), postgresql.writer(place)
         self._reading: Engine | Connection = self.engine
         # One process writes. With this lock, what a transaction has read stays true until it ends.
         self._writing = threading.Lock()
 
-    def migrate(self) -> None:
-        with _host_faults(), self.engine.begin() as connection:
-            if _is_current(connection):
-                return
-            from alembic import command, config  # Slow to import, and seldom needed.
+    def revision(self) -> str | None:
+        """None if it is empty. This changes nothing, and refuses data that we cannot read."""
+        place = self.place
+        engine = sqlite.onlooker(place) if isinstance(place, Path) else self.engine
+        with self._host_faults(), engine.connect() as connection:
+            if not (tables := inspect(connection).get_table_names()):
+                return None
+            found = ""
+            if "alembic_version" in tables:
+                found = connection.scalar(text("SELECT version_num FROM alembic_version")) or ""
+        if found in _REVISIONS:
+            return found
+        if len(found) == 4 and found.isdecimal():
+            raise UserError("This data was written by a newer release of DOS Arena. Upgrade it.")
+        raise UserError(f"{place} holds another program's tables. Give an empty database.")
 
-            # Python's sqlite3 opens no transaction for DDL, so a kill would leave half a schema.
-            connection.exec_driver_sql("BEGIN IMMEDIATE")
+    def migrate(self) -> None:
+        if self.revision() == _REVISIONS[-1]:
+            return
+        from alembic import command, config  # Slow to import, and seldom needed.
+
+        with self._host_faults(), self._writer.begin() as connection:
+            if isinstance(self.place, Path):
+                # Python's sqlite3 opens no transaction for DDL: a kill would leave half a schema.
+                connection.exec_driver_sql("BEGIN IMMEDIATE")
             settings = config.Config(attributes={"connection": connection})
             settings.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
             command.upgrade(settings, "head")
 
     @contextmanager
     def read(self) -> Iterator[Session]:
-        with _host_faults(), Session(self._reading, expire_on_commit=False) as session:
+        with self._host_faults(), Session(self._reading, expire_on_commit=False) as session:
             yield session
 
     @contextmanager
     def snapshot(self) -> Iterator["Database"]:
-        """For one thread to read from. It shows one moment, whatever is written meanwhile."""
+        """For one thread. It shows the moment of its first read, whatever is written meanwhile."""
         if self._reading is not self.engine:
             yield self
             return
-        with _host_faults(), self.engine.connect() as connection:
-            connection.exec_driver_sql("BEGIN")  # Python's sqlite3 opens none for reading.
+        with self._host_faults(), self.engine.connect() as connection:
+            if isinstance(self.place, Path):
+                connection.exec_driver_sql("BEGIN")  # Python's sqlite3 opens none for reading.
+            else:
+                connection.exec_driver_sql("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
             frozen = copy(self)
             frozen._reading = connection
             yield frozen
 
     @contextmanager
     def write(self) -> Iterator[Session]:
-        with self._writing, self.read() as session:
+        session = Session(self._writer, expire_on_commit=False)
+        with self._writing, self._host_faults(), session:
             yield session
             session.commit()
 
     def close(self) -> None:
         self.engine.dispose()
+        self._writer.dispose()
 
+    @contextmanager
+    def _host_faults(self) -> Iterator[None]:
+        try:
+            yield
+        except exc.TimeoutError:
+            raise DatabaseDown("All connections to the database are busy.") from None
+        except exc.DBAPIError as error:
+            if isinstance(self.place, Address):
+                from dos_tournaments.store import postgresql
 
-def _set_up_sqlite(connection: Any, _: Any) -> None:
-    for pragma in ("journal_mode = WAL", "synchronous = FULL", "foreign_keys = ON"):
-        connection.execute(f"PRAGMA {pragma}")
-
-
-def _is_current(connection: Connection) -> bool:
-    if not inspect(connection).has_table("alembic_version"):
-        return False
-    revision = connection.scalar(text("SELECT version_num FROM alembic_version"))
-    if revision not in (None, *_REVISIONS):
-        raise UserError("This data was written by a newer release of DOS Arena. Upgrade it.")
-    return bool(revision == _REVISIONS[-1])
-
-
-@contextmanager
-def _host_faults() -> Iterator[None]:
-    try:
-        yield
-    except (IntegrityError, ProgrammingError):
-        raise  # Our own mistake, not the machine's.
-    except DatabaseError as error:
-        raise HostFault(f"The database failed: {error.orig}.") from error
+                if explained := postgresql.explained(error, self.place):
+                    raise explained from error
+            if isinstance(error, exc.IntegrityError | exc.ProgrammingError | exc.InterfaceError):
+                raise  # Our own mistake, not the machine's.
+            raise HostFault(f"The database failed: {error.orig}.") from error

@@ -42,8 +42,14 @@ UNENDED = (State.RUNNING, State.PAUSED)
 class Server(SQLModel, table=True):
     """One row, once the folder has been served."""
 
-    id: int = Field(default=1, primary_key=True)
+    id: int = Field(default=1, primary_key=True, sa_column_kwargs={"autoincrement": False})
     host_token_hash: str
+
+
+class Folder(SQLModel, table=True):
+    """On PostgreSQL, one row: the key of the data folder that holds the bundles."""
+
+    key: str = Field(primary_key=True)
 
 
 class Competition(SQLModel, table=True):

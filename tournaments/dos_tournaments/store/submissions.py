@@ -25,7 +25,8 @@ def add(session: Session, team: Team, bundle: str, now: float) -> Submission:
 
 def last_chosen(session: Session, team_id: int, *conditions: Any) -> Submission | None:
     query = select(Submission).where(Submission.team_id == team_id, *conditions)
-    return session.exec(query.order_by(col(Submission.chosen_at).desc()).limit(1)).first()
+    latest_first = query.order_by(col(Submission.chosen_at).desc(), col(Submission.id).desc())
+    return session.exec(latest_first.limit(1)).first()
 
 
 def entry_of(session: Session, team_id: int) -> Submission | None:

@@ -60,7 +60,8 @@ def conduct(session: Session, tournament: Tournament) -> dict[str, Conduct]:
         col(SeatReport.peak_memory_kib),
         col(SeatReport.style),
     ).where(col(SeatReport.tournament_id) == tournament.id)
-    for sitting, entry, decisions, seconds, memory, style in session.execute(reports):
+    in_order = reports.order_by(col(SeatReport.sitting), col(SeatReport.entry))
+    for sitting, entry, decisions, seconds, memory, style in session.execute(in_order):
         if sitting in seated:
             total = totals[names[entry]]
             total.decisions += decisions
@@ -82,7 +83,7 @@ def conduct(session: Session, tournament: Tournament) -> dict[str, Conduct]:
 
 def versions(session: Session, tournament: Tournament) -> dict[str, tuple[int, str]]:
     """For each name, its entry's number, and its version or else the start of its hash."""
-    query = select(Entry, Submission.version).outerjoin(Submission)
+    query = select(Entry, Submission.version).outerjoin(Submission).order_by(col(Entry.number))
     return {
         entry.name: (entry.number, str(version or entry.bundle[:7]))
         for entry, version in session.exec(query.where(Entry.tournament_id == tournament.id))
