@@ -83,6 +83,10 @@ class Client:
         save_files(self._server.stream(self._stub.ExportCompetition, request), folder)
         return folder / "grades.csv"
 
+    def erase_competition(self, name: str) -> None:
+        request = rpc.EraseCompetitionRequest(competition=name)
+        self._server.call(self._stub.EraseCompetition, request, TRANSFER_SECONDS)
+
     # Teams
 
     def add_teams(self, teams: Iterable[str | Team]) -> list[Invited]:
@@ -102,6 +106,14 @@ class Client:
         mask = FieldMask(paths=fields)
         request = rpc.UpdateTeamRequest(competition=self.competition, team=team, update_mask=mask)
         return self._server.call(self._stub.UpdateTeam, request).team
+
+    def rename_team(self, name: str, team: str = "") -> Team:
+        request = rpc.RenameTeamRequest(competition=self.competition, team=team, name=name)
+        return self._server.call(self._stub.RenameTeam, request).team
+
+    def erase_team(self, team: str) -> None:
+        request = rpc.EraseTeamRequest(competition=self.competition, team=team)
+        self._server.call(self._stub.EraseTeam, request, TRANSFER_SECONDS)
 
     def replace_token(self, team: str) -> Invited:
         request = rpc.ReplaceTokenRequest(competition=self.competition, team=team)

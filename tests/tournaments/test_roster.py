@@ -12,7 +12,7 @@ def read(tmp_path):
     def read(content, column=""):
         path = tmp_path / "roster.csv"
         path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return [(team.name, team.members) for team in read_roster(path, column)]
+        return [(team.name, team.members) for team in read_roster(path, column, public=True)]
 
     return read
 
@@ -77,3 +77,20 @@ def test_name_is_the_team_when_no_column_is_better(read):
 def test_an_unclear_roster_is_refused_with_the_cause(read, content, complaint):
     with pytest.raises(UserError, match=complaint):
         read(content)
+
+
+@pytest.mark.parametrize(
+    ("content", "public", "published"),
+    [
+        ("Group,Name\nOwls,Ann\n", None, "Owls"),
+        ("Group,Name\nOwls,Ann\n", False, ""),
+        ("Team\nann@example.org\n", None, ""),
+        ("Name,Email\nAnn,ann@example.org\n", None, ""),
+        ("Ann\n", None, ""),
+        ("Owls\n", True, "Owls"),
+    ],
+)
+def test_names_that_may_be_peoples_are_private(tmp_path, content, public, published):
+    (tmp_path / "roster.csv").write_text(content)
+    (team,) = read_roster(tmp_path / "roster.csv", public=public)
+    assert (team.name, bool(team.roster_name)) == (published, not published)

@@ -1,12 +1,14 @@
 from datetime import UTC, datetime
 
 import pytest
+from google.protobuf.field_mask_pb2 import FieldMask
 
 from dos_proto.v1 import game_pb2
 from dos_proto.v1.competition_pb2 import Settings
 from dos_referee.errors import UserError
 from dos_tournaments.cli.competition import change
 from dos_tournaments.cli.settings import as_message, gather
+from dos_tournaments.settings import changed, completed
 from dos_tournaments.times import duration, local_time, parse_duration, parse_time
 
 BERLIN = "Europe/Berlin"
@@ -48,12 +50,14 @@ def test_a_file_and_flags_say_the_same(read):
         time_zone = "Europe/Berlin"
         time_budget = "30m"
         interval = "6h"
+        keep_for = "2d"
         [limits]
         memory_mib = 512
     """)
     flags = """--edition second --seats 3 --target 1 --house-rule wild_dos_on_anything
         --house-bot greedy --package scipy --submissions-per-day 5 --deadline 2027-01-31T23:59
-        --time-zone Europe/Berlin --time-budget 30m --interval 6h --limit memory-mib=512"""
+        --time-zone Europe/Berlin --time-budget 30m --interval 6h --limit memory-mib=512
+        --keep-for 2d"""
     assert from_file == read("", *flags.split())
     assert from_file[0] == Settings(
         rules=game_pb2.Rules(
@@ -67,6 +71,7 @@ def test_a_file_and_flags_say_the_same(read):
         time_zone=BERLIN,
         time_budget={"seconds": 1800},
         interval={"seconds": 21600},
+        keep_for={"seconds": 172800},
     )
 
 
@@ -117,6 +122,7 @@ def test_a_competition_without_a_zone_takes_that_of_its_deadline(read):
         ('deals = 5\ntime_budget = "5m"', "not both"),
         ('edition = "third"', "no edition 'third'"),
         ("packages = true", "list of names"),
+        ('keep_for = "0s"', "To keep everything, give none"),
         ("interval = 30", "not a length of time"),
         ("deadline = 2027-01-31", "not a date and a time"),
         ("deadline = 2027-01-31T23:59:00", "needs a time zone"),
@@ -129,6 +135,13 @@ def test_a_competition_without_a_zone_takes_that_of_its_deadline(read):
 def test_an_unclear_setting_is_refused_with_the_cause(read, toml, complaint):
     with pytest.raises(UserError, match=complaint):
         read(toml)
+
+
+def test_games_are_kept_for_three_days_or_with_none_for_ever(read):
+    assert completed(read("")[0]).keep_for.seconds == 3 * 86400
+    settings, paths = read('keep_for = "none"')
+    forever = changed(completed(Settings()), settings, FieldMask(paths=paths))
+    assert changed(forever, Settings(deals=5), FieldMask(paths=["deals"])).keep_for.seconds == 0
 
 
 def test_summer_time_is_read_and_shown():

@@ -15,6 +15,14 @@ class NotNow(UserError):
     """It would be allowed, were things in another state."""
 
 
+class Expired(NotNow):
+    def __init__(self, tournament: int) -> None:
+        super().__init__(
+            f"The games and logs of tournament {tournament} have expired, and only its standings "
+            "are kept. Name a later tournament, or a final."
+        )
+
+
 class Unauthenticated(UserError):
     pass
 

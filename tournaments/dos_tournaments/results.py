@@ -19,7 +19,14 @@ from dos_tournaments.errors import NotFound
 from dos_tournaments.standings_cache import rated
 from dos_tournaments.store import competitions, games, tournaments
 from dos_tournaments.store.database import Database
-from dos_tournaments.store.models import Competition, SeatReport, Sitting, State, Tournament
+from dos_tournaments.store.models import (
+    Competition,
+    Remains,
+    SeatReport,
+    Sitting,
+    State,
+    Tournament,
+)
 from dos_tournaments.store.stages import stages_of
 
 _LARGEST_ID = 2**31 - 1
@@ -119,11 +126,14 @@ class Results:
                 col(SeatReport.log).is_not(None),
             )
             sittings = session.exec(query.order_by(col(Sitting.number))).all()
+            tournaments.check_not_expired(session, found.id)
         for sitting in sittings:
             games_in_it = range(sitting.first_game, sitting.first_game + sitting.deals)
             if not game or game in games_in_it:
                 with self.database.read() as session:
-                    log = session.get_one(SeatReport, (found.id, sitting.number, entry)).log
+                    report = session.get(SeatReport, (found.id, sitting.number, entry))
+                    tournaments.check_not_expired(session, found.id)
+                log = report and report.log
                 yield results_pb2.Log(
                     bot=names[entry],
                     seats=[names[seated] for seated in sitting.seats],
@@ -163,6 +173,11 @@ def describe(session: Session, tournament: Tournament) -> results_pb2.Tournament
         Sitting.tournament_id == tournament.id, ~col(Sitting.played)
     )
     unplayed = set(session.exec(waiting.distinct()))
+    # Asked last, since the sittings may have begun to go while they were counted.
+    counts = select(Remains.games, Remains.games_played)
+    if kept := session.exec(counts.where(Remains.tournament_id == tournament.id)).first():
+        message.expired, (message.games, message.games_played) = True, kept
+        unplayed = {len(stages)} if message.games_played < message.games else set()
     if tournament.settle_places:
         goal = message.goal
         goal.places, goal.max_deals = tournament.settle_places, tournament.settle_deals

@@ -17,8 +17,18 @@ _LINES_ABOVE_HEADINGS = 20
 Rows = list[tuple[int, list[str]]]
 
 
-def read_roster(path: Path, column: str = "") -> list[Team]:
-    """Rows that name the same team are its members. All their other cells are kept as text."""
+def team_named(name: str, public: bool | None = None, members: str = "") -> Team:
+    """Unless `public` decides it, any name is published but a mail address."""
+    if public is None:
+        public = not re.search(r"\w@\w[\w-]*\.\w", name)
+    return Team(name=name, members=members) if public else Team(roster_name=name, members=members)
+
+
+def read_roster(path: Path, column: str = "", public: bool | None = None) -> list[Team]:
+    """Rows that name the same team are its members. All their other cells are kept as text.
+
+    Unless the heading says that the names are of teams, they may be people's, and are private.
+    """
     with path.open("rb") as file:
         data = file.read(MIB + 1)
     if len(data) > MIB:
@@ -26,7 +36,7 @@ def read_roster(path: Path, column: str = "") -> list[Team]:
     if data.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
         raise UserError(f"{path} is a spreadsheet's own file. Save it as CSV.")
     try:
-        rows, place = _find_table(decode(data).rstrip("\x1a"), column)
+        rows, place, heading = _find_table(decode(data).rstrip("\x1a"), column)
         teams: dict[str, Team] = {}
         for line, cells in rows:
             name = checked_name(
@@ -41,7 +51,9 @@ def read_roster(path: Path, column: str = "") -> list[Team]:
         raise UserError(f"{path}: {error}") from None
     if not teams:
         raise UserError(f"{path} names no team.")
-    return list(teams.values())
+    if public is None and not re.search("team|group", heading):
+        public = False
+    return [team_named(team.name, public, team.members) for team in teams.values()]
 
 
 def _key(heading: str) -> str:
@@ -61,8 +73,8 @@ def _is_remark(first_cell: str) -> bool:
     return first_cell.startswith(("# ", "```", "sep="))
 
 
-def _find_table(text: str, column: str) -> tuple[Rows, int]:
-    """The rows under the headings, and which of their cells is the team."""
+def _find_table(text: str, column: str) -> tuple[Rows, int, str]:
+    """The rows under the headings, which of their cells is the team, and its heading."""
     readings = [_rows(text, delimiter) for delimiter in ",;\t|"]
     for heading in [_key(column)] if column else _TEAM_HEADINGS:
         found = [
@@ -81,7 +93,7 @@ def _find_table(text: str, column: str) -> tuple[Rows, int]:
             for line, cells in body:
                 if any(cells[width:]):
                     raise UserError(f"line {line} has more cells than there are headings.")
-            return body, keys.index(heading)
+            return body, keys.index(heading), heading
     if column or any(any(cells[1:]) for rows in readings for _, cells in rows):
         wanted = repr(column) if column else "Team"
         raise UserError(f"no column is headed {wanted}. Name the teams' column with --column.")
@@ -89,4 +101,4 @@ def _find_table(text: str, column: str) -> tuple[Rows, int]:
     gaps = [above for (above, _), (below, _) in pairwise(rows) if below > above + 1]
     if len(gaps) == 1 and len(rows) > 2 and gaps[0] <= rows[1][0]:
         raise UserError(f"line {rows[0][0]} may be a title. Put a line Team above the first team.")
-    return rows, 0
+    return rows, 0, ""

@@ -11,6 +11,7 @@ from dos_tournaments.schedule import DEFAULT_DEALS
 from dos_tournaments.times import zone
 
 _SUBMISSIONS_PER_DAY = 10
+_KEEP_SECONDS = 3 * 24 * 3600
 _LAST_SECOND = 4102444800  # The year 2100.
 
 
@@ -29,6 +30,9 @@ def completed(given: Settings) -> Settings:
             getattr(settings, name).nanos = 0
     if not settings.HasField("time_budget"):
         settings.deals = given.deals or DEFAULT_DEALS
+    check_time(given.keep_for.seconds, "keep_for")
+    keep_for = given.keep_for.seconds if given.HasField("keep_for") else _KEEP_SECONDS
+    settings.keep_for.FromSeconds(keep_for)
     settings.submissions_per_day = given.submissions_per_day or _SUBMISSIONS_PER_DAY
     if given.time_zone:
         zone(given.time_zone)

@@ -34,6 +34,10 @@ def reopen(session: Session, tournament: Tournament, deals: int, goal: Goal) -> 
     """With neither deals nor a goal, the deals are doubled."""
     if tournament.state != State.FINISHED:
         raise NotNow(f"Tournament {tournament.id} is {tournament.state}, not finished.")
+    tournaments.check_not_expired(session, tournament.id)
+    entries = tournaments.entries_of(session, tournament.id)
+    if any(not entry.bundle and not entry.disqualified for entry in entries):
+        raise NotNow(f"A team of tournament {tournament.id} was erased. Start a new tournament.")
     unended = col(Tournament.state).in_(UNENDED)
     if tournament.competition_id and tournaments.latest(
         session, tournament.competition_id, unended

@@ -20,6 +20,11 @@ _kept: OrderedDict[tuple[object, bytes, str], bytes] = OrderedDict()
 _rater = ThreadPoolExecutor(1)
 
 
+def forget() -> None:
+    """They hold the teams' names."""
+    _rater.submit(_kept.clear).result()
+
+
 def rated(
     session: Session, tournament: Tournament, about: results_pb2.Tournament, anchor: str
 ) -> Standings:

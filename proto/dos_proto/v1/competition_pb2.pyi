@@ -93,6 +93,7 @@ class Settings(google.protobuf.message.Message):
     PACKAGES_FIELD_NUMBER: builtins.int
     MAX_GAMES_FIELD_NUMBER: builtins.int
     ANCHOR_FIELD_NUMBER: builtins.int
+    KEEP_FOR_FIELD_NUMBER: builtins.int
     deals: builtins.int
     """For each pairing."""
     submissions_per_day: builtins.int
@@ -127,6 +128,12 @@ class Settings(google.protobuf.message.Message):
     def packages(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]:
         """What pip installs for the bots, beside NumPy."""
 
+    @property
+    def keep_for(self) -> google.protobuf.duration_pb2.Duration:
+        """How long trial logs, and the games and logs of superseded interim tournaments, are kept.
+        Absent, it is 3 days. Present and zero, it is for ever.
+        """
+
     def __init__(
         self,
         *,
@@ -142,9 +149,10 @@ class Settings(google.protobuf.message.Message):
         packages: collections.abc.Iterable[builtins.str] | None = ...,
         max_games: builtins.int = ...,
         anchor: builtins.str = ...,
+        keep_for: google.protobuf.duration_pb2.Duration | None = ...,
     ) -> None: ...
-    def HasField(self, field_name: typing.Literal["deadline", b"deadline", "deals", b"deals", "interval", b"interval", "length", b"length", "limits", b"limits", "rules", b"rules", "time_budget", b"time_budget"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["anchor", b"anchor", "deadline", b"deadline", "deals", b"deals", "house_bots", b"house_bots", "interval", b"interval", "length", b"length", "limits", b"limits", "max_games", b"max_games", "packages", b"packages", "rules", b"rules", "submissions_per_day", b"submissions_per_day", "time_budget", b"time_budget", "time_zone", b"time_zone"]) -> None: ...
+    def HasField(self, field_name: typing.Literal["deadline", b"deadline", "deals", b"deals", "interval", b"interval", "keep_for", b"keep_for", "length", b"length", "limits", b"limits", "rules", b"rules", "time_budget", b"time_budget"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["anchor", b"anchor", "deadline", b"deadline", "deals", b"deals", "house_bots", b"house_bots", "interval", b"interval", "keep_for", b"keep_for", "length", b"length", "limits", b"limits", "max_games", b"max_games", "packages", b"packages", "rules", b"rules", "submissions_per_day", b"submissions_per_day", "time_budget", b"time_budget", "time_zone", b"time_zone"]) -> None: ...
     def WhichOneof(self, oneof_group: typing.Literal["length", b"length"]) -> typing.Literal["deals", "time_budget"] | None: ...
 
 global___Settings = Settings
@@ -224,13 +232,17 @@ class Team(google.protobuf.message.Message):
     EXTENSION_FIELD_NUMBER: builtins.int
     DISQUALIFIED_FIELD_NUMBER: builtins.int
     ENTRY_FIELD_NUMBER: builtins.int
+    ROSTER_NAME_FIELD_NUMBER: builtins.int
     name: builtins.str
+    """The one that is published."""
     members: builtins.str
     """From the roster. It is never published."""
     disqualified: builtins.bool
     """Then no game that it sat in counts, in any tournament."""
     entry: builtins.int
     """The version that is its entry, or 0."""
+    roster_name: builtins.str
+    """What it was added as, if that is not `name`. It is never published, but calls take either."""
     @property
     def extension(self) -> google.protobuf.timestamp_pb2.Timestamp:
         """A later deadline for this team alone."""
@@ -243,9 +255,10 @@ class Team(google.protobuf.message.Message):
         extension: google.protobuf.timestamp_pb2.Timestamp | None = ...,
         disqualified: builtins.bool = ...,
         entry: builtins.int = ...,
+        roster_name: builtins.str = ...,
     ) -> None: ...
     def HasField(self, field_name: typing.Literal["extension", b"extension"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["disqualified", b"disqualified", "entry", b"entry", "extension", b"extension", "members", b"members", "name", b"name"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["disqualified", b"disqualified", "entry", b"entry", "extension", b"extension", "members", b"members", "name", b"name", "roster_name", b"roster_name"]) -> None: ...
 
 global___Team = Team
 
@@ -257,16 +270,20 @@ class Invited(google.protobuf.message.Message):
 
     TEAM_FIELD_NUMBER: builtins.int
     INVITATION_FIELD_NUMBER: builtins.int
+    ROSTER_NAME_FIELD_NUMBER: builtins.int
     team: builtins.str
     invitation: builtins.str
     """Shown only once. Empty if the team had one already."""
+    roster_name: builtins.str
+    """As in `Team`."""
     def __init__(
         self,
         *,
         team: builtins.str = ...,
         invitation: builtins.str = ...,
+        roster_name: builtins.str = ...,
     ) -> None: ...
-    def ClearField(self, field_name: typing.Literal["invitation", b"invitation", "team", b"team"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["invitation", b"invitation", "roster_name", b"roster_name", "team", b"team"]) -> None: ...
 
 global___Invited = Invited
 
@@ -299,7 +316,7 @@ class Submission(google.protobuf.message.Message):
     reason: builtins.str
     """Why it failed."""
     log: builtins.str
-    """What the build or the bot printed."""
+    """What the build or the bot printed, or a sentence that says that this has expired."""
     trial_games: builtins.int
     trial_games_played: builtins.int
     is_entry: builtins.bool

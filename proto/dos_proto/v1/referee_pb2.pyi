@@ -257,7 +257,9 @@ class AddTeamsRequest(google.protobuf.message.Message):
     competition: builtins.str
     @property
     def teams(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[dos_proto.v1.competition_pb2.Team]:
-        """Only `name` and `members` are read."""
+        """Only `name` and `members` are read. A team with `roster_name` in place of `name` gets a
+        public name such as "Team 4821".
+        """
 
     def __init__(
         self,
@@ -401,6 +403,44 @@ class UpdateTeamResponse(google.protobuf.message.Message):
     def ClearField(self, field_name: typing.Literal["team", b"team"]) -> None: ...
 
 global___UpdateTeamResponse = UpdateTeamResponse
+
+@typing.final
+class RenameTeamRequest(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    COMPETITION_FIELD_NUMBER: builtins.int
+    TEAM_FIELD_NUMBER: builtins.int
+    NAME_FIELD_NUMBER: builtins.int
+    competition: builtins.str
+    team: builtins.str
+    name: builtins.str
+    def __init__(
+        self,
+        *,
+        competition: builtins.str = ...,
+        team: builtins.str = ...,
+        name: builtins.str = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["competition", b"competition", "name", b"name", "team", b"team"]) -> None: ...
+
+global___RenameTeamRequest = RenameTeamRequest
+
+@typing.final
+class RenameTeamResponse(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    TEAM_FIELD_NUMBER: builtins.int
+    @property
+    def team(self) -> dos_proto.v1.competition_pb2.Team: ...
+    def __init__(
+        self,
+        *,
+        team: dos_proto.v1.competition_pb2.Team | None = ...,
+    ) -> None: ...
+    def HasField(self, field_name: typing.Literal["team", b"team"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["team", b"team"]) -> None: ...
+
+global___RenameTeamResponse = RenameTeamResponse
 
 @typing.final
 class ReplaceTokenRequest(google.protobuf.message.Message):
@@ -1167,3 +1207,57 @@ class DownloadSiteResponse(google.protobuf.message.Message):
     def ClearField(self, field_name: typing.Literal["chunk", b"chunk", "path", b"path"]) -> None: ...
 
 global___DownloadSiteResponse = DownloadSiteResponse
+
+@typing.final
+class EraseTeamRequest(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    COMPETITION_FIELD_NUMBER: builtins.int
+    TEAM_FIELD_NUMBER: builtins.int
+    competition: builtins.str
+    team: builtins.str
+    def __init__(
+        self,
+        *,
+        competition: builtins.str = ...,
+        team: builtins.str = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["competition", b"competition", "team", b"team"]) -> None: ...
+
+global___EraseTeamRequest = EraseTeamRequest
+
+@typing.final
+class EraseTeamResponse(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    def __init__(
+        self,
+    ) -> None: ...
+
+global___EraseTeamResponse = EraseTeamResponse
+
+@typing.final
+class EraseCompetitionRequest(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    COMPETITION_FIELD_NUMBER: builtins.int
+    competition: builtins.str
+    """It must be named, even if it is the only one."""
+    def __init__(
+        self,
+        *,
+        competition: builtins.str = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["competition", b"competition"]) -> None: ...
+
+global___EraseCompetitionRequest = EraseCompetitionRequest
+
+@typing.final
+class EraseCompetitionResponse(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    def __init__(
+        self,
+    ) -> None: ...
+
+global___EraseCompetitionResponse = EraseCompetitionResponse

@@ -85,6 +85,11 @@ class RefereeServiceStub(object):
                 request_serializer=dos__proto_dot_v1_dot_referee__pb2.UpdateTeamRequest.SerializeToString,
                 response_deserializer=dos__proto_dot_v1_dot_referee__pb2.UpdateTeamResponse.FromString,
                 _registered_method=True)
+        self.RenameTeam = channel.unary_unary(
+                '/dos_proto.v1.RefereeService/RenameTeam',
+                request_serializer=dos__proto_dot_v1_dot_referee__pb2.RenameTeamRequest.SerializeToString,
+                response_deserializer=dos__proto_dot_v1_dot_referee__pb2.RenameTeamResponse.FromString,
+                _registered_method=True)
         self.ReplaceToken = channel.unary_unary(
                 '/dos_proto.v1.RefereeService/ReplaceToken',
                 request_serializer=dos__proto_dot_v1_dot_referee__pb2.ReplaceTokenRequest.SerializeToString,
@@ -175,6 +180,16 @@ class RefereeServiceStub(object):
                 request_serializer=dos__proto_dot_v1_dot_referee__pb2.DownloadSiteRequest.SerializeToString,
                 response_deserializer=dos__proto_dot_v1_dot_referee__pb2.DownloadSiteResponse.FromString,
                 _registered_method=True)
+        self.EraseTeam = channel.unary_unary(
+                '/dos_proto.v1.RefereeService/EraseTeam',
+                request_serializer=dos__proto_dot_v1_dot_referee__pb2.EraseTeamRequest.SerializeToString,
+                response_deserializer=dos__proto_dot_v1_dot_referee__pb2.EraseTeamResponse.FromString,
+                _registered_method=True)
+        self.EraseCompetition = channel.unary_unary(
+                '/dos_proto.v1.RefereeService/EraseCompetition',
+                request_serializer=dos__proto_dot_v1_dot_referee__pb2.EraseCompetitionRequest.SerializeToString,
+                response_deserializer=dos__proto_dot_v1_dot_referee__pb2.EraseCompetitionResponse.FromString,
+                _registered_method=True)
 
 
 class RefereeServiceServicer(object):
@@ -246,6 +261,13 @@ class RefereeServiceServicer(object):
 
     def UpdateTeam(self, request, context):
         """Host. Gives an extension, disqualifies, or undoes either.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def RenameTeam(self, request, context):
+        """Host or team. Changes a team's public name, in past tournaments too.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -378,6 +400,21 @@ class RefereeServiceServicer(object):
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def EraseTeam(self, request, context):
+        """Host. Erases a team's names, members, code and logs for good. Its games stay, without its name.
+        Once this returns, they are gone from the data folder and the site.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def EraseCompetition(self, request, context):
+        """Host. The same for a competition, with all its teams and tournaments.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_RefereeServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -430,6 +467,11 @@ def add_RefereeServiceServicer_to_server(servicer, server):
                     servicer.UpdateTeam,
                     request_deserializer=dos__proto_dot_v1_dot_referee__pb2.UpdateTeamRequest.FromString,
                     response_serializer=dos__proto_dot_v1_dot_referee__pb2.UpdateTeamResponse.SerializeToString,
+            ),
+            'RenameTeam': grpc.unary_unary_rpc_method_handler(
+                    servicer.RenameTeam,
+                    request_deserializer=dos__proto_dot_v1_dot_referee__pb2.RenameTeamRequest.FromString,
+                    response_serializer=dos__proto_dot_v1_dot_referee__pb2.RenameTeamResponse.SerializeToString,
             ),
             'ReplaceToken': grpc.unary_unary_rpc_method_handler(
                     servicer.ReplaceToken,
@@ -520,6 +562,16 @@ def add_RefereeServiceServicer_to_server(servicer, server):
                     servicer.DownloadSite,
                     request_deserializer=dos__proto_dot_v1_dot_referee__pb2.DownloadSiteRequest.FromString,
                     response_serializer=dos__proto_dot_v1_dot_referee__pb2.DownloadSiteResponse.SerializeToString,
+            ),
+            'EraseTeam': grpc.unary_unary_rpc_method_handler(
+                    servicer.EraseTeam,
+                    request_deserializer=dos__proto_dot_v1_dot_referee__pb2.EraseTeamRequest.FromString,
+                    response_serializer=dos__proto_dot_v1_dot_referee__pb2.EraseTeamResponse.SerializeToString,
+            ),
+            'EraseCompetition': grpc.unary_unary_rpc_method_handler(
+                    servicer.EraseCompetition,
+                    request_deserializer=dos__proto_dot_v1_dot_referee__pb2.EraseCompetitionRequest.FromString,
+                    response_serializer=dos__proto_dot_v1_dot_referee__pb2.EraseCompetitionResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -793,6 +845,33 @@ class RefereeService(object):
             '/dos_proto.v1.RefereeService/UpdateTeam',
             dos__proto_dot_v1_dot_referee__pb2.UpdateTeamRequest.SerializeToString,
             dos__proto_dot_v1_dot_referee__pb2.UpdateTeamResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def RenameTeam(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/dos_proto.v1.RefereeService/RenameTeam',
+            dos__proto_dot_v1_dot_referee__pb2.RenameTeamRequest.SerializeToString,
+            dos__proto_dot_v1_dot_referee__pb2.RenameTeamResponse.FromString,
             options,
             channel_credentials,
             insecure,
@@ -1279,6 +1358,60 @@ class RefereeService(object):
             '/dos_proto.v1.RefereeService/DownloadSite',
             dos__proto_dot_v1_dot_referee__pb2.DownloadSiteRequest.SerializeToString,
             dos__proto_dot_v1_dot_referee__pb2.DownloadSiteResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def EraseTeam(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/dos_proto.v1.RefereeService/EraseTeam',
+            dos__proto_dot_v1_dot_referee__pb2.EraseTeamRequest.SerializeToString,
+            dos__proto_dot_v1_dot_referee__pb2.EraseTeamResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def EraseCompetition(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/dos_proto.v1.RefereeService/EraseCompetition',
+            dos__proto_dot_v1_dot_referee__pb2.EraseCompetitionRequest.SerializeToString,
+            dos__proto_dot_v1_dot_referee__pb2.EraseCompetitionResponse.FromString,
             options,
             channel_credentials,
             insecure,

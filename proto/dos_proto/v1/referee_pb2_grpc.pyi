@@ -92,6 +92,12 @@ class RefereeServiceStub:
     ]
     """Host. Gives an extension, disqualifies, or undoes either."""
 
+    RenameTeam: grpc.UnaryUnaryMultiCallable[
+        dos_proto.v1.referee_pb2.RenameTeamRequest,
+        dos_proto.v1.referee_pb2.RenameTeamResponse,
+    ]
+    """Host or team. Changes a team's public name, in past tournaments too."""
+
     ReplaceToken: grpc.UnaryUnaryMultiCallable[
         dos_proto.v1.referee_pb2.ReplaceTokenRequest,
         dos_proto.v1.referee_pb2.ReplaceTokenResponse,
@@ -202,6 +208,20 @@ class RefereeServiceStub:
     ]
     """Host or team. Streams the files of the public site."""
 
+    EraseTeam: grpc.UnaryUnaryMultiCallable[
+        dos_proto.v1.referee_pb2.EraseTeamRequest,
+        dos_proto.v1.referee_pb2.EraseTeamResponse,
+    ]
+    """Host. Erases a team's names, members, code and logs for good. Its games stay, without its name.
+    Once this returns, they are gone from the data folder and the site.
+    """
+
+    EraseCompetition: grpc.UnaryUnaryMultiCallable[
+        dos_proto.v1.referee_pb2.EraseCompetitionRequest,
+        dos_proto.v1.referee_pb2.EraseCompetitionResponse,
+    ]
+    """Host. The same for a competition, with all its teams and tournaments."""
+
 class RefereeServiceAsyncStub:
     """Takes bots, plays tournaments, and reports on them."""
 
@@ -264,6 +284,12 @@ class RefereeServiceAsyncStub:
         dos_proto.v1.referee_pb2.UpdateTeamResponse,
     ]
     """Host. Gives an extension, disqualifies, or undoes either."""
+
+    RenameTeam: grpc.aio.UnaryUnaryMultiCallable[
+        dos_proto.v1.referee_pb2.RenameTeamRequest,
+        dos_proto.v1.referee_pb2.RenameTeamResponse,
+    ]
+    """Host or team. Changes a team's public name, in past tournaments too."""
 
     ReplaceToken: grpc.aio.UnaryUnaryMultiCallable[
         dos_proto.v1.referee_pb2.ReplaceTokenRequest,
@@ -375,6 +401,20 @@ class RefereeServiceAsyncStub:
     ]
     """Host or team. Streams the files of the public site."""
 
+    EraseTeam: grpc.aio.UnaryUnaryMultiCallable[
+        dos_proto.v1.referee_pb2.EraseTeamRequest,
+        dos_proto.v1.referee_pb2.EraseTeamResponse,
+    ]
+    """Host. Erases a team's names, members, code and logs for good. Its games stay, without its name.
+    Once this returns, they are gone from the data folder and the site.
+    """
+
+    EraseCompetition: grpc.aio.UnaryUnaryMultiCallable[
+        dos_proto.v1.referee_pb2.EraseCompetitionRequest,
+        dos_proto.v1.referee_pb2.EraseCompetitionResponse,
+    ]
+    """Host. The same for a competition, with all its teams and tournaments."""
+
 class RefereeServiceServicer(metaclass=abc.ABCMeta):
     """Takes bots, plays tournaments, and reports on them."""
 
@@ -457,6 +497,14 @@ class RefereeServiceServicer(metaclass=abc.ABCMeta):
         context: _ServicerContext,
     ) -> typing.Union[dos_proto.v1.referee_pb2.UpdateTeamResponse, collections.abc.Awaitable[dos_proto.v1.referee_pb2.UpdateTeamResponse]]:
         """Host. Gives an extension, disqualifies, or undoes either."""
+
+    @abc.abstractmethod
+    def RenameTeam(
+        self,
+        request: dos_proto.v1.referee_pb2.RenameTeamRequest,
+        context: _ServicerContext,
+    ) -> typing.Union[dos_proto.v1.referee_pb2.RenameTeamResponse, collections.abc.Awaitable[dos_proto.v1.referee_pb2.RenameTeamResponse]]:
+        """Host or team. Changes a team's public name, in past tournaments too."""
 
     @abc.abstractmethod
     def ReplaceToken(
@@ -603,5 +651,23 @@ class RefereeServiceServicer(metaclass=abc.ABCMeta):
         context: _ServicerContext,
     ) -> typing.Union[collections.abc.Iterator[dos_proto.v1.referee_pb2.DownloadSiteResponse], collections.abc.AsyncIterator[dos_proto.v1.referee_pb2.DownloadSiteResponse]]:
         """Host or team. Streams the files of the public site."""
+
+    @abc.abstractmethod
+    def EraseTeam(
+        self,
+        request: dos_proto.v1.referee_pb2.EraseTeamRequest,
+        context: _ServicerContext,
+    ) -> typing.Union[dos_proto.v1.referee_pb2.EraseTeamResponse, collections.abc.Awaitable[dos_proto.v1.referee_pb2.EraseTeamResponse]]:
+        """Host. Erases a team's names, members, code and logs for good. Its games stay, without its name.
+        Once this returns, they are gone from the data folder and the site.
+        """
+
+    @abc.abstractmethod
+    def EraseCompetition(
+        self,
+        request: dos_proto.v1.referee_pb2.EraseCompetitionRequest,
+        context: _ServicerContext,
+    ) -> typing.Union[dos_proto.v1.referee_pb2.EraseCompetitionResponse, collections.abc.Awaitable[dos_proto.v1.referee_pb2.EraseCompetitionResponse]]:
+        """Host. The same for a competition, with all its teams and tournaments."""
 
 def add_RefereeServiceServicer_to_server(servicer: RefereeServiceServicer, server: typing.Union[grpc.Server, grpc.aio.Server]) -> None: ...

@@ -69,6 +69,7 @@ class Tournament(google.protobuf.message.Message):
     GOAL_FIELD_NUMBER: builtins.int
     FEWEST_MEETINGS_FIELD_NUMBER: builtins.int
     MOST_MEETINGS_FIELD_NUMBER: builtins.int
+    EXPIRED_FIELD_NUMBER: builtins.int
     id: builtins.int
     """From 1, over all competitions."""
     competition: builtins.str
@@ -86,6 +87,8 @@ class Tournament(google.protobuf.message.Message):
     differ only if a budget of games leaves out some of the groups of 3 or 4.
     """
     most_meetings: builtins.int
+    expired: builtins.bool
+    """Then its games and logs are gone, and only its standings can be read."""
     @property
     def rules(self) -> dos_proto.v1.game_pb2.Rules: ...
     @property
@@ -124,9 +127,10 @@ class Tournament(google.protobuf.message.Message):
         goal: global___Goal | None = ...,
         fewest_meetings: builtins.int = ...,
         most_meetings: builtins.int = ...,
+        expired: builtins.bool = ...,
     ) -> None: ...
     def HasField(self, field_name: typing.Literal["expected", b"expected", "finished_at", b"finished_at", "goal", b"goal", "rules", b"rules", "started_at", b"started_at"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["bots", b"bots", "competition", b"competition", "deals", b"deals", "expected", b"expected", "fewest_meetings", b"fewest_meetings", "final", b"final", "finished_at", b"finished_at", "games", b"games", "games_played", b"games_played", "goal", b"goal", "id", b"id", "most_meetings", b"most_meetings", "reason", b"reason", "rules", b"rules", "stages", b"stages", "started_at", b"started_at", "state", b"state"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["bots", b"bots", "competition", b"competition", "deals", b"deals", "expected", b"expected", "expired", b"expired", "fewest_meetings", b"fewest_meetings", "final", b"final", "finished_at", b"finished_at", "games", b"games", "games_played", b"games_played", "goal", b"goal", "id", b"id", "most_meetings", b"most_meetings", "reason", b"reason", "rules", b"rules", "stages", b"stages", "started_at", b"started_at", "state", b"state"]) -> None: ...
 
 global___Tournament = Tournament
 

@@ -33,8 +33,7 @@ def environment(shelf: Shelf, packages: Sequence[str], pins: Sequence[str] = ())
 
     `pins` are constraints for pip, with which another machine gets the same versions.
     """
-    recipe = "\n".join([sys.implementation.cache_tag, *sorted(packages), *pins])
-    folder = shelf.root / "environments" / hashlib.sha256(recipe.encode()).hexdigest()[:16]
+    folder = place_of_environment(shelf, packages, pins)
     if not folder.is_dir():
         with shelf.scratch() as scratch:
             made = scratch / "packages"
@@ -48,6 +47,11 @@ def environment(shelf: Shelf, packages: Sequence[str], pins: Sequence[str] = ())
                 Path(parent).chmod(0o755)
             shelf.move_in(made, folder)
     return folder
+
+
+def place_of_environment(shelf: Shelf, packages: Sequence[str], pins: Sequence[str] = ()) -> Path:
+    recipe = "\n".join([sys.implementation.cache_tag, *sorted(packages), *pins])
+    return shelf.root / "environments" / hashlib.sha256(recipe.encode()).hexdigest()[:16]
 
 
 def _pip_install(packages: Sequence[str], pins: Path, folder: Path) -> None:

@@ -22,6 +22,7 @@ from dos_tournaments.server.tls import own_certificate
 from tests.support.bots import python_bot
 from tests.support.server import arena_in, enter, finish, refused
 from tests.support.system import dos, serving, unavailable, until
+from tests.support.traces import traces
 
 SERVICE = rpc.DESCRIPTOR.services_by_name["RefereeService"]
 HOST, OWNERS = {"host"}, {"host", "team"}
@@ -38,6 +39,7 @@ ALLOWED = {
     "Join": {"link"},
     "ListTeams": HOST,
     "UpdateTeam": HOST,
+    "RenameTeam": OWNERS,
     "ReplaceToken": HOST,
     "GetStatus": OWNERS,
     "Submit": OWNERS,
@@ -56,6 +58,8 @@ ALLOWED = {
     "GetLogs": OWNERS,
     "DownloadAudit": INSIDERS,
     "DownloadSite": INSIDERS | {"outsider"},
+    "EraseTeam": HOST,
+    "EraseCompetition": HOST,
 }
 
 
@@ -112,10 +116,8 @@ def test_every_call_as_every_kind_of_caller(arena):
 
 def test_tokens_are_stored_only_as_hashes_and_can_be_replaced(arena):
     host, owls = arena.competition("Owls")
-    stored = b"".join(path.read_bytes() for path in arena.folder.path.glob("arena.sqlite*"))
-    assert host.competition.encode() in stored
-    for client in (host, owls):
-        assert Invitation.parse(client.invitation).token.encode() not in stored
+    tokens = [Invitation.parse(client.invitation).token for client in (host, owls)]
+    assert traces(arena.folder.path, host.competition, *tokens).keys() == {host.competition}
     fresh = arena.client(host.replace_token("owls").invitation)
     assert fresh.status().team.name == "Owls"
     with refused("UNAUTHENTICATED"):

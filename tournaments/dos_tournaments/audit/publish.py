@@ -11,7 +11,7 @@ from sqlmodel import col, select
 from dos_proto.v1.standings_pb2 import Standings
 from dos_referee.protocol.json_form import as_dict
 from dos_tournaments.audit.verify import FORMAT, GAMES, MANIFEST
-from dos_tournaments.errors import NotNow
+from dos_tournaments.errors import Expired, NotNow
 from dos_tournaments.export_file import write_export
 from dos_tournaments.results import Results
 from dos_tournaments.store import games, tournaments
@@ -19,7 +19,9 @@ from dos_tournaments.store.database import Database
 from dos_tournaments.store.models import Sitting, State, Tournament
 
 
-def check_finished(tournament: Tournament) -> None:
+def check_auditable(tournament: Tournament) -> None:
+    if tournament.expired:
+        raise Expired(tournament.id)
     if tournament.state != State.FINISHED:
         raise NotNow(f"Tournament {tournament.id} is {tournament.state}, so its secret is not out.")
 
@@ -31,7 +33,7 @@ def write_audit_files(
     with database.snapshot() as frozen:
         results = Results(frozen)
         tournament = results.find(tournament_id)
-        check_finished(tournament)
+        check_auditable(tournament)
         manifest = _manifest(frozen, tournament, results.standings(tournament.id, earlier=earlier))
         folder.mkdir(parents=True, exist_ok=True)
         write_export(_records(frozen, tournament), folder / GAMES)

@@ -7,6 +7,7 @@ import click
 
 from dos_referee.errors import UserError
 from dos_tournaments.cli import options
+from dos_tournaments.cli.confirming import confirm, yes_option
 from dos_tournaments.cli.login import with_client
 
 if TYPE_CHECKING:
@@ -27,6 +28,9 @@ _settings = options.together(
     options.anchor,
     click.option("--time-budget", metavar="LENGTH", help="In place of --deals, such as 30m."),
     click.option("--interval", metavar="LENGTH", help="Start tournaments this often, such as 6h."),
+    click.option(
+        "--keep-for", metavar="LENGTH", help="Then old logs and games expire.  [default: 3d]"
+    ),
     click.option("--package", "packages", multiple=True, metavar="NAME", help="For the bots."),
     click.option(
         "--limit", "limits", multiple=True, metavar="NAME=N", help="Such as memory_mib=512."
@@ -127,6 +131,22 @@ def export(client: "Client", out: Path, as_json: bool) -> None:
     )
 
 
+@competition.command(epilog="Example: dos competition erase Spring --yes")
+@click.argument("name")
+@yes_option
+@with_client
+@options.as_json
+def erase(client: "Client", name: str, yes: bool, as_json: bool) -> None:
+    """Erase a competition for good, with its teams, their code, its tournaments and its pages."""
+    from dos_tournaments.cli.output import report
+
+    client.competition = name
+    found = client.get_competition()[0].name
+    confirm(f"This erases {found} for good, with all its teams, code and tournaments.", yes)
+    client.erase_competition(name)
+    report({"erased": found}, f"Erased {found}.", as_json)
+
+
 def own_time_zone(client: "Client") -> str:
     """Empty if the host never chose one, since a time that was typed without it is then unclear."""
     return client.get_competition()[0].settings.time_zone
@@ -153,6 +173,7 @@ def _print(found: "Competition", as_json: bool) -> None:
         else "by hand"
     )
     clock = f"{limits.bank_ms} ms + {limits.increment_ms} ms a decision"
+    kept = duration(settings.keep_for.seconds) if settings.keep_for.seconds else "ever"
     lines = {
         "Competition": found.name + (" (open to anyone with its link)" if found.open else ""),
         "Rules": read_rules(settings.rules),
@@ -160,6 +181,7 @@ def _print(found: "Competition", as_json: bool) -> None:
         "Time zone": settings.time_zone or "UTC",
         "Submissions": f"{settings.submissions_per_day} a day",
         "Tournaments": f"{length}, started {every}",
+        "Old games": f"kept for {kept}, as are logs",
         "House bots": ", ".join(settings.house_bots) or "none",
         "Limits": f"{clock}, {limits.memory_mib} MiB",
     }

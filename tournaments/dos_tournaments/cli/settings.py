@@ -28,6 +28,7 @@ _OTHERS = [
     "time_zone",
     "time_budget",
     "interval",
+    "keep_for",
     "limits",
 ]
 _EDITIONS = {"first": game_pb2.EDITION_FIRST, "second": game_pb2.EDITION_SECOND}
@@ -64,8 +65,10 @@ def as_message(given: Mapping[str, Any], time_zone: str = "") -> tuple[Settings,
         setattr(*holder(_NUMBERS[key]), given[key])
     for key in _LISTS.keys() & given.keys():
         getattr(*holder(_LISTS[key])).extend(_words(key, given[key]))
-    for key in {"time_budget", "interval"} & given.keys():
+    for key in {"time_budget", "interval", "keep_for"} & given.keys():
         getattr(*holder(key)).seconds = parse_duration(given[key])
+    if not settings.keep_for.seconds and str(given.get("keep_for")).strip().lower() not in NONE:
+        raise UserError("keep_for must be at least 1s. To keep everything, give none.")
     if "anchor" in given:
         setattr(*holder("anchor"), " ".join(_words("anchor", given["anchor"])))
     if "edition" in given:

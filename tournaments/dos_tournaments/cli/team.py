@@ -8,6 +8,7 @@ import click
 from dos_referee.errors import UserError
 from dos_tournaments.cli import options
 from dos_tournaments.cli.competition import own_time_zone
+from dos_tournaments.cli.confirming import confirm, yes_option
 from dos_tournaments.cli.login import with_client
 
 if TYPE_CHECKING:
@@ -23,20 +24,34 @@ def team() -> None:
 @team.command(epilog="Example: dos team add Owls 'Night Hawks'")
 @click.argument("teams", nargs=-1, required=True, metavar="NAME_OR_CSV...")
 @click.option("--column", default="", metavar="HEADING", help="The roster's column of teams.")
+@click.option(
+    "--public/--private", default=None, help="Publish these names, or a number in place of each."
+)
 @with_client
 @options.as_json
-def add(client: "Client", teams: tuple[str, ...], column: str, as_json: bool) -> None:
+def add(
+    client: "Client", teams: tuple[str, ...], column: str, public: bool | None, as_json: bool
+) -> None:
     """Add teams, by name or from a CSV roster, and print an invitation for each.
 
     An invitation is good for all of a team's members, and is shown only once.
-    """
-    from dos_tournaments.roster import read_roster
 
-    wanted: list[str | Team] = []
+    Names that may be people's are not published: mail addresses, and those from a roster's column
+    that is not headed with Team or Group.
+    """
+    from dos_tournaments.cli.output import note
+    from dos_tournaments.roster import read_roster, team_named
+
+    wanted: list[Team] = []
     for word in teams:
         is_roster = word.lower().endswith((".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods"))
-        wanted += read_roster(Path(word), column) if is_roster else [word]
-    _print_invitations(client.add_teams(wanted), as_json)
+        wanted += (
+            read_roster(Path(word), column, public) if is_roster else [team_named(word, public)]
+        )
+    invited = client.add_teams(wanted)
+    _print_invitations(invited, as_json)
+    if any(each.invitation and each.roster_name for each in invited):
+        note("The site shows only the column Team. A team or you can change it: dos team rename")
 
 
 @team.command("list", epilog="Example: dos team list")
@@ -91,13 +106,41 @@ def disqualify(client: "Client", name: str, undo: bool, as_json: bool) -> None:
     _print_teams(client, [changed], as_json)
 
 
+@team.command(epilog="Example: dos team rename 'Team 4821' Owls")
+@click.argument("old")
+@click.argument("new")
+@with_client
+@options.as_json
+def rename(client: "Client", old: str, new: str, as_json: bool) -> None:
+    """Change a team's public name, in past tournaments too. A team can change its own."""
+    _print_teams(client, [client.rename_team(new, old)], as_json)
+
+
+@team.command(epilog="Example: dos team erase Owls --yes")
+@click.argument("name")
+@yes_option
+@with_client
+@options.as_json
+def erase(client: "Client", name: str, yes: bool, as_json: bool) -> None:
+    """Erase a team's names, members, code and logs for good. Its games stay, without its name."""
+    from dos_tournaments.cli.output import report
+
+    found = client.status(name).team
+    known_as = f"{found.name} ({found.roster_name})" if found.roster_name else found.name
+    confirm(f"This erases the name, members, code and logs of {known_as} for good.", yes)
+    client.erase_team(name)
+    report({"erased": found.name}, f"Erased {known_as}.", as_json)
+
+
 def _print_invitations(invited: "list[Invited]", as_json: bool) -> None:
     from dos_tournaments.cli.output import print_list
 
     def row(each: "Invited") -> list[object]:
-        return [each.team, each.invitation or "(it has one; `dos team token` replaces it)"]
+        invitation = each.invitation or "(it has one; `dos team token` replaces it)"
+        return [each.team, *[each.roster_name] * private, invitation]
 
-    print_list("teams", invited, ["Team", "Invitation"], row, as_json)
+    private = any(each.roster_name for each in invited)
+    print_list("teams", invited, ["Team", *["Added as"] * private, "Invitation"], row, as_json)
 
 
 def _print_teams(client: "Client", teams: "list[Team]", as_json: bool) -> None:
@@ -115,9 +158,11 @@ def _print_teams(client: "Client", teams: "list[Team]", as_json: bool) -> None:
             else "none"
         )
         extension = local_time(each.extension.seconds, time_zone) if each.extension.seconds else ""
-        return [each.name, entry, extension, each.members]
+        return [each.name, *[each.roster_name] * private, entry, extension, each.members]
 
-    print_list("teams", teams, ["Team", "Entry", "Extension", "Members"], row, as_json)
+    private = any(each.roster_name for each in teams)
+    header = ["Team", *["Added as"] * private, "Entry", "Extension", "Members"]
+    print_list("teams", teams, header, row, as_json)
 
 
 COMMANDS = [team]

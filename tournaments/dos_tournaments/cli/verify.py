@@ -1,6 +1,8 @@
 """dos verify."""
 
+import json
 import sys
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -42,6 +44,8 @@ def verify(
         manifest = published or _fetch(Path(scratch), **source)
         if manifest.is_dir():
             manifest = next(manifest.glob(f"audit/{MANIFEST}"), manifest / MANIFEST)
+        if not manifest.exists():
+            _check_not_expired(manifest.with_name("standings.json"))
         audit = Audit(manifest)
         with output.progress_bar(audit.games) as advance:
             found = audit.problems(games or manifest.with_name(GAMES), promised, advance)
@@ -62,6 +66,16 @@ def verify(
     }
     output.report(result, "\n".join(lines), as_json)
     sys.exit(1 if problems else 0)
+
+
+def _check_not_expired(standings: Path) -> None:
+    """The site's folder of an expired tournament has its standings, and no audit files."""
+    from dos_tournaments.errors import Expired
+
+    with suppress(OSError, ValueError, LookupError, TypeError):
+        about = json.loads(standings.read_bytes())["tournament"]
+        if about["expired"]:
+            raise Expired(int(about["id"]))
 
 
 def _fetch(folder: Path, tournament: int | None, **source: Any) -> Path:

@@ -23,7 +23,7 @@ class Role(Enum):
 _HOST_OR_TEAM = (
     *("GetStatus", "Submit", "FollowSubmission", "ListSubmissions", "ChooseVersion", "PlayRemote"),
     *("FollowTournament", "ListTournaments", "GetStandings", "ListGames", "ExportGames"),
-    *("GetLogs", "DownloadAudit", "DownloadSite"),
+    *("GetLogs", "DownloadAudit", "DownloadSite", "RenameTeam"),
 )
 # A call that is not listed is for the host alone.
 _ROLES = {name: {Role.HOST, Role.TEAM} for name in _HOST_OR_TEAM} | {
@@ -57,7 +57,7 @@ class Caller:
     def team(self, session: Session, competition: Competition, name: str) -> Team:
         if not self.is_host:
             own = session.get_one(Team, self.team_id)
-            if name and folded(name) != own.folded_name:
+            if name and folded(name) not in (own.folded_name, own.folded_roster_name):
                 raise NotAllowed(f"Your invitation is for {own.name} alone.")
             return own
         if not name:

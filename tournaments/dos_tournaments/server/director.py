@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from functools import partial
 
 import trio
+from sqlalchemy.exc import NoResultFound
 from sqlmodel import col, select
 
 from dos_proto.v1.competition_pb2 import Settings, Software
@@ -21,6 +22,7 @@ from dos_tournaments.folder import DataFolder
 from dos_tournaments.play import play_tournament
 from dos_tournaments.results import Results
 from dos_tournaments.server import planning
+from dos_tournaments.server.caretaker import Caretaker
 from dos_tournaments.server.software import language_versions, software_in
 from dos_tournaments.server.trials import try_submission
 from dos_tournaments.site.writer import SiteWriter
@@ -60,6 +62,7 @@ class Director:
         self.token = trio.lowlevel.current_trio_token()
         self.site = folder.path / "site"
         self.site_writer = SiteWriter(folder.database, self.site)
+        self.caretaker = Caretaker(folder, self.site_writer.write)
         self.trials: dict[int, Job] = {}
         self.tournaments: dict[int, Job] = {}
         self._trial_workers = trial_workers
@@ -101,6 +104,7 @@ class Director:
         return software_in(folder, self._languages)
 
     async def run(self, tasks: trio.Nursery) -> None:
+        tasks.start_soon(self.caretaker.run)
         while True:
             self._changed = trio.Event()
             with _logged("Looking for work"), self._through_outages():
@@ -219,5 +223,7 @@ def _logged(what: str) -> Iterator[None]:
         yield
     except (HostFault, OSError, UserError) as fault:
         log.error("%s: %s", what, fault)
+    except NoResultFound:
+        log.info("%s: stopped, since what it was about has been erased.", what)
     except Exception:
         log.exception("%s failed.", what)

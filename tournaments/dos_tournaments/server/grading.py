@@ -19,7 +19,10 @@ from dos_tournaments.store.competitions import settings_of
 from dos_tournaments.store.models import Competition, State, Submission, Team, Tournament
 from dos_tournaments.times import local_time
 
-_COLUMNS = ["team", "members", "status", "folder", "version", "uploaded_at", "hash", "tournament"]
+_COLUMNS = [
+    *("team", "public_name", "members", "status"),
+    *("folder", "version", "uploaded_at", "hash", "tournament"),
+]
 _FROM_STANDINGS = ["rank", "elo", "low", "high", "games", "wins", "forfeits"]
 _RESERVED_ON_WINDOWS = re.compile(r"con|prn|aux|nul|com\d|lpt\d", re.IGNORECASE)
 
@@ -43,7 +46,8 @@ def export_files(folder: DataFolder, competition: Competition) -> Iterator[tuple
     taken: set[str] = set()
     for team in everyone:
         status, source = sources[team.id]
-        row: dict[str, object] = {"team": team.name, "members": team.members, "status": status}
+        row: dict[str, object] = {"team": team.roster_name or team.name, "public_name": team.name}
+        row |= {"members": team.members, "status": status}
         if source:
             name = _folder_name(team, taken)
             uploaded_at = local_time(source.uploaded_at, time_zone)
@@ -95,7 +99,7 @@ def _results(
 
 
 def _folder_name(team: Team, taken: set[str]) -> str:
-    name = re.sub(r"\W+", "-", team.name).strip("-") or "team"
+    name = re.sub(r"\W+", "-", team.roster_name or team.name).strip("-") or "team"
     while folded(name) in taken or _RESERVED_ON_WINDOWS.fullmatch(name):
         name += f"-{team.id}"
     taken.add(folded(name))

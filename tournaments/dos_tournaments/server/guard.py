@@ -10,6 +10,7 @@ from typing import Any
 
 import grpc
 import trio
+from sqlalchemy.exc import NoResultFound
 
 from dos_referee.errors import UserError
 from dos_sdk.connection import DATABASE_DOWN
@@ -115,6 +116,8 @@ class Guard(grpc.ServerInterceptor):
             context.abort(code, str(error)[:1500])  # It travels in a header.
         except errors.DatabaseDown:  # The director logs the cause, which is not for strangers.
             context.abort(grpc.StatusCode.UNAVAILABLE, DATABASE_DOWN)
+        except NoResultFound:
+            context.abort(grpc.StatusCode.NOT_FOUND, "The host has just erased it.")
         except grpc.RpcError:
             return  # The caller has gone.
         except Exception:

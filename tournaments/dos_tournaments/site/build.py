@@ -31,6 +31,7 @@ _MARK = ".dos-site"
 _REPLAYS = ".dos-replays"
 _AUDITED = ".dos-audit"
 _RATED = ".dos-standings"
+_PARTS = ".*.html.part"  # Left by a build that was killed.
 
 
 def check_site_folder(folder: Path) -> None:
@@ -61,12 +62,12 @@ def build_site(
             allowance = Allowance(asked, _is_superseded(each, every))
             _write_tournament(frozen, each, every, allowance, folder / each.folder)
         written = {_write_page(folder, page) for page in front_pages(frozen, every)}
-        for stale in set(folder.glob("competition-[0-9]*.html")) - written:
+        for stale in {*folder.glob("competition-[0-9]*.html"), *folder.glob(_PARTS)} - written:
             stale.unlink()
         kept = {each.folder for each in every}
         for mark in list(folder.glob(f"tournament-*/{_RATED}")):
             if mark.parent.name not in kept:
-                shutil.rmtree(mark.parent)
+                _remove_tournament(mark)
     return folder / "index.html"
 
 
@@ -119,31 +120,37 @@ def _write_tournament(
     allowance: Allowance,
     home: Path,
 ) -> None:
-    history = histories(published, every)
+    history = {} if published.tournament.expired else histories(published, every)
     stamp = _stamp(_design(), published.table, published.versions, history, allowance)
     if _read(home / _MARK) == stamp and (home / "index.html").exists():
         return
     _write(home / _MARK, b"")  # If this is interrupted, the old stamp is true no longer.
     pages = tournament_pages(database, published, history, allowance)
     written = {_write_page(home, page) for page in pages}
-    for stale in set(home.glob("*.html")) - written:
+    for stale in {*home.glob("*.html"), *home.glob(_PARTS)} - written:
         stale.unlink()
     _write(home / _MARK, stamp)
 
 
 def _write_audit(database: Database, published: Published, home: Path) -> None:
     """It has a stamp of its own, since it is large and no template changes it."""
-    stamp = _stamp(published.table)
+    stamp = _stamp(published.table, published.versions)  # These name the disqualified too.
     files = [home / "audit" / name for name in (GAMES, MANIFEST)]
     if _read(home / _AUDITED) == stamp and all(file.exists() for file in files):
         return
     (home / _AUDITED).unlink(missing_ok=True)
-    if published.tournament.state == State.FINISHED:
+    if published.tournament.state == State.FINISHED and not published.tournament.expired:
         write_audit_files(database, published.tournament.id, home / "audit", published.table)
         _write(home / _AUDITED, stamp)
-    else:
-        for file in files:
-            file.unlink(missing_ok=True)
+    elif (home / "audit").exists():
+        shutil.rmtree(home / "audit")
+
+
+def _remove_tournament(mark: Path) -> None:
+    """The mark goes last, so that the next build finishes what this one is stopped in."""
+    for path in set(mark.parent.iterdir()) - {mark}:
+        shutil.rmtree(path) if path.is_dir() else path.unlink()
+    shutil.rmtree(mark.parent)
 
 
 @cache

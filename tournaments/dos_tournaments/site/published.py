@@ -24,9 +24,13 @@ class Published:
     def of(database: Database, tournament: Tournament, earlier: Standings | None) -> "Published":
         with database.read() as session:
             found = summaries.versions(session, tournament)
+        table = Results(database).standings(tournament.id, earlier=earlier)
+        if tournament.expired:  # They grow with the square of the bots. A copy frees their memory.
+            table.ClearField("head_to_head")
+            table = Standings.FromString(table.SerializeToString())
         return Published(
             tournament,
-            Results(database).standings(tournament.id, earlier=earlier),
+            table,
             {name: entry for name, (entry, _) in found.items()},
             {name: version for name, (_, version) in found.items()},
         )

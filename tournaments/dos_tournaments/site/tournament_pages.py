@@ -25,33 +25,46 @@ def tournament_pages(
     allowance: Allowance,
 ) -> Iterator[Page]:
     tournament, table = published.tournament, published.table
+    about = table.tournament
+    yield from downloads(table)
+    yield render("rules.html", "rules.html", about=about, limits=Limits(**tournament.limits))
+    if tournament.expired:
+        yield _standings_page(published, few=False, surprises=[])
+        return
+
     with database.read() as session:
         outcomes = games.outcomes(session, tournament)
         conduct = summaries.conduct(session, tournament)
     chosen = games_to_show(database, tournament, table, outcomes, allowance)
     shown = [each for each in chosen if each.has_replay]
     cross = cross_table(table, outcomes, published.entries)
-    about, few = table.tournament, len(cross) <= _FEW_BOTS
+    few = len(cross) <= _FEW_BOTS
 
     yield from replay_pages(shown, table)
     yield from pairing_pages(cross, chosen, about=about, closed=is_closed(tournament))
     yield from bot_pages(published, cross, conduct, history, shown, about=about)
-    yield from downloads(table)
     yield render("cross-table.html", "cross-table.html", about=about, cross=cross, few=few)
-    yield render("rules.html", "rules.html", about=about, limits=Limits(**tournament.limits))
     surprising = surprises(cross)
-    yield render(
-        "index.html",
-        "tournament.html",
-        about=about,
-        provisional=table.provisional,
-        headline=findings.headline(table),
-        warnings=list(findings.warnings(table)),
-        notes=list(findings.notes(table)),
-        ladders=ladders(table, published.entries),
+    yield _standings_page(
+        published,
         surprises=surprising[:_SURPRISES],
         other_surprises=len(surprising[_SURPRISES:]),
         cross=cross,
         few=few,
         replays=len(shown),
+    )
+
+
+def _standings_page(published: Published, **values: object) -> Page:
+    table = published.table
+    return render(
+        "index.html",
+        "tournament.html",
+        about=table.tournament,
+        provisional=table.provisional,
+        headline=findings.headline(table),
+        warnings=list(findings.warnings(table)),
+        notes=list(findings.notes(table)),
+        ladders=ladders(table, published.entries),
+        **values,
     )

@@ -11,11 +11,12 @@ from dos_referee.records.record import Forfeit, GameRecord
 from dos_referee.rules.deal import Deal
 from dos_referee.rules.settings import Rules
 from dos_tournaments.ratings.outcomes import NO_WINNER, Outcomes
+from dos_tournaments.store import remains
 from dos_tournaments.store.columns import for_each_seat, integer_columns
 from dos_tournaments.store.database import Database
-from dos_tournaments.store.models import Game, Sitting, Tournament
+from dos_tournaments.store.models import Game, Remains, Sitting, Tournament
 from dos_tournaments.store.stages import stages_of
-from dos_tournaments.store.tournaments import disqualified_entries, entries_of
+from dos_tournaments.store.tournaments import check_not_expired, disqualified_entries, entries_of
 
 _PAGE = 500
 
@@ -30,15 +31,22 @@ class StoredGame(NamedTuple):
 
 
 def outcomes(session: Session, tournament: Tournament) -> Outcomes:
+    """Of the games that count."""
+    return all_outcomes(session, tournament).without(disqualified_entries(session, tournament.id))
+
+
+def all_outcomes(session: Session, tournament: Tournament) -> Outcomes:
+    names = [entry.name for entry in entries_of(session, tournament.id)]
+    if tournament.expired:
+        return remains.unpack(session.get_one(Remains, tournament.id).outcomes, names)
     columns = (Game.sitting, Game.deal, func.coalesce(Game.winner, NO_WINNER), Game.forfeited)
     number, sitting, deal, winner, forfeited = integer_columns(
         session, Game, tournament.id, *columns
     )
     seated = for_each_seat(Sitting.seats, tournament.rules["seats"])
     seats = integer_columns(session, Sitting, tournament.id, *seated)[1:].T
-    names = [entry.name for entry in entries_of(session, tournament.id)]
-    every = Outcomes(names, number, seats[sitting - 1], winner, deal, forfeited)
-    return every.without(disqualified_entries(session, tournament.id))
+    check_not_expired(session, tournament.id)
+    return Outcomes(names, number, seats[sitting - 1], winner, deal, forfeited)
 
 
 def stored_games(
@@ -89,6 +97,7 @@ def _games_where(
     while True:
         with database.read() as session:
             rows = session.connection().execute(query.where(col(Game.number) > after)).all()
+            check_not_expired(session, tournament.id)
         for number, deal, winner, scores, lost, moves, stage, seats in rows:
             if dropped.isdisjoint(seats):
                 forfeits = tuple([Forfeit(**forfeit) for forfeit in lost])

@@ -64,12 +64,19 @@ class Competition(SQLModel, table=True):
 
 
 class Team(SQLModel, table=True):
-    __table_args__ = (UniqueConstraint("competition_id", "folded_name"), _FRESH_IDS)
+    __table_args__ = (
+        UniqueConstraint("competition_id", "folded_name"),
+        UniqueConstraint("competition_id", "folded_roster_name"),
+        _FRESH_IDS,
+    )
 
     id: int = Field(default=None, primary_key=True)
     competition_id: int = Field(foreign_key="competition.id", ondelete="CASCADE")
     name: str
     folded_name: str
+    # What it was added as, if it is published under another name.
+    roster_name: str = ""
+    folded_roster_name: str | None = None
     members: str = ""
     token_hash: str | None = Field(default=None, unique=True)
     house: bool = False  # It stands for a house bot that the settings name.
@@ -119,6 +126,7 @@ class Tournament(SQLModel, table=True):
     reason: str = ""
     started_at: float = Field(default_factory=time, sa_type=Double)
     finished_at: float | None = Field(default=None, sa_type=Double)
+    expired: bool = False  # Then `Remains` stands in for its sittings, reports and games.
 
 
 def _part_of_a_tournament() -> Any:
@@ -129,8 +137,9 @@ class Entry(SQLModel, table=True):
     tournament_id: int = _part_of_a_tournament()
     number: int = Field(primary_key=True)  # From 0.
     name: str
-    bundle: str
+    bundle: str  # Empty once its team has been erased.
     submission_id: int | None = Field(foreign_key="submission.id", ondelete="SET NULL", index=True)
+    disqualified: bool = False  # Only of an erased team, whose own row can no longer say so.
 
 
 class Stage(SQLModel, table=True):
@@ -176,3 +185,21 @@ class Game(SQLModel, table=True):
     scores: list[int] = Field(sa_type=JSON)
     forfeits: list[dict[str, Any]] = Field(sa_type=JSON)
     moves: bytes
+
+
+class Remains(SQLModel, table=True):
+    """Enough of an expired tournament to rate it again, with any anchor and without any team."""
+
+    tournament_id: int = _part_of_a_tournament()
+    games: int
+    games_played: int
+    outcomes: bytes
+
+
+class Erasure(SQLModel, table=True):
+    """Its rows have been deleted, but the disk is still to be cleared of them."""
+
+    __table_args__ = _FRESH_IDS
+
+    id: int = Field(default=None, primary_key=True)
+    bundles: list[str] = Field(sa_type=JSON)

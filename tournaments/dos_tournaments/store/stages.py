@@ -5,11 +5,12 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import combinations, islice
 
-from sqlalchemy import delete, insert
+from sqlalchemy import delete, insert, or_, update
 from sqlmodel import Session, col, func, select
 
 from dos_referee.rules.deal import secret_from_seed
 from dos_tournaments.schedule import Shape, schedule
+from dos_tournaments.store.columns import for_each_seat
 from dos_tournaments.store.models import Entry, Game, SeatReport, Sitting, Stage, Tournament
 
 _PAGE = 500
@@ -57,7 +58,18 @@ def add_stage(session: Session, tournament: Tournament, deals: int) -> None:
             rows.append(place | vars(block) | {"first_game": games + 1, "played": False})
             games += block.deals
         session.execute(insert(Sitting), rows)
+    skip_erased_entries(session, tournament)
     _count_meetings(session, tournament)
+
+
+def skip_erased_entries(session: Session, tournament: Tournament) -> None:
+    """Their sittings stay in the schedule, which an audit checks, but get no games."""
+    query = select(Entry.number).where(Entry.tournament_id == tournament.id, Entry.bundle == "")
+    if erased := session.exec(query).all():
+        seats = for_each_seat(Sitting.seats, tournament.rules["seats"])
+        theirs = or_(*(seat.in_(erased) for seat in seats))
+        ours = col(Sitting.tournament_id) == tournament.id
+        session.execute(update(Sitting).where(ours, theirs).values(played=True))
 
 
 def _count_meetings(session: Session, tournament: Tournament) -> None:

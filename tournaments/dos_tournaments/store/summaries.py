@@ -85,6 +85,6 @@ def versions(session: Session, tournament: Tournament) -> dict[str, tuple[int, s
     """For each name, its entry's number, and its version or else the start of its hash."""
     query = select(Entry, Submission.version).outerjoin(Submission).order_by(col(Entry.number))
     return {
-        entry.name: (entry.number, str(version or entry.bundle[:7]))
+        entry.name: (entry.number, str(version or entry.bundle[:7] or "unknown"))
         for entry, version in session.exec(query.where(Entry.tournament_id == tournament.id))
     }

@@ -1,24 +1,32 @@
 """A competition's teams."""
 
+import secrets
 from collections.abc import Sequence
 
-from sqlmodel import Session, col, func, select
+from sqlmodel import Session, col, func, or_, select
 
+from dos_referee.errors import UserError
 from dos_referee.text import checked_name, folded
-from dos_tournaments.errors import OverLimit
+from dos_tournaments.errors import AlreadyExists, OverLimit
 from dos_tournaments.store.competitions import settings_of
-from dos_tournaments.store.models import Competition, Team
+from dos_tournaments.store.models import Competition, Entry, Submission, Team
 
 MAX_TEAMS = 1000
+ERASED_PREFIX = "(erased"
 
 
 def named(session: Session, competition: Competition, name: str) -> Team | None:
-    query = select(Team).where(Team.competition_id == competition.id)
-    return session.exec(query.where(Team.folded_name == folded(name).replace("\0", ""))).first()
+    """By its public name or its roster's. No two teams share any of these."""
+    key = folded(name).replace("\0", "")
+    either = or_(Team.folded_name == key, Team.folded_roster_name == key)
+    return session.exec(select(Team).where(Team.competition_id == competition.id, either)).first()
 
 
-def find_or_add(session: Session, competition: Competition, name: str) -> Team:
-    name = checked_name(name, "A team's name")
+def find_or_add(
+    session: Session, competition: Competition, name: str, private: bool = False
+) -> Team:
+    """A new team with a `private` name is published under a number."""
+    name = _checked(name)
     if team := named(session, competition, name):
         return team
     count = select(func.count()).where(Team.competition_id == competition.id)
@@ -27,7 +35,52 @@ def find_or_add(session: Session, competition: Competition, name: str) -> Team:
     team = Team(competition_id=competition.id, name=name, folded_name=folded(name))
     session.add(team)
     session.flush()
+    while private and not team.roster_name:
+        number = f"Team {1000 + secrets.randbelow(9000)}"  # Counting would give away the roster.
+        if not named(session, competition, number):
+            _publish_as(team, number)
     return team
+
+
+def check_free(session: Session, competition: Competition, name: str, own: Team | None) -> None:
+    """The message must not say which team it is, since `name` may be from the roster."""
+    if named(session, competition, name) not in (None, own):
+        raise AlreadyExists(
+            f"The name {name} is taken. Choose another, or ask that team for its invitation."
+        )
+
+
+def rename(session: Session, competition: Competition, team: Team, name: str) -> None:
+    name = _checked(name)
+    check_free(session, competition, name, team)
+    for entry in entries_of(session, team):
+        entry.name = name
+    move_anchor(competition, team.name, name)
+    _publish_as(team, name)
+
+
+def _publish_as(team: Team, name: str) -> None:
+    """Its first name stays, so that the same roster finds it again."""
+    if not team.roster_name:
+        team.roster_name, team.folded_roster_name = team.name, team.folded_name
+    team.name, team.folded_name = name, folded(name)
+
+
+def _checked(name: str) -> str:
+    name = checked_name(name, "A team's name")
+    if folded(name).startswith(ERASED_PREFIX):
+        raise UserError(f"Names that start with {ERASED_PREFIX} are for teams that were erased.")
+    return name
+
+
+def move_anchor(competition: Competition, old: str, new: str) -> None:
+    if folded(settings_of(competition).anchor) == folded(old):
+        competition.settings = competition.settings | {"anchor": new}
+
+
+def entries_of(session: Session, team: Team) -> Sequence[Entry]:
+    """One for each tournament that it was in."""
+    return session.exec(select(Entry).join(Submission).where(Submission.team_id == team.id)).all()
 
 
 def all_in(session: Session, competition: Competition) -> Sequence[Team]:

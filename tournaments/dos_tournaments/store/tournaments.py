@@ -16,6 +16,7 @@ from dos_referee.limits import KIB, Limits
 from dos_referee.rules.deal import RULES_VERSION, Deal
 from dos_referee.rules.settings import Rules
 from dos_tournaments.entrants import Entrant
+from dos_tournaments.errors import Expired
 from dos_tournaments.schedule import Shape
 from dos_tournaments.store.database import Database
 from dos_tournaments.store.models import (
@@ -102,10 +103,15 @@ def entries_of(session: Session, tournament_id: int) -> Sequence[Entry]:
 
 
 def disqualified_entries(session: Session, tournament_id: int) -> frozenset[int]:
-    query = select(Entry.number).join(Submission).join(Team)
-    return frozenset(
-        session.exec(query.where(Entry.tournament_id == tournament_id, Team.disqualified))
-    )
+    query = select(Entry.number).outerjoin(Submission).outerjoin(Team)
+    either = col(Entry.disqualified) | col(Team.disqualified)
+    return frozenset(session.exec(query.where(Entry.tournament_id == tournament_id, either)))
+
+
+def check_not_expired(session: Session, tournament_id: int) -> None:
+    """It is marked before its rows go, so a check after reading them shows that none had."""
+    if session.exec(select(Tournament.expired).where(Tournament.id == tournament_id)).one():
+        raise Expired(tournament_id)
 
 
 def latest(session: Session, competition_id: int, *conditions: Any) -> Tournament | None:

@@ -2,6 +2,7 @@
 
 from dos_proto.v1.referee_pb2_grpc import RefereeServiceServicer
 from dos_tournaments.server.calls.competitions import CompetitionCalls
+from dos_tournaments.server.calls.erasing import ErasingCalls
 from dos_tournaments.server.calls.remote import RemoteCalls
 from dos_tournaments.server.calls.results import ResultCalls
 from dos_tournaments.server.calls.submissions import SubmissionCalls
@@ -16,6 +17,7 @@ class Referee(
     RemoteCalls,
     TournamentCalls,
     ResultCalls,
+    ErasingCalls,
     RefereeServiceServicer,
 ):
     pass

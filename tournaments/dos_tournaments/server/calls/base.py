@@ -35,6 +35,7 @@ class Calls:
         self.shelf = director.folder.shelf
         # Refused and failed ones too, which cost no quota but do cost the server.
         self.uploads = HourlyLimit(30, "uploads")
+        self.renames = HourlyLimit(3, "new names")  # Each has every past page written again.
         self.joins = HourlyLimit(60, "new teams from one address")
 
     def results(self, competition: str) -> Results:

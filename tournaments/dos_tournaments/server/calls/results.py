@@ -11,7 +11,7 @@ import trio
 from dos_proto.v1 import referee_pb2 as rpc
 from dos_referee.limits import MIB
 from dos_referee.text import MAX_NAME
-from dos_tournaments.audit.publish import check_finished
+from dos_tournaments.audit.publish import check_auditable
 from dos_tournaments.errors import NotNow
 from dos_tournaments.results import Results
 from dos_tournaments.server.calls.base import Calls, Context, file_chunks, page_of
@@ -57,11 +57,13 @@ class ResultCalls(Calls):
     def DownloadAudit(
         self, request: rpc.DownloadAuditRequest, context: Context
     ) -> Iterator[rpc.DownloadAuditResponse]:
-        tournament = self.results(request.competition).find(request.tournament)
-        check_finished(tournament)
+        results = self.results(request.competition)
+        tournament = results.find(request.tournament)
+        check_auditable(tournament)
         folder = self._fresh_site() / tournament_folder(tournament.id) / "audit"
         for path, chunk in file_chunks(_files_in(folder)):
             yield rpc.DownloadAuditResponse(path=path, chunk=chunk)
+        check_auditable(results.find(tournament.id))  # Its files may have gone meanwhile.
 
     def DownloadSite(
         self, request: rpc.DownloadSiteRequest, context: Context

@@ -9,7 +9,7 @@ from dos_proto.v1 import referee_pb2 as rpc
 from dos_referee.errors import UserError
 from dos_referee.text import folded, harmless
 from dos_sdk.sources import HOUSE_PREFIX
-from dos_tournaments.errors import AlreadyExists, NotNow
+from dos_tournaments.errors import NotNow
 from dos_tournaments.results import Results
 from dos_tournaments.server.calls.base import Calls, Context, read_page
 from dos_tournaments.server.calls.competitions import competition_message
@@ -18,7 +18,7 @@ from dos_tournaments.server.throttle import address_of
 from dos_tournaments.server.tokens import new_token, token_hash
 from dos_tournaments.settings import check_time
 from dos_tournaments.store import competitions, submissions, teams, tournaments
-from dos_tournaments.store.models import Competition, Entry, State, Team, Tournament
+from dos_tournaments.store.models import Entry, State, Team, Tournament
 
 _MAX_MEMBERS_TEXT = 2000
 
@@ -29,9 +29,10 @@ class TeamCalls(Calls):
         with self.database.write() as session:
             competition = competitions.find(session, request.competition)
             for wanted in request.teams:
-                team = _add(session, competition, wanted.name)
+                name = _not_of_the_house(wanted.name or wanted.roster_name)
+                team = teams.find_or_add(session, competition, name, private=not wanted.name)
                 team.members = _members(wanted.members) or team.members
-                known = competition_pb2.Invited(team=team.name)
+                known = competition_pb2.Invited(team=team.name, roster_name=team.roster_name)
                 response.teams.append(known if team.token_hash else self._invited(team))
         return response
 
@@ -41,11 +42,9 @@ class TeamCalls(Calls):
             competition = caller.get().competition(session, "")
             if 0 < competitions.settings_of(competition).deadline.seconds < time.time():
                 raise NotNow(f"The deadline of {competition.name} has passed.")
-            if taken := teams.named(session, competition, request.team):
-                raise AlreadyExists(
-                    f"There is a team {taken.name}. Ask for its invitation, or take another name."
-                )
-            return rpc.JoinResponse(team=self._invited(_add(session, competition, request.team)))
+            teams.check_free(session, competition, request.team, None)
+            team = teams.find_or_add(session, competition, _not_of_the_house(request.team))
+            return rpc.JoinResponse(team=self._invited(team))
 
     def ListTeams(self, request: rpc.ListTeamsRequest, context: Context) -> rpc.ListTeamsResponse:
         with self.database.read() as session:
@@ -72,6 +71,23 @@ class TeamCalls(Calls):
             team = caller.get().team(session, competition, wanted.name)
             team.sqlmodel_update({path: values[path] for path in paths})
             response = rpc.UpdateTeamResponse(team=_team_message(session, team))
+        self.director.wake(site=True)
+        return response
+
+    def RenameTeam(
+        self, request: rpc.RenameTeamRequest, context: Context
+    ) -> rpc.RenameTeamResponse:
+        who = caller.get()
+        with self.database.write() as session:
+            competition = who.competition(session, request.competition)
+            team = who.team(session, competition, request.team)
+            _not_of_the_house(team.name)
+            if not who.is_host:
+                if team.disqualified:
+                    raise NotNow(f"{team.name} has been disqualified.")
+                self.renames.count(who)
+            teams.rename(session, competition, team, _not_of_the_house(request.name))
+            response = rpc.RenameTeamResponse(team=_team_message(session, team))
         self.director.wake(site=True)
         return response
 
@@ -109,13 +125,15 @@ class TeamCalls(Calls):
     def _invited(self, team: Team) -> competition_pb2.Invited:
         token = new_token()
         team.token_hash = token_hash(token)
-        return competition_pb2.Invited(team=team.name, invitation=self.invite(token))
+        return competition_pb2.Invited(
+            team=team.name, roster_name=team.roster_name, invitation=self.invite(token)
+        )
 
 
-def _add(session: Session, competition: Competition, name: str) -> Team:
+def _not_of_the_house(name: str) -> str:
     if folded(name).startswith(HOUSE_PREFIX):
         raise UserError(f"Names that start with {HOUSE_PREFIX} are for the house bots.")
-    return teams.find_or_add(session, competition, name)
+    return name
 
 
 def _members(text: str) -> str:
@@ -128,6 +146,7 @@ def _team_message(session: Session, team: Team) -> competition_pb2.Team:
     entry = submissions.entry_of(session, team.id)
     message = competition_pb2.Team(
         name=team.name,
+        roster_name=team.roster_name,
         members=team.members,
         disqualified=team.disqualified,
         entry=entry.version if entry else 0,

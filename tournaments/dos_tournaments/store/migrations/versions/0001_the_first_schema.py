@@ -22,6 +22,13 @@ def upgrade() -> None:
         sqlite_autoincrement=True,
     )
     op.create_table(
+        "erasure",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("bundles", sa.JSON(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_erasure")),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
         "folder",
         sa.Column("key", sa.String(), nullable=False),
         sa.PrimaryKeyConstraint("key", name=op.f("pk_folder")),
@@ -38,6 +45,8 @@ def upgrade() -> None:
         sa.Column("competition_id", sa.Integer(), nullable=False),
         sa.Column("name", sa.String(), nullable=False),
         sa.Column("folded_name", sa.String(), nullable=False),
+        sa.Column("roster_name", sa.String(), nullable=False),
+        sa.Column("folded_roster_name", sa.String(), nullable=True),
         sa.Column("members", sa.String(), nullable=False),
         sa.Column("token_hash", sa.String(), nullable=True),
         sa.Column("house", sa.Boolean(), nullable=False),
@@ -52,6 +61,11 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("pk_team")),
         sa.UniqueConstraint(
             "competition_id", "folded_name", name=op.f("uq_team_competition_id_folded_name")
+        ),
+        sa.UniqueConstraint(
+            "competition_id",
+            "folded_roster_name",
+            name=op.f("uq_team_competition_id_folded_roster_name"),
         ),
         sa.UniqueConstraint("token_hash", name=op.f("uq_team_token_hash")),
         sqlite_autoincrement=True,
@@ -78,6 +92,7 @@ def upgrade() -> None:
         sa.Column("reason", sa.String(), nullable=False),
         sa.Column("started_at", sa.Double(), nullable=False),
         sa.Column("finished_at", sa.Double(), nullable=True),
+        sa.Column("expired", sa.Boolean(), nullable=False),
         sa.ForeignKeyConstraint(
             ["competition_id"],
             ["competition.id"],
@@ -111,6 +126,20 @@ def upgrade() -> None:
             ondelete="CASCADE",
         ),
         sa.PrimaryKeyConstraint("tournament_id", "number", name=op.f("pk_game")),
+    )
+    op.create_table(
+        "remains",
+        sa.Column("tournament_id", sa.Integer(), nullable=False),
+        sa.Column("games", sa.Integer(), nullable=False),
+        sa.Column("games_played", sa.Integer(), nullable=False),
+        sa.Column("outcomes", sa.LargeBinary(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["tournament_id"],
+            ["tournament.id"],
+            name=op.f("fk_remains_tournament_id"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("tournament_id", name=op.f("pk_remains")),
     )
     op.create_table(
         "seatreport",
@@ -193,6 +222,7 @@ def upgrade() -> None:
         sa.Column("name", sa.String(), nullable=False),
         sa.Column("bundle", sa.String(), nullable=False),
         sa.Column("submission_id", sa.Integer(), nullable=True),
+        sa.Column("disqualified", sa.Boolean(), nullable=False),
         sa.ForeignKeyConstraint(
             ["submission_id"],
             ["submission.id"],

@@ -1,0 +1,207 @@
+import csv
+from pathlib import Path
+
+import pytest
+from sqlmodel import SQLModel, select
+
+from dos_proto.v1.competition_pb2 import SUBMISSION_STATE_BUILDING, Settings, Team
+from dos_referee.errors import HostFault
+from dos_tournaments.audit.verify import GAMES, MANIFEST, Audit
+from dos_tournaments.server import caretaker
+from dos_tournaments.store import scrubbing
+from dos_tournaments.store.models import Erasure
+from tests.support.bots import folder_of, python_bot
+from tests.support.server import arena_in, enter, finish, refused, tried
+from tests.support.system import dos, dos_json, until
+from tests.support.traces import traces
+
+PRINTS = 'print("zz" + "printed")'  # So that the log has a word which the code has not.
+
+
+def check_audit(host, tournament):
+    host.download_audit(folder := Path(f"audit-{tournament}"), tournament)
+    assert not list(Audit(folder / MANIFEST).problems(folder / GAMES, [], bool))
+
+
+def left_of(arena, *words):
+    """In the folder, and in the tables, which on PostgreSQL are not in it."""
+    with arena.folder.database.read() as session:
+        tables = SQLModel.metadata.sorted_tables
+        rows = repr([session.execute(table.select()).all() for table in tables]).lower()
+    in_tables = {word: "tables" for word in words if word.lower() in rows}
+    return in_tables | traces(arena.folder.path, *words)
+
+
+def figures(host, tournament):
+    fields = ("rank", "elo", "low", "high", "games", "wins")
+    lines = host.standings(tournament).standings
+    return {line.bot: [getattr(line, field) for field in fields] for line in lines}
+
+
+def test_erasing_leaves_no_trace_and_other_standings_as_they_were(sandbox, tmp_path, url):
+    with arena_in(tmp_path / "data", sandbox, url=url) as arena:
+        roster = Team(roster_name="zzroster", members="zzmember")
+        host, gone, cheat, owls = arena.competition(roster, "zzcheat", "zzowls", anchor="zzname")
+        gone.rename_team("zzname")
+        shared = python_bot("# zzshared")
+        enter(cheat, shared)
+        enter(owls, shared)
+        enter(host, "house:eager", "Eager")
+        tried(gone, python_bot(at_import="import zzreason"))
+        bundle = enter(gone, python_bot("# zzcode", at_import=PRINTS)).bundle
+        number = finish(host, host.start_tournament()).id
+        host.update_team(Team(name="zzcheat", disqualified=True), ["disqualified"])
+        check_audit(host, number)
+        before = figures(host, number)
+        words = ["zzroster", "zzmember", "zzname", "zzreason", "zzcode", "zzprinted", bundle]
+        assert left_of(arena, *words).keys() == set(words)
+
+        host.erase_team("zzname")
+        assert not left_of(arena, *words)
+        before["(erased 1)"] = before.pop("zzname")
+        assert figures(host, number) == before
+        host.erase_team("zzcheat")
+        assert not left_of(arena, "zzcheat")
+        assert figures(host, number) == before
+        check_audit(host, number)
+        with refused("UNAUTHENTICATED"):
+            gone.status()
+        with refused("FAILED_PRECONDITION", "was erased"):
+            host.add_stage()
+        assert len(traces(arena.folder.path / "bundles", "zzshared")["zzshared"]) == 1
+
+        other, larks = arena.competition("Larks")
+        with refused("INVALID_ARGUMENT", "Name the competition"):
+            host.erase_competition("")
+        host.erase_competition(host.competition)
+        assert not left_of(arena, host.competition, "zzowls", "zzshared")
+        assert not list(arena.folder.path.glob("site/tournament-*"))
+        assert [each.name for each in host.competitions()] == [other.competition]
+        assert larks.status().team.name == "Larks"
+
+
+def test_erasing_in_mid_play_stops_only_what_was_erased(sandbox, tmp_path, caplog):
+    with arena_in(tmp_path / "data", sandbox) as arena:
+        limits = {"build_s": 60, "startup_ms": 60_000}
+        host, gone, owls, hawks = arena.competition("zzname", "Owls", "Hawks", limits=limits)
+        enter(owls, "house:random")
+        enter(hawks, "house:eager")
+        bundle = enter(gone, python_bot("# zzcode")).bundle
+        # From here on it hangs as it starts, so its sittings are sure to be in play.
+        (arena.folder.shelf.build_of(bundle) / "bot.py").write_text("import time; time.sleep(50)")
+        slow = gone.submit(folder_of({"bot.toml": 'build = ["sleep", "50"]\nrun = ["zzslow"]'}))
+        next(s for s in gone.follow_submission(slow.id) if s.state == SUBMISSION_STATE_BUILDING)
+        started = host.start_tournament()
+        until(lambda: host.standings().tournament.games_played)
+
+        host.erase_team("zzname")
+        assert not left_of(arena, "zzname", "zzcode", "zzslow", bundle)
+        assert list(finish(host, started).bots) == ["Hawks", "Owls"]
+        check_audit(host, started.id)
+
+        following = host.follow_tournament(host.start_tournament(deals=50_000).id)
+        next(following)
+        host.erase_competition(host.competition)
+        with refused("NOT_FOUND"):
+            list(following)
+        assert not left_of(arena, "Hawks")
+    assert not [record for record in caplog.records if record.exc_info]
+
+
+def test_a_restart_finishes_an_erasure_that_was_cut_short(sandbox, tmp_path, monkeypatch):
+    def disk_full(database):
+        raise HostFault("The disk is full.")
+
+    def pending():
+        with arena.folder.database.read() as session:
+            return session.exec(select(Erasure)).all()
+
+    with monkeypatch.context() as patch, arena_in(tmp_path / "data", sandbox) as arena:
+        patch.setattr(scrubbing, "rewrite", disk_full)
+        host, _ = arena.competition("zzname")
+        with refused("FAILED_PRECONDITION", "not yet wiped.*disk is full"):
+            host.erase_team("zzname")
+        assert left_of(arena, "zzname")
+        assert pending()
+    with arena_in(tmp_path / "data", sandbox) as arena:
+        until(lambda: not pending())
+        assert not left_of(arena, "zzname")
+
+
+def test_the_commands_erase_only_once_it_is_confirmed(arena, monkeypatch):
+    host, _ = arena.competition("Owls")
+    monkeypatch.setenv("DOS_SERVER", host.invitation)
+    team = ["team", "erase", "owls", "--competition", host.competition]
+    whole = ["competition", "erase", host.competition]
+    for command in (team, whole):
+        assert "add --yes" in dos(*command, status=1, input="").stderr
+    assert dos_json(*team, "--yes") == {"erased": "Owls"}
+    assert not list(host.teams())
+    dos(*whole, "--yes")
+    with refused("NOT_FOUND"):
+        host.get_competition()
+
+
+def test_a_roster_of_people_is_never_published(arena, monkeypatch):
+    (host,) = arena.competition()
+    monkeypatch.setenv("DOS_SERVER", host.invitation)
+    Path("class.csv").write_text("Name,Email\nAnn Zzed,ann@zzschool.org\n")
+    add = ["team", "add", "class.csv", "bob@zzmail.org", "--competition", host.competition]
+    invited = dos_json(*add)["teams"]
+    assert [each["roster_name"] for each in invited] == ["Ann Zzed", "bob@zzmail.org"]
+    ann, bob = (arena.client(each["invitation"]) for each in invited)
+    enter(ann, python_bot())
+    enter(host, "house:random", "bob@zzmail.org")
+    number = finish(host, host.start_tournament()).id
+
+    dos("team", "rename", invited[0]["team"], "Owls", "--server", ann.invitation)
+    assert ann.status().standing.bot == "Owls"
+    check_audit(bob, number)
+    site = bob.download_site("site").parent
+    Path("site/export").write_text("".join(bob.export()))
+    private = ["zzed", "zzschool", "zzmail", invited[0]["team"]]
+    assert traces(site, *private, invited[1]["team"]).keys() == {invited[1]["team"]}
+
+    assert [each.invitation for each in host.add_teams([Team(roster_name="ann zzed")])] == [""]
+    with host.export_competition("out").open(encoding="utf-8-sig") as file:
+        row = next(csv.DictReader(file))
+    assert (row["team"], row["public_name"], row["folder"]) == ("Ann Zzed", "Owls", "Ann-Zzed")
+    with refused("ALREADY_EXISTS", "^The name Ann Zzed is taken"):
+        arena.client(host.set_link()).join("Ann Zzed")
+
+
+@pytest.mark.parametrize("name", ["", "hawks", "House:greedy", "(Erased 1)"])
+def test_a_team_cannot_take_a_name_that_is_not_free(arena, name):
+    _, owls, _ = arena.competition("Owls", "Hawks")
+    with refused("ALREADY_EXISTS" if name == "hawks" else "INVALID_ARGUMENT"):
+        owls.rename_team(name)
+    assert owls.status().team.name == "Owls"
+
+
+def test_the_server_expires_old_games_by_itself(sandbox, tmp_path, monkeypatch):
+    monkeypatch.setattr(caretaker, "_ROUND_SECONDS", 0.2)
+    with arena_in(tmp_path / "data", sandbox) as arena:
+        host, owls = arena.competition("Owls")
+        sent = enter(owls, python_bot(at_import=PRINTS))
+        enter(host, "house:random", "Hawks")
+        old, latest = (finish(host, host.start_tournament()).id for _ in range(2))
+        before = figures(owls, old)
+        check_audit(owls, old)
+        host.update_competition(Settings(keep_for={"seconds": 1}), ["keep_for"])
+        until(lambda: not (arena.folder.path / f"site/tournament-{old}/audit").exists())
+        assert figures(owls, old) == before
+        for call in [
+            lambda: list(owls.games(old)),
+            lambda: list(owls.export(old)),
+            lambda: list(owls.logs(tournament=old)),
+            lambda: owls.download_audit("none", old),
+            lambda: host.add_stage(old),
+        ]:
+            with refused("FAILED_PRECONDITION", "have expired"):
+                call()
+        assert "has expired" in next(owls.follow_submission(sent.id)).log
+        assert "zzprinted" in next(owls.logs()).text
+        check_audit(owls, latest)
+        assert "played" in host.export_competition("out").read_text("utf-8-sig")
+        kept = host.update_competition(Settings(keep_for={"seconds": 0}), ["keep_for"])
+        assert not kept.settings.keep_for.seconds

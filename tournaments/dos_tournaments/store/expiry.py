@@ -1,0 +1,127 @@
+"""Old games and logs go, in transactions so small that an upload hardly waits for one."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from sqlalchemy import delete, update
+from sqlmodel import Session, col, func, select
+
+from dos_tournaments.store import games, remains, tournaments
+from dos_tournaments.store.competitions import settings_of
+from dos_tournaments.store.database import Database
+from dos_tournaments.store.models import (
+    UNDECIDED,
+    UNENDED,
+    Competition,
+    Game,
+    Remains,
+    SeatReport,
+    Sitting,
+    State,
+    Submission,
+    Team,
+    Tournament,
+)
+
+EXPIRED_LOG = "This log has expired."
+_ROWS_AT_ONCE = 2000
+_LOGS_AT_ONCE = 50  # Each can be 256 KiB.
+
+
+def expire(database: Database, now: float) -> Iterator[int | None]:
+    """Works as it is read, and rests after each transaction. Gives each tournament that expires.
+
+    It can be stopped anywhere, and the next call carries on.
+    """
+    with database.read() as session:
+        competitions = session.exec(select(Competition)).all()
+        due = [key for each in competitions for key in _due(session, each, now)]
+        logs = [key for each in competitions for key in _old_trial_logs(session, each, now)]
+    for key in due:
+        if _keep_only_outcomes(database, key, now):
+            yield key
+            yield from _delete_rows(database, key)
+    with database.read() as session:
+        has_sittings = select(Sitting.number).where(Sitting.tournament_id == Tournament.id).exists()
+        begun = session.exec(select(Tournament.id).where(Tournament.expired, has_sittings)).all()
+    for key in begun:
+        yield from _delete_rows(database, key)
+    for start in range(0, len(logs), _LOGS_AT_ONCE):
+        named = col(Submission.id).in_(logs[start : start + _LOGS_AT_ONCE])
+        with database.write() as session:
+            session.execute(update(Submission).where(named).values(log=EXPIRED_LOG))
+        yield None
+
+
+def _kept_since(competition: Competition, now: float) -> float:
+    keep_for = settings_of(competition).keep_for.seconds
+    return now - keep_for if keep_for else 0
+
+
+def _due(session: Session, competition: Competition, now: float) -> list[int]:
+    latest = tournaments.latest(session, competition.id, Tournament.state == State.FINISHED)
+    ended_at = func.coalesce(Tournament.finished_at, Tournament.started_at)
+    query = select(Tournament.id).where(
+        Tournament.competition_id == competition.id,
+        Tournament.id < (latest.id if latest else 0),
+        ~col(Tournament.final),
+        ~col(Tournament.expired),
+        col(Tournament.state).not_in(UNENDED),
+        ended_at < _kept_since(competition, now),
+    )
+    return sorted(session.exec(query))
+
+
+def _old_trial_logs(session: Session, competition: Competition, now: float) -> list[int]:
+    query = (
+        select(Submission.id)
+        .join(Team)
+        .where(
+            Team.competition_id == competition.id,
+            Submission.uploaded_at < _kept_since(competition, now),
+            col(Submission.state).not_in(UNDECIDED),
+            col(Submission.log).not_in(["", EXPIRED_LOG]),
+        )
+    )
+    return list(session.exec(query))
+
+
+def _keep_only_outcomes(database: Database, key: int, now: float) -> bool:
+    """The games are read before the writing begins, so the host may have changed things since."""
+    with database.snapshot() as frozen, frozen.read() as session:
+        if (seen := session.get(Tournament, key)) is None:
+            return False
+        kept = Remains(
+            tournament_id=key,
+            games=tournaments.games_scheduled(session, key),
+            games_played=tournaments.games_scheduled(session, key, played_only=True),
+            outcomes=remains.pack(games.all_outcomes(session, seen)),
+        )
+    with database.write() as session:
+        competition = session.get(Competition, seen.competition_id)
+        if not competition or key not in _due(session, competition, now):
+            return False
+        tournament = session.get_one(Tournament, key)
+        if (tournament.state, tournament.finished_at) != (seen.state, seen.finished_at):
+            return False
+        tournament.expired = True
+        session.add(kept)
+    return True
+
+
+def _delete_rows(database: Database, key: int) -> Iterator[None]:
+    """Sittings go last, since they are the sign that something is left."""
+    tables: list[tuple[Any, Any, int]] = [
+        (Game, Game.number, _ROWS_AT_ONCE),
+        (SeatReport, SeatReport.sitting, _LOGS_AT_ONCE),
+        (Sitting, Sitting.number, _ROWS_AT_ONCE),
+    ]
+    for table, number, at_once in tables:
+        ours = table.tournament_id == key
+        while True:
+            with database.write() as session:
+                first = session.exec(select(func.min(number)).where(ours)).one()
+                if first is None:
+                    break
+                session.execute(delete(table).where(ours, number < first + at_once))
+            yield None
