@@ -4,9 +4,9 @@ import pytest
 from sqlmodel import select
 
 from dos_proto.v1.results_pb2 import Goal
-from dos_tournaments import settling
+from dos_tournaments import erasing, settling
 from dos_tournaments.results import Results
-from dos_tournaments.store import erasing, stages, submissions, teams, tournaments
+from dos_tournaments.store import stages, submissions, teams, tournaments
 from dos_tournaments.store.models import Competition, Entry, State, Tournament
 from tests.support.stored import open_competition, play
 

@@ -178,13 +178,26 @@ def test_a_team_cannot_take_a_name_that_is_not_free(arena, name):
     assert owls.status().team.name == "Owls"
 
 
+def test_a_team_does_not_get_the_members_of_a_later_one_by_taking_its_name(arena):
+    host, owls = arena.competition("Owls")
+    owls.rename_team("Hawks")
+    with refused("ALREADY_EXISTS", "Owls has taken the name Hawks"):
+        host.add_teams([Team(name="Hawks", members="Ann")])
+    assert not owls.status().team.members
+
+
 def test_the_server_expires_old_games_by_itself(sandbox, tmp_path, monkeypatch):
     monkeypatch.setattr(caretaker, "_ROUND_SECONDS", 0.2)
     with arena_in(tmp_path / "data", sandbox) as arena:
-        host, owls = arena.competition("Owls")
+        host, owls, larks = arena.competition("Owls", "Larks")
         sent = enter(owls, python_bot(at_import=PRINTS))
         enter(host, "house:random", "Hawks")
-        old, latest = (finish(host, host.start_tournament()).id for _ in range(2))
+        built = arena.folder.shelf.build_of(enter(larks, python_bot()).bundle)
+        (built / "bot.py").write_text("raise SystemExit")  # Its last tournament has forfeits.
+        old = finish(host, host.start_tournament()).id
+        host.update_team(Team(name="Larks", disqualified=True), ["disqualified"])
+        latest = finish(host, host.start_tournament()).id
+        host.update_team(Team(name="Larks"), ["disqualified"])
         before = figures(owls, old)
         check_audit(owls, old)
         host.update_competition(Settings(keep_for={"seconds": 1}), ["keep_for"])
@@ -200,6 +213,7 @@ def test_the_server_expires_old_games_by_itself(sandbox, tmp_path, monkeypatch):
             with refused("FAILED_PRECONDITION", "have expired"):
                 call()
         assert "has expired" in next(owls.follow_submission(sent.id)).log
+        assert "forfeited 8" in dos("status", "--server", larks.invitation).stdout
         assert "zzprinted" in next(owls.logs()).text
         check_audit(owls, latest)
         assert "played" in host.export_competition("out").read_text("utf-8-sig")

@@ -117,9 +117,9 @@ def status(client: "Client", team: str, as_json: bool) -> None:
 
     now, versions = client.status(team), list(client.submissions(team))
     name, line, settings = now.team.name, now.standing, now.competition.settings
-    lost = (
-        list(islice(client.games(now.tournament.id, name, True), _SHOWN)) if line.forfeits else []
-    )
+    lost = []
+    if line.forfeits and not now.tournament.expired:
+        lost = list(islice(client.games(now.tournament.id, name, True), _SHOWN))
     if as_json:
         print_json(
             as_dict(now)

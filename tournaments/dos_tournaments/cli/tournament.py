@@ -105,7 +105,8 @@ def _print_tournaments(tournaments: "list[Tournament]", as_json: bool) -> None:
 
     def row(each: "Tournament") -> list[object]:
         games = f"{each.games_played:,} of {each.games:,}"
-        return [each.id, "final" * each.final, len(each.bots), games, state_of(each), each.reason]
+        kind = "final" if each.final else "expired" * each.expired
+        return [each.id, kind, len(each.bots), games, state_of(each), each.reason]
 
     print_list(
         "tournaments", tournaments, [">Id", "", ">Bots", ">Games", "State", ""], row, as_json

@@ -8,10 +8,11 @@ from sqlmodel import Session, col, select
 
 from dos_proto.v1 import referee_pb2 as rpc
 from dos_referee.errors import HostFault, UserError
+from dos_tournaments import erasing
 from dos_tournaments.errors import NotNow
 from dos_tournaments.server.calls.base import Calls, Context
 from dos_tournaments.server.guard import caller
-from dos_tournaments.store import competitions, erasing
+from dos_tournaments.store import competitions
 from dos_tournaments.store.models import Submission
 
 log = logging.getLogger(__name__)

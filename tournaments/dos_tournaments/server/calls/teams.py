@@ -9,7 +9,7 @@ from dos_proto.v1 import referee_pb2 as rpc
 from dos_referee.errors import UserError
 from dos_referee.text import folded, harmless
 from dos_sdk.sources import HOUSE_PREFIX
-from dos_tournaments.errors import NotNow
+from dos_tournaments.errors import AlreadyExists, NotNow
 from dos_tournaments.results import Results
 from dos_tournaments.server.calls.base import Calls, Context, read_page
 from dos_tournaments.server.calls.competitions import competition_message
@@ -31,6 +31,10 @@ class TeamCalls(Calls):
             for wanted in request.teams:
                 name = _not_of_the_house(wanted.name or wanted.roster_name)
                 team = teams.find_or_add(session, competition, name, private=not wanted.name)
+                if team.folded_roster_name not in (None, folded(name)):  # It is not that team.
+                    raise AlreadyExists(
+                        f"{team.roster_name} has taken the name {team.name}. Rename it first."
+                    )
                 team.members = _members(wanted.members) or team.members
                 known = competition_pb2.Invited(team=team.name, roster_name=team.roster_name)
                 response.teams.append(known if team.token_hash else self._invited(team))
