@@ -124,7 +124,7 @@ def test_without_bubblewrap_the_doctor_names_the_cure_and_hosts_refuse(sandbox):
         ("proc/sys/kernel/apparmor_restrict_unprivileged_userns", "1\n", "AppArmor restricts"),
         ("proc/sys/kernel/unprivileged_userns_clone", "0\n", "unprivileged_userns_clone=1"),
         ("proc/sys/user/max_user_namespaces", "0\n", "max_user_namespaces=15000"),
-        (".dockerenv", "", "seccomp=unconfined"),
+        (".dockerenv", "", "systempaths=unconfined"),
     ],
 )
 def test_the_cure_fits_the_system(sandbox, tmp_path, file, content, advice):
