@@ -27,6 +27,7 @@ from dos_proto.v1.competition_pb2 import SUBMISSION_STATE_PASSED, Settings
 from dos_proto.v1.results_pb2 import TOURNAMENT_STATE_RUNNING
 from dos_referee.limits import Limits
 from dos_referee.rules.deal import Deal
+from dos_sdk import connection
 from dos_sdk.client import Client, ServerError
 from dos_sdk.sources import shelve
 from dos_tournaments.folder import open_folder
@@ -39,6 +40,7 @@ from tests.support.system import serving
 
 RUSH_SECONDS = 60
 STATUS_SECONDS = 10
+GIVE_UP_SECONDS = 420
 
 
 def make_up_a_past(data: Path) -> None:
@@ -134,8 +136,13 @@ def measure(count: int) -> bool:
         together = 0
         try:
             while not all(each.done() for each in sending):
+                assert time.monotonic() - rush.started < GIVE_UP_SECONDS, "The server is stuck."
                 together = max(together, with_children(process))
                 time.sleep(0.5)
+        except BaseException:
+            connection.PATIENCE_SECONDS = 0
+            server.kill()
+            raise
         finally:
             rush.over.set()
         took = time.monotonic() - rush.started

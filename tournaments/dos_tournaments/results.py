@@ -16,6 +16,7 @@ from dos_referee.rules.deal import commitment
 from dos_referee.rules.settings import Rules
 from dos_referee.text import folded
 from dos_tournaments.errors import NotFound
+from dos_tournaments.schedule import Shape
 from dos_tournaments.standings_cache import rated
 from dos_tournaments.store import competitions, games, tournaments
 from dos_tournaments.store.database import Database
@@ -153,31 +154,30 @@ def _place_of(bot: str, names: list[str], tournament: Tournament) -> int:
 def describe(session: Session, tournament: Tournament) -> results_pb2.Tournament:
     competition = tournament.competition_id and session.get(Competition, tournament.competition_id)
     stages = stages_of(session, tournament.id)
-    entries = tournaments.entries_of(session, tournament.id)
+    names = tournaments.names_in(session, tournament.id)
     dropped = tournaments.disqualified_entries(session, tournament.id)
+    deals = sum(stage.deals for stage in stages)
+    scheduled = Shape(len(names), tournament.rules["seats"], tournament.groups).games(deals)
+    unplayed = tournaments.unplayed_games(session, tournament.id)
     message = results_pb2.Tournament(
         id=tournament.id,
         competition=competition.name if competition else "",
         state=results_pb2.TournamentState.Value(f"TOURNAMENT_STATE_{tournament.state.upper()}"),
         reason=tournament.reason,
         rules=rules_message(Rules.of(**tournament.rules)),
-        bots=[entry.name for entry in entries if entry.number not in dropped],
+        bots=[name for number, name in enumerate(names) if number not in dropped],
         final=tournament.final,
         fewest_meetings=tournament.fewest_meetings,
         most_meetings=tournament.most_meetings,
-        deals=sum(stage.deals for stage in stages),
-        games=tournaments.games_scheduled(session, tournament.id),
-        games_played=tournaments.games_scheduled(session, tournament.id, played_only=True),
+        deals=deals,
+        games=scheduled,
+        games_played=scheduled - sum(unplayed.get(stage.number, 0) for stage in stages),
     )
-    waiting = select(Sitting.stage).where(
-        Sitting.tournament_id == tournament.id, ~col(Sitting.played)
-    )
-    unplayed = set(session.exec(waiting.distinct()))
     # Asked last, since the sittings may have begun to go while they were counted.
     counts = select(Remains.games, Remains.games_played)
     if kept := session.exec(counts.where(Remains.tournament_id == tournament.id)).first():
         message.expired, (message.games, message.games_played) = True, kept
-        unplayed = {len(stages)} if message.games_played < message.games else set()
+        unplayed = {len(stages): 1} if message.games_played < message.games else {}
     if tournament.settle_places:
         goal = message.goal
         goal.places, goal.max_deals = tournament.settle_places, tournament.settle_deals

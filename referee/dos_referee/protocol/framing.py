@@ -18,7 +18,7 @@ from dos_referee.verdicts import BotFault
 
 _TEXT = re.compile("[\t\r\n\x1b\x20-\x7e\xa0-\ufffc\U00010000-\U0010ffff]*")
 _SAMPLE = 40
-_FIRST_BYTES = bytes(field.number << 3 | varint.NESTED for field in BotMessage.DESCRIPTOR.fields)
+_FIRST_BYTES = b"".join(varint.nested_tag(field.number) for field in BotMessage.DESCRIPTOR.fields)
 
 
 class Framing(ABC):

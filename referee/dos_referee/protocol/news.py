@@ -4,15 +4,15 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import Final
 
-from dos_referee.protocol import packed
-from dos_referee.protocol.pieces import event_bytes
-from dos_referee.rules.cards import Card
+from dos_proto.v1 import bot_pb2, game_pb2
+from dos_referee.protocol import varint
+from dos_referee.protocol.pieces import card_bytes, event_bytes
+from dos_referee.rules.cards import CARDS, Card
 from dos_referee.rules.events import (
     DrawCause,
     Drew,
     Event,
     Moved,
-    Received,
     RoundStarted,
     TurnedUp,
     TurnStarted,
@@ -21,9 +21,11 @@ from dos_referee.rules.log import Log
 from dos_referee.rules.moves import Move, Pile
 from dos_referee.rules.settings import SEAT_COUNTS
 
+_EVENT: Final = varint.nested_tag(bot_pb2.Decision.EVENTS_FIELD_NUMBER)
+
 
 def _field(event: Event) -> bytes:
-    return bytes(packed.Decision(events=[event_bytes(event)]).SerializeToString())
+    return _EVENT + varint.with_length(event_bytes(event))
 
 
 @lru_cache(1 << 14)
@@ -34,6 +36,12 @@ def _common(kind: Callable[..., Event], *values: object) -> bytes:
 _SEATS: Final = range(max(SEAT_COUNTS))
 _MOVED: Final[list[dict[str, bytes]]] = [{} for _ in _SEATS]
 _TURN_STARTED: Final = [_field(TurnStarted(seat)) for seat in _SEATS]
+_RECEIVED: Final = varint.nested_tag(game_pb2.Event.RECEIVED_FIELD_NUMBER)
+_RECEIVER: Final = [game_pb2.Received(seat=seat).SerializeToString() for seat in _SEATS]
+_RECEIVED_CARD: Final = [
+    game_pb2.Received(cards=[game_pb2.Card.FromString(card_bytes(card))]).SerializeToString()
+    for card in CARDS
+]
 
 
 class News(Log):
@@ -76,10 +84,11 @@ class News(Log):
         self.received(seat, cards)
 
     def received(self, seat: int, cards: list[Card]) -> None:
-        if len(cards) == 1:
-            self._unheard[seat].append(_common(Received, seat, tuple(cards)))
-        else:
-            self._unheard[seat].append(_field(Received(seat, tuple(cards))))
+        fields = [_RECEIVER[seat]]
+        for card in cards:
+            fields.append(_RECEIVED_CARD[card.id])
+        event = _RECEIVED + varint.with_length(b"".join(fields))
+        self._unheard[seat].append(_EVENT + varint.with_length(event))
 
     def _tell_all(self, field: bytes) -> None:
         for unheard in self._unheard:

@@ -7,8 +7,8 @@ from dos_proto.v1 import bot_pb2
 from dos_referee import verdicts
 from dos_referee.protocol import varint
 
-REPLY_TAG: Final = bytes([bot_pb2.BotMessage.REPLY_FIELD_NUMBER << 3 | varint.NESTED])
-_ID: Final = bytes([bot_pb2.Reply.ID_FIELD_NUMBER << 3])
+REPLY_TAG: Final = varint.nested_tag(bot_pb2.BotMessage.REPLY_FIELD_NUMBER)
+_ID: Final = varint.number_tag(bot_pb2.Reply.ID_FIELD_NUMBER)
 
 
 @lru_cache(1 << 12)

@@ -16,11 +16,11 @@ from dos_referee.rules.game import Game
 from dos_referee.rules.moves import Move
 
 _KEPT: Final = 1 << 14
-_ID: Final = bytes([bot_pb2.Request.ID_FIELD_NUMBER << 3])
-_TIME_LEFT: Final = bytes([bot_pb2.Request.TIME_LEFT_MS_FIELD_NUMBER << 3])
-_REQUEST: Final = bytes([bot_pb2.RefereeMessage.REQUEST_FIELD_NUMBER << 3 | varint.NESTED])
-_DECISION: Final = bytes([bot_pb2.Request.DECISIONS_FIELD_NUMBER << 3 | varint.NESTED])
-_VIEW: Final = bytes([bot_pb2.Decision.VIEW_FIELD_NUMBER << 3 | varint.NESTED])
+_ID: Final = varint.number_tag(bot_pb2.Request.ID_FIELD_NUMBER)
+_TIME_LEFT: Final = varint.number_tag(bot_pb2.Request.TIME_LEFT_MS_FIELD_NUMBER)
+_REQUEST: Final = varint.nested_tag(bot_pb2.RefereeMessage.REQUEST_FIELD_NUMBER)
+_DECISION: Final = varint.nested_tag(bot_pb2.Request.DECISIONS_FIELD_NUMBER)
+_VIEW: Final = varint.nested_tag(bot_pb2.Decision.VIEW_FIELD_NUMBER)
 
 
 class Request:

@@ -3,13 +3,20 @@
 from typing import Final
 
 LONGEST: Final = 5
-NESTED: Final = 2  # A field's tag is its number and this wire type, or 0 for a varint.
 _SHORT: Final = [bytes([value]) for value in range(0x80)]
 _CONTINUED: Final = [bytes([value | 0x80]) for value in range(0x80)]
 
 
 def encode(value: int) -> bytes:
     return _SHORT[value] if value < 0x80 else _CONTINUED[value & 0x7F] + encode(value >> 7)
+
+
+def number_tag(field: int) -> bytes:
+    return encode(field << 3)
+
+
+def nested_tag(field: int) -> bytes:
+    return encode(field << 3 | 2)
 
 
 def with_length(message: bytes) -> bytes:

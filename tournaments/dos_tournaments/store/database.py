@@ -13,6 +13,7 @@ from dos_referee.errors import HostFault, UserError
 from dos_tournaments.errors import DatabaseDown
 from dos_tournaments.store import sqlite
 from dos_tournaments.store.address import Address
+from dos_tournaments.store.turns import Turns
 
 MIGRATIONS = Path(__file__).parent / "migrations"
 _REVISIONS = sorted(path.name[:4] for path in (MIGRATIONS / "versions").glob("[0-9]*.py"))
@@ -31,6 +32,7 @@ class Database:
         self._reading: Engine | Connection = self.engine
         # One process writes. With this lock, what a transaction has read stays true until it ends.
         self._writing = threading.Lock()
+        self._turns = Turns()
 
     def revision(self) -> str | None:
         """None if it is empty. This changes nothing, and refuses data that we cannot read."""
@@ -63,7 +65,8 @@ class Database:
 
     @contextmanager
     def read(self) -> Iterator[Session]:
-        with self._host_faults(), Session(self._reading, expire_on_commit=False) as session:
+        session = Session(self._reading, expire_on_commit=False)
+        with self._turns.take(), self._host_faults(), session:
             yield session
 
     @contextmanager
@@ -84,7 +87,7 @@ class Database:
     @contextmanager
     def write(self) -> Iterator[Session]:
         session = Session(self._writer, expire_on_commit=False)
-        with self._writing, self._host_faults(), session:
+        with self._writing, self._turns.take(ahead=True), self._host_faults(), session:
             yield session
             session.commit()
 

@@ -4,7 +4,7 @@ from enum import StrEnum
 from time import time
 from typing import Any
 
-from sqlalchemy import JSON, Double, UniqueConstraint
+from sqlalchemy import JSON, Double, Index, UniqueConstraint
 from sqlmodel import Field, SQLModel
 
 # Named constraints can be altered by later migrations, on SQLite too.
@@ -151,6 +151,9 @@ class Stage(SQLModel, table=True):
 
 
 class Sitting(SQLModel, table=True):
+    # Every status call asks what is unplayed.
+    __table_args__ = (Index(None, "tournament_id", "played", "stage", "deals"),)
+
     tournament_id: int = _part_of_a_tournament()
     number: int = Field(primary_key=True)
     stage: int

@@ -102,6 +102,11 @@ def entries_of(session: Session, tournament_id: int) -> Sequence[Entry]:
     return session.exec(query.order_by(col(Entry.number))).all()
 
 
+def names_in(session: Session, tournament_id: int) -> Sequence[str]:
+    query = select(Entry.name).where(Entry.tournament_id == tournament_id)
+    return session.exec(query.order_by(col(Entry.number))).all()
+
+
 def disqualified_entries(session: Session, tournament_id: int) -> frozenset[int]:
     query = select(Entry.number).outerjoin(Submission).outerjoin(Team)
     either = col(Entry.disqualified) | col(Team.disqualified)
@@ -122,6 +127,13 @@ def latest(session: Session, competition_id: int, *conditions: Any) -> Tournamen
 def games_scheduled(session: Session, tournament_id: int, played_only: bool = False) -> int:
     query = select(func.sum(Sitting.deals)).where(Sitting.tournament_id == tournament_id)
     return int(session.exec(query.where(Sitting.played) if played_only else query).one() or 0)
+
+
+def unplayed_games(session: Session, tournament_id: int) -> dict[int, int]:
+    """By stage, for those that have any."""
+    query = select(Sitting.stage, func.sum(Sitting.deals)).group_by(col(Sitting.stage))
+    rows = session.exec(query.where(Sitting.tournament_id == tournament_id, ~col(Sitting.played)))
+    return {stage: int(games) for stage, games in rows}
 
 
 def unplayed_sittings(

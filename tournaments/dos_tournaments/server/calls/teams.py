@@ -2,7 +2,7 @@
 
 import time
 
-from sqlmodel import Session, col, select
+from sqlmodel import Session, col, exists, select
 
 from dos_proto.v1 import competition_pb2
 from dos_proto.v1 import referee_pb2 as rpc
@@ -112,8 +112,8 @@ class TeamCalls(Calls):
             )
             used = submissions.quota_used(session, team, time.time())
             status.submissions_left = max(status.competition.settings.submissions_per_day - used, 0)
-            entered = col(Tournament.id).in_(
-                select(Entry.tournament_id).where(Entry.name == team.name)
+            entered = exists().where(
+                col(Entry.tournament_id) == Tournament.id, col(Entry.name) == team.name
             )
             last = tournaments.latest(
                 session, competition.id, Tournament.state == State.FINISHED, entered

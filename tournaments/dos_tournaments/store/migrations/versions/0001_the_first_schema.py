@@ -177,6 +177,13 @@ def upgrade() -> None:
         ),
         sa.PrimaryKeyConstraint("tournament_id", "number", name=op.f("pk_sitting")),
     )
+    with op.batch_alter_table("sitting", schema=None) as batch_op:
+        batch_op.create_index(
+            batch_op.f("ix_sitting_tournament_id_played_stage_deals"),
+            ["tournament_id", "played", "stage", "deals"],
+            unique=False,
+        )
+
     op.create_table(
         "stage",
         sa.Column("tournament_id", sa.Integer(), nullable=False),

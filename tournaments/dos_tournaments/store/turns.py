@@ -1,0 +1,50 @@
+"""A few threads read the store at a time, and the rest queue.
+
+With a hundred at once, they spend their time handing over the GIL and SQLAlchemy's locks. Then
+calls take longer, more of them overlap, and the server never catches up.
+"""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from time import monotonic
+
+
+class Turns:
+    """A turn lapses, so that neither a long read nor one that waits for another holds up all."""
+
+    def __init__(self, at_once: int = 2, lapse_seconds: float = 0.25) -> None:
+        self._at_once = at_once
+        self._lapse_seconds = lapse_seconds
+        self._lapses_at: dict[int, float] = {}  # By thread.
+        self._queue = threading.Lock()  # Only the first in it watches for a free turn.
+        self._freed = threading.Condition()
+
+    @contextmanager
+    def take(self, *, ahead: bool = False) -> Iterator[None]:
+        """A thread that has a turn already keeps it."""
+        thread = threading.get_ident()
+        if thread in self._lapses_at:
+            yield
+            return
+        if ahead:
+            self._begin(thread, wait=False)
+        else:
+            with self._queue:
+                self._begin(thread, wait=True)
+        try:
+            yield
+        finally:
+            with self._freed:
+                self._lapses_at.pop(thread, None)
+                self._freed.notify()
+
+    def _begin(self, thread: int, wait: bool) -> None:
+        with self._freed:
+            while wait and len(left := self._seconds_left()) >= self._at_once:
+                self._freed.wait(min(left))
+            self._lapses_at[thread] = monotonic() + self._lapse_seconds
+
+    def _seconds_left(self) -> list[float]:
+        now = monotonic()
+        return [moment - now for moment in self._lapses_at.values() if moment > now]
