@@ -1,6 +1,7 @@
 import json
 import random
 import shutil
+import time
 from pathlib import Path
 from zipfile import ZipFile
 
@@ -15,6 +16,7 @@ from dos_tournaments.backups.write import write_backup
 from dos_tournaments.folder import open_folder
 from dos_tournaments.results import Results
 from dos_tournaments.server.tls import own_certificate
+from dos_tournaments.store.expiry import expire
 from dos_tournaments.store.models import Tournament
 from tests.support.stored import open_competition, play
 
@@ -56,7 +58,11 @@ def folder(url):
 @pytest.mark.parametrize("into_postgresql", [False, True])
 def test_either_kind_of_database_is_restored_into_either(folder, into_postgresql, request):
     add_tournament(folder, "cd")
-    erase_tournament(folder, 2, "cd")
+    for _ in range(2):
+        play(folder.database, "cd", competition=1)
+    assert 3 in list(expire(folder.database, time.time() + 365 * 24 * 3600))
+    add_tournament(folder, "gh")
+    erase_tournament(folder, 5, "gh")
     write_backup(folder, BACKUP)
     target = request.getfixturevalue("postgresql").new_database() if into_postgresql else None
     restore_backup(BACKUP, RESTORED, target)
@@ -67,8 +73,9 @@ def test_either_kind_of_database_is_restored_into_either(folder, into_postgresql
         assert private.stat().st_mode & 0o077 == 0
     with open_folder(RESTORED, playing=True) as restored:
         assert list(Results(restored.database).export()) == list(Results(folder.database).export())
+        assert Results(restored.database).standings(3) == Results(folder.database).standings(3)
         play(restored.database, "ef")
-        assert Results(restored.database).find().id == 3
+        assert Results(restored.database).find().id == 6
 
 
 @pytest.mark.parametrize("when", ["1-ann.zip", "1-c.zip"])
