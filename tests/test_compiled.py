@@ -14,7 +14,6 @@ from dos_referee.rules.deal import Deal
 from dos_referee.table import Table
 from dos_sdk import Rules, Top, effect, play_games, position, sample
 from dos_sdk.house.eager import Eager
-from tests.support.games import VARIANTS
 from tests.support.system import dos_json
 
 
@@ -32,7 +31,11 @@ def played(rules):
 
 
 def test_whole_games_are_the_same_in_every_build_and_release():
-    told = repr([played(rules).round.log.events for rules in VARIANTS])
+    both = ["wild_dos_on_anything", "reverse_skips_with_two"]
+    variants = [Rules.of("first", seats, 100) for seats in (2, 3, 4)]
+    variants += [Rules.of("second", seats, 150) for seats in (2, 3, 4)]
+    variants.append(Rules.of("second", 2, 150, both))
+    told = repr([played(rules).round.log.events for rules in variants])
     assert hashlib.sha256(told.encode()).hexdigest()[:16] == "d2f86afb8f8ff9c1"
 
 

@@ -65,6 +65,8 @@ def _exit_with_the_server() -> None:
 
 
 def _main(folder: str, file: str = "") -> None:
+    if sys.platform != "win32":
+        os.nice(10)  # Uploads and trials come first.
     threading.Thread(target=_exit_with_the_server, daemon=True).start()
     from dos_tournaments.site.build import build_site  # The server itself needs none of it.
 
