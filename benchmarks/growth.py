@@ -181,7 +181,7 @@ def measure_server(data: Path) -> None:
         return games
 
     shutil.rmtree(data / "site", ignore_errors=True)
-    options = ["--data", data, "--listen", "127.0.0.1:0", "--no-sandbox", "--new-host-token"]
+    options = ["--data", data, "--listen", "127.0.0.1:0", "--no-sandbox", "--reinvite-host"]
     with measured("dos serve, until its site is up", *DOS, "serve", *options, status=143) as server:
         server.stdout.readline()
         invitation = (data / "host-invitation").read_text().strip()

@@ -83,6 +83,13 @@ def test_flags_override_the_file_and_only_what_was_given_is_set(read):
     assert paths == {"rules.seats", "time_budget", "limits.threads", "limits.files"}
 
 
+def test_a_cap_on_games_can_be_set_and_cleared(read):
+    assert read("", "--max-games", "500") == (Settings(max_games=500), {"max_games"})
+    assert read("max_games = 500", "--max-games", "none") == (Settings(), {"max_games"})
+    with pytest.raises(UserError, match="whole number"):
+        read("", "--max-games", "0")
+
+
 @pytest.mark.parametrize("word", ["none", "None", "off"])
 def test_none_clears_a_time_a_length_or_a_list(read, word):
     toml = 'deadline = 2027-01-31T22:59:00Z\ninterval = "1h"\npackages = ["scipy"]'

@@ -3,6 +3,7 @@
 import io
 import os
 import sys
+from itertools import chain
 
 import click
 
@@ -26,8 +27,24 @@ from dos_tournaments.cli import (
     verify,
 )
 
+_SECTIONS = {
+    "Writing a bot": (new, check, play, compare, debug, running),
+    "Competing": (submitting,),
+    "Reading results": (reading, verify),
+    "Hosting": (serve, competition, team, tournament, backups, doctor),
+}
+
+
+class _InSections(click.Group):
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for heading, modules in _SECTIONS.items():
+            commands = [command for module in modules for command in module.COMMANDS]
+            with formatter.section(heading):
+                formatter.write_dl([(f"{each.name:<11}", each.short_help) for each in commands])
+
 
 @click.group(
+    cls=_InSections,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     epilog="Example: dos run mybot.py house:greedy house:eager --site site",
 )
@@ -36,11 +53,11 @@ def dos() -> None:
     """A referee and tournament server for bots that play the card game DOS."""
 
 
-_AUTHORS = (new, check, play, compare, debug, submitting)
-_HOSTS = (running, serve, competition, team, tournament, backups, doctor)
-for module in (*_AUTHORS, *_HOSTS, reading, verify):
+for module in chain(*_SECTIONS.values()):
     for command in module.COMMANDS:
         dos.add_command(command)
+        for each in (command, *getattr(command, "commands", {}).values()):
+            each.short_help = each.get_short_help_str(200)  # Or click would cut it off with dots.
 
 
 def main() -> None:
@@ -52,12 +69,26 @@ def main() -> None:
     if any("\udc80" <= letter <= "\udcff" for word in sys.argv[1:] for letter in word):
         sys.exit("Error: An argument is not UTF-8 text. Set your terminal or script to UTF-8.")
     try:
-        dos(prog_name="dos")
+        try:
+            dos(prog_name="dos")
+        finally:
+            _flush_output()
     except (UserError, HostFault, OSError, ExceptionGroup) as raised:
         error = first_error(raised)
         if not isinstance(error, UserError | HostFault | OSError):
             raise
+        if isinstance(error, BrokenPipeError):  # The reader has seen enough, as `head` does.
+            sys.exit(1)
         message = str(error)
         if isinstance(error, OSError) and error.strerror:
             message = f"{error.filename}: {error.strerror}." if error.filename else error.strerror
         sys.exit(f"Error: {harmless(message)}")
+
+
+def _flush_output() -> None:
+    """Left to Python's exit, a closed pipe or a full disk would be reported in Python's words."""
+    try:
+        print(end="", flush=True)
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        raise

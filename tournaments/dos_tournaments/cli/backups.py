@@ -28,7 +28,7 @@ def backup(file: Path, data: Path | None) -> None:
 @options.data
 @options.database
 def restore(file: Path, data: Path | None, database: str | None) -> None:
-    """Make a new data folder of a backup, on SQLite or in an empty PostgreSQL database."""
+    """Make a new data folder from a backup. It is on SQLite, unless you give --database."""
     from dos_tournaments.backups.restore import restore_backup
     from dos_tournaments.cli.output import note
 

@@ -22,7 +22,7 @@ _UNREPEATABLE = (
 
 @click.command(epilog="Example: dos check mybot.py")
 @click.argument("bot")
-@click.option("--edition", type=click.Choice(["first", "second"]), help="Only this edition.")
+@click.option("--edition", type=options.EDITION, help="Only this edition.")
 @options.count("--seats", "Only this number of seats.")
 @options.server
 @options.workers
@@ -38,10 +38,10 @@ def check(
     no_sandbox: bool,
     as_json: bool,
 ) -> None:
-    """Put a bot through the server's trial.
+    """Try a bot as a server would, and show its time and memory.
 
-    That is under the rules and limits of the competition that you have joined. With none, or with
-    --edition or --seats, it is in each edition and at each seat count that these leave.
+    It plays under the rules and limits of the competition that you have joined. Without one, it
+    plays both editions with 2, 3 and 4 seats. --edition and --seats pick from those instead.
     """
     from dos_referee.limits import Limits
     from dos_referee.protocol.messages import read_limits, read_rules

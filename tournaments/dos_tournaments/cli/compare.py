@@ -27,7 +27,7 @@ _FINDINGS = {
 @click.argument("old")
 @options.rules(seats=False)
 @options.count("--margin", "A difference in Elo that is too small to matter.", 20)
-@options.count("--deals", "The most to play.", 20_000)
+@options.count("--deals", "The most deals to play.", 20_000)
 @options.seed
 @options.workers
 @options.no_sandbox
@@ -45,7 +45,7 @@ def compare(
 ) -> None:
     """Find out whether a change helped.
 
-    The two play each deal from both seats, until it is clear that NEW is better, worse or no
+    The two bots play each deal from both seats, until it is clear that NEW is better, worse or no
     different. Equal bots are called different at most one time in twenty.
     """
     from dos_referee.limits import Limits
@@ -72,6 +72,7 @@ def compare(
                     lambda test: show(_estimate(test)),
                 )
 
+    output.note(f"Comparing them in the {rules}.")
     result = run_until_interrupted(play)
     test = result.test
     if as_json:

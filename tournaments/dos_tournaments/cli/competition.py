@@ -18,22 +18,36 @@ _settings = options.together(
     click.option("--file", type=options.FILE, metavar="FILE", help="Settings in TOML."),
     options.rule_flags(),
     click.option(
-        "--house-bot", "house_bots", multiple=True, metavar="BOT", help="Can be repeated."
+        "--house-bot",
+        "house_bots",
+        multiple=True,
+        metavar="BOT",
+        help="Enter it too. Can be repeated.",
     ),
     options.count("--submissions-per-day", "For each team.  [default: 10]"),
     click.option("--deadline", metavar="TIME", help="Such as '2027-01-31 23:59 Europe/Berlin'."),
     click.option("--time-zone", metavar="ZONE", help="In which times are read and shown."),
     options.count("--deals", "For each pairing, in each tournament.  [default: 100]"),
-    options.max_games,
+    click.option("--max-games", metavar="N", help=options.MAX_GAMES_HELP),
     options.anchor,
     click.option("--time-budget", metavar="LENGTH", help="In place of --deals, such as 30m."),
     click.option("--interval", metavar="LENGTH", help="Start tournaments this often, such as 6h."),
     click.option(
-        "--keep-for", metavar="LENGTH", help="Then old logs and games expire.  [default: 3d]"
+        "--keep-for", metavar="LENGTH", help="Until old games and logs go.  [default: 3d]"
     ),
-    click.option("--package", "packages", multiple=True, metavar="NAME", help="For the bots."),
     click.option(
-        "--limit", "limits", multiple=True, metavar="NAME=N", help="Such as memory_mib=512."
+        "--package",
+        "packages",
+        multiple=True,
+        metavar="NAME",
+        help="For pip to install for the bots.",
+    ),
+    click.option(
+        "--limit",
+        "limits",
+        multiple=True,
+        metavar="NAME=N",
+        help="Such as memory_mib=512. Can be repeated.",
     ),
 )
 
@@ -63,7 +77,7 @@ def create(client: "Client", file: Path | None, as_json: bool, **flags: Any) -> 
 @with_client
 @options.as_json
 def change(client: "Client", file: Path | None, as_json: bool, **flags: Any) -> None:
-    """Change the settings that you name. `none` clears a time, a length of time or a list."""
+    """Change the settings that you name. `none` clears one that is optional."""
     from dos_tournaments.cli.settings import as_message, gather
 
     given = gather(file, flags)
@@ -118,11 +132,11 @@ def link(client: "Client", close: bool, as_json: bool) -> None:
 
 
 @competition.command(epilog="Example: dos competition export --out grading")
-@click.option("--out", type=options.FOLDER, metavar="DIR", default="export", show_default=True)
+@options.out_folder
 @with_client
 @options.as_json
 def export(client: "Client", out: Path, as_json: bool) -> None:
-    """Write each team's final source to a folder of its own, and a CSV for grading."""
+    """Write each team's final source, and a CSV for grading."""
     from dos_tournaments.cli.output import report
 
     grades = client.export_competition(out)
@@ -137,7 +151,7 @@ def export(client: "Client", out: Path, as_json: bool) -> None:
 @with_client
 @options.as_json
 def erase(client: "Client", name: str, yes: bool, as_json: bool) -> None:
-    """Erase a competition for good, with its teams, their code, its tournaments and its pages."""
+    """Erase a competition for good. Its teams, their code, its tournaments and its pages go too."""
     from dos_tournaments.cli.output import report
 
     client.competition = name
@@ -160,6 +174,9 @@ def _deadline(found: "Competition") -> str:
 
 
 def _print(found: "Competition", as_json: bool) -> None:
+    from dataclasses import asdict
+
+    from dos_referee.limits import Limits
     from dos_referee.protocol.messages import read_rules
     from dos_tournaments.cli.output import report
     from dos_tournaments.times import duration
@@ -173,6 +190,11 @@ def _print(found: "Competition", as_json: bool) -> None:
         else "by hand"
     )
     clock = f"{limits.bank_ms} ms + {limits.increment_ms} ms a decision"
+    unusual = [
+        f"{name}={getattr(limits, name)}"
+        for name, usual in asdict(Limits()).items()
+        if name not in ("bank_ms", "increment_ms", "memory_mib") and getattr(limits, name) != usual
+    ]
     kept = duration(settings.keep_for.seconds) if settings.keep_for.seconds else "ever"
     lines = {
         "Competition": found.name + (" (open to anyone with its link)" if found.open else ""),
@@ -183,8 +205,14 @@ def _print(found: "Competition", as_json: bool) -> None:
         "Tournaments": f"{length}, started {every}",
         "Old games": f"kept for {kept}, as are logs",
         "House bots": ", ".join(settings.house_bots) or "none",
-        "Limits": f"{clock}, {limits.memory_mib} MiB",
+        "Limits": ", ".join([clock, f"{limits.memory_mib} MiB", *unusual]),
     }
+    optional = {
+        "Max games": f"{settings.max_games:,}" if settings.max_games else "",
+        "Anchor": settings.anchor,
+        "Packages": ", ".join(settings.packages),
+    }
+    lines |= {label: value for label, value in optional.items() if value}
     report(found, "\n".join(f"{label:<13}{value}" for label, value in lines.items()), as_json)
 
 

@@ -17,11 +17,11 @@ if TYPE_CHECKING:
 
 
 @click.command(epilog="Example: dos debug 17 mybot.py --pdb")
-@click.argument("game")
+@click.argument("game", metavar="ID_OR_FILE")
 @click.argument("bot")
 @options.count("--step", "Stop at this step, and show what the bot sees there.")
-@click.option("--seat", type=int, metavar="N", help="The bot's seat.  [default: by its name]")
-@click.option("--id", "game_id", help="Which game, if the file has several.")
+@click.option("--seat", type=int, metavar="N", help="The bot's, from 0.  [default: by its name]")
+@click.option("--game", "game_id", metavar="ID", help="Which game, if the file has several.")
 @click.option("--pdb", "use_pdb", is_flag=True, help="Enter the debugger at a crash, or at --step.")
 @source_options
 @options.as_json
@@ -35,10 +35,11 @@ def debug(
     as_json: bool,
     **source: Any,
 ) -> None:
-    """Feed a finished game to a Python bot, in this process and with the seed that it had.
+    """Run a Python bot through a finished game again.
 
-    GAME is a game's id, or an exported file. A crash happens again, with its traceback, and each
-    step at which the bot would now choose otherwise is shown. There is no sandbox and no clock.
+    Give the id of a tournament's game, or an exported file. The bot runs in this process, with the
+    seed that it had, and with no sandbox or clock. A crash happens again, with its traceback, and
+    each step at which the bot would now choose otherwise is shown.
     """
     import pdb
     import sys
@@ -73,7 +74,7 @@ def debug(
                     differences.append({"step": past.step, "played": played, "now": str(now)})
                 if stop or now is not past.played:
                     print(f"Step {past.step}: {played or 'a forfeit'} in the game, {now} now.")
-    except UserError:
+    except (UserError, BrokenPipeError):
         raise
     except Exception as error:
         note(f"The bot raised an error {where}.")
@@ -125,7 +126,7 @@ def _find_game(game: str, game_id: str | None, tournament: int | None, **source:
     found = list(islice(games, 1 if game_id else 2))
     if len(found) != 1:
         problem = "several games" if found else "no such game"
-        raise UserError(f"{game} has {problem}. Pick one of its games with --id.")
+        raise UserError(f"{game} has {problem}. Pick one of its games with --game.")
     return found[0]
 
 

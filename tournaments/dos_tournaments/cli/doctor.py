@@ -13,7 +13,7 @@ _PLAIN = "The rules run as plain Python. `pip install .` compiles them where the
 @click.command(epilog="Example: dos doctor")
 @options.as_json
 def doctor(as_json: bool) -> None:
-    """Try the sandbox and each of its guards, and say how to mend what fails."""
+    """Try the sandbox, and say how to mend what fails."""
     from dataclasses import asdict
 
     from dos_referee.compiled import is_compiled

@@ -21,8 +21,19 @@ def login_file() -> Path:
     return Path(os.environ.get("DOS_CONFIG") or click.get_app_dir("dos-arena")) / "invitation"
 
 
-def save_login(invitation: Invitation, path: Path | None = None) -> None:
-    path = path or login_file()
+def log_in(invitation: Invitation) -> None:
+    """The one that it replaces is kept, since a server shows an invitation only once."""
+    path = login_file()
+    if path.is_file() and (old := decode(path.read_bytes()).strip()) != str(invitation):
+        earlier = path.with_name("earlier-invitations")
+        earlier.touch(mode=0o600)
+        with earlier.open("a", encoding="utf-8") as file:
+            file.write(f"{old}\n")
+        click.echo(f"The invitation that you used until now is kept in {earlier}", err=True)
+    save_invitation(invitation, path)
+
+
+def save_invitation(invitation: Invitation, path: Path) -> None:
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     with tempfile.NamedTemporaryFile("w", dir=path.parent, delete=False) as file:  # Mode 0600.
         file.write(f"{invitation}\n")

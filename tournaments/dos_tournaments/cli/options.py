@@ -15,6 +15,8 @@ DEFAULT_DATA = Path("dos-data")
 FOLDER = click.Path(file_okay=False, path_type=Path)
 FILE = click.Path(dir_okay=False, path_type=Path)
 COUNT = click.IntRange(1, 2**31 - 1)
+EDITION = click.Choice(["first", "second"], case_sensitive=False)
+MAX_GAMES_HELP = "With 3 or 4 seats, play only as many groups as fit in this."
 Command = Callable[..., Any]
 
 
@@ -27,9 +29,11 @@ def together(*options: Callable[[Command], Command]) -> Callable[[Command], Comm
     return decorate
 
 
-def count(name: str, explanation: str, default: int | None = None) -> Callable[[Command], Command]:
-    shown = f"  [default: {default}]" if default else ""
-    return click.option(name, type=_count, default=default, metavar="N", help=explanation + shown)
+def count(
+    name: str, explanation: str, default: int | None = None, metavar: str = "N"
+) -> Callable[[Command], Command]:
+    explanation += f"  [default: {default}]" if default else ""
+    return click.option(name, type=_count, default=default, metavar=metavar, help=explanation)
 
 
 def _count(text: str) -> int:
@@ -57,20 +61,25 @@ database = click.option(
     help="Use PostgreSQL: postgresql://USER:PASSWORD@HOST/NAME. The data folder remembers it."
     "  [default: $DOS_DATABASE]",
 )
-max_games = count("--max-games", "With 3 or 4 seats, play only as many groups as fit in this.")
+out_folder = click.option(
+    "--out", type=FOLDER, metavar="DIR", required=True, help="The folder to write to."
+)
+max_games = count("--max-games", MAX_GAMES_HELP)
 anchor = click.option("--anchor", default="", metavar="BOT", help="Pin this bot at 1500 Elo.")
-workers = count("--workers", "Sittings at once.  [default: one for each core]")
+workers = count("--workers", "How many cores to play on.  [default: all]")
 cluster = click.option(
     "--cluster", metavar="ADDRESS", help="Play on this Dask scheduler's workers: tls://HOST:PORT."
 )
-seed = click.option("--seed", help="Fix the cards. For trials only, since a bot could guess it.")
+seed = click.option(
+    "--seed", help="Fix the cards. Not for a result that counts: it can be guessed."
+)
 no_sandbox = click.option(
     "--no-sandbox",
     is_flag=True,
     help="Run bots as ordinary programs. Only for code that you trust.",
 )
 team = click.option("--team", default="", metavar="NAME", help="For the host: which team.")
-tournament = count("--tournament", "Which tournament.  [default: the latest]")
+tournament = count("--tournament", "Which tournament.  [default: the latest]", metavar="ID")
 server = together(
     click.option(
         "--server",
@@ -84,9 +93,13 @@ server = together(
 
 def rule_flags(seats: bool = True) -> Callable[[Command], Command]:
     return together(
-        click.option("--edition", type=click.Choice(["first", "second"]), help="[default: first]"),
+        click.option("--edition", type=EDITION, help="Which of the two games.  [default: first]"),
         *([count("--seats", "2, 3 or 4.  [default: 2]")] if seats else []),
-        count("--target", "The score that wins. 1 is a single round.  [default: 200 or 500]"),
+        count(
+            "--target",
+            "The score that wins. 1 is a single round.  "
+            "[default: 200, or 500 in the second edition]",
+        ),
         click.option(
             "--house-rule",
             "house_rules",

@@ -1,9 +1,11 @@
 """Results go to standard output, and progress to standard error. Names are never markup."""
 
 import json
+import os
 import sys
+import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from typing import TypeVar
 
 from google.protobuf.message import Message
@@ -20,10 +22,12 @@ from dos_referee.records.narration import Line, Words, card_name, narrate
 from dos_referee.text import harmless
 
 M = TypeVar("M", bound=Message)
+_SECONDS_BETWEEN_NOTES = 10
 _STYLES = {"R": "red", "G": "green", "B": "bright_blue", "Y": "yellow", None: "magenta"}
 
 
 def note(message: str) -> None:
+    print(end="", flush=True)  # So that the two streams keep their order in one file.
     print(harmless(message), file=sys.stderr, flush=True)
 
 
@@ -73,14 +77,14 @@ class Story:
     """Sentences with coloured cards, under a heading for each round."""
 
     def __init__(self) -> None:
-        self._console = Console(highlight=False, soft_wrap=True)
+        self._console = _Console()
         self._round = 0
 
     def tell(self, lines: Iterable[Line]) -> None:
         for line in lines:
             if line.round != self._round:
                 self._round = line.round
-                self._console.print(Text(f"\nRound {line.round}", "bold"))
+                self._console.print(Text(f"\nRound {line.round}", "bold"), soft_wrap=True)
             self.say(line.words, f"{line.step or '':>5}  ")
 
     def say(self, words: Words, margin: str = "") -> None:
@@ -90,7 +94,7 @@ class Story:
                 text.append(harmless(word))
             else:
                 text.append(card_name(word), _STYLES[word.colour])
-        self._console.print(text)
+        self._console.print(text, soft_wrap=True)
 
 
 def print_game(game: Export) -> None:
@@ -99,25 +103,58 @@ def print_game(game: Export) -> None:
     Story().tell(narrate(replay, game["bots"]))
 
 
+class _Console(Console):
+    """Under NO_COLOR it writes no escape code at all, where rich would drop only the colours."""
+
+    def __init__(self, stderr: bool = False) -> None:
+        terminal = False if os.environ.get("NO_COLOR") else None
+        super().__init__(stderr=stderr, force_terminal=terminal, highlight=False)
+
+    def on_broken_pipe(self) -> None:
+        raise BrokenPipeError  # For `main`. Rich would exit here, in the middle of trio's tasks.
+
+
+def _occasional_notes() -> Callable[[str], None]:
+    """Progress where no line can be rewritten. A pipe gets none."""
+    last = time.monotonic()
+
+    def show(text: str) -> None:
+        nonlocal last
+        if sys.stderr.isatty() and time.monotonic() > last + _SECONDS_BETWEEN_NOTES:
+            last = time.monotonic()
+            note(text)
+
+    return show
+
+
 @contextmanager
 def status_line(first: str) -> Iterator[Callable[[str], None]]:
-    """Gives a function that rewrites the line. A pipe gets nothing."""
-    with Console(stderr=True).status(Text(first)) as status:
+    """Gives a function that rewrites the line."""
+    console = _Console(stderr=True)
+    if not console.is_interactive:
+        yield _occasional_notes()
+        return
+    with console.status(Text(first)) as status:
         yield lambda text: status.update(Text(text))
 
 
 @contextmanager
 def progress_bar(total: int, done: int = 0) -> Iterator[Callable[..., None]]:
-    """Gives a function that moves the bar by some games. A pipe gets only its last state."""
+    """Gives a function that moves the bar by some games."""
     columns = (
         progress.BarColumn(),
         progress.MofNCompleteColumn(),
         "games",
         progress.TimeRemainingColumn(elapsed_when_finished=True),
     )
-    console = Console(stderr=True)
-    with progress.Progress(
-        *columns, console=console, refresh_per_second=5, redirect_stdout=False
-    ) as bar:
-        task = bar.add_task("", total=total, completed=done)
-        yield lambda games, new_total=None: bar.update(task, advance=games, total=new_total)
+    console, show = _Console(stderr=True), _occasional_notes()
+    bar = progress.Progress(*columns, console=console, refresh_per_second=5, redirect_stdout=False)
+    task = bar.add_task("", total=total, completed=done)
+
+    def advance(games: int, new_total: int | None = None) -> None:
+        bar.update(task, advance=games, total=new_total)
+        if not console.is_interactive:
+            show(f"{bar.tasks[0].completed:,.0f} of {bar.tasks[0].total:,.0f} games")
+
+    with bar if console.is_interactive else nullcontext():
+        yield advance

@@ -2,6 +2,7 @@
 
 import json
 import secrets
+import shlex
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -20,7 +21,7 @@ PERSON = "me"
 
 
 @click.command(epilog="Example: dos play me house:eager --target 1")
-@click.argument("bots", nargs=-1, required=True, metavar="A B [C D]")
+@click.argument("bots", nargs=-1, required=True, metavar="BOT BOT [BOT [BOT]]")
 @options.rules(seats=False)
 @options.seed
 @options.count("--deal", "Which of the seed's deals.", 1)
@@ -43,7 +44,11 @@ def play(
     no_sandbox: bool,
     as_json: bool,
 ) -> None:
-    """Play one game, and tell it. Give `me` as a bot to play yourself."""
+    """Play one game, and tell it move by move.
+
+    A BOT is a Python file, a folder or archive with bot.py or bot.toml, or a house bot:
+    house:random, house:eager, house:greedy or house:search. Give `me` to play yourself.
+    """
     from dos_referee.records.export import export_game
     from dos_referee.rules.deal import Deal, secret_from_seed
     from dos_tournaments.cli import output
@@ -80,7 +85,7 @@ def play(
         output.print_game(game)
     for name, log in logs.items():
         output.note(f"\nThe log of {name}:\n{log.strip()}")
-    output.note(f"\nThe same cards again: --seed {seed} --deal {deal}")
+    output.note(f"\nFor the same cards again, add: --seed {shlex.quote(seed)} --deal {deal}")
     if in_browser:
         _open_in_browser(game)
 

@@ -77,7 +77,7 @@ replays_option = click.option(
 
 
 @click.command(epilog="Example: dos site --out site")
-@click.option("--out", type=options.FOLDER, metavar="DIR", required=True, help="Where to write.")
+@options.out_folder
 @replays_option
 @source_options
 @options.as_json
@@ -105,7 +105,7 @@ def site(
 
 @click.group(epilog="Example: dos replay show 17")
 def replay() -> None:
-    """Read or export games."""
+    """List, show or export games."""
 
 
 @replay.command("list", epilog="Example: dos replay list --forfeits")
@@ -180,7 +180,7 @@ def export(game: int | None, out: Path | None, tournament: int | None, **source:
 
 @click.command(epilog="Example: dos logs mybot --game 17")
 @click.argument("bot", default="")
-@options.count("--game", "Only the log of the sitting with this game.")
+@options.count("--game", "Only the log of the sitting with this game.", metavar="ID")
 @options.count("--version", "The log of this version's build and trial, from the server.")
 @source_options
 @options.as_json
@@ -192,7 +192,7 @@ def logs(
     as_json: bool,
     **source: Any,
 ) -> None:
-    """Print a bot's log from a tournament, with the verdicts. A team gets its own."""
+    """Print a bot's log from a tournament or a trial. A team gets its own."""
     from dos_referee.protocol.json_form import as_dict
     from dos_referee.text import harmless
     from dos_tournaments.cli.output import note, print_json, report

@@ -45,10 +45,12 @@ def run(
     no_sandbox: bool,
     as_json: bool,
 ) -> None:
-    """Play a round robin, and print the standings.
+    """Play a tournament with no server, and print the standings.
 
-    A BOT is a Python file, a folder or archive with bot.py or bot.toml, or a house bot such as
-    house:greedy. The same command again resumes a tournament that was interrupted.
+    A BOT is a Python file, a folder or archive with bot.py or bot.toml, or a house bot:
+    house:random, house:eager, house:greedy or house:search.
+
+    The same command again resumes a tournament that was interrupted.
     """
     from dos_referee.limits import Limits
     from dos_tournaments.cli import output

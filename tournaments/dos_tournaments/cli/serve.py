@@ -15,17 +15,23 @@ from dos_tournaments.cli import options
 @click.command(epilog="Example: dos serve --listen 0.0.0.0:7433 --tls --http 0.0.0.0:8080")
 @options.data
 @options.database
-@click.option("--listen", default="127.0.0.1:7433", show_default=True, metavar="HOST:PORT")
-@click.option("--public-address", metavar="HOST:PORT", help="What invitations name, if not that.")
-@click.option("--tls", is_flag=True, help="Use a certificate of our own, which invitations pin.")
+@click.option(
+    "--listen",
+    default="127.0.0.1:7433",
+    show_default=True,
+    metavar="HOST:PORT",
+    help="Where to take calls.",
+)
+@click.option("--public-address", metavar="HOST:PORT", help="The address to put in invitations.")
+@click.option("--tls", is_flag=True, help="Make a certificate, which invitations pin.")
 @click.option("--tls-cert", type=options.FILE, metavar="FILE", help="Use your certificate (PEM).")
 @click.option("--tls-key", type=options.FILE, metavar="FILE", help="Its key.")
 @click.option("--insecure", is_flag=True, help="Allow listening beyond loopback without TLS.")
-@click.option("--http", metavar="HOST:PORT", help="Also serve the site.")
+@click.option("--http", metavar="HOST:PORT", help="Also serve the site, here.")
 @options.workers
 @options.cluster
 @options.no_sandbox
-@click.option("--new-host-token", is_flag=True, help="Replace the host's token, and print it.")
+@click.option("--reinvite-host", is_flag=True, help="Replace the host's invitation, if it is lost.")
 def serve(
     data: Path | None,
     database: str | None,
@@ -39,7 +45,7 @@ def serve(
     workers: int | None,
     cluster: str | None,
     no_sandbox: bool,
-    new_host_token: bool,
+    reinvite_host: bool,
 ) -> None:
     """Run the server.
 
@@ -49,7 +55,7 @@ def serve(
     from dos_tournaments.cli import output
     from dos_tournaments.cli.interrupts import run_until_interrupted
     from dos_tournaments.cli.launchers import hosts_launcher
-    from dos_tournaments.cli.login import login_file, save_login
+    from dos_tournaments.cli.login import log_in, login_file, save_invitation
     from dos_tournaments.folder import open_folder
     from dos_tournaments.server import serve as server
     from dos_tournaments.server.tls import hosts_certificate, own_certificate
@@ -58,19 +64,19 @@ def serve(
     from dos_tournaments.workers.interface import core_count
 
     def announce(blank: Invitation, address: str, site: str | None) -> None:
-        if token := make_host_token(folder.database, replace=new_host_token):
+        if token := make_host_token(folder.database, replace=reinvite_host):
             invitation = replace(blank, token=token)
             if sys.stdout.isatty():
                 print(f"The host's invitation, shown only once: {invitation}")
             else:  # A service's output is its log, which is kept and passed around.
-                save_login(invitation, folder.path / "host-invitation")
+                save_invitation(invitation, folder.path / "host-invitation")
                 print(f"The host's invitation is in {folder.path / 'host-invitation'}")
-            if login_file().exists() and not new_host_token:
+            if login_file().exists() and not reinvite_host:
                 output.note(
                     "You have joined another server. For this one, use `dos join` or --server."
                 )
             else:
-                save_login(invitation)
+                log_in(invitation)
         print(f"Listening on {address}" + (f" with the site at {site}" if site else ""), flush=True)
 
     async def start() -> None:

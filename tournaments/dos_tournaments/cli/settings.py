@@ -42,10 +42,17 @@ def gather(file: Path | None, flags: Mapping[str, Any]) -> dict[str, Any]:
         raise UserError("The limits go under a line [limits], such as memory_mib = 512.")
     for flag in flags["limits"]:
         name, _, value = flag.partition("=")
-        limits[name.strip().replace("-", "_")] = int(value) if value.strip().isdecimal() else value
+        limits[name.strip().replace("-", "_")] = _number_or_text(value)
     if flags["deals"] or flags["time_budget"]:
         given = {key: value for key, value in given.items() if key not in ("deals", "time_budget")}
-    return given | {key: value for key, value in flags.items() if value} | {"limits": limits}
+    given |= {key: value for key, value in flags.items() if value}
+    if flags["max_games"]:
+        given["max_games"] = _number_or_text(flags["max_games"])
+    return given | {"limits": limits}
+
+
+def _number_or_text(typed: str) -> int | str:
+    return int(typed) if typed.strip().isdecimal() else typed
 
 
 def as_message(given: Mapping[str, Any], time_zone: str = "") -> tuple[Settings, list[str]]:
@@ -60,6 +67,9 @@ def as_message(given: Mapping[str, Any], time_zone: str = "") -> tuple[Settings,
     if "deals" in given and "time_budget" in given:
         raise UserError("Give either deals or a time budget, not both.")
     for key in _NUMBERS.keys() & given.keys():
+        if key == "max_games" and str(given[key]).strip().lower() in NONE:
+            holder(key)
+            continue
         if type(given[key]) is not int or not 0 < given[key] < 2**31:
             raise UserError(f"{key} must be a whole number from 1 up, not {given[key]!r}.")
         setattr(*holder(_NUMBERS[key]), given[key])

@@ -45,7 +45,7 @@ def add_stage(
     no_sandbox: bool,
     as_json: bool,
 ) -> None:
-    """Play more deals in a finished tournament, on the server, or with --data in a folder."""
+    """Play more deals in a finished tournament. It is the server's, unless you give --data."""
     from dos_tournaments import settling
     from dos_tournaments.cli.interrupts import run_until_interrupted
     from dos_tournaments.cli.launchers import hosts_launcher

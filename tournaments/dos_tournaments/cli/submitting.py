@@ -8,7 +8,7 @@ import click
 
 from dos_referee.errors import UserError
 from dos_tournaments.cli import options
-from dos_tournaments.cli.login import save_login, with_client
+from dos_tournaments.cli.login import log_in, with_client
 
 if TYPE_CHECKING:
     from dos_sdk.client import Client
@@ -20,7 +20,7 @@ _SHOWN = 10
 @click.argument("invitation")
 @click.option("--team", metavar="NAME", help="With a competition's link: your new team's name.")
 def join(invitation: str, team: str | None) -> None:
-    """Remember a server's invitation for all later commands."""
+    """Use a host's invitation for all later commands."""
     from grpc import StatusCode
 
     from dos_sdk.client import Client, ServerError
@@ -42,7 +42,7 @@ def join(invitation: str, team: str | None) -> None:
                 invited.invitation,
                 f"{invited.team}. Your teammates join with {invited.invitation}",
             )
-    save_login(Invitation.parse(invitation))
+    log_in(Invitation.parse(invitation))
     print(f"You have joined as {role}")
 
 

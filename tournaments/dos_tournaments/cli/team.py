@@ -62,22 +62,25 @@ def list_all(client: "Client", as_json: bool) -> None:
     _print_teams(client, list(client.teams()), as_json)
 
 
-@team.command(epilog="Example: dos team token Owls")
-@click.argument("name")
+@team.command(epilog="Example: dos team reinvite Owls")
+@click.argument("name", metavar="TEAM")
 @with_client
 @options.as_json
-def token(client: "Client", name: str, as_json: bool) -> None:
+def reinvite(client: "Client", name: str, as_json: bool) -> None:
     """Replace a team's invitation. The old one stops working."""
     _print_invitations([client.replace_token(name)], as_json)
 
 
 @team.command(epilog="Example: dos team extend Owls '2027-02-02 12:00'")
-@click.argument("name")
+@click.argument("name", metavar="TEAM")
 @click.argument("until")
 @with_client
 @options.as_json
 def extend(client: "Client", name: str, until: str, as_json: bool) -> None:
-    """Give a team a later deadline, or with `none`, take it back. The final waits for it."""
+    """Give a team a later deadline.
+
+    UNTIL is a time, or `none` to take the extension back. The final waits for it.
+    """
     from dos_proto.v1.competition_pb2 import Team
     from dos_tournaments.times import local_time, parse_time
 
@@ -94,7 +97,7 @@ def extend(client: "Client", name: str, until: str, as_json: bool) -> None:
 
 
 @team.command(epilog="Example: dos team disqualify Owls")
-@click.argument("name")
+@click.argument("name", metavar="TEAM")
 @click.option("--undo", is_flag=True, help="Count its games again.")
 @with_client
 @options.as_json
@@ -117,7 +120,7 @@ def rename(client: "Client", old: str, new: str, as_json: bool) -> None:
 
 
 @team.command(epilog="Example: dos team erase Owls --yes")
-@click.argument("name")
+@click.argument("name", metavar="TEAM")
 @yes_option
 @with_client
 @options.as_json
@@ -136,7 +139,7 @@ def _print_invitations(invited: "list[Invited]", as_json: bool) -> None:
     from dos_tournaments.cli.output import print_list
 
     def row(each: "Invited") -> list[object]:
-        invitation = each.invitation or "(it has one; `dos team token` replaces it)"
+        invitation = each.invitation or "(it has one; `dos team reinvite` replaces it)"
         return [each.team, *[each.roster_name] * private, invitation]
 
     private = any(each.roster_name for each in invited)

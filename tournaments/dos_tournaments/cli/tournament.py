@@ -21,7 +21,7 @@ def tournament() -> None:
 @tournament.command(epilog="Example: dos tournament start --deals 500")
 @options.count("--deals", "For each pairing.  [default: the competition's]")
 @options.seed
-@click.option("--final", is_flag=True, help="Play the final again.")
+@click.option("--final", is_flag=True, help="Play the final again, after the deadline.")
 @click.option("--dry-run", is_flag=True, help="Only say how long it would be.")
 @click.option("--detach", is_flag=True, help="Do not wait for it.")
 @with_client

@@ -16,11 +16,15 @@ from dos_tournaments.cli.reading import open_source, source_options
 _PROBLEMS_SHOWN = 20
 
 
-@click.command(epilog="Example: dos verify site/tournament-3 --hash 9f2c...")
+@click.command(epilog="Example: dos verify site/tournament-3 --hash HASH")
 @click.argument("published", type=click.Path(path_type=Path), required=False)
 @click.argument("games", type=options.FILE, required=False)
 @click.option(
-    "--hash", "promised", multiple=True, help="A secret's hash, as you saw it before play."
+    "--hash",
+    "promised",
+    multiple=True,
+    metavar="HASH",
+    help="A secret's hash, as you saw it before play. Repeat it for each stage.",
 )
 @source_options
 @options.as_json
@@ -31,7 +35,7 @@ def verify(
     as_json: bool,
     **source: Any,
 ) -> None:
-    """Check a finished tournament: its secret, every deck and move, and the standings.
+    """Check a tournament's secret, decks, moves and standings.
 
     PUBLISHED is its tournament.json, or the folder with it. GAMES is the games.jsonl.gz beside
     that, unless you name another, or a full export. With neither, the files come from the data

@@ -1,0 +1,97 @@
+"""What holds for every command: its help, and its output on a terminal and in a pipe."""
+
+import os
+import shlex
+import subprocess
+import sys
+from contextlib import suppress
+
+import pytest
+from click.testing import CliRunner
+
+from dos_tournaments import cli
+from tests.support.system import DOS, dos
+
+RUN = ["run", "house:eager", "house:random", "--deals", "1", "--target", "1", "--no-sandbox"]
+
+
+def commands(command=cli.dos, path=()):
+    yield path, command
+    for name, each in getattr(command, "commands", {}).items():
+        yield from commands(each, (*path, name))
+
+
+def test_help_explains_every_flag_and_ends_with_an_example_that_parses():
+    for path, command in commands():
+        shown = CliRunner().invoke(cli.dos, [*path, "--help"], terminal_width=78).output
+        assert shown.splitlines()[-1].strip() == command.epilog
+        assert "...\n" not in shown.partition("Options:")[2]
+        assert all(each.help or each.hidden for each in command.params if hasattr(each, "hidden"))
+
+        words = shlex.split(command.epilog.removeprefix("Example: dos ").partition(" >")[0])
+        assert words[: len(path)] == list(path)
+        example = cli.dos
+        while hasattr(example, "commands"):
+            example = example.commands[words.pop(0)]
+        example.make_context("dos", words)
+
+
+def test_help_loads_no_heavy_library():
+    """Every command is declared on import, so one help stands for all."""
+    listing = dos("run", "--help", env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}).stderr
+    loaded = {line.rpartition("|")[2].strip().partition(".")[0] for line in listing.splitlines()}
+    assert "click" in loaded
+    heavy = {"grpc", "google", "numpy", "scipy", "sqlalchemy", "trio", "rich", "jinja2", "dask"}
+    assert not loaded & heavy
+
+
+def test_a_pipe_gets_no_progress_bar():
+    done = dos(*RUN)
+    assert done.stderr.splitlines()[-1].startswith("The hash of")
+    assert (done.stdout + done.stderr).replace("\n", "").isprintable()
+
+
+def on_a_terminal(*arguments, **settings):
+    ours, theirs = os.openpty()
+    settings = os.environ | {"TERM": "xterm", "NO_COLOR": ""} | settings
+    with subprocess.Popen([*DOS, *arguments], stdout=theirs, stderr=theirs, env=settings) as done:
+        os.close(theirs)
+        shown = b""
+        with (
+            os.fdopen(ours, "rb", buffering=0) as screen,
+            suppress(OSError),
+        ):  # Linux ends it with EIO.
+            while chunk := screen.read(4096):
+                shown += chunk
+    assert done.returncode == 0, shown
+    return shown
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="It has no pseudo-terminals.")
+def test_a_terminal_gets_no_escape_code_under_no_color():
+    assert b"\x1b" not in on_a_terminal(*RUN, NO_COLOR="1")
+    assert b"\x1b" not in on_a_terminal("replay", "show", "1", NO_COLOR="1")
+    assert b"\x1b" in on_a_terminal("replay", "show", "1")
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "new owl",  # It writes only as Python exits.
+        "play me house:eager --no-sandbox",  # It writes through rich, inside trio's tasks.
+    ],
+)
+def test_a_closed_pipe_ends_a_command_quietly(command):
+    reader, writer = os.pipe()
+    os.close(reader)
+    with os.fdopen(writer, "wb") as closed:
+        done = subprocess.run(
+            [*DOS, *command.split()],
+            input="",
+            stdout=closed,
+            stderr=subprocess.PIPE,
+            text=True,
+            env=os.environ | {"PYTHONUNBUFFERED": ""},
+        )
+    assert done.returncode == 1
+    assert [line for line in done.stderr.splitlines() if "without a sandbox" not in line] == []
