@@ -14,6 +14,8 @@ import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import chdir, suppress
+from multiprocessing import Pipe, get_context
+from multiprocessing.connection import Connection
 from pathlib import Path
 from random import Random
 from statistics import median, quantiles
@@ -28,7 +30,7 @@ from dos_proto.v1.results_pb2 import TOURNAMENT_STATE_RUNNING
 from dos_referee.limits import Limits
 from dos_referee.rules.deal import Deal
 from dos_sdk import connection
-from dos_sdk.client import Client, ServerError
+from dos_sdk.client import Client
 from dos_sdk.sources import shelve
 from dos_tournaments.folder import open_folder
 from dos_tournaments.server import planning
@@ -36,11 +38,12 @@ from dos_tournaments.store import competitions, stages, submissions, teams
 from dos_tournaments.store.models import Game, Sitting, State, Trial
 from tests.support import stored
 from tests.support.bots import python_bot
-from tests.support.system import serving
+from tests.support.system import serving, until
 
 RUSH_SECONDS = 60
 STATUS_SECONDS = 10
 GIVE_UP_SECONDS = 420
+APART = {"start_new_session": True}  # Or Linux gives the server and all the teams one share of CPU.
 
 
 def make_up_a_past(data: Path) -> None:
@@ -67,31 +70,37 @@ def make_up_a_past(data: Path) -> None:
         tournament.state, tournament.finished_at = State.FINISHED, time.time()
 
 
-class Rush:
-    def __init__(self) -> None:
-        self.started = time.monotonic()
-        self.over = threading.Event()
-        self.uploads: list[float] = []
-        self.statuses: list[tuple[float, float]] = []  # When, and how long.
-        self.refusals: list[str] = []
+def take_part(client: Client, bot: Path, moment: float) -> tuple[int, float]:
+    """The submission, and how long its upload took."""
+    time.sleep(moment)
+    before = time.monotonic()
+    sent = client.submit(bot)
+    took = time.monotonic() - before
+    *_, tried = client.follow_submission(sent.id)
+    assert tried.state == SUBMISSION_STATE_PASSED, tried
+    return sent.id, took
 
-    def take_part(self, client: Client, bot: Path, moment: float) -> int:
-        time.sleep(moment)
-        before = time.monotonic()
-        sent = client.submit(bot)
-        self.uploads.append(time.monotonic() - before)
-        *_, tried = client.follow_submission(sent.id)
-        assert tried.state == SUBMISSION_STATE_PASSED, tried
-        return sent.id
 
-    def keep_asking(self, client: Client, pause: float) -> None:
-        while not self.over.wait(pause):
+def keep_asking(invitations: list[str], parent: Connection) -> None:
+    """In a process of its own, or waiting for the uploading threads would count as a delay."""
+    os.setsid()
+    over, calls = threading.Event(), []
+
+    def ask(place: int, client: Client) -> None:
+        pause = STATUS_SECONDS * place / len(clients)
+        while not over.wait(pause):
             pause, before = STATUS_SECONDS, time.monotonic()
-            try:
-                assert client.status().standing.games
-            except ServerError as refusal:
-                self.refusals.append(str(refusal))
-            self.statuses.append((before - self.started, time.monotonic() - before))
+            assert client.status().standing.games
+            calls.append((before, time.monotonic() - before))
+
+    clients = list(map(Client, invitations))
+    with ThreadPoolExecutor(len(clients)) as threads:
+        parent.send("ready")
+        asking = threads.map(ask, range(len(clients)), clients)
+        parent.poll(None)
+        over.set()
+        list(asking)
+    parent.send(calls)
 
 
 def spread(seconds: list[float]) -> str:
@@ -109,7 +118,14 @@ def with_children(process: psutil.Process) -> int:
     return total
 
 
-def measure(count: int) -> bool:
+def writes_the_site(server: psutil.Process) -> bool:
+    try:
+        return any("dos_tournaments.site.writer" in each.cmdline() for each in server.children())
+    except psutil.Error:
+        return True
+
+
+def measure(count: int, cold: bool) -> bool:
     with serving("data", "--tls") as first, Client(first.invitation) as host:
         host.create_competition("Rush", Settings(deals=10))
         invited = host.add_teams(f"Team {number}" for number in range(count))
@@ -118,38 +134,46 @@ def measure(count: int) -> bool:
 
     with (
         Path("log").open("w") as log,
-        serving("data", "--tls", listen=first.address, stderr=log) as server,
+        serving("data", "--tls", listen=first.address, stderr=log, **APART) as server,
         Client(first.invitation) as host,
-        ThreadPoolExecutor(2 * count) as threads,
+        ThreadPoolExecutor(count) as threads,
     ):
         host.start_tournament()
+        if not cold:
+            until(Path("data/site/index.html").exists, 600)
+            until(lambda: not writes_the_site(psutil.Process(server.pid)), 600)
         clients = [Client(each.invitation) for each in invited]
-        process, rng, rush = psutil.Process(server.pid), Random(0), Rush()
-        asking = [
-            threads.submit(rush.keep_asking, client, rng.uniform(0, STATUS_SECONDS))
-            for client in clients
-        ]
+        before = time.monotonic()
+        clients[0].status()
+        print(f"The first status call rates the standings, in {time.monotonic() - before:.1f} s.")
+        asker, its_end = Pipe()
+        invitations = [each.invitation for each in invited]
+        get_context("spawn").Process(
+            target=keep_asking, args=(invitations, its_end), daemon=True
+        ).start()
+        its_end.close()
+        asker.recv()
+        process, rng, started = psutil.Process(server.pid), Random(0), time.monotonic()
         sending = [
-            threads.submit(rush.take_part, client, bot, rng.uniform(0, RUSH_SECONDS))
+            threads.submit(take_part, client, bot, rng.uniform(0, RUSH_SECONDS))
             for client, bot in zip(clients, bots, strict=True)
         ]
         together = 0
-        try:
-            while not all(each.done() for each in sending):
-                assert time.monotonic() - rush.started < GIVE_UP_SECONDS, "The server is stuck."
-                together = max(together, with_children(process))
-                time.sleep(0.5)
-        except BaseException:
-            connection.PATIENCE_SECONDS = 0
-            server.kill()
-            raise
-        finally:
-            rush.over.set()
-        took = time.monotonic() - rush.started
-        for each in asking:
-            each.result()
+        while not all(each.done() for each in sending):
+            if time.monotonic() - started > GIVE_UP_SECONDS:
+                connection.PATIENCE_SECONDS = 0
+                server.kill()
+                sys.exit("The server is stuck.")
+            together = max(together, with_children(process))
+            time.sleep(1)
+        took = time.monotonic() - started
+        asker.send("over")
+        statuses = asker.recv()
+        sent, uploads = zip(*(each.result() for each in sending), strict=True)
         entries = [next(client.submissions()) for client in clients]
-        kept = sum(e.is_entry and e.id == s.result() for e, s in zip(entries, sending, strict=True))
+        kept = sum(
+            entry.is_entry and entry.id == key for entry, key in zip(entries, sent, strict=True)
+        )
         running = next(host.tournaments())
         assert running.state == TOURNAMENT_STATE_RUNNING
         status = Path(f"/proc/{server.pid}/status").read_text()
@@ -157,21 +181,22 @@ def measure(count: int) -> bool:
 
     print(f"{kept} of {count} submissions became entries. The last trial ended after {took:.0f} s.")
     print(f"The tournament played {running.games_played:,} games meanwhile.")
-    print(f"Uploads, {spread(rush.uploads)}")
-    in_the_minute = [took for at, took in rush.statuses if at < RUSH_SECONDS]
+    print(f"Uploads, {spread(list(uploads))}")
+    in_the_minute = [took for at, took in statuses if at - started < RUSH_SECONDS]
     print(f"Status calls in the minute, {spread(in_the_minute)}")
-    print(f"All status calls, {spread([t for _, t in rush.statuses])}; {len(rush.refusals)} failed")
+    print(f"All status calls, {spread([t for _, t in statuses])}")
     print(f"The server's peak: {peak / 1e6:.0f} MB; with workers and site: {together / 1e6:.0f} MB")
-    return kept == count and not rush.refusals
+    return kept == count
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--teams", type=int, default=200)
-    count = parser.parse_args().teams
+    parser.add_argument("--cold", action="store_true", help="Begin before the site is written.")
+    given = parser.parse_args()
     with TemporaryDirectory() as folder, chdir(folder):
         os.environ["DOS_CONFIG"] = folder
-        sys.exit(not measure(count))
+        sys.exit(not measure(given.teams, given.cold))
 
 
 if __name__ == "__main__":

@@ -22,6 +22,7 @@ TRANSFER_SECONDS = 6 * 3600
 PATIENCE_SECONDS = 15 * 60
 BUSY = "The server is busy. Try again in a moment."
 DATABASE_DOWN = "The server's database is down. Try again in a moment."
+_FULL = "Concurrent RPC limit exceeded!"  # grpc's own words, before our code sees the call.
 _CONNECT_SECONDS = 10
 _AWAY = (grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.CANCELLED)
 log = logging.getLogger(__name__)
@@ -143,7 +144,7 @@ class Connection:
             message = error.details() or error.code().name
             if error.code() is grpc.StatusCode.UNAVAILABLE and message != DATABASE_DOWN:
                 raise self._unreachable(message) from None
-            raise ServerError(error.code(), message) from None
+            raise ServerError(error.code(), BUSY if message == _FULL else message) from None
 
     def _unreachable(self, cause: object) -> ServerError:
         return ServerError(

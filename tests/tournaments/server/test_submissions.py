@@ -13,8 +13,9 @@ from dos_proto.v1.referee_pb2_grpc import RefereeServiceStub
 from dos_referee.records.export import replay_export
 from dos_sdk.house.greedy import Greedy
 from dos_sdk.invitation import Invitation
+from dos_tournaments.server import director
 from tests.support.bots import folder_of, json_bot, python_bot
-from tests.support.server import enter, finish, refused, tried
+from tests.support.server import arena_in, enter, finish, refused, tried
 from tests.support.system import dos, dos_json
 
 
@@ -167,3 +168,13 @@ def test_uploads_that_change_nothing_are_limited_too(arena):
     assert {owls.submit(bot).version for _ in range(30)} == {1}
     with refused("RESOURCE_EXHAUSTED", "30 uploads an hour"):
         owls.submit(bot)
+
+
+def test_in_a_rush_trials_leave_the_server_a_core(sandbox, tmp_path, monkeypatch):
+    monkeypatch.setattr(director, "_RUSH_UPLOADS", 1)
+    monkeypatch.setattr(director, "_RUSH_SECONDS", 3600)
+    with arena_in(tmp_path / "data", sandbox) as arena:
+        host, owls, hawks = arena.competition("Owls", "Hawks")
+        slow, quick = owls.submit(python_bot(at_import="time.sleep(3)")), hawks.submit(python_bot())
+        list(hawks.follow_submission(quick.id))
+        assert next(host.follow_submission(slow.id)).is_entry  # They had one core, in turn.

@@ -246,3 +246,15 @@ def test_a_slow_build_does_not_stop_a_tournament(arena):
     next(s for s in owls.follow_submission(slow.id) if s.state == SUBMISSION_STATE_BUILDING)
     finish(host, host.start_tournament())
     assert next(owls.submissions()).state == SUBMISSION_STATE_BUILDING
+
+
+def test_a_status_follows_each_change_to_finished_standings_at_once(arena):
+    host, owls, *_ = arena.competition("Owls", "Hawks", "Larks", "Wrens")
+    for team in ("Owls", "Hawks", "Larks", "Wrens"):
+        enter(host, "house:eager", team)
+    finish(host, host.start_tournament(deals=1))
+    assert owls.status().standing.games == 6
+    host.update_team(Team(name="Hawks", disqualified=True), ["disqualified"])
+    assert owls.status().standing.games == 4
+    host.erase_team("Larks")
+    assert "Larks" not in owls.status().tournament.bots

@@ -1,5 +1,6 @@
 """dos serve."""
 
+import gc
 import logging
 import sys
 from dataclasses import replace
@@ -97,6 +98,7 @@ def serve(
         elif tls:
             certificate = own_certificate(folder.path)
         doors = server.Doors(listen, certificate, insecure, public_address, http)
+        gc.freeze()  # Or each full collection would hold up every call, to go through the imports.
         run_until_interrupted(start)
 
 

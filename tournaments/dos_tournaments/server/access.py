@@ -4,7 +4,7 @@ import hmac
 from dataclasses import dataclass
 from enum import Enum
 
-from sqlmodel import Session, select
+from sqlmodel import Session, bindparam, select
 
 from dos_referee.errors import UserError
 from dos_referee.text import folded
@@ -30,6 +30,7 @@ _ROLES = {name: {Role.HOST, Role.TEAM} for name in _HOST_OR_TEAM} | {
     "GetCompetition": set(Role),
     "Join": {Role.LINK},
 }
+_TEAM_WITH_TOKEN = select(Team.competition_id, Team.id).where(Team.token_hash == bindparam("hash"))
 
 
 @dataclass(frozen=True)
@@ -69,10 +70,10 @@ class Caller:
 
 def identify(session: Session, token: str) -> Caller:
     presented = token_hash(token)
+    if team := session.execute(_TEAM_WITH_TOKEN, {"hash": presented}).first():
+        return Caller(Role.TEAM, *team)
     if hmac.compare_digest(presented, session.get_one(Server, 1).host_token_hash):
         return Caller(Role.HOST)
-    if team := session.exec(select(Team).where(Team.token_hash == presented)).first():
-        return Caller(Role.TEAM, team.competition_id, team.id)
     if linked := session.exec(
         select(Competition).where(Competition.link_hash == presented)
     ).first():

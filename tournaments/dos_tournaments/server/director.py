@@ -3,11 +3,11 @@
 import logging
 import threading
 import time
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
-from dataclasses import dataclass, field
 from functools import partial
+from math import inf
 
 import trio
 from sqlalchemy.exc import NoResultFound
@@ -23,6 +23,7 @@ from dos_tournaments.play import play_tournament
 from dos_tournaments.results import Results
 from dos_tournaments.server import planning
 from dos_tournaments.server.caretaker import Caretaker
+from dos_tournaments.server.job import Job
 from dos_tournaments.server.software import language_versions, software_in
 from dos_tournaments.server.trials import try_submission
 from dos_tournaments.site.writer import SiteWriter
@@ -33,19 +34,7 @@ from dos_tournaments.workers.interface import Workers
 log = logging.getLogger(__name__)
 _TICK_SECONDS = 1
 _RETRY_SECONDS = 30
-
-
-@dataclass(eq=False)
-class Job:
-    steps: int = 0  # How often it has changed what is stored of its state.
-    games: int = 0  # Played so far, also in sittings that are not yet stored.
-    scope: trio.CancelScope = field(default_factory=trio.CancelScope)
-
-    def count(self, games: int) -> None:
-        self.games += games
-
-    def step(self) -> None:
-        self.steps += 1
+_RUSH_UPLOADS, _RUSH_SECONDS = 10, 10
 
 
 class Director:
@@ -62,7 +51,7 @@ class Director:
         self.token = trio.lowlevel.current_trio_token()
         self.site = folder.path / "site"
         self.site_writer = SiteWriter(folder.database, self.site)
-        self.caretaker = Caretaker(folder, self.site_writer.write)
+        self.caretaker = Caretaker(folder, self._republish)
         self.trials: dict[int, Job] = {}
         self.tournaments: dict[int, Job] = {}
         self._trial_workers = trial_workers
@@ -72,15 +61,19 @@ class Director:
         self.remote_turns = trio.CapacityLimiter(4 * trial_workers.capacity)
         self._changed = trio.Event()
         self._site_is_stale = True
+        self.results_version = object()  # Another one whenever published results may have changed.
         self._database_is_down = False
         self._languages: dict[str, str] = {}
         self._uploads: Counter[int] = Counter()
+        self._latest_uploads = deque([-inf] * _RUSH_UPLOADS, _RUSH_UPLOADS)
         self._uploads_lock = threading.Lock()
         self._complaints: dict[int, str] = {}
 
     def wake(self, *, site: bool = False) -> None:
         """Call this, from any thread, after changing the store."""
-        self._site_is_stale |= site
+        if site:
+            self._site_is_stale = True
+            self.results_version = object()
         with suppress(trio.RunFinishedError):
             self.token.run_sync_soon(lambda: self._changed.set())
 
@@ -89,6 +82,7 @@ class Director:
         """Gives the time at which an upload ended, and holds the final back until it is stored."""
         with self._uploads_lock:
             self._uploads[competition_id] += 1
+            self._latest_uploads.append(time.monotonic())
         try:
             yield time.time()
         finally:
@@ -107,6 +101,7 @@ class Director:
         tasks.start_soon(self.caretaker.run)
         while True:
             self._changed = trio.Event()
+            self._make_room_in_a_rush()
             with _logged("Looking for work"), self._through_outages():
                 await trio.to_thread.run_sync(self._start_what_is_due)
                 trials, tournaments = await trio.to_thread.run_sync(self._work_to_do)
@@ -117,6 +112,17 @@ class Director:
                 tasks.start_soon(self._publish)
             with trio.move_on_after(_TICK_SECONDS):
                 await self._changed.wait()
+                if self._in_a_rush:  # One look a tick is enough.
+                    await trio.sleep_forever()
+
+    def _make_room_in_a_rush(self) -> None:
+        """Taking uploads matters more than trying them, and needs a core. A trial can wait."""
+        taken = 1 + bool(self.tournaments and self._behind_trials) if self._in_a_rush else 0
+        self._trial_turns.total_tokens = max(self._trial_workers.capacity - taken, 0)
+
+    @property
+    def _in_a_rush(self) -> bool:
+        return time.monotonic() - self._latest_uploads[0] < _RUSH_SECONDS
 
     @contextmanager
     def _through_outages(self) -> Iterator[None]:
@@ -176,11 +182,11 @@ class Director:
                 job.step()
                 await trio.sleep(_RETRY_SECONDS)
             del active[key]
+            job.step()
             self.wake(site=active is self.tournaments)
 
         for key in active.keys() - wanted:
             active[key].scope.cancel()
-            active[key].step()
         for key in wanted:
             if key not in active:
                 active[key] = Job()
@@ -194,7 +200,7 @@ class Director:
 
     async def _play(self, key: int, job: Job) -> None:
         about = await trio.to_thread.run_sync(Results(self.folder.database).tournament, key)
-        job.games = about.games_played
+        job.count(about.games_played)
         log.info(
             "Tournament %d: %s of %s, with %d bots and %d of %d games to play.",
             *(key, "the final" if about.final else "an interim one", about.competition),
@@ -207,6 +213,10 @@ class Director:
 
         await play_tournament(self.folder.database, self.workers, key, job.count, on_stage)
         log.info("Tournament %d: finished.", key)
+
+    async def _republish(self) -> None:
+        self.results_version = object()
+        await self.site_writer.write()
 
     async def _publish(self) -> None:
         with _logged("Writing the site"):

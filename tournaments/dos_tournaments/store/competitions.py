@@ -1,6 +1,9 @@
 """Competitions."""
 
-from google.protobuf.json_format import ParseDict
+import json
+from functools import lru_cache
+
+from google.protobuf.json_format import Parse
 from sqlmodel import Session, col, select
 
 from dos_proto.v1.competition_pb2 import Settings
@@ -11,7 +14,13 @@ from dos_tournaments.store.models import Competition
 
 
 def settings_of(competition: Competition) -> Settings:
-    return ParseDict(competition.settings, Settings())
+    return Settings.FromString(_encoded(json.dumps(competition.settings)))
+
+
+@lru_cache(64)
+def _encoded(settings: str) -> bytes:
+    """Nearly every call needs the settings, and protobuf reads JSON slowly."""
+    return Parse(settings, Settings()).SerializeToString()
 
 
 def create(session: Session, name: str) -> Competition:

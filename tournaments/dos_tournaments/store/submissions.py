@@ -2,11 +2,17 @@
 
 from typing import Any
 
-from sqlmodel import Session, col, func, select
+from sqlmodel import Session, bindparam, col, func, select
 
 from dos_tournaments.store.models import UNDECIDED, Competition, Entry, Submission, Team, Trial
 
 DAY = 24 * 3600
+_ENTRY = (
+    select(Submission)
+    .where(Submission.team_id == bindparam("team"), Submission.state == Trial.PASSED)
+    .order_by(col(Submission.chosen_at).desc())
+    .limit(1)
+)
 
 
 def add(session: Session, team: Team, bundle: str, now: float) -> Submission:
@@ -30,7 +36,7 @@ def last_chosen(session: Session, team_id: int, *conditions: Any) -> Submission 
 
 
 def entry_of(session: Session, team_id: int) -> Submission | None:
-    return last_chosen(session, team_id, Submission.state == Trial.PASSED)
+    return session.exec(_ENTRY, params={"team": team_id}).first()
 
 
 def with_bundle(session: Session, team: Team, bundle: str) -> Submission | None:

@@ -14,13 +14,15 @@ from sqlmodel.sql.expression import SelectOfScalar
 from dos_referee.errors import UserError
 from dos_referee.limits import MIB
 from dos_tournaments.results import Results
-from dos_tournaments.server.director import Director, Job
+from dos_tournaments.server.director import Director
 from dos_tournaments.server.guard import caller
+from dos_tournaments.server.job import Job
 from dos_tournaments.server.throttle import HourlyLimit
 
 Context = grpc.ServicerContext
 T = TypeVar("T")
 M = TypeVar("M", bound=Message)
+_CHECK_CALLER_SECONDS = 5
 LARGEST_ID = 2**31 - 1
 
 
@@ -81,13 +83,15 @@ def changes(
     last, read_at, pause = None, None, 0.05
     while context.is_active():
         job = jobs.get(key)
-        if job is None or read_at != (job, job.steps):
-            read_at = job and (job, job.steps)
-            stored = read()
-        if (value := (stored, job.games if job else 0)) != last:
-            yield copy(stored), value[1]
-            last = value
-        time.sleep(pause)
+        steps, games = (job.steps, job.games) if job else (0, 0)
+        if job is None or read_at != (job, steps):
+            read_at, stored = (job, steps), read()
+        if (stored, games) != last:
+            yield copy(stored), games
+            last = stored, games
+        if job:
+            job.wait(steps, games, _CHECK_CALLER_SECONDS)
+        time.sleep(pause if job else max(pause, 0.25))
         pause = min(pause * 1.1, 1)  # Long waits are many, and short ones should end promptly.
 
 

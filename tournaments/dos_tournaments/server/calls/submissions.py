@@ -141,7 +141,7 @@ class SubmissionCalls(Calls):
             else job.games
             if job
             else 0,
-            is_entry=submissions.entry_of(session, team.id) is row,
+            is_entry=row.state == Trial.PASSED and submissions.entry_of(session, team.id) is row,
         )
         message.uploaded_at.FromSeconds(int(row.uploaded_at))
         return message

@@ -1,11 +1,13 @@
 """Teams and their invitations."""
 
 import time
+from functools import lru_cache
 
-from sqlmodel import Session, col, exists, select
+from sqlmodel import Session, col, select
 
-from dos_proto.v1 import competition_pb2
+from dos_proto.v1 import competition_pb2, results_pb2
 from dos_proto.v1 import referee_pb2 as rpc
+from dos_proto.v1.standings_pb2 import Standing
 from dos_referee.errors import UserError
 from dos_referee.text import folded, harmless
 from dos_sdk.sources import HOUSE_PREFIX
@@ -17,8 +19,10 @@ from dos_tournaments.server.guard import caller
 from dos_tournaments.server.throttle import address_of
 from dos_tournaments.server.tokens import new_token, token_hash
 from dos_tournaments.settings import check_time
-from dos_tournaments.store import competitions, submissions, teams, tournaments
-from dos_tournaments.store.models import Entry, State, Team, Tournament
+from dos_tournaments.store import competitions, submissions, teams
+from dos_tournaments.store.database import Database
+from dos_tournaments.store.models import Team
+from dos_tournaments.store.overview import overview
 
 _MAX_MEMBERS_TEXT = 2000
 
@@ -55,7 +59,7 @@ class TeamCalls(Calls):
             competition = competitions.find(session, request.competition)
             query = select(Team).where(Team.competition_id == competition.id, ~col(Team.house))
             rows, token = read_page(session, query, Team.id, request)
-            listed = [_team_message(session, team) for team in rows]
+            listed = [_team_message(team, _entry_of(session, team)) for team in rows]
         return rpc.ListTeamsResponse(teams=listed, next_page_token=token)
 
     def UpdateTeam(
@@ -74,7 +78,7 @@ class TeamCalls(Calls):
             competition = competitions.find(session, request.competition)
             team = caller.get().team(session, competition, wanted.name)
             team.sqlmodel_update({path: values[path] for path in paths})
-            response = rpc.UpdateTeamResponse(team=_team_message(session, team))
+            response = rpc.UpdateTeamResponse(team=_team_message(team, _entry_of(session, team)))
         self.director.wake(site=True)
         return response
 
@@ -91,7 +95,7 @@ class TeamCalls(Calls):
                     raise NotNow(f"{team.name} has been disqualified.")
                 self.renames.count(who)
             teams.rename(session, competition, team, _not_of_the_house(request.name))
-            response = rpc.RenameTeamResponse(team=_team_message(session, team))
+            response = rpc.RenameTeamResponse(team=_team_message(team, _entry_of(session, team)))
         self.director.wake(site=True)
         return response
 
@@ -104,26 +108,25 @@ class TeamCalls(Calls):
             return rpc.ReplaceTokenResponse(team=self._invited(team))
 
     def GetStatus(self, request: rpc.GetStatusRequest, context: Context) -> rpc.GetStatusResponse:
+        who = caller.get()
         with self.database.read() as session:
-            competition = caller.get().competition(session, request.competition)
-            team = caller.get().team(session, competition, request.team)
-            status = rpc.GetStatusResponse(
-                team=_team_message(session, team), competition=competition_message(competition)
-            )
-            used = submissions.quota_used(session, team, time.time())
-            status.submissions_left = max(status.competition.settings.submissions_per_day - used, 0)
-            entered = exists().where(
-                col(Entry.tournament_id) == Tournament.id, col(Entry.name) == team.name
-            )
-            last = tournaments.latest(
-                session, competition.id, Tournament.state == State.FINISHED, entered
-            )
-        if last:
-            table = Results(self.database).standings(last.id)
-            status.tournament.CopyFrom(table.tournament)
-            for line in table.standings:
-                if line.bot == team.name:
-                    status.standing.CopyFrom(line)
+            team_id = who.team_id
+            if team_id is None or request.team or request.competition:
+                named = who.competition(session, request.competition)
+                team_id = who.team(session, named, request.team).id
+            found = overview(session, team_id, time.time())
+        team, competition = found.team, competition_message(found.competition)
+        status = rpc.GetStatusResponse(
+            team=_team_message(team, found.entry),
+            competition=competition,
+            submissions_left=max(competition.settings.submissions_per_day - found.quota_used, 0),
+        )
+        if found.last_played:
+            version = self.director.results_version
+            about, lines = _standings(self.database, found.last_played, version)
+            status.tournament.CopyFrom(about)
+            if team.name in lines:
+                status.standing.CopyFrom(lines[team.name])
         return status
 
     def _invited(self, team: Team) -> competition_pb2.Invited:
@@ -140,20 +143,33 @@ def _not_of_the_house(name: str) -> str:
     return name
 
 
+@lru_cache(8)
+def _standings(
+    database: Database, tournament: int, _version: object
+) -> tuple[results_pb2.Tournament, dict[str, Standing]]:
+    """Before a deadline, every team keeps asking for its line of the same table."""
+    table = Results(database).standings(tournament)
+    return table.tournament, {line.bot: line for line in table.standings}
+
+
 def _members(text: str) -> str:
     if len(text) > _MAX_MEMBERS_TEXT:
         raise UserError(f"A team's members must fit in {_MAX_MEMBERS_TEXT:,} characters.")
     return harmless(" ".join(text.split()))
 
 
-def _team_message(session: Session, team: Team) -> competition_pb2.Team:
+def _entry_of(session: Session, team: Team) -> int | None:
     entry = submissions.entry_of(session, team.id)
+    return entry.version if entry else None
+
+
+def _team_message(team: Team, entry: int | None) -> competition_pb2.Team:
     message = competition_pb2.Team(
         name=team.name,
         roster_name=team.roster_name,
         members=team.members,
         disqualified=team.disqualified,
-        entry=entry.version if entry else 0,
+        entry=entry,
     )
     if team.extension:
         message.extension.FromSeconds(int(team.extension))
