@@ -5,7 +5,7 @@ COMPILED := .venv/compiled/bin
 PARALLEL := --numprocesses auto --dist worksteal
 TOOLS := bwrap node g++ javac rustc protoc protobuf-headers chromium openssl postgresql
 
-.PHONY: demo test test-compiled compiled bench check proto pins
+.PHONY: demo test test-compiled test-install test-oldest compiled bench check proto promises pins
 
 demo: .venv/installed
 	@scripts/install-tools --if-possible bwrap
@@ -21,10 +21,21 @@ test-compiled: compiled
 	@scripts/install-tools --if-possible $(TOOLS)
 	DOS_COMPILE=1 $(COMPILED)/pytest $(PARALLEL) $(TESTS)
 
+test-install: | $(BIN)/pip
+	@scripts/install-tools bwrap gcc python-headers
+	$(PYTHON) scripts/check-install.py sdist
+
+test-oldest: | $(BIN)/pip
+	@scripts/install-tools --if-possible $(TOOLS)
+	$(PYTHON) -m venv --clear .venv/oldest
+	sed -n '/^dependencies/,/^test/p' pyproject.toml | grep -o '"[^"]*>=[^";]*' | sed 's/^"//; s/\[.*\]//; s/>=/==/' > .venv/oldest/pins
+	.venv/oldest/bin/python $(PIP) --constraint .venv/oldest/pins --editable '.[test]'
+	.venv/oldest/bin/pytest $(PARALLEL)
+
 compiled: | $(BIN)/pip
 	@scripts/install-tools gcc python-headers
 	$(PYTHON) -m venv .venv/compiled
-	DOS_COMPILE=1 $(COMPILED)/python $(PIP) --constraint constraints.txt '.[dev]'
+	DOS_COMPILE=1 $(COMPILED)/python $(PIP) --constraint constraints.txt '.[test]'
 
 bench: .venv/installed compiled
 	@scripts/install-tools bwrap
@@ -39,10 +50,17 @@ check: .venv/installed-dev .venv/protoc/installed
 	$(BIN)/mypy --platform darwin --cache-dir .mypy_cache/darwin
 	$(BIN)/lint-imports --no-cache
 	$(BIN)/buf lint proto
+	$(BIN)/buf breaking proto --against proto/baseline.binpb
 	scripts/generate-proto --check
 
 proto: .venv/protoc/installed
 	scripts/generate-proto
+
+# Adds to what can never be broken.
+promises: .venv/installed-dev
+	$(BIN)/buf breaking proto --against proto/baseline.binpb
+	$(BIN)/buf build proto --exclude-source-info --output proto/baseline.binpb
+	$(BIN)/python -m tests.promises.surface
 
 # Takes the newest versions that pyproject.toml allows.
 pins:

@@ -1,0 +1,75 @@
+"""Installs the package as a user would, and plays a sandboxed tournament through to its site.
+
+    python3 scripts/check-install.py wheel|sdist|git
+
+All of it happens outside the checkout, in a new environment, as whoever runs this. `git` installs
+the last commit. The wheel is built as pip builds it, and must come out compiled.
+"""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+ROOT = Path(__file__).resolve().parents[1]
+PACKAGES = ("proto/dos_proto", "referee/dos_referee", "sdk/dos_sdk", "tournaments/dos_tournaments")
+
+
+def run(*command: object, cwd: Path) -> str:
+    return subprocess.check_output(list(map(str, command)), cwd=cwd, text=True)
+
+
+def environment(folder: Path) -> Path:
+    run(sys.executable, "-m", "venv", folder, cwd=folder.parent)
+    return folder / "bin"
+
+
+def requirement(kind: str, scratch: Path) -> object:
+    if kind == "git":
+        return f"git+{ROOT.as_uri()}"
+    builder = environment(scratch / "builder")
+    run(builder / "pip", "install", "--quiet", "build", cwd=scratch)
+    run(builder / "python", "-m", "build", f"--{kind}", "--outdir", "dist", ROOT, cwd=scratch)
+    (built,) = (scratch / "dist").iterdir()
+    return built
+
+
+def left_out(installed: Path) -> list[str]:
+    tracked = run("git", "ls-files", *PACKAGES, cwd=ROOT).splitlines()
+    return [path for path in tracked if not (installed / path.partition("/")[2]).is_file()]
+
+
+def check(kind: str, scratch: Path) -> None:
+    os.environ.pop("PYTHONPATH", None)
+    os.environ.update(DOS_CONFIG=str(scratch / "config"), PIP_DISABLE_PIP_VERSION_CHECK="1")
+    wanted, programs = requirement(kind, scratch), environment(scratch / "venv")
+    pins = ROOT / "constraints.txt"
+    run(programs / "pip", "install", "--quiet", "--constraint", pins, wanted, cwd=scratch)
+    (installed,) = scratch.glob("venv/lib/*/site-packages")
+    if missing := left_out(installed):
+        sys.exit(f"These files were not installed: {missing}")
+
+    (home := scratch / "elsewhere").mkdir()
+    dos = programs / "dos"
+    if not json.loads(run(dos, "doctor", "--json", cwd=home))["compiled"]:
+        sys.exit("The package was not compiled. Is there a C compiler, with Python's headers?")
+    run(dos, "new", "mine", cwd=home)
+    played = run(dos, "run", "mine", "house:random", "--deals=5", "--site=site", "--json", cwd=home)
+    lines = [
+        (each["bot"], each["games"], each["forfeits"]) for each in json.loads(played)["standings"]
+    ]
+    if sorted(lines) != [("house:random", 10, 0), ("mine", 10, 0)]:
+        sys.exit(f"The tournament went wrong: {lines}")
+    run(dos, "verify", "site/tournament-1", cwd=home)
+    if len(list(home.glob("site/tournament-1/game-*.html"))) != 10:
+        sys.exit("The site lacks replays.")
+    print(f"The {kind} install works, as user {os.getuid()}.")
+
+
+if __name__ == "__main__":
+    if sys.argv[1:] not in (["wheel"], ["sdist"], ["git"]):
+        sys.exit(__doc__)
+    with TemporaryDirectory() as folder:
+        check(sys.argv[1], Path(folder))
