@@ -13,6 +13,8 @@ HOUSE_BOTS = tuple(sorted(HOUSE_PREFIX + path.stem for path in _HOUSE.glob("[!_]
 
 def source_of(bot: str | Path) -> Path:
     if not str(bot).startswith(HOUSE_PREFIX):
+        if f"{HOUSE_PREFIX}{bot}" in HOUSE_BOTS and not Path(bot).exists():
+            raise UserError(f"There is no file {bot}. Did you mean {HOUSE_PREFIX}{bot}?")
         return Path(bot)
     if bot not in HOUSE_BOTS:
         raise UserError(f"There is no {bot}. The house bots are {', '.join(HOUSE_BOTS)}.")

@@ -95,6 +95,7 @@ def test_the_site_leaves_other_peoples_files_alone(played):
         ("run house:eager", "at least 2 bots"),
         ("run house:eager house:clever --no-sandbox", "The house bots are house:eager"),
         ("run house:eager missing.py --no-sandbox", "missing.py: There is no such file"),
+        ("run house:eager greedy --no-sandbox", "Did you mean house:greedy?"),
         ("run a b --house-rule wild_dos_on_anything", "needs the second edition"),
         ("standings", "holds no tournaments"),
         ("replay show 19 --data {data}", "has no game 19"),
@@ -114,9 +115,12 @@ def test_a_host_runs_a_competition_from_the_command_line(sandbox):
     with serving("data") as server:
         dos("competition", "create", "Cup", "--target", 1, "--deals", 2)
         assert "Passed" in dos("submit", "house:eager").stdout
-        assert "Passed" in dos("submit", python_bot(), "--team", "Owls").stdout
+        added = dos("submit", python_bot(), "--team", "Owls")
+        assert "Passed" in added.stdout
+        assert "no team Owls" in added.stderr
         failed = dos("submit", python_bot("1 / 0"), "--team", "owls", status=1)
         assert "ZeroDivisionError" in failed.stderr
+        assert "no team" not in failed.stderr
         table = dos_json("tournament", "start")
         assert {(s["bot"], s["forfeits"]) for s in table["standings"]} == {
             ("Owls", 0),
@@ -128,6 +132,11 @@ def test_a_host_runs_a_competition_from_the_command_line(sandbox):
         assert "Owls" in Path("site/index.html").read_text()
         stranger = f"dos://wrong@{server.address}"
         assert "token" in dos("standings", "--server", stranger, status=1).stderr
+        dos("join", dos_json("team", "reinvite", "Owls")["teams"][0]["invitation"])
+        assert "Only the host can do that" in dos("team", "list", status=1).stderr
+        earlier = Path("config/earlier-invitations")
+        assert earlier.read_text().split() == [server.invitation]
+        assert earlier.stat().st_mode & 0o077 == 0
         taken = dos("serve", "--data", "other", "--listen", server.address, status=1)
         assert "Is the port taken?" in taken.stderr
     assert "cannot be reached" in dos("standings", status=1).stderr

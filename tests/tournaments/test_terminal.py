@@ -10,6 +10,7 @@ import pytest
 from click.testing import CliRunner
 
 from dos_tournaments import cli
+from dos_tournaments.cli.output import end_of_log
 from tests.support.system import DOS, dos
 
 RUN = ["run", "house:eager", "house:random", "--deals", "1", "--target", "1", "--no-sandbox"]
@@ -42,7 +43,7 @@ def test_help_loads_no_heavy_library():
     loaded = {line.rpartition("|")[2].strip().partition(".")[0] for line in listing.splitlines()}
     assert "click" in loaded
     heavy = {"grpc", "google", "numpy", "scipy", "sqlalchemy", "trio", "rich", "jinja2", "dask"}
-    assert not loaded & heavy
+    assert not loaded & (heavy | {"dos_sdk"})
 
 
 def test_a_pipe_gets_no_progress_bar():
@@ -51,16 +52,19 @@ def test_a_pipe_gets_no_progress_bar():
     assert (done.stdout + done.stderr).replace("\n", "").isprintable()
 
 
+def test_a_log_that_repeats_itself_at_each_start_is_shown_once():
+    crash = "SyntaxError\n\n[referee] It exited (1).\n"
+    assert end_of_log(crash * 4 + "more\n") == crash + "more"
+
+
 def on_a_terminal(*arguments, **settings):
     ours, theirs = os.openpty()
     settings = os.environ | {"TERM": "xterm", "NO_COLOR": ""} | settings
     with subprocess.Popen([*DOS, *arguments], stdout=theirs, stderr=theirs, env=settings) as done:
         os.close(theirs)
         shown = b""
-        with (
-            os.fdopen(ours, "rb", buffering=0) as screen,
-            suppress(OSError),
-        ):  # Linux ends it with EIO.
+        # Linux ends it with EIO.
+        with os.fdopen(ours, "rb", buffering=0) as screen, suppress(OSError):
             while chunk := screen.read(4096):
                 shown += chunk
     assert done.returncode == 0, shown

@@ -17,10 +17,14 @@ _LINES_ABOVE_HEADINGS = 20
 Rows = list[tuple[int, list[str]]]
 
 
+def is_mail_address(name: str) -> bool:
+    return bool(re.search(r"\w@\w[\w-]*\.\w", name))
+
+
 def team_named(name: str, public: bool | None = None, members: str = "") -> Team:
     """Unless `public` decides it, any name is published but a mail address."""
     if public is None:
-        public = not re.search(r"\w@\w[\w-]*\.\w", name)
+        public = not is_mail_address(name)
     return Team(name=name, members=members) if public else Team(roster_name=name, members=members)
 
 
@@ -96,7 +100,10 @@ def _find_table(text: str, column: str) -> tuple[Rows, int, str]:
             return body, keys.index(heading), heading
     if column or any(any(cells[1:]) for rows in readings for _, cells in rows):
         wanted = repr(column) if column else "Team"
-        raise UserError(f"no column is headed {wanted}. Name the teams' column with --column.")
+        raise UserError(
+            f"no column is headed {wanted}. Name the teams' column with --column. "
+            "If each person is a team, name one that tells them apart."
+        )
     rows = max(readings, key=lambda rows: sum(len(cells) for _, cells in rows))
     gaps = [above for (above, _), (below, _) in pairwise(rows) if below > above + 1]
     if len(gaps) == 1 and len(rows) > 2 and gaps[0] <= rows[1][0]:

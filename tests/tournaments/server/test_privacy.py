@@ -219,3 +219,9 @@ def test_the_server_expires_old_games_by_itself(sandbox, tmp_path, monkeypatch):
         assert "played" in host.export_competition("out").read_text("utf-8-sig")
         kept = host.update_competition(Settings(keep_for={"seconds": 0}), ["keep_for"])
         assert not kept.settings.keep_for.seconds
+
+
+def test_a_team_that_the_host_adds_by_submitting_keeps_its_mail_address_private(sandbox, tmp_path):
+    with arena_in(tmp_path / "data", sandbox) as arena:
+        (host,) = arena.competition()
+        assert host.submit(python_bot(), "ann@example.org").team.startswith("Team ")

@@ -111,8 +111,7 @@ def _as_data(report: "CheckReport", limits: "Limits") -> dict[str, object]:
 
 def _print_report(report: "CheckReport", limits: "Limits", warnings: list[str]) -> None:
     from dos_referee.limits import MIB
-    from dos_referee.text import harmless
-    from dos_tournaments.cli.output import print_table
+    from dos_tournaments.cli.output import end_of_log, print_table
 
     rows: list[list[object]] = [
         [
@@ -132,8 +131,8 @@ def _print_report(report: "CheckReport", limits: "Limits", warnings: list[str]) 
     print_table(header, [*rows, ["Allowed", "", "", *allowed]])
 
     rules, shown = min(report.trials.items(), key=lambda pair: pair[1].forfeit is None)
-    if lines := harmless(shown.report.log).strip().splitlines():
-        print(f"\nThe end of its log ({rules}):", *lines[-40:], sep="\n")
+    if log := end_of_log(shown.report.log):
+        print(f"\nThe end of its log ({rules}):\n{log}")
     for warning in warnings:
         print(f"\nWarning: {warning}")
     print(f"\nFailed. {shown.forfeit.reason}" if shown.forfeit else "\nPassed.")

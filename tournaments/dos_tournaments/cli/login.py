@@ -10,18 +10,18 @@ import click
 
 from dos_referee.errors import UserError
 from dos_referee.text import decode
-from dos_sdk.invitation import Invitation
 from dos_tournaments.cli import options
 
 if TYPE_CHECKING:
     from dos_sdk.client import Client
+    from dos_sdk.invitation import Invitation
 
 
 def login_file() -> Path:
     return Path(os.environ.get("DOS_CONFIG") or click.get_app_dir("dos-arena")) / "invitation"
 
 
-def log_in(invitation: Invitation) -> None:
+def log_in(invitation: "Invitation") -> None:
     """The one that it replaces is kept, since a server shows an invitation only once."""
     path = login_file()
     if path.is_file() and (old := decode(path.read_bytes()).strip()) != str(invitation):
@@ -33,7 +33,7 @@ def log_in(invitation: Invitation) -> None:
     save_invitation(invitation, path)
 
 
-def save_invitation(invitation: Invitation, path: Path) -> None:
+def save_invitation(invitation: "Invitation", path: Path) -> None:
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     with tempfile.NamedTemporaryFile("w", dir=path.parent, delete=False) as file:  # Mode 0600.
         file.write(f"{invitation}\n")

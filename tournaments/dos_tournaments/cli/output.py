@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -22,6 +23,7 @@ from dos_referee.records.narration import Line, Words, card_name, narrate
 from dos_referee.text import harmless
 
 M = TypeVar("M", bound=Message)
+_LOG_LINES = 40
 _SECONDS_BETWEEN_NOTES = 10
 _STYLES = {"R": "red", "G": "green", "B": "bright_blue", "Y": "yellow", None: "magenta"}
 
@@ -66,6 +68,13 @@ def print_list(
         print_json({key: [as_dict(item) for item in items]})
     else:
         print_table(header, map(row, items))
+
+
+def end_of_log(log: str) -> str:
+    """A bot that cannot start says the same at each try, and once is enough."""
+    tries = re.findall(r"(?ms).*?^\[referee\][^\n]*|.+", log)
+    once_each = dict.fromkeys(filter(None, (each.strip("\n") for each in tries)))
+    return "\n".join(harmless("\n".join(once_each)).splitlines()[-_LOG_LINES:])
 
 
 def state_of(message: Submission | Tournament) -> str:

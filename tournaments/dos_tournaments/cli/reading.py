@@ -28,8 +28,13 @@ def _is_for_a_server(data: Path | None, server: str | None, remote: bool) -> boo
     """What was asked for. Otherwise the default data folder if it exists, or else the server."""
     if data or server or remote:
         return not data
+    if not (has_joined(server) or options.DEFAULT_DATA.is_dir()):
+        raise UserError(
+            "This folder holds no tournaments, and you have joined no server. "
+            "Use `dos run` or `dos join INVITATION`, or give --data."
+        )
     if has_joined(server) and options.DEFAULT_DATA.is_dir():
-        click.echo(f"Reading {options.DEFAULT_DATA}. For your server, add --remote.", err=True)
+        click.echo(f"Reading ./{options.DEFAULT_DATA}. To ask the server, add --remote.", err=True)
         return False
     return has_joined(server)
 
@@ -88,7 +93,7 @@ def site(
 
     From a data folder, the latest or named tournament is included even if it is unfinished.
     """
-    from dos_tournaments.cli.output import report
+    from dos_tournaments.cli.output import note, report
     from dos_tournaments.results import Results
     from dos_tournaments.site.build import build_site, check_site_folder
 
@@ -99,6 +104,7 @@ def site(
         elif replays:
             raise UserError("--replays needs the data folder. On the server, add --data DIR.")
         else:
+            note("Waiting for the server to bring its site up to date.")
             index = results.download_site(out)
     report({"index": str(index)}, f"Open {index}", as_json)
 

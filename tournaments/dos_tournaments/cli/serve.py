@@ -9,7 +9,6 @@ from pathlib import Path
 import click
 
 from dos_referee.errors import UserError
-from dos_sdk.invitation import Invitation
 from dos_tournaments.cli import options
 
 
@@ -53,6 +52,7 @@ def serve(
     The first start prints the host's invitation, and joins with it if you have joined no other.
     Without a terminal, the invitation goes to the file host-invitation in the data folder.
     """
+    from dos_sdk.invitation import Invitation
     from dos_tournaments.cli import output
     from dos_tournaments.cli.interrupts import run_until_interrupted
     from dos_tournaments.cli.launchers import hosts_launcher

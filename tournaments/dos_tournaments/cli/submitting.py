@@ -69,9 +69,12 @@ def _own_team(client: "Client") -> str:
 def submit(client: "Client", bot: str, team: str, as_json: bool) -> None:
     """Upload a bot, and follow its trial. Only a version that passes becomes your entry."""
     from dos_proto.v1 import competition_pb2 as messages
-    from dos_tournaments.cli.output import note, report
+    from dos_tournaments.cli.output import end_of_log, note, report
 
+    is_new = team and not _has_team(client, team)
     submission = client.submit(bot, team)
+    if is_new:
+        note(f"There was no team {team}, so it has been added. `dos team erase` removes it.")
     note(f"Uploaded as version {submission.version} of {submission.team}.")
     for submission in client.follow_submission(submission.id):  # noqa: B020
         if submission.state == messages.SUBMISSION_STATE_WAITING:
@@ -81,7 +84,7 @@ def submit(client: "Client", bot: str, team: str, as_json: bool) -> None:
         elif submission.state == messages.SUBMISSION_STATE_PLAYING:
             note(f"Trial games: {submission.trial_games_played} of {submission.trial_games}.")
     if submission.state == messages.SUBMISSION_STATE_FAILED:
-        note("\n".join(submission.log.strip().splitlines()[-40:]))
+        note(end_of_log(submission.log))
         report(submission, f"Failed. {submission.reason}\nYour entry is unchanged.", as_json)
         sys.exit(1)
     entry = f"Version {submission.version} is now the entry of {submission.team}."
@@ -90,6 +93,18 @@ def submit(client: "Client", bot: str, team: str, as_json: bool) -> None:
         f"Passed. {entry if submission.is_entry else 'A later version is the entry.'}",
         as_json,
     )
+
+
+def _has_team(client: "Client", name: str) -> bool:
+    from grpc import StatusCode
+
+    from dos_sdk.client import ServerError
+
+    try:
+        client.status(name)
+    except ServerError as refusal:  # Any other refusal is for the upload to report or outlast.
+        return refusal.code is not StatusCode.NOT_FOUND
+    return True
 
 
 @click.command(epilog="Example: dos revert 3")
@@ -157,6 +172,7 @@ def status(client: "Client", team: str, as_json: bool) -> None:
         print(f"  Game {game.id}, step {own.step + 1}: {own.reason}")
     if lost:
         command = f"dos debug {lost[0].id} BOT --remote --tournament {now.tournament.id}"
+        print(f"For its log: dos logs --remote --tournament {now.tournament.id}")
         print(f"To see one again: {command}")
 
 

@@ -44,8 +44,10 @@ class Caller:
         return self.role is Role.HOST
 
     def check_may_call(self, method: str) -> None:
-        if self.role not in _ROLES.get(method, {Role.HOST}):
-            raise NotAllowed(f"{method} is not for {self.role.value}.")
+        allowed = _ROLES.get(method, {Role.HOST})
+        if self.role not in allowed:
+            who = " or ".join(role.value for role in Role if role in allowed)
+            raise NotAllowed(f"Only {who} can do that, and you have joined as {self.role.value}.")
 
     def competition(self, session: Session, name: str) -> Competition:
         if self.is_host:

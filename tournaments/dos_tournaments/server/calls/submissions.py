@@ -17,6 +17,7 @@ from dos_referee.limits import MIB, Limits
 from dos_referee.protocol.messages import read_limits
 from dos_tournaments import trial
 from dos_tournaments.errors import NotAllowed, NotFound, NotNow, OverLimit
+from dos_tournaments.roster import is_mail_address
 from dos_tournaments.server.calls.base import LARGEST_ID, Calls, Context, changes, read_page
 from dos_tournaments.server.guard import caller
 from dos_tournaments.store import submissions, teams
@@ -160,7 +161,8 @@ def _accept(
 ) -> Submission:
     who, competition = caller.get(), session.get_one(Competition, competition_id)
     if who.is_host:
-        team = teams.find_or_add(session, competition, first.team or first.name)
+        name = first.team or first.name
+        team = teams.find_or_add(session, competition, name, private=is_mail_address(name))
     else:
         team = who.team(session, competition, first.team)
         _check_may_change(team, competition, now)

@@ -44,7 +44,8 @@ class TournamentCalls(Calls):
                 ready and planning.entries_are_final(session, competition, now)
             ):
                 raise NotNow(
-                    "The final comes after the deadline, all extensions and the last trials."
+                    "The final comes after the deadline, all extensions and the last trials. "
+                    "To hold it sooner, move the deadline."
                 )
             started = describe(
                 session, planning.start(session, competition, proposal, request.final)
