@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from dos_referee.errors import UserError
-from dos_tournaments.export_file import read_outcomes
+from dos_tournaments.export_file import read_outcomes, write_export
 
 CLEAN = """\
 {"bots": ["Zoë", "b"], "winner": 0}
@@ -51,3 +51,25 @@ def test_a_bad_line_is_named(line, message):
 def test_a_gzip_that_was_cut_short_is_not_rated():
     with pytest.raises(UserError, match="cut short"):
         read(gzip.compress(CLEAN.encode() * 50)[:-9])
+
+
+def test_an_export_to_a_link_goes_where_the_link_leads():
+    Path("games").write_text("old")
+    Path("latest").symlink_to("games")
+    write_export(["{}"], Path("latest"))
+    assert Path("latest").is_symlink()
+    assert Path("games").read_text() == "{}\n"
+
+
+@pytest.mark.parametrize("name", ["games", "games.gz"])
+def test_an_export_that_fails_halfway_leaves_the_old_file_and_no_other(name):
+    def lines():
+        yield "{}"
+        raise UserError("The server has gone.")
+
+    file = Path("out", name)
+    file.parent.mkdir()
+    file.write_text("old")
+    with pytest.raises(UserError):
+        write_export(lines(), file)
+    assert {path.name: path.read_text() for path in file.parent.iterdir()} == {name: "old"}

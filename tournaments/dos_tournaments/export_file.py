@@ -9,7 +9,7 @@ import sys
 import zlib
 from array import array
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, nullcontext
 from pathlib import Path
 from typing import IO, Any, cast
 
@@ -21,6 +21,7 @@ from dos_referee.records.export import Export
 from dos_referee.rules.settings import SEAT_COUNTS
 from dos_referee.text import folded, tidy
 from dos_tournaments.ratings.outcomes import NO_WINNER, Outcomes
+from dos_tournaments.whole_files import whole_file
 
 _LONGEST_LINE = 256 * MIB
 _MAX_BOTS = 2_000
@@ -31,21 +32,14 @@ def write_export(lines: Iterable[str], path: Path | None) -> None:
     if path is None:
         sys.stdout.writelines(f"{line}\n" for line in lines)
         return
-    special = path.exists() and not path.is_file()  # Such as /dev/stdout, which must stay.
-    unfinished = path if special else path.with_name(f".{path.name}.part")
-    try:
-        with (
-            gzip.open(unfinished, "wb", 6)
-            if path.suffix == ".gz"
-            else unfinished.open("wb") as file
-        ):
-            for line in lines:
-                file.write(f"{line}\n".encode())
-        if not special:
-            unfinished.replace(path)
-    finally:
-        if not special:
-            unfinished.unlink(missing_ok=True)
+    # A link, a pipe or a device must stay what it is.
+    special = path.is_symlink() or (path.exists() and not path.is_file())
+    with (
+        path.open("wb") if special else whole_file(path) as file,
+        gzip.GzipFile(path, "wb", 6, file) if path.suffix == ".gz" else nullcontext(file) as output,
+    ):
+        for line in lines:
+            output.write(f"{line}\n".encode())
 
 
 def read_export(path: Path) -> Iterator[tuple[int, Export]]:

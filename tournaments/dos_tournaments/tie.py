@@ -5,7 +5,6 @@ forget it and start afresh on SQLite.
 """
 
 import json
-import os
 import secrets
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,6 +15,7 @@ from dos_referee.errors import UserError
 from dos_tournaments.store.address import Address
 from dos_tournaments.store.database import Database
 from dos_tournaments.store.models import Folder
+from dos_tournaments.whole_files import write_secret
 
 _FILE = "postgresql.json"
 
@@ -58,13 +58,8 @@ class Tie:
             session.add(Folder(key=self.key))
 
     def remember(self, address: Address | None) -> None:
-        unfinished = (self.folder / _FILE).with_suffix(".part")
-        unfinished.touch(mode=0o600)
-        with unfinished.open("w") as file:
-            json.dump({"key": self.key, "url": address and address.text}, file)
-            file.flush()
-            os.fsync(file.fileno())
-        unfinished.replace(self.folder / _FILE)
+        kept = {"key": self.key, "url": address and address.text}
+        write_secret(self.folder / _FILE, json.dumps(kept).encode())
 
 
 def key_in(database: Database) -> str | None:

@@ -231,6 +231,15 @@ def test_invitations_pin_the_servers_own_certificate_which_outlasts_a_restart(sa
             plain.status()
 
 
+def test_the_servers_own_certificate_is_private_and_a_damaged_one_is_named(tmp_path):
+    own_certificate(tmp_path)
+    file = tmp_path / "certificate.pem"
+    assert file.stat().st_mode & 0o777 == 0o600
+    file.write_bytes(b"")
+    with pytest.raises(UserError, match=r"certificate\.pem is damaged"):
+        own_certificate(tmp_path)
+
+
 def test_the_hosts_own_certificate_is_checked_against_the_authorities(sandbox, monkeypatch):
     if not shutil.which("openssl"):
         unavailable("openssl is not installed")

@@ -12,6 +12,7 @@ from cryptography.hazmat.primitives.asymmetric import ec
 from dos_referee.errors import UserError
 from dos_sdk.invitation import PINNED_NAME, pin_of
 from dos_tournaments.folder import CERTIFICATE
+from dos_tournaments.whole_files import write_secret
 
 
 @dataclass(frozen=True)
@@ -36,12 +37,14 @@ def own_certificate(folder: Path) -> Certificate:
     """It is made once, because a new one would void every invitation."""
     file = folder / CERTIFICATE
     if not file.exists():
-        unfinished = file.with_suffix(".part")
-        unfinished.touch(mode=0o600)
-        unfinished.write_bytes(_self_signed())
-        unfinished.replace(file)
+        write_secret(file, _self_signed())
     both = file.read_bytes()
-    certificate = x509.load_pem_x509_certificate(both)
+    try:
+        certificate = x509.load_pem_x509_certificate(both)
+    except ValueError:
+        raise UserError(
+            f"{file} is damaged. Take it from a backup, or delete it and replace every invitation."
+        ) from None
     der, pem = map(
         certificate.public_bytes, (serialization.Encoding.DER, serialization.Encoding.PEM)
     )

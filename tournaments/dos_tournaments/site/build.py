@@ -25,13 +25,14 @@ from dos_tournaments.site.replays import AUTO, Allowance
 from dos_tournaments.site.tournament_pages import tournament_pages
 from dos_tournaments.store.database import Database
 from dos_tournaments.store.models import State, Tournament
+from dos_tournaments.whole_files import UNFINISHED, whole_file
 
 _LOCK = ".dos-site.lock"
 _MARK = ".dos-site"
 _REPLAYS = ".dos-replays"
 _AUDITED = ".dos-audit"
 _RATED = ".dos-standings"
-_PARTS = ".*.html.part"  # Left by a build that was killed.
+_PARTS = f".*.html{UNFINISHED}"  # Left by a build that was killed.
 
 
 def check_site_folder(folder: Path) -> None:
@@ -179,6 +180,5 @@ def _write_page(folder: Path, page: Page) -> Path:
 def _write(path: Path, content: bytes) -> None:
     if not path.is_file() or path.read_bytes() != content:
         path.parent.mkdir(parents=True, exist_ok=True)
-        unfinished = path.with_name(f".{path.name}.part")
-        unfinished.write_bytes(content)
-        unfinished.replace(path)
+        with whole_file(path) as file:
+            file.write(content)

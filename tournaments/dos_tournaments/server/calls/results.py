@@ -18,6 +18,7 @@ from dos_tournaments.server.calls.base import Calls, Context, file_chunks, page_
 from dos_tournaments.server.guard import caller
 from dos_tournaments.site.addresses import tournament_folder
 from dos_tournaments.store.models import UNENDED
+from dos_tournaments.whole_files import UNFINISHED
 
 
 class ResultCalls(Calls):
@@ -97,6 +98,6 @@ class ResultCalls(Calls):
 def _files_in(folder: Path) -> Iterator[tuple[str, IO[bytes]]]:
     for path in sorted(folder.rglob("*")):
         with suppress(FileNotFoundError):  # The site is being written anew.
-            if path.is_file() and path.suffix not in (".part", ".lock"):
+            if path.is_file() and path.suffix not in (UNFINISHED, ".lock"):
                 with path.open("rb") as file:
                     yield path.relative_to(folder).as_posix(), file
