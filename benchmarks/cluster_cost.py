@@ -26,10 +26,10 @@ from dos_referee.rules.settings import Rules
 from dos_referee.sandbox.choice import open_sandbox
 from dos_referee.sitting import Sitting, SittingResult
 from dos_sdk.sources import shelve
-from dos_tournaments.entrants import Entrant
 from dos_tournaments.folder import DataFolder, open_folder
+from dos_tournaments.plan import Entrant, Plan
 from dos_tournaments.play import play_tournament
-from dos_tournaments.store import tournaments
+from dos_tournaments.store import sittings, tournaments
 from dos_tournaments.workers.cluster.address import Cluster
 from dos_tournaments.workers.cluster.pool import cluster_workers
 from tests.support.cluster import Dask, dask_in
@@ -67,10 +67,8 @@ def schedule(folder: DataFolder, bots: int, deals: int) -> tuple[int, list[Sitti
     bundle = shelve("house:random", folder.shelf, Limits()).hash
     entrants = tuple(Entrant(f"bot-{number}", bundle) for number in range(bots))
     with folder.database.write() as session:
-        number = tournaments.create(
-            session, tournaments.Plan(entrants, Rules.of(), Limits(), deals)
-        ).id
-    return number, [each for _, each in tournaments.unplayed_sittings(folder.database, number)]
+        number = tournaments.create(session, Plan(entrants, Rules.of(), Limits(), deals)).id
+    return number, [each for _, each in sittings.unplayed_sittings(folder.database, number)]
 
 
 async def really_play(folder: DataFolder, sitting: Sitting) -> tuple[SittingResult, float]:
@@ -104,8 +102,8 @@ def heavy_bundle(folder: DataFolder) -> str:
 
 async def measure(folder: DataFolder, cluster: Dask, bots: int, deals: int, count: int) -> None:
     database = folder.database
-    number, sittings = schedule(folder, bots, deals)
-    first, total = sittings[0], len(sittings)
+    number, planned = schedule(folder, bots, deals)
+    first, total = planned[0], len(planned)
     result, quickest = await really_play(folder, first)
     answer = pickle.dumps(result)
     (file := folder.path / "answer").write_bytes(answer)
@@ -136,11 +134,11 @@ async def measure(folder: DataFolder, cluster: Dask, bots: int, deals: int, coun
 
     each, per_mib = beyond_idle(busy, total), beyond_idle(sending, count * _BUNDLE_MIB)
     again, _ = schedule(folder, bots, deals)
-    unplayed = tournaments.unplayed_sittings(database, again)
+    unplayed = sittings.unplayed_sittings(database, again)
     reading = cpu_each(lambda _: next(unplayed), total)
     unpickling = cpu_each(lambda _: pickle.loads(answer), total)
     started = time.monotonic()
-    storing = cpu_each(lambda n: tournaments.save_sitting(database, again, n + 1, result), total)
+    storing = cpu_each(lambda n: sittings.save_sitting(database, again, n + 1, result), total)
     storing_wall = (time.monotonic() - started) / total
     decisions = sum(seat.decisions for seat in result.seats)
     whole_clock = decisions * first.limits.increment_ms / 1000

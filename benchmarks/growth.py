@@ -34,13 +34,13 @@ MB = 1e6
 def schedule(data: Path, edition: str, bots: int, deals: int) -> None:
     from dos_referee.limits import Limits
     from dos_referee.rules.settings import Rules
-    from dos_tournaments.entrants import Entrant
     from dos_tournaments.folder import open_folder
+    from dos_tournaments.plan import Entrant, Plan
     from dos_tournaments.store import tournaments
 
     entrants = tuple(Entrant(bot_name(n), str(n)) for n in range(bots))
     with open_folder(data, playing=True) as folder, folder.database.write() as session:
-        tournaments.create(session, tournaments.Plan(entrants, Rules.of(edition), Limits(), deals))
+        tournaments.create(session, Plan(entrants, Rules.of(edition), Limits(), deals))
 
 
 def fill(data: Path, bots: int) -> None:
@@ -51,7 +51,7 @@ def fill(data: Path, bots: int) -> None:
     from dos_referee.sandbox.plain import NoSandbox
     from dos_sdk.sources import shelve
     from dos_tournaments.folder import open_folder
-    from dos_tournaments.store import tournaments
+    from dos_tournaments.store import sittings, tournaments
     from dos_tournaments.store.models import State
 
     def really_play(sitting, seating):
@@ -60,7 +60,7 @@ def fill(data: Path, bots: int) -> None:
 
     rng, played = Random(0), {}
     with open_folder(data, playing=True) as folder:
-        for number, sitting in tournaments.unplayed_sittings(folder.database, 1):
+        for number, sitting in sittings.unplayed_sittings(folder.database, 1):
             block = sitting.deals[0].key
             if block not in played:
                 played[block] = [really_play(sitting, seating) for seating in SEATINGS]
@@ -71,7 +71,7 @@ def fill(data: Path, bots: int) -> None:
                 for versions in zip(*(result.games for result in played[block]), strict=True)
             ]
             result = replace(rng.choice(played[block]), games=games)
-            tournaments.save_sitting(folder.database, 1, number, result)
+            sittings.save_sitting(folder.database, 1, number, result)
         tournaments.stop_running(folder.database, 1, State.FINISHED)
 
 

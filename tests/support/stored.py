@@ -13,9 +13,9 @@ from dos_referee.seats.account import SeatReport
 from dos_referee.sitting import SittingResult
 from dos_referee.table import Table
 from dos_referee.verdicts import resigned
-from dos_tournaments.entrants import Entrant
+from dos_tournaments.plan import Entrant, Plan
 from dos_tournaments.settings import completed
-from dos_tournaments.store import competitions, tournaments
+from dos_tournaments.store import competitions, sittings, tournaments
 from dos_tournaments.store.models import Entry, State, Submission, Team
 
 STYLE = {"turns": 10, "cards": 15, "colour_matches": 2, "draws": 3, "calls": 3, "missed_calls": 1}
@@ -36,14 +36,14 @@ def game(rules, deal, luck, quitter):
 def play(database, names, deals=1, seats=2, competition=None, finish=True, version="1"):
     """A bot named quitter resigns every game."""
     entrants = tuple(Entrant(name, f"{version}-{name}") for name in names)
-    plan = tournaments.Plan(entrants, Rules.of("first", seats, 1), Limits(), deals, "pages")
+    plan = Plan(entrants, Rules.of("first", seats, 1), Limits(), deals, "pages")
     with database.write() as session:
         number = tournaments.create(session, plan, competition).id
     report = SeatReport("private words", 10, 0.05, 0.0, 0.0, 20 << 20, STYLE)
-    for place, sitting in tournaments.unplayed_sittings(database, number):
+    for place, sitting in sittings.unplayed_sittings(database, number):
         quitter = next((n for n, each in enumerate(sitting.bundles) if "quitter" in each), None)
         games = [game(sitting.rules, deal, place % 3, quitter) for deal in sitting.deals]
-        tournaments.save_sitting(database, number, place, SittingResult(games, [report] * seats))
+        sittings.save_sitting(database, number, place, SittingResult(games, [report] * seats))
     if finish:
         tournaments.stop_running(database, number, State.FINISHED)
 

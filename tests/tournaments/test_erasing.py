@@ -6,7 +6,7 @@ from sqlmodel import select
 from dos_proto.v1.results_pb2 import Goal
 from dos_tournaments import erasing, settling
 from dos_tournaments.results import Results
-from dos_tournaments.store import stages, submissions, teams, tournaments
+from dos_tournaments.store import sittings, stages, submissions, teams, tournaments
 from dos_tournaments.store.models import Competition, Entry, State, Tournament
 from tests.support.stored import open_competition, play
 
@@ -30,7 +30,7 @@ def test_a_tournament_goes_on_without_it_in_this_stage_and_later_ones(database, 
     assert erase(database, "b") == [1]
     with database.write() as session:
         stages.add_stage(session, session.get_one(Tournament, 1), 1)
-    waiting = [sitting.bundles for _, sitting in tournaments.unplayed_sittings(database, 1)]
+    waiting = [sitting.bundles for _, sitting in sittings.unplayed_sittings(database, 1)]
     assert {bundle for table in waiting for bundle in table} == {"1-a", "1-c", "1-d"}
     assert len(waiting) == 2 * {2: 6, 3: 3}[seats]
     about = Results(database).tournament(1)

@@ -7,10 +7,10 @@ import trio
 from trio.testing import wait_all_tasks_blocked, wait_all_threads_completed
 
 from dos_referee.limits import Limits
-from dos_tournaments.entrants import Entrant
 from dos_tournaments.folder import open_folder
+from dos_tournaments.plan import Entrant, Plan
 from dos_tournaments.play import play_tournament
-from dos_tournaments.store import tournaments
+from dos_tournaments.store import sittings, tournaments
 from dos_tournaments.workers.behind_trials import BehindTrials
 from tests.support.bots import SINGLE_ROUNDS, play
 
@@ -47,13 +47,11 @@ def database():
 def schedule(database, *bundles):
     entrants = tuple(Entrant(f"{n:03}", bundle) for n, bundle in enumerate(bundles))
     with database.write() as session:
-        return tournaments.create(
-            session, tournaments.Plan(entrants, SINGLE_ROUNDS, Limits(), 1)
-        ).id
+        return tournaments.create(session, Plan(entrants, SINGLE_ROUNDS, Limits(), 1)).id
 
 
 def unplayed(database, number):
-    return [sitting.bundles for _, sitting in tournaments.unplayed_sittings(database, number)]
+    return [sitting.bundles for _, sitting in sittings.unplayed_sittings(database, number)]
 
 
 async def settle(clock):
@@ -88,8 +86,8 @@ async def test_sittings_are_read_as_workers_can_take_them(
             read.append(work)
             yield work
 
-    read, every_sitting = [], tournaments.unplayed_sittings
-    monkeypatch.setattr(tournaments, "unplayed_sittings", counted)
+    read, every_sitting = [], sittings.unplayed_sittings
+    monkeypatch.setattr(sittings, "unplayed_sittings", counted)
     workers, number = HeldWorkers(1, result), schedule(database, *["slow"] * 30)
     async with trio.open_nursery() as tasks:
         tasks.start_soon(play_tournament, database, workers, number, bool, bool)

@@ -11,8 +11,9 @@ from sqlmodel import SQLModel
 from dos_referee.errors import UserError
 from dos_referee.limits import Limits
 from dos_tournaments.folder import open_folder
+from dos_tournaments.plan import Entrant, Plan
 from dos_tournaments.results import Results
-from dos_tournaments.store import games, tournaments
+from dos_tournaments.store import games, sittings, tournaments
 from dos_tournaments.store.address import Address
 from dos_tournaments.store.database import Database
 from dos_tournaments.store.models import State
@@ -94,15 +95,15 @@ def test_text_with_nul_is_stored(database):
 
 
 def test_a_sitting_is_stored_once(sandbox, shelf, database):
-    entrants = (tournaments.Entrant("a", "1"), tournaments.Entrant("b", "2"))
+    entrants = (Entrant("a", "1"), Entrant("b", "2"))
     result = play(sandbox, shelf, deals=2)
     with database.write() as session:
-        plan = tournaments.Plan(entrants, SINGLE_ROUNDS, Limits(), 2)
+        plan = Plan(entrants, SINGLE_ROUNDS, Limits(), 2)
         number = tournaments.create(session, plan).id
     for _ in range(2):
-        tournaments.save_sitting(database, number, 2, result)
+        sittings.save_sitting(database, number, 2, result)
     kept = list(games.stored_games(database, Results(database).find()))
-    assert [n for n, _ in tournaments.unplayed_sittings(database, number)] == [1]
+    assert [n for n, _ in sittings.unplayed_sittings(database, number)] == [1]
     assert Results(database).standings().provisional
     assert [(game.number, game.bots) for game in kept] == [(3, ["b", "a"]), (4, ["b", "a"])]
     assert [game.record.moves for game in kept] == [game.record.moves for game in result.games]

@@ -1,7 +1,6 @@
 """From the bots on a command line to built bundles with names of their own."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import count
 
 from dos_referee.bundles.shelf import Shelf
@@ -10,13 +9,7 @@ from dos_referee.limits import Limits
 from dos_referee.sandbox.process import Launcher
 from dos_referee.text import MAX_NAME, folded, tidy
 from dos_sdk.sources import shelve
-
-
-@dataclass(frozen=True)
-class Entrant:
-    name: str
-    bundle: str
-    submission_id: int | None = None
+from dos_tournaments.plan import Entrant
 
 
 async def prepare_entrants(

@@ -40,7 +40,7 @@ def erase_team(session: Session, competition: Competition, team: Team) -> list[i
 
 def erase_competition(session: Session, competition: Competition) -> list[int]:
     """Gives the tournaments that had not ended."""
-    unended = tournaments.latest(session, competition.id, col(Tournament.state).in_(UNENDED))
+    unended = tournaments.unended(session, competition.id)
     bundles = select(Submission.bundle).join(Team).where(Team.competition_id == competition.id)
     session.add(Erasure(bundles=list(session.exec(bundles.distinct()))))
     session.execute(delete(Tournament).where(col(Tournament.competition_id) == competition.id))

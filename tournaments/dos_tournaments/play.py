@@ -9,7 +9,7 @@ from dos_referee.errors import HostFault, first_error
 from dos_referee.sitting import Sitting
 from dos_tournaments.errors import DatabaseDown
 from dos_tournaments.settling import add_stage_if_unsettled
-from dos_tournaments.store import tournaments
+from dos_tournaments.store import sittings, tournaments
 from dos_tournaments.store.database import Database
 from dos_tournaments.store.models import State
 from dos_tournaments.workers.interface import Workers
@@ -50,17 +50,17 @@ async def _play_sittings(
 ) -> None:
     async def play(number: int, sitting: Sitting) -> None:
         result = await play_with_retries(workers, sitting, on_games)
-        save = partial(tournaments.save_sitting, database, tournament_id, number, result)
+        save = partial(sittings.save_sitting, database, tournament_id, number, result)
         await trio.to_thread.run_sync(save, limiter=one_writer)
         window.leave()
 
     window = _Window(workers)
     one_writer = trio.CapacityLimiter(1)  # Or a queue of saves would take all of trio's threads.
-    unplayed = tournaments.unplayed_sittings(database, tournament_id)
-    async with trio.open_nursery() as sittings:
+    unplayed = sittings.unplayed_sittings(database, tournament_id)
+    async with trio.open_nursery() as tasks:
         while work := await trio.to_thread.run_sync(next, unplayed, None):
             await window.enter()
-            sittings.start_soon(play, *work)
+            tasks.start_soon(play, *work)
 
 
 class _Window:

@@ -18,7 +18,7 @@ from dos_referee.text import folded
 from dos_tournaments.errors import NotFound
 from dos_tournaments.schedule import Shape
 from dos_tournaments.standings_cache import rated
-from dos_tournaments.store import competitions, games, tournaments
+from dos_tournaments.store import competitions, games, sittings, tournaments
 from dos_tournaments.store.database import Database
 from dos_tournaments.store.models import (
     Competition,
@@ -126,9 +126,9 @@ class Results:
                 SeatReport.entry == entry,
                 col(SeatReport.log).is_not(None),
             )
-            sittings = session.exec(query.order_by(col(Sitting.number))).all()
+            with_logs = session.exec(query.order_by(col(Sitting.number))).all()
             tournaments.check_not_expired(session, found.id)
-        for sitting in sittings:
+        for sitting in with_logs:
             games_in_it = range(sitting.first_game, sitting.first_game + sitting.deals)
             if not game or game in games_in_it:
                 with self.database.read() as session:
@@ -158,7 +158,7 @@ def describe(session: Session, tournament: Tournament) -> results_pb2.Tournament
     dropped = tournaments.disqualified_entries(session, tournament.id)
     deals = sum(stage.deals for stage in stages)
     scheduled = Shape(len(names), tournament.rules["seats"], tournament.groups).games(deals)
-    unplayed = tournaments.unplayed_games(session, tournament.id)
+    unplayed = sittings.unplayed_games(session, tournament.id)
     message = results_pb2.Tournament(
         id=tournament.id,
         competition=competition.name if competition else "",

@@ -6,7 +6,7 @@ look to look, and with L looks and N places, each gap is tested at 5%/(L·N).
 
 from math import ceil, log2
 
-from sqlmodel import Session, col
+from sqlmodel import Session
 
 from dos_proto.v1.results_pb2 import Goal
 from dos_referee.errors import UserError
@@ -38,10 +38,7 @@ def reopen(session: Session, tournament: Tournament, deals: int, goal: Goal) -> 
     entries = tournaments.entries_of(session, tournament.id)
     if any(not entry.bundle and not entry.disqualified for entry in entries):
         raise NotNow(f"A team of tournament {tournament.id} was erased. Start a new tournament.")
-    unended = col(Tournament.state).in_(UNENDED)
-    if tournament.competition_id and tournaments.latest(
-        session, tournament.competition_id, unended
-    ):
+    if tournament.competition_id and tournaments.unended(session, tournament.competition_id):
         raise NotNow("Another tournament is under way. Let it finish, or cancel it.")
     if deals and goal.places:
         raise UserError("Give either a number of deals, or places to settle.")

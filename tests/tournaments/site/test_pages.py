@@ -11,8 +11,8 @@ from dos_referee.limits import Limits
 from dos_referee.records.replay import Replay
 from dos_referee.rules.settings import Rules
 from dos_tournaments import results
-from dos_tournaments.entrants import Entrant
 from dos_tournaments.folder import open_folder
+from dos_tournaments.plan import Entrant, Plan
 from dos_tournaments.ratings.outcomes import Outcomes
 from dos_tournaments.results import Results
 from dos_tournaments.site import build, findings, replays, selection
@@ -138,7 +138,7 @@ def test_a_competitions_unended_tournament_shows_its_hash_and_no_replay(database
 def test_a_tournament_with_no_game_yet_has_pages_that_rate_nobody(database):
     entrants = tuple(Entrant(name, name) for name in "abcde")
     with database.write() as session:
-        tournaments.create(session, tournaments.Plan(entrants, Rules.of("second", 4), Limits(), 1))
+        tournaments.create(session, Plan(entrants, Rules.of("second", 4), Limits(), 1))
     build_site(database, Path("site"), Results(database).find())
     assert "No bot is rated" in Path("site/tournament-1/index.html").read_text()
     assert "Not rated" in Path("site/tournament-1/bot-4.html").read_text()

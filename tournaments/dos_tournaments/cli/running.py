@@ -59,10 +59,11 @@ def run(
     from dos_tournaments.cli.standings import print_standings
     from dos_tournaments.entrants import prepare_entrants
     from dos_tournaments.folder import DataFolder, open_folder
+    from dos_tournaments.plan import Plan
     from dos_tournaments.results import Results
     from dos_tournaments.settling import set_goal
     from dos_tournaments.site.build import build_site, check_site_folder
-    from dos_tournaments.store.tournaments import Plan, resume_or_create
+    from dos_tournaments.store.tournaments import resume_or_create
 
     async def play(folder: DataFolder) -> int:
         keys = elsewhere.secrets if elsewhere else ()

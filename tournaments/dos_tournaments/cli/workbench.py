@@ -10,7 +10,8 @@ from dos_referee.bundles.shelf import Shelf
 from dos_referee.limits import Limits
 from dos_referee.sandbox.process import Launcher
 from dos_tournaments.cli.launchers import authors_launcher, sources
-from dos_tournaments.entrants import Entrant, prepare_entrants
+from dos_tournaments.entrants import prepare_entrants
+from dos_tournaments.plan import Entrant
 from dos_tournaments.workers.interface import core_count
 from dos_tournaments.workers.local import LocalWorkers, local_workers
 

@@ -5,18 +5,17 @@ from bisect import bisect_right
 from dataclasses import dataclass
 from math import inf
 
-from sqlmodel import Session, col
+from sqlmodel import Session
 
 from dos_referee.errors import UserError
 from dos_referee.protocol.messages import read_limits, read_rules
-from dos_tournaments.entrants import Entrant
 from dos_tournaments.errors import NotNow
+from dos_tournaments.plan import Entrant, Plan
 from dos_tournaments.schedule import MAX_GAMES, Shape
 from dos_tournaments.settling import cancel
 from dos_tournaments.store import submissions, teams, tournaments
 from dos_tournaments.store.competitions import settings_of
 from dos_tournaments.store.models import UNENDED, Competition, Submission, Team, Tournament
-from dos_tournaments.store.tournaments import Plan
 
 log = logging.getLogger(__name__)
 
@@ -81,7 +80,7 @@ def start(
     session: Session, competition: Competition, proposal: Proposal, final: bool
 ) -> Tournament:
     """A competition plays one tournament at a time. The final takes the place of any other."""
-    if unended := tournaments.latest(session, competition.id, col(Tournament.state).in_(UNENDED)):
+    if unended := tournaments.unended(session, competition.id):
         if unended.final or not final:
             raise NotNow(
                 f"Tournament {unended.id} is {unended.state}. Let it finish, or cancel it."

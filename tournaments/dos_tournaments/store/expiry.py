@@ -6,7 +6,7 @@ from typing import Any
 from sqlalchemy import delete, update
 from sqlmodel import Session, col, func, select
 
-from dos_tournaments.store import games, remains, tournaments
+from dos_tournaments.store import games, remains, sittings, tournaments
 from dos_tournaments.store.competitions import settings_of
 from dos_tournaments.store.database import Database
 from dos_tournaments.store.models import (
@@ -93,8 +93,8 @@ def _keep_only_outcomes(database: Database, key: int, now: float) -> bool:
             return False
         kept = Remains(
             tournament_id=key,
-            games=tournaments.games_scheduled(session, key),
-            games_played=tournaments.games_scheduled(session, key, played_only=True),
+            games=sittings.games_scheduled(session, key),
+            games_played=sittings.games_scheduled(session, key, played_only=True),
             outcomes=remains.pack(games.all_outcomes(session, seen)),
         )
     with database.write() as session:

@@ -1,0 +1,101 @@
+"""Handing out a tournament's sittings, and storing what comes back."""
+
+import zlib
+from collections.abc import Iterator
+from dataclasses import asdict
+
+from sqlalchemy import insert
+from sqlmodel import Session, col, func, select
+
+from dos_referee import sitting as referee
+from dos_referee.limits import KIB, Limits
+from dos_referee.rules.deal import Deal
+from dos_referee.rules.settings import Rules
+from dos_tournaments.store.database import Database
+from dos_tournaments.store.models import (
+    Game,
+    SeatReport,
+    Sitting,
+    Tournament,
+)
+from dos_tournaments.store.stages import stages_of
+from dos_tournaments.store.tournaments import entries_of
+
+_PAGE = 500
+
+
+def games_scheduled(session: Session, tournament_id: int, played_only: bool = False) -> int:
+    query = select(func.sum(Sitting.deals)).where(Sitting.tournament_id == tournament_id)
+    return int(session.exec(query.where(Sitting.played) if played_only else query).one() or 0)
+
+
+def unplayed_games(session: Session, tournament_id: int) -> dict[int, int]:
+    """By stage, for those that have any."""
+    query = select(Sitting.stage, func.sum(Sitting.deals)).group_by(col(Sitting.stage))
+    rows = session.exec(query.where(Sitting.tournament_id == tournament_id, ~col(Sitting.played)))
+    return {stage: int(games) for stage, games in rows}
+
+
+def unplayed_sittings(
+    database: Database, tournament_id: int
+) -> Iterator[tuple[int, referee.Sitting]]:
+    """Each with its number. They are read a page at a time."""
+    with database.read() as session:
+        tournament = session.get_one(Tournament, tournament_id)
+        bundles = [entry.bundle for entry in entries_of(session, tournament_id)]
+        stages = {stage.number: stage for stage in stages_of(session, tournament_id)}
+    rules, limits = Rules.of(**tournament.rules), Limits(**tournament.limits)
+    query = select(Sitting).where(Sitting.tournament_id == tournament_id, ~col(Sitting.played))
+    packages = None if tournament.packages is None else tuple(tournament.packages)
+    last = 0
+    while True:
+        with database.read() as session:
+            page = query.where(Sitting.number > last).order_by(col(Sitting.number)).limit(_PAGE)
+            rows = session.exec(page).all()
+        if not rows:
+            return
+        for row in rows:
+            numbers = range(row.first_deal, row.first_deal + row.deals)
+            deals = tuple(Deal.of(stages[row.stage].secret, number) for number in numbers)
+            seats = tuple(bundles[entry] for entry in row.seats)
+            yield row.number, referee.Sitting(rules, limits, seats, deals, packages)
+        last = rows[-1].number
+
+
+def save_sitting(
+    database: Database, tournament_id: int, number: int, result: referee.SittingResult
+) -> None:
+    """In one transaction, and only once."""
+    with database.write() as session:
+        sitting = session.get(Sitting, (tournament_id, number))
+        if sitting is None or sitting.played:  # Its stage may have been cancelled.
+            return
+        sitting.played = True
+        place = {"tournament_id": tournament_id, "sitting": number}
+        games = [
+            {
+                **place,
+                "number": sitting.first_game + offset,
+                "deal": sitting.first_deal + offset,
+                "winner": game.winner,
+                "forfeited": sum(1 << forfeit.seat for forfeit in game.record.forfeits),
+                "comeback": game.comeback,
+                "scores": game.scores,
+                "forfeits": [asdict(forfeit) for forfeit in game.record.forfeits],
+                "moves": game.record.moves,
+            }
+            for offset, game in enumerate(result.games)
+        ]
+        session.execute(insert(Game), games)
+        for entry, report in zip(sitting.seats, result.seats, strict=True):
+            session.add(
+                SeatReport(
+                    **place,
+                    entry=entry,
+                    decisions=report.decisions,
+                    seconds=report.seconds,
+                    peak_memory_kib=report.peak_memory // KIB,
+                    style=report.style,
+                    log=zlib.compress(report.log.encode()) if report.log else None,
+                )
+            )
