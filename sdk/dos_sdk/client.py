@@ -18,7 +18,8 @@ from dos_referee.bundles.shelf import Shelf
 from dos_referee.errors import UserError
 from dos_referee.protocol.messages import read_limits
 from dos_sdk.bot import Bot
-from dos_sdk.connection import TRANSFER_SECONDS, Connection, ServerError, save_files
+from dos_sdk.connection import TRANSFER_SECONDS, Connection, ServerError
+from dos_sdk.downloads import save_files
 from dos_sdk.invitation import Invitation
 from dos_sdk.responder import Responder
 from dos_sdk.sources import shelve

@@ -7,8 +7,7 @@ import ssl
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from pathlib import Path, PurePosixPath
-from typing import Any, Protocol, TypeVar
+from typing import Any, TypeVar
 
 import grpc
 from google.protobuf.message import Message
@@ -174,20 +173,3 @@ class Connection:
                 "invitation, so nothing was sent. Ask the host for a new one.",
             )
         return ssl.DER_cert_to_PEM_cert(certificate).encode()
-
-
-class FileChunk(Protocol):
-    path: str
-    chunk: bytes
-
-
-def save_files(chunks: Iterable[FileChunk], folder: Path) -> None:
-    previous = None
-    for each in chunks:
-        path = folder.joinpath(*PurePosixPath(each.path).parts)
-        if not path.resolve().is_relative_to(folder.resolve()):
-            raise UserError(f"The server sent a file outside the folder: {each.path!r}.")
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with path.open("ab" if path == previous else "wb") as file:
-            file.write(each.chunk)
-        previous = path

@@ -5,7 +5,8 @@ from pathlib import Path
 import pytest
 
 from dos_referee.errors import UserError
-from dos_tournaments.export_file import read_outcomes, write_export
+from dos_tournaments.export_file import write_export
+from dos_tournaments.export_outcomes import read_outcomes
 
 CLEAN = """\
 {"bots": ["Zoë", "b"], "winner": 0}

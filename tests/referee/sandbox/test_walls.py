@@ -16,7 +16,8 @@ import pytest
 import trio
 
 import dos_sdk
-from dos_referee.sandbox.choice import cure, run_python
+from dos_referee.sandbox.choice import run_python
+from dos_referee.sandbox.cures import cure
 from tests.support.bots import source
 from tests.support.system import DOS, ROOT, dos, dos_json, unavailable
 

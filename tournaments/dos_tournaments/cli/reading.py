@@ -234,7 +234,7 @@ def rate(file: Path, anchor: str, as_json: bool) -> None:
     Each line needs only `bots` and `winner`. `deal` and `forfeits` are used where present.
     """
     from dos_tournaments.cli.standings import print_standings
-    from dos_tournaments.export_file import read_outcomes
+    from dos_tournaments.export_outcomes import read_outcomes
     from dos_tournaments.ratings.standings import standings_of
 
     print_standings(standings_of(read_outcomes(file), anchor=anchor), as_json, anchor)

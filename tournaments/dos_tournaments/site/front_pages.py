@@ -8,7 +8,7 @@ from sqlmodel import col, select
 from dos_proto.v1 import results_pb2
 from dos_proto.v1.competition_pb2 import Settings
 from dos_referee.protocol.messages import read_limits
-from dos_tournaments.results import describe
+from dos_tournaments.describing import describe
 from dos_tournaments.site import findings
 from dos_tournaments.site.addresses import competition_path
 from dos_tournaments.site.installing import how_to_install

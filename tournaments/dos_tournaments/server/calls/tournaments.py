@@ -13,8 +13,8 @@ from dos_proto.v1 import results_pb2
 from dos_referee.errors import UserError
 from dos_referee.protocol.messages import rules_message
 from dos_tournaments import settling
+from dos_tournaments.describing import describe
 from dos_tournaments.errors import NotNow
-from dos_tournaments.results import describe
 from dos_tournaments.server import planning
 from dos_tournaments.server.calls.base import Calls, Context, changes, read_page
 from dos_tournaments.server.guard import caller
