@@ -1,9 +1,8 @@
 import numpy as np
 
 from dos_proto.v1.results_pb2 import Goal
-from dos_tournaments.goals import error_rate
 from dos_tournaments.ratings.outcomes import Outcomes
-from dos_tournaments.ratings.standings import standings_of
+from dos_tournaments.ratings.standings import error_rate_for, standings_of
 from tests.support.system import dos, dos_json, exported
 
 QUICK = ["--target=1", "--seed=stages"]
@@ -38,7 +37,7 @@ def test_a_spent_budget_says_not_settled_and_a_stage_can_be_added_by_hand(sandbo
 
 def test_stopping_early_keeps_the_error_rate():
     rng, looks, runs = np.random.default_rng(0), 5, 200
-    rate = error_rate(Goal(places=1, looks=looks))
+    rate = error_rate_for(Goal(places=1, looks=looks))
 
     def is_ever_settled():
         """Two equal bots. Both games of a deal go to the lucky seat, or each to a coin."""

@@ -1,6 +1,7 @@
 """Comparing what a bot imports with what a server has."""
 
 import ast
+import re
 import sys
 from contextlib import suppress
 from pathlib import Path
@@ -20,6 +21,12 @@ def lacks(module: str, software: Software) -> str:
         f"It imports {module}, which is neither among its own files nor on the server. "
         f"The server has {on_offer(software)}."
     )
+
+
+def failed_import(log: str) -> str | None:
+    """The module that a bot's traceback says it could not find."""
+    names = re.findall(r"^ModuleNotFoundError: No module named '([\w.]{1,80})'", log, re.MULTILINE)
+    return names[-1] if names else None
 
 
 def missing_imports(folder: Path, software: Software) -> list[str]:

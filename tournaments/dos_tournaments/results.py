@@ -17,14 +17,13 @@ from dos_tournaments.standings_cache import rated
 from dos_tournaments.store import competitions, games, tournaments
 from dos_tournaments.store.database import Database
 from dos_tournaments.store.models import (
+    LARGEST_ID,
     Competition,
     SeatReport,
     Sitting,
     State,
     Tournament,
 )
-
-_LARGEST_ID = 2**31 - 1
 
 
 class Results:
@@ -46,7 +45,7 @@ class Results:
         if self._competition_id is not None:
             query = query.where(Tournament.competition_id == self._competition_id)
         if tournament:
-            query = query.where(Tournament.id == min(tournament, _LARGEST_ID))
+            query = query.where(Tournament.id == min(tournament, LARGEST_ID))
         with self.database.read() as session:
             found = session.exec(query).first()
         if found is None:
@@ -101,7 +100,7 @@ class Results:
     def export(self, tournament: int = 0, game: int = 0) -> Iterator[str]:
         found = self.find(tournament)
         stored = None
-        wanted = [min(game, _LARGEST_ID)] if game else None
+        wanted = [min(game, LARGEST_ID)] if game else None
         for stored in games.stored_games(self.database, found, wanted):
             export = export_game(str(stored.number), stored.bots, stored.record)
             yield json.dumps(export, separators=(",", ":"))

@@ -8,8 +8,7 @@ from sqlmodel import Session
 
 from dos_proto.v1 import results_pb2
 from dos_proto.v1.standings_pb2 import Standings
-from dos_tournaments.goals import error_rate
-from dos_tournaments.ratings.standings import standings_of
+from dos_tournaments.ratings.standings import error_rate_for, standings_of
 from dos_tournaments.store import games
 from dos_tournaments.store.models import Tournament
 
@@ -34,7 +33,7 @@ def rated(
     def rate() -> bytes:
         if key not in _kept:
             outcomes = games.outcomes(session, tournament)
-            table = standings_of(outcomes, error_rate(about.goal), anchor)
+            table = standings_of(outcomes, error_rate_for(about.goal), anchor)
             _kept[key] = table.SerializeToString()
             if len(_kept) > _MOST_KEPT:
                 _kept.popitem(last=False)

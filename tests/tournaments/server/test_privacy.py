@@ -6,7 +6,8 @@ from sqlmodel import SQLModel, select
 
 from dos_proto.v1.competition_pb2 import SUBMISSION_STATE_BUILDING, Settings, Team
 from dos_referee.errors import HostFault
-from dos_tournaments.audit.verify import GAMES, MANIFEST, Audit
+from dos_tournaments.audit import GAMES, MANIFEST
+from dos_tournaments.audit.verify import Audit
 from dos_tournaments.server import caretaker
 from dos_tournaments.store import scrubbing
 from dos_tournaments.store.models import Erasure

@@ -17,16 +17,13 @@ from dos_referee.protocol.messages import read_rules
 from dos_referee.records.replay import check_version
 from dos_referee.rules.deal import Deal, commitment
 from dos_referee.text import decode
+from dos_tournaments.audit import FORMAT, MANIFEST
 from dos_tournaments.audit.game import check_game
 from dos_tournaments.export_file import read_export
-from dos_tournaments.goals import error_rate
 from dos_tournaments.ratings.outcomes import NO_WINNER, Outcomes
-from dos_tournaments.ratings.standings import standings_of
+from dos_tournaments.ratings.standings import error_rate_for, standings_of
 from dos_tournaments.schedule import MAX_GAMES
 
-FORMAT = 1  # It also names the method of rating, which older files must still be checked by.
-MANIFEST = "tournament.json"
-GAMES = "games.jsonl.gz"
 _MISSING = -2
 
 
@@ -151,7 +148,7 @@ class Audit:
         return Deal.of(self._secrets[stage], number)
 
     def _check_standings(self, outcomes: Outcomes) -> Iterator[str]:
-        true = standings_of(outcomes, error_rate(self.about.goal), self.published.anchor)
+        true = standings_of(outcomes, error_rate_for(self.about.goal), self.published.anchor)
         listed = [[line.bot for line in table.standings] for table in (self.published, true)]
         if listed[0] != listed[1]:
             claimed, found = map(", ".join, listed)

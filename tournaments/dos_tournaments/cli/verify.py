@@ -41,7 +41,8 @@ def verify(
     that, unless you name another, or a full export. With neither, the files come from the data
     folder or the server.
     """
-    from dos_tournaments.audit.verify import GAMES, MANIFEST, Audit
+    from dos_tournaments.audit import GAMES, MANIFEST
+    from dos_tournaments.audit.verify import Audit
     from dos_tournaments.cli import output
 
     with TemporaryDirectory() as scratch:

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from dos_proto.v1.results_pb2 import Goal
 from dos_proto.v1.standings_pb2 import Standings
 from dos_referee.text import folded
 from dos_tournaments.ratings.breakdown import first_seat, head_to_head
@@ -12,8 +13,17 @@ from dos_tournaments.ratings.groups import groups_of
 from dos_tournaments.ratings.outcomes import NO_WINNER, Outcomes
 from dos_tournaments.ratings.places import places_of
 
+_ERROR_RATE = 0.05
 
-def standings_of(outcomes: Outcomes, error_rate: float = 0.05, anchor: str = "") -> Standings:
+
+def error_rate_for(goal: Goal) -> float:
+    """At which each gap is tested. `settling` says why it is shared out."""
+    return _ERROR_RATE / max(goal.looks * goal.places, 1)
+
+
+def standings_of(
+    outcomes: Outcomes, error_rate: float = _ERROR_RATE, anchor: str = ""
+) -> Standings:
     """`error_rate` is the level of the tests of places and ranks. Intervals are always 95%."""
     pinned = next((name for name in outcomes.names if folded(name) == folded(anchor)), "")
     table = Standings(error_rate=error_rate, anchor=pinned)

@@ -1,7 +1,6 @@
 """Starting and stopping the server."""
 
 import logging
-import re
 import socket
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -15,9 +14,9 @@ from grpc_reflection.v1alpha import reflection
 from dos_proto.v1 import referee_pb2, referee_pb2_grpc
 from dos_referee.errors import UserError
 from dos_referee.sandbox.process import Launcher
-from dos_sdk.invitation import ADDRESS, Invitation
+from dos_sdk.invitation import Invitation
 from dos_tournaments.folder import DataFolder
-from dos_tournaments.loopback import is_loopback
+from dos_tournaments.network import is_address, is_loopback
 from dos_tournaments.server.calls import Referee
 from dos_tournaments.server.director import Director
 from dos_tournaments.server.guard import Guard
@@ -48,7 +47,7 @@ class Doors:
 
     def __post_init__(self) -> None:
         for address in filter(None, (self.listen, self.public_address, self.http)):
-            if not re.fullmatch(ADDRESS, address) or int(address.rpartition(":")[2]) > 65535:
+            if not is_address(address):
                 raise UserError(f"{address!r} is not an address. One looks like 127.0.0.1:7433.")
         if not (self.certificate or self.insecure or is_loopback(self.host)):
             raise UserError(

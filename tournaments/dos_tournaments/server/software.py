@@ -1,4 +1,4 @@
-"""What a competition's bots can count on, and naming what one of them missed."""
+"""What a competition's bots can count on."""
 
 import platform
 import re
@@ -45,8 +45,3 @@ def software_in(folder: Path, languages: dict[str, str]) -> Software:
     software = Software(languages=languages)
     software.MergeFrom(_packages_in(folder))
     return software
-
-
-def missing_import(log: str) -> str | None:
-    names = re.findall(r"^ModuleNotFoundError: No module named '([\w.]{1,80})'", log, re.MULTILINE)
-    return names[-1] if names else None

@@ -17,8 +17,7 @@ from dos_referee.sandbox.process import Launcher
 from dos_sdk.sources import shelve
 from dos_tournaments import trial
 from dos_tournaments.folder import DataFolder
-from dos_tournaments.offer import lacks
-from dos_tournaments.server.software import missing_import
+from dos_tournaments.offer import failed_import, lacks
 from dos_tournaments.store import submissions
 from dos_tournaments.store.competitions import settings_of
 from dos_tournaments.store.models import UNDECIDED, Competition, Submission, Team, Trial
@@ -76,7 +75,7 @@ async def try_submission(
     outcome = trial.TrialOutcome.of(result)
     report = outcome.report
     if outcome.forfeit:
-        module = missing_import(report.log)
+        module = failed_import(report.log)
         reason = lacks(module, await software(settings)) if module else outcome.forfeit.reason
         await record(Trial.FAILED, reason, log=report.log)
         return

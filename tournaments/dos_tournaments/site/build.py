@@ -15,8 +15,8 @@ from sqlmodel import col, select
 
 from dos_proto.v1.standings_pb2 import Standings
 from dos_referee.errors import UserError
+from dos_tournaments.audit import GAMES, MANIFEST
 from dos_tournaments.audit.publish import write_audit_files
-from dos_tournaments.audit.verify import GAMES, MANIFEST
 from dos_tournaments.site.addresses import tournament_folder
 from dos_tournaments.site.front_pages import front_pages
 from dos_tournaments.site.published import Published, histories

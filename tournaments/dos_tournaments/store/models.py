@@ -16,6 +16,7 @@ SQLModel.metadata.naming_convention = {
 }
 # An id is never given twice, so a link to something erased cannot lead to something else.
 _FRESH_IDS = {"sqlite_autoincrement": True}
+LARGEST_ID = 2**31 - 1  # Or number. PostgreSQL refuses to compare a column with a larger one.
 
 
 class Trial(StrEnum):

@@ -23,7 +23,6 @@ Context = grpc.ServicerContext
 T = TypeVar("T")
 M = TypeVar("M", bound=Message)
 _CHECK_CALLER_SECONDS = 5
-LARGEST_ID = 2**31 - 1
 
 
 class Calls:

@@ -18,11 +18,11 @@ from dos_referee.protocol.messages import read_limits
 from dos_tournaments import trial
 from dos_tournaments.errors import NotAllowed, NotFound, NotNow, OverLimit
 from dos_tournaments.roster import is_mail_address
-from dos_tournaments.server.calls.base import LARGEST_ID, Calls, Context, changes, read_page
+from dos_tournaments.server.calls.base import Calls, Context, changes, read_page
 from dos_tournaments.server.guard import caller
 from dos_tournaments.store import submissions, teams
 from dos_tournaments.store.competitions import settings_of
-from dos_tournaments.store.models import UNDECIDED, Competition, Submission, Team, Trial
+from dos_tournaments.store.models import LARGEST_ID, UNDECIDED, Competition, Submission, Team, Trial
 from dos_tournaments.times import local_time
 
 log = logging.getLogger(__name__)

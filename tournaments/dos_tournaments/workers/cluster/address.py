@@ -1,13 +1,11 @@
 """What --cluster names, checked before anything is started."""
 
-import re
 from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
 
 from dos_referee.errors import UserError
-from dos_sdk.invitation import ADDRESS
-from dos_tournaments.loopback import is_loopback
+from dos_tournaments.network import is_address, is_loopback
 
 
 @dataclass(frozen=True)
@@ -21,7 +19,7 @@ class Cluster:
     def at(address: str) -> "Cluster":
         scheme, _, place = address.partition("://")
         host, _, port = place.rpartition(":")
-        if scheme not in ("tls", "tcp") or not re.fullmatch(ADDRESS, place) or int(port) > 65535:
+        if scheme not in ("tls", "tcp") or not is_address(place):
             raise UserError(
                 f"{address!r} is not a Dask scheduler's address. One looks like tls://10.0.0.1:8786."
             )

@@ -11,7 +11,7 @@ from dos_referee.bundles.packages import environment
 from dos_referee.bundles.shelf import Shelf
 from dos_referee.errors import HostFault, UserError
 from dos_referee.sitting import Sitting, SittingResult
-from dos_tournaments.server.software import missing_import
+from dos_tournaments.offer import failed_import
 from dos_tournaments.workers.cluster import installation, on_worker
 from dos_tournaments.workers.cluster.address import Cluster
 from dos_tournaments.workers.cluster.link import LinkLost
@@ -77,7 +77,7 @@ class ClusterWorkers:
                     return fault
         if isinstance(outcome, SittingResult) and sitting.packages is None:
             for seat in outcome.seats:
-                if (module := missing_import(seat.log)) in member.lacks:
+                if (module := failed_import(seat.log)) in member.lacks:
                     return HostFault(f"A bot needs the module {module}. Install it there.")
         return outcome
 
