@@ -7,11 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dos_referee.rules.cards import DECKS, Card, Colour
-from dos_referee.rules.events import Event, Moved, Reshuffled, TurnedUp
 from dos_referee.rules.moves import DRAW, MoveKind, Pile
 from dos_referee.rules.round import TURN_CAP
 from dos_referee.rules.settings import Edition
 from dos_referee.rules.view import Phase, View
+from dos_sdk.seen import discards
 
 # Spelled out, so that a later phase, seat count or house rule cannot shift the layout.
 _PHASES = (Phase.TURN, Phase.BONUS, Phase.CALL, Phase.CATCH)
@@ -33,7 +33,7 @@ class Observer:
     def observe(self, view: View) -> NDArray[np.float32]:
         numbers = [
             *self._count(view.hand),
-            *self._count(_discards(view.history)),
+            *self._count(discards(view)),
             *self._count(card for move in view.turn_moves for card in move.cards),
             *self._table(view),
             *_seats(view),
@@ -55,25 +55,6 @@ class Observer:
             numbers += [card is top.card for card in self._places]
             numbers += [colour is top.colour for colour in Colour]
         return numbers
-
-
-def _discards(history: Iterable[Event]) -> list[Card]:
-    discards: list[Card] = []
-    tops: dict[Pile, tuple[Card, ...]] = {}
-    for event in history:
-        if type(event) is Moved:
-            move = event.move
-            if move.target is not None:
-                discards += (move.target, *move.cards)
-            elif move.pile is not None:
-                discards += (*tops.get(move.pile, ()), *move.cards[:-1])
-                tops[move.pile] = move.cards[-1:]
-        elif type(event) is TurnedUp and event.pile is not None:
-            discards += tops.get(event.pile, ())
-            tops[event.pile] = (event.card,)
-        elif type(event) is Reshuffled:
-            discards = []
-    return discards
 
 
 def _seats(view: View) -> list[float]:

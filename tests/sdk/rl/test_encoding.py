@@ -3,12 +3,13 @@ import subprocess
 import sys
 from collections import Counter
 from dataclasses import replace
+from random import Random
 
 import numpy as np
 import pytest
 
 from dos_referee.rules.cards import DECKS
-from dos_sdk import Edition, IllegalMove, Move, Rules
+from dos_sdk import Edition, IllegalMove, Move, Rules, sample
 from dos_sdk.rl import Encoding
 from tests.support.games import VARIANTS, new_game, random_states
 
@@ -33,6 +34,17 @@ def test_hand_and_discards_are_counted_rightly_through_reshuffles(edition):
         truth = [Counter(game.round.hands[1]), Counter(game.round.discards)]
         assert counts.tolist() == [[held[card] for card in copies] for held in truth]
     assert game.round.reshuffles
+
+
+@pytest.mark.parametrize("edition", Edition)
+def test_a_sampled_game_looks_to_its_seat_like_the_real_one(edition):
+    encoding = Encoding(edition)
+    for game in random_states(Rules.of(edition, 2, 1), 0):
+        if not game.over:
+            real = game.view(game.seat)
+            guess = sample(real, Random(0)).view(game.seat)
+            assert (encoding.observation(guess) == encoding.observation(real)).all()
+    assert game.round.discards
 
 
 @pytest.mark.parametrize(
