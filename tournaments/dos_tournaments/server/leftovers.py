@@ -1,5 +1,6 @@
 """Removing the bundles, builds and environments that nothing needs any more."""
 
+import shutil
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
@@ -12,6 +13,7 @@ from dos_referee.bundles.shelf import Shelf
 from dos_referee.limits import Limits
 from dos_sdk.sources import HOUSE_BOTS, shelve
 from dos_tournaments.folder import DataFolder
+from dos_tournaments.store import submissions
 from dos_tournaments.store.competitions import settings_of
 from dos_tournaments.store.models import (
     UNDECIDED,
@@ -52,6 +54,14 @@ def remove_bundles(folder: DataFolder, bundles: Iterable[str]) -> None:
         entered = session.exec(select(Entry.bundle).distinct()).all()
         for bundle in set(bundles).difference(sent, entered, _house_bundles()):
             _move([shelf.zip_of(bundle), shelf.build_of(bundle)], bin_)
+
+
+def remove_failures(session: Session, shelf: Shelf, failed: Submission) -> None:
+    """Failures cost a team no quota, so they must not add up on the disk."""
+    if failed.bundle not in _house_bundles() and not submissions.is_needed(session, failed.bundle):
+        shutil.rmtree(shelf.build_of(failed.bundle), ignore_errors=True)
+    for bundle in set(submissions.superseded_failures(session, failed.team_id)) - _house_bundles():
+        shelf.zip_of(bundle).unlink(missing_ok=True)
 
 
 def _move(paths: Iterable[Path], bin_: Path) -> None:

@@ -1,16 +1,13 @@
 """Building a submission, and putting it through its trial games."""
 
 import logging
-import shutil
 from collections.abc import Awaitable, Callable
 from functools import partial
 
 import trio
-from sqlmodel import Session
 
 from dos_proto.v1.competition_pb2 import Settings, Software
 from dos_referee.bundles.packages import with_packages
-from dos_referee.bundles.shelf import Shelf
 from dos_referee.errors import UserError
 from dos_referee.protocol.messages import read_limits, read_rules
 from dos_referee.sandbox.process import Launcher
@@ -18,7 +15,7 @@ from dos_sdk.sources import shelve
 from dos_tournaments import trial
 from dos_tournaments.folder import DataFolder
 from dos_tournaments.offer import failed_import, lacks
-from dos_tournaments.store import submissions
+from dos_tournaments.server.leftovers import remove_failures
 from dos_tournaments.store.competitions import settings_of
 from dos_tournaments.store.models import UNDECIDED, Competition, Submission, Team, Trial
 from dos_tournaments.workers.interface import Workers
@@ -47,7 +44,7 @@ async def try_submission(
         with folder.database.write() as session:
             row = session.get_one(Submission, submission_id).sqlmodel_update(fields)
             if row.state == Trial.FAILED:
-                _clear_away(session, folder.shelf, row)
+                remove_failures(session, folder.shelf, row)
 
     async def record(state: Trial, reason: str = "", **fields: object) -> None:
         await trio.to_thread.run_sync(partial(write, state=state, reason=reason, **fields))
@@ -84,11 +81,3 @@ async def try_submission(
     await record(
         Trial.PASSED, log=report.log, startup_seconds=report.slowest_startup, game_seconds=seconds
     )
-
-
-def _clear_away(session: Session, shelf: Shelf, failed: Submission) -> None:
-    """Failures cost a team no quota, so they must not add up on the disk."""
-    if not submissions.is_needed(session, failed.bundle):
-        shutil.rmtree(shelf.build_of(failed.bundle), ignore_errors=True)
-    for bundle in submissions.superseded_failures(session, failed.team_id):
-        shelf.zip_of(bundle).unlink(missing_ok=True)
