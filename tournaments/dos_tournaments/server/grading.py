@@ -69,7 +69,7 @@ def _final_source(
     entry = submissions.entry_of(session, team.id)
     if played and graded and graded.final:
         entry = played
-    source = entry or submissions.last_chosen(session, team.id)
+    source = entry or submissions.last_uploaded(session, team.id)
     if team.disqualified:
         return "disqualified", source
     if entry is None:

@@ -35,6 +35,11 @@ def last_chosen(session: Session, team_id: int, *conditions: Any) -> Submission 
     return session.exec(latest_first.limit(1)).first()
 
 
+def last_uploaded(session: Session, team_id: int) -> Submission | None:
+    query = select(Submission).where(Submission.team_id == team_id)
+    return session.exec(query.order_by(col(Submission.id).desc()).limit(1)).first()
+
+
 def entry_of(session: Session, team_id: int) -> Submission | None:
     return session.exec(_ENTRY, params={"team": team_id}).first()
 
