@@ -18,7 +18,9 @@ from dos_referee.protocol.messages import read_limits
 from dos_tournaments import trial
 from dos_tournaments.errors import NotAllowed, NotFound, NotNow, OverLimit
 from dos_tournaments.roster import is_mail_address
-from dos_tournaments.server.calls.base import Calls, Context, changes, read_page
+from dos_tournaments.server.calls.base import Calls, Context
+from dos_tournaments.server.calls.paging import read_page
+from dos_tournaments.server.calls.streams import changes
 from dos_tournaments.server.guard import caller
 from dos_tournaments.store import submissions, teams
 from dos_tournaments.store.competitions import settings_of

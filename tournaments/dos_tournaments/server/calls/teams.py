@@ -13,8 +13,9 @@ from dos_referee.text import folded, harmless
 from dos_sdk.sources import HOUSE_PREFIX
 from dos_tournaments.errors import AlreadyExists, NotNow
 from dos_tournaments.results import Results
-from dos_tournaments.server.calls.base import Calls, Context, read_page
+from dos_tournaments.server.calls.base import Calls, Context
 from dos_tournaments.server.calls.competitions import competition_message
+from dos_tournaments.server.calls.paging import read_page
 from dos_tournaments.server.guard import caller
 from dos_tournaments.server.throttle import address_of
 from dos_tournaments.server.tokens import new_token, token_hash

@@ -16,7 +16,9 @@ from dos_tournaments import settling
 from dos_tournaments.describing import describe
 from dos_tournaments.errors import NotNow
 from dos_tournaments.server import planning
-from dos_tournaments.server.calls.base import Calls, Context, changes, read_page
+from dos_tournaments.server.calls.base import Calls, Context
+from dos_tournaments.server.calls.paging import read_page
+from dos_tournaments.server.calls.streams import changes
 from dos_tournaments.server.guard import caller
 from dos_tournaments.store import competitions
 from dos_tournaments.store.models import UNENDED, State, Tournament
