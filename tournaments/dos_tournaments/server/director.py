@@ -4,18 +4,17 @@ import logging
 import threading
 import time
 from collections import Counter, deque
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from functools import partial
 from math import inf
 
 import trio
-from sqlalchemy.exc import NoResultFound
 from sqlmodel import col, select
 
 from dos_proto.v1.competition_pb2 import Settings, Software
 from dos_referee.bundles.packages import environment
-from dos_referee.errors import HostFault, UserError
+from dos_referee.errors import UserError
 from dos_referee.sandbox.process import Launcher
 from dos_tournaments.errors import DatabaseDown
 from dos_tournaments.folder import DataFolder
@@ -23,7 +22,7 @@ from dos_tournaments.play import play_tournament
 from dos_tournaments.results import Results
 from dos_tournaments.server import planning
 from dos_tournaments.server.caretaker import Caretaker
-from dos_tournaments.server.job import Job
+from dos_tournaments.server.jobs import Job, Jobs, logged
 from dos_tournaments.server.software import language_versions, software_in
 from dos_tournaments.server.trials import try_submission
 from dos_tournaments.site.writer import SiteWriter
@@ -33,7 +32,6 @@ from dos_tournaments.workers.interface import Workers
 
 log = logging.getLogger(__name__)
 _TICK_SECONDS = 1
-_RETRY_SECONDS = 30
 _RUSH_UPLOADS, _RUSH_SECONDS = 10, 10
 
 
@@ -52,8 +50,8 @@ class Director:
         self.site = folder.path / "site"
         self.site_writer = SiteWriter(folder.database, self.site)
         self.caretaker = Caretaker(folder, self._republish)
-        self.trials: dict[int, Job] = {}
-        self.tournaments: dict[int, Job] = {}
+        self.trials = Jobs("Submission", self._try, self.wake)
+        self.tournaments = Jobs("Tournament", self._play, partial(self.wake, site=True))
         self._trial_workers = trial_workers
         self._trial_turns = trio.CapacityLimiter(trial_workers.capacity)
         self._behind_trials = BehindTrials(workers) if same_cores else None
@@ -102,11 +100,11 @@ class Director:
         while True:
             self._changed = trio.Event()
             self._make_room_in_a_rush()
-            with _logged("Looking for work"), self._through_outages():
+            with logged("Looking for work"), self._through_outages():
                 await trio.to_thread.run_sync(self._start_what_is_due)
                 trials, tournaments = await trio.to_thread.run_sync(self._work_to_do)
-                self._match(tasks, trials, self.trials, self._try)
-                self._match(tasks, tournaments, self.tournaments, self._play)
+                self.trials.match(tasks, trials)
+                self.tournaments.match(tasks, tournaments)
             if self._site_is_stale and not self._database_is_down:
                 self._site_is_stale = False
                 tasks.start_soon(self._publish)
@@ -162,36 +160,6 @@ class Director:
             running = session.exec(select(Tournament.id).where(Tournament.state == State.RUNNING))
             return sorted(trials), sorted(running)
 
-    def _match(
-        self,
-        tasks: trio.Nursery,
-        wanted: list[int],
-        active: dict[int, Job],
-        work: Callable[[int, Job], Awaitable[None]],
-    ) -> None:
-        """Start what is wanted, and stop what no longer is."""
-
-        async def do(key: int, job: Job) -> None:
-            with job.scope:
-                with _logged(f"{'Submission' if active is self.trials else 'Tournament'} {key}"):
-                    try:
-                        await work(key, job)
-                    except DatabaseDown:  # The first look that succeeds starts it again.
-                        await trio.sleep(_TICK_SECONDS)
-                    job.scope.cancel()
-                job.step()
-                await trio.sleep(_RETRY_SECONDS)
-            del active[key]
-            job.step()
-            self.wake(site=active is self.tournaments)
-
-        for key in active.keys() - wanted:
-            active[key].scope.cancel()
-        for key in wanted:
-            if key not in active:
-                active[key] = Job()
-                tasks.start_soon(do, key, active[key])
-
     async def _try(self, key: int, job: Job) -> None:
         attempt = partial(try_submission, self.folder, self.launcher, self._trial_workers)
         async with self._trial_turns:
@@ -219,21 +187,8 @@ class Director:
         await self.site_writer.write()
 
     async def _publish(self) -> None:
-        with _logged("Writing the site"):
+        with logged("Writing the site"):
             try:
                 await self.site_writer.write()
             except DatabaseDown:
                 self._site_is_stale = True
-
-
-@contextmanager
-def _logged(what: str) -> Iterator[None]:
-    """One piece of work that fails must not take the server down."""
-    try:
-        yield
-    except (HostFault, OSError, UserError) as fault:
-        log.error("%s: %s", what, fault)
-    except NoResultFound:
-        log.info("%s: stopped, since what it was about has been erased.", what)
-    except Exception:
-        log.exception("%s failed.", what)

@@ -16,7 +16,6 @@ from dos_tournaments.store import competitions
 from dos_tournaments.store.models import Submission
 
 log = logging.getLogger(__name__)
-_LOOK_SECONDS = 0.05
 
 
 class ErasingCalls(Calls):
@@ -74,10 +73,5 @@ class ErasingCalls(Calls):
                 still_there = select(Submission.id).where(col(Submission.id).in_(trials))
                 return set(trials).difference(session.exec(still_there))
 
-        gone = await trio.to_thread.run_sync(erased_trials)
-        for active, keys in ((director.trials, gone), (director.tournaments, tournaments)):
-            for key in keys:
-                if job := active.get(key):
-                    job.scope.cancel()
-                    while active.get(key) is job:  # noqa: ASYNC110
-                        await trio.sleep(_LOOK_SECONDS)
+        await director.trials.stop(await trio.to_thread.run_sync(erased_trials))
+        await director.tournaments.stop(tournaments)

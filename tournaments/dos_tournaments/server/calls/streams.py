@@ -9,7 +9,7 @@ import grpc
 from google.protobuf.message import Message
 
 from dos_referee.limits import MIB
-from dos_tournaments.server.job import Job
+from dos_tournaments.server.jobs import Job
 
 M = TypeVar("M", bound=Message)
 _CHECK_CALLER_SECONDS = 5

@@ -1,0 +1,99 @@
+"""The trials and tournaments that the server is working on, each in a task of its own."""
+
+import logging
+import threading
+from collections.abc import Awaitable, Callable, Iterable, Iterator
+from contextlib import contextmanager
+
+import trio
+from sqlalchemy.exc import NoResultFound
+
+from dos_referee.errors import HostFault, UserError
+from dos_tournaments.errors import DatabaseDown
+
+log = logging.getLogger(__name__)
+_RETRY_SECONDS = 30
+_OUTAGE_SECONDS = 1
+
+
+class Job:
+    """As the calls that follow it see it."""
+
+    def __init__(self) -> None:
+        self.steps = 0  # How often it has changed what is stored of its state.
+        self.games = 0  # Played so far, also in sittings that are not yet stored.
+        self.scope = trio.CancelScope()
+        self.ended = trio.Event()
+        self._moved = threading.Condition()
+
+    def count(self, games: int) -> None:
+        with self._moved:
+            self.games += games
+            self._moved.notify_all()
+
+    def step(self) -> None:
+        with self._moved:
+            self.steps += 1
+            self._moved.notify_all()
+
+    def wait(self, steps: int, games: int, seconds: float) -> None:
+        """In another thread, until either number is another."""
+        with self._moved:
+            self._moved.wait_for(lambda: (self.steps, self.games) != (steps, games), seconds)
+
+
+class Jobs(dict[int, Job]):
+    """By the id of what each is about."""
+
+    def __init__(
+        self, kind: str, work: Callable[[int, Job], Awaitable[None]], on_end: Callable[[], object]
+    ) -> None:
+        self._kind = kind
+        self._work = work
+        self._on_end = on_end
+
+    def match(self, tasks: trio.Nursery, wanted: list[int]) -> None:
+        """Start what is wanted, and stop what no longer is."""
+        for key in self.keys() - wanted:
+            self[key].scope.cancel()
+        for key in wanted:
+            if key not in self:
+                self[key] = Job()
+                tasks.start_soon(self._do, key, self[key])
+
+    async def stop(self, keys: Iterable[int]) -> None:
+        """The next match starts those again that are still wanted."""
+        for key in keys:
+            if job := self.get(key):
+                job.scope.cancel()
+                await job.ended.wait()
+
+    async def _do(self, key: int, job: Job) -> None:
+        """One that has failed stays listed for a while, so that it is not tried again at once."""
+        with job.scope:
+            pause = _RETRY_SECONDS
+            with logged(f"{self._kind} {key}"):
+                try:
+                    await self._work(key, job)
+                    pause = 0
+                except DatabaseDown:
+                    pause = _OUTAGE_SECONDS
+            job.step()
+            await trio.sleep(pause)
+        del self[key]
+        job.step()
+        job.ended.set()
+        self._on_end()
+
+
+@contextmanager
+def logged(what: str) -> Iterator[None]:
+    """One piece of work that fails must not take the server down."""
+    try:
+        yield
+    except (HostFault, OSError, UserError) as fault:
+        log.error("%s: %s", what, fault)
+    except NoResultFound:
+        log.info("%s: stopped, since what it was about has been erased.", what)
+    except Exception:
+        log.exception("%s failed.", what)
