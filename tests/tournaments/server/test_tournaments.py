@@ -11,10 +11,13 @@ from dos_proto.v1.competition_pb2 import (
     Settings,
     Team,
 )
+from dos_tournaments.folder import open_folder
 from dos_tournaments.server import planning
-from dos_tournaments.store import competitions
+from dos_tournaments.store import competitions, tournaments
+from dos_tournaments.store.models import State
 from tests.support.bots import folder_of, python_bot
-from tests.support.server import enter, finish, refused, tried
+from tests.support.server import arena_in, enter, finish, refused, tried
+from tests.support.stored import open_competition, play
 from tests.support.system import dos_json, until
 
 HOUSE = ["house:eager", "house:random"]
@@ -174,6 +177,20 @@ def test_disqualifying_drops_every_game_that_it_sat_in_from_the_site_too(arena):
     until(lambda: "Rule Breakers" not in page())
     host.update_team(Team(name="Rule Breakers"), ["disqualified"])
     assert host.standings() == before
+
+
+def test_the_site_follows_changes_that_end_no_play(sandbox, tmp_path):
+    with open_folder(tmp_path / "data", playing=True) as folder:
+        play(folder.database, "ab", competition=open_competition(folder.database), finish=False)
+        tournaments.stop_running(folder.database, 1, State.PAUSED)
+    index = folder.path / "site/index.html"
+    with arena_in(folder.path, sandbox) as arena:
+        until(index.exists)
+        assert "under way" in index.read_text()
+        arena.client().cancel_tournament()
+        until(lambda: "under way" not in index.read_text())
+        arena.client().create_competition("Autumn")
+        until(lambda: "Autumn" in index.read_text())
 
 
 def test_the_export_has_every_team_and_the_source_that_played_the_final(arena):

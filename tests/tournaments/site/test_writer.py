@@ -13,9 +13,13 @@ from tests.support.stored import play
 def test_calls_that_come_during_a_build_share_the_next(database, monkeypatch):
     play(database, "ab")
     started, start = [], trio.lowlevel.open_process
-    monkeypatch.setattr(
-        trio.lowlevel, "open_process", lambda *a, **k: started.append(a) or start(*a, **k)
-    )
+
+    def note(command, **options):
+        if "site" in command:  # The other tests' shared server starts processes too.
+            started.append(command)
+        return start(command, **options)
+
+    monkeypatch.setattr(trio.lowlevel, "open_process", note)
 
     async def ask_often():
         writer = SiteWriter(database, Path("site"))

@@ -40,7 +40,7 @@ class CompetitionCalls(Calls):
         with self.database.write() as session:
             competition = competitions.create(session, request.competition.name)
             self._apply(session, competition, settings)
-        self.director.wake()
+        self.director.wake(site=True)
         return rpc.CreateCompetitionResponse(competition=competition_message(competition))
 
     def UpdateCompetition(

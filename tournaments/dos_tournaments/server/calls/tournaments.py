@@ -71,7 +71,7 @@ class TournamentCalls(Calls):
                 settling.cancel(session, tournament, "The host cancelled it.")
             response = rpc.ControlTournamentResponse(tournament=describe(session, tournament))
         log.info("Tournament %d: the host set it to %s.", tournament.id, tournament.state)
-        self.director.wake()
+        self.director.wake(site=request.state not in _CONTROLS)  # A paused one has no job to end.
         return response
 
     def AddStage(self, request: rpc.AddStageRequest, context: Context) -> rpc.AddStageResponse:
