@@ -118,7 +118,7 @@ class TeamCalls(Calls):
             found = overview(session, team_id, time.time())
         team, competition = found.team, competition_message(found.competition)
         status = rpc.GetStatusResponse(
-            team=_team_message(team, found.entry),
+            team=_team_message(team, found.entry or 0),
             competition=competition,
             submissions_left=max(competition.settings.submissions_per_day - found.quota_used, 0),
         )
@@ -159,12 +159,12 @@ def _members(text: str) -> str:
     return harmless(" ".join(text.split()))
 
 
-def _entry_of(session: Session, team: Team) -> int | None:
+def _entry_of(session: Session, team: Team) -> int:
     entry = submissions.entry_of(session, team.id)
-    return entry.version if entry else None
+    return entry.version if entry else 0
 
 
-def _team_message(team: Team, entry: int | None) -> competition_pb2.Team:
+def _team_message(team: Team, entry: int) -> competition_pb2.Team:
     message = competition_pb2.Team(
         name=team.name,
         roster_name=team.roster_name,
