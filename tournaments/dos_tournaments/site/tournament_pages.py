@@ -29,7 +29,7 @@ def tournament_pages(
     yield from downloads(table)
     yield render("rules.html", "rules.html", about=about, limits=Limits(**tournament.limits))
     if tournament.expired:
-        yield _standings_page(published, few=False, surprises=[])
+        yield _standings_page(published, few=False, surprises=[], replays=0)
         return
 
     with database.read() as session:
