@@ -39,6 +39,16 @@ def test_whole_games_are_the_same_in_every_build_and_release():
     assert hashlib.sha256(told.encode()).hexdigest()[:16] == "d2f86afb8f8ff9c1"
 
 
+@pytest.mark.parametrize("choice", [None, "draw", 0])
+def test_a_choice_of_the_wrong_type_is_an_illegal_move(choice):
+    class Muddled(dos_sdk.Bot):
+        def choose(self, view):
+            return choice
+
+    with pytest.raises(dos_sdk.IllegalMove, match="not one of view"):
+        play_games([Muddled, Eager], 1)
+
+
 def specimens():
     view = position("R1 R4 W2", piles="R5 W2:G")
     game, move = sample(view, Random(0)), view.legal[0]

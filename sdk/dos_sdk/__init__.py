@@ -23,8 +23,9 @@ from dos_referee.rules.events import (
     TurnStarted,
 )
 from dos_referee.rules.game import Game
+from dos_referee.rules.illegal import IllegalMove
 from dos_referee.rules.moves import Move, MoveKind, Pile
-from dos_referee.rules.round import IllegalMove, Round
+from dos_referee.rules.round import Round
 from dos_referee.rules.settings import Edition, Rules
 from dos_referee.rules.view import Phase, View
 from dos_sdk.bot import Bot

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from dos_referee.rules.cards import Card, CardKind, points_in
+from dos_referee.rules.illegal import IllegalMove
 from dos_referee.rules.moves import Move, MoveKind
-from dos_referee.rules.round import IllegalMove
 from dos_referee.rules.view import View
 
 

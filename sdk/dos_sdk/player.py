@@ -1,15 +1,11 @@
 """One bot instance in one game, wherever that game is refereed."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from dos_referee.rules.events import Event
-from dos_referee.rules.round import IllegalMove
+from dos_referee.rules.illegal import IllegalChoice
 from dos_referee.rules.view import View
 from dos_sdk.bot import Bot
-
-
-class IllegalChoice(IllegalMove):
-    """`choose` returned something else than a legal move."""
 
 
 class Player:
@@ -28,7 +24,9 @@ class Player:
         legal = view.legal
         if self._observes:
             self.hear(view.events)
-        move = self._bot.choose(view)
+        # Compiled code would check the result against the annotation, and raise TypeError.
+        choose: Callable[[View], object] = self._bot.choose
+        move = choose(view)
         if move not in legal:
             raise IllegalChoice(
                 f"choose() returned {move!r}, which is not one of view.legal: {list(legal)}"

@@ -9,9 +9,10 @@ from dos_referee.protocol.packed import Packed, RefereeMessage
 from dos_referee.protocol.pieces import read_events
 from dos_referee.protocol.replies import pick, resign, write_reply
 from dos_referee.protocol.views import ViewReader
+from dos_referee.rules.illegal import IllegalChoice
 from dos_referee.rules.settings import Rules
 from dos_sdk.bot import Bot
-from dos_sdk.player import IllegalChoice, Player
+from dos_sdk.player import Player
 
 _GLANCE = 0.0005  # Reading the CPU clock is a system call, so a reading is kept for this long.
 

@@ -6,6 +6,7 @@ from typing import Any, Final, Self
 from dos_referee.rules.cards import DECKS, Card, Top, points_in
 from dos_referee.rules.deal import Shuffler
 from dos_referee.rules.events import DrawCause, Reshuffled
+from dos_referee.rules.illegal import IllegalMove
 from dos_referee.rules.lists import insert, remove
 from dos_referee.rules.log import Log
 from dos_referee.rules.moves import CALL, CATCH, PASS, Move, Pile
@@ -14,10 +15,6 @@ from dos_referee.rules.view import Phase
 
 HAND_SIZE: Final = 7
 TURN_CAP: Final = 500
-
-
-class IllegalMove(ValueError):
-    """The move is not among the legal ones."""
 
 
 class Round(ABC):

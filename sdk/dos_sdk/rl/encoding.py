@@ -6,8 +6,8 @@ from typing import Final, SupportsIndex
 import numpy as np
 from numpy.typing import NDArray
 
+from dos_referee.rules.illegal import IllegalMove
 from dos_referee.rules.moves import Move
-from dos_referee.rules.round import IllegalMove
 from dos_referee.rules.settings import Rules
 from dos_referee.rules.view import View
 from dos_sdk.rl.actions import every_move

@@ -8,7 +8,7 @@ from gymnasium import spaces
 from pettingzoo import AECEnv
 
 from dos_referee.rules.deal import Deal, secret_from_seed
-from dos_referee.rules.round import IllegalMove
+from dos_referee.rules.illegal import IllegalMove
 from dos_referee.rules.settings import Rules
 from dos_referee.rules.view import View
 from dos_referee.table import Table

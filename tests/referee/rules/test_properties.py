@@ -9,8 +9,9 @@ import pytest
 
 from dos_referee.rules.cards import DECKS
 from dos_referee.rules.events import RoundEnded
+from dos_referee.rules.illegal import IllegalMove
 from dos_referee.rules.moves import Move, MoveKind
-from dos_referee.rules.round import TURN_CAP, IllegalMove
+from dos_referee.rules.round import TURN_CAP
 from tests.support.games import VARIANTS, new_game, pick, random_states
 
 pytestmark = pytest.mark.parametrize("rules", VARIANTS, ids=str)
