@@ -175,6 +175,7 @@ def test_in_a_rush_trials_leave_the_server_a_core(sandbox, tmp_path, monkeypatch
     monkeypatch.setattr(director, "_RUSH_SECONDS", 3600)
     with arena_in(tmp_path / "data", sandbox) as arena:
         host, owls, hawks = arena.competition("Owls", "Hawks")
-        slow, quick = owls.submit(python_bot(at_import="time.sleep(3)")), hawks.submit(python_bot())
-        list(hawks.follow_submission(quick.id))
+        slow = owls.submit(python_bot(at_import="time.sleep(4)"))
+        next(each for each in owls.follow_submission(slow.id) if each.state != slow.state)
+        enter(hawks, python_bot())
         assert next(host.follow_submission(slow.id)).is_entry  # They had one core, in turn.

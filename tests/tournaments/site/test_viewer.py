@@ -62,7 +62,7 @@ def played(rules=FIRST, deal=0, bots=NAMES):
 
 def forfeited(game, step, seat=1):
     forfeit = Forfeit(seat, step, "timeout", "It ran out of time.")
-    return replace(game, record=replace(game.record, forfeits=(forfeit,)))
+    return game._replace(record=replace(game.record, forfeits=(forfeit,)))
 
 
 def engine_frames(game):
@@ -234,7 +234,7 @@ def test_one_click_leads_to_where_the_twin_game_parts(page, visit, write):
     picks = unpack_moves(game.record.moves)
     parts_at = [step.number for step in Replay.of(game.record) if step.decided][5]
     other = replace(game.record, moves=pack_moves([*picks[:5], int(not picks[5])]))
-    twin = forfeited(replace(game, number=2, bots=game.bots[::-1], record=other), parts_at)
+    twin = forfeited(game._replace(number=2, bots=game.bots[::-1], record=other), parts_at)
     write(twin, [game])
     visit(game, twins=[twin])
     page.click(".v-twin")
@@ -244,8 +244,8 @@ def test_one_click_leads_to_where_the_twin_game_parts(page, visit, write):
 
 def test_twins_that_never_part_or_end_early_say_so(write):
     game = played()
-    assert "Every move is the same" in write(game, [replace(game, number=2)]).read_text()
-    early = forfeited(replace(game, number=2), 9)
+    assert "Every move is the same" in write(game, [game._replace(number=2)]).read_text()
+    early = forfeited(game._replace(number=2), 9)
     assert "game-2.html#step=9" in write(game, [early]).read_text()
 
 
@@ -285,7 +285,7 @@ def test_a_hundred_cards_in_one_place_fit_on_a_phone(page, visit, rules, zone):
 def test_the_viewer_is_accessible_and_fits_a_phone(page, visit, scheme, rules):
     game = played(rules)
     page.emulate_media(color_scheme=scheme)
-    visit(game, "#step=1", [replace(game, number=2)])
+    visit(game, "#step=1", [game._replace(number=2)])
     assert_fits(page, 375)
     assert_accessible(page)
 
