@@ -107,6 +107,10 @@ async def test_a_trial_holds_a_core_back_but_never_the_last(database, result, mo
             tasks.start_soon(play_tournament, database, shared, number, bool, bool)
             await settle(mock_clock)
             assert workers.cores.borrowed_tokens == 1
+            shared.leave_a_core(True)
+        await wait_all_tasks_blocked()
+        assert workers.cores.borrowed_tokens == 1
+        shared.leave_a_core(False)
         await wait_all_tasks_blocked()
         assert workers.cores.borrowed_tokens == 2
         tasks.cancel_scope.cancel()

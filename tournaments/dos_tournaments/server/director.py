@@ -117,6 +117,8 @@ class Director:
         """Taking uploads matters more than trying them, and needs a core. A trial can wait."""
         taken = 1 + bool(self.tournaments and self._behind_trials) if self._in_a_rush else 0
         self._trial_turns.total_tokens = max(self._trial_workers.capacity - taken, 0)
+        if self._behind_trials:
+            self._behind_trials.leave_a_core(self._in_a_rush)
 
     @property
     def _in_a_rush(self) -> bool:

@@ -17,6 +17,7 @@ class BehindTrials:
         self._workers = workers
         self._turns = trio.CapacityLimiter(self.capacity)
         self._trials = 0
+        self._spare = False
 
     async def play(self, sitting: Sitting, on_games: Callable[[int], object]) -> SittingResult:
         async with self._turns:
@@ -30,6 +31,10 @@ class BehindTrials:
         finally:
             self._count_trials(-1)
 
+    def leave_a_core(self, spare: bool) -> None:
+        self._spare = spare
+        self._count_trials(0)
+
     def _count_trials(self, change: int) -> None:
         self._trials += change
-        self._turns.total_tokens = max(self.capacity - self._trials, 1)
+        self._turns.total_tokens = max(self.capacity - self._trials - self._spare, 1)
