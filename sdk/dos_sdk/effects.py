@@ -29,7 +29,7 @@ def effect(view: View, move: Move) -> Effect:
     for card in move.cards:
         hand.remove(card)
     turn = (*view.turn_moves, move) if view.on_turn == view.seat else ()
-    bonuses = max(0, sum(made.colour_match - (made.kind is MoveKind.LAY) for made in turn))
+    bonuses = max(0, sum(made.bonus for made in turn))
     attack, skips = int(move.colour_match and len(move.cards) == 2), False
     if move.top is not None:
         kind = move.top.card.kind
