@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from sqlalchemy import bindparam, exists, func, select
+from sqlalchemy import Double, bindparam, exists, select
 from sqlmodel import Session, col
 
 from dos_tournaments.store.models import (
@@ -12,19 +12,11 @@ from dos_tournaments.store.models import (
     Submission,
     Team,
     Tournament,
-    Trial,
 )
-from dos_tournaments.store.submissions import DAY
+from dos_tournaments.store.submissions import entry_query, quota_query
 
-_OURS = col(Submission.team_id) == Team.id
-_ENTRY = (
-    select(col(Submission.version))
-    .where(_OURS, col(Submission.state) == Trial.PASSED)
-    .order_by(col(Submission.chosen_at).desc())
-)
-_QUOTA_USED = select(func.count()).where(
-    _OURS, col(Submission.uploaded_at) > bindparam("since"), col(Submission.state) != Trial.FAILED
-)
+_ENTRY = entry_query(Team.id).with_only_columns(col(Submission.version))
+_QUOTA_USED = quota_query(Team.id, bindparam("now", type_=Double))
 _ENTERED = exists().where(col(Entry.tournament_id) == Tournament.id, col(Entry.name) == Team.name)
 _LAST_PLAYED = (
     select(col(Tournament.id))
@@ -53,4 +45,4 @@ class Overview:
 
 
 def overview(session: Session, team_id: int, now: float) -> Overview:
-    return Overview(*session.execute(_OVERVIEW, {"team": team_id, "since": now - DAY}).one())
+    return Overview(*session.execute(_OVERVIEW, {"team": team_id, "now": now}).one())

@@ -3,16 +3,32 @@
 from typing import Any
 
 from sqlmodel import Session, bindparam, col, func, select
+from sqlmodel.sql.expression import SelectOfScalar
 
 from dos_tournaments.store.models import UNDECIDED, Competition, Entry, Submission, Team, Trial
 
-DAY = 24 * 3600
-_ENTRY = (
-    select(Submission)
-    .where(Submission.team_id == bindparam("team"), Submission.state == Trial.PASSED)
-    .order_by(col(Submission.chosen_at).desc())
-    .limit(1)
-)
+_DAY = 24 * 3600
+
+
+def _last_chosen(team_id: Any, *conditions: Any) -> SelectOfScalar[Submission]:
+    query = select(Submission).where(Submission.team_id == team_id, *conditions)
+    return query.order_by(col(Submission.chosen_at).desc(), col(Submission.id).desc()).limit(1)
+
+
+def entry_query(team_id: Any) -> SelectOfScalar[Submission]:
+    return _last_chosen(team_id, Submission.state == Trial.PASSED)
+
+
+def quota_query(team_id: Any, now: Any) -> SelectOfScalar[int]:
+    """The versions of the last day, without those that failed."""
+    return select(func.count()).where(
+        Submission.team_id == team_id,
+        Submission.uploaded_at > now - _DAY,
+        Submission.state != Trial.FAILED,
+    )
+
+
+_ENTRY = entry_query(bindparam("team"))  # Built once, as a rush asks for it thousands of times.
 
 
 def add(session: Session, team: Team, bundle: str, now: float) -> Submission:
@@ -30,9 +46,7 @@ def add(session: Session, team: Team, bundle: str, now: float) -> Submission:
 
 
 def last_chosen(session: Session, team_id: int, *conditions: Any) -> Submission | None:
-    query = select(Submission).where(Submission.team_id == team_id, *conditions)
-    latest_first = query.order_by(col(Submission.chosen_at).desc(), col(Submission.id).desc())
-    return session.exec(latest_first.limit(1)).first()
+    return session.exec(_last_chosen(team_id, *conditions)).first()
 
 
 def last_uploaded(session: Session, team_id: int) -> Submission | None:
@@ -58,9 +72,7 @@ def count(session: Session, team: Team, *conditions: Any) -> int:
 
 
 def quota_used(session: Session, team: Team, now: float) -> int:
-    return count(
-        session, team, Submission.uploaded_at > now - DAY, Submission.state != Trial.FAILED
-    )
+    return session.exec(quota_query(team.id, now)).one()
 
 
 def on_trial(session: Session, competition: Competition, *conditions: Any) -> bool:
