@@ -13,7 +13,7 @@ from dos_proto.v1.referee_pb2_grpc import RefereeServiceStub
 from dos_referee.records.export import replay_export
 from dos_sdk.house.greedy import Greedy
 from dos_sdk.invitation import Invitation
-from dos_tournaments.server import director
+from dos_tournaments.server import uploads
 from tests.support.bots import folder_of, json_bot, python_bot
 from tests.support.server import arena_in, enter, finish, refused, tried
 from tests.support.system import dos, dos_json
@@ -171,8 +171,8 @@ def test_uploads_that_change_nothing_are_limited_too(arena):
 
 
 def test_in_a_rush_trials_leave_the_server_a_core(sandbox, tmp_path, monkeypatch):
-    monkeypatch.setattr(director, "_RUSH_UPLOADS", 1)
-    monkeypatch.setattr(director, "_RUSH_SECONDS", 3600)
+    monkeypatch.setattr(uploads, "_RUSH_UPLOADS", 1)
+    monkeypatch.setattr(uploads, "_RUSH_SECONDS", 3600)
     with arena_in(tmp_path / "data", sandbox) as arena:
         host, owls, hawks = arena.competition("Owls", "Hawks")
         slow = owls.submit(python_bot(at_import="time.sleep(4)"))

@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 
 import trio
@@ -10,9 +10,9 @@ from sqlalchemy import delete
 from sqlmodel import col, select
 
 from dos_referee.errors import HostFault
-from dos_tournaments import standings_cache
 from dos_tournaments.folder import DataFolder
 from dos_tournaments.server.leftovers import Leftovers, remove_bundles
+from dos_tournaments.server.publisher import Publisher
 from dos_tournaments.store import scrubbing
 from dos_tournaments.store.expiry import expire
 from dos_tournaments.store.models import Erasure
@@ -24,12 +24,11 @@ _READER_SECONDS = 600
 
 
 class Caretaker:
-    def __init__(self, folder: DataFolder, write_site: Callable[[], Awaitable[None]]) -> None:
+    def __init__(self, folder: DataFolder, publisher: Publisher) -> None:
         self._folder = folder
         self._database = folder.database
-        self._write_site = write_site
+        self._publisher = publisher
         self._leftovers = Leftovers(folder)
-        self._site_is_stale = False
         self.erasing = trio.Lock()  # Held from the deleting of rows until the disk is clear.
 
     async def run(self) -> None:
@@ -48,12 +47,9 @@ class Caretaker:
         while (tournament := await trio.to_thread.run_sync(next, steps, 0)) != 0:
             if tournament:
                 log.info("Tournament %d: its games and logs have expired.", tournament)
-                self._site_is_stale = True
+                self._publisher.outdate()
             await trio.sleep(_REST_SECONDS)
         await trio.to_thread.run_sync(self._leftovers.remove, time.time())
-        if self._site_is_stale:
-            await self._write_site()
-            self._site_is_stale = False
 
     async def _resume_erasures(self) -> None:
         async with self.erasing:
@@ -66,8 +62,7 @@ class Caretaker:
             return
         bundles = [bundle for erasure in pending for bundle in erasure.bundles]
         await trio.to_thread.run_sync(remove_bundles, self._folder, bundles)
-        await self._write_site()
-        await trio.to_thread.run_sync(standings_cache.forget)
+        await self._publisher.drop_what_was_erased()
         # The hashes of the bundles go first, or they would be left in the file.
         await trio.to_thread.run_sync(self._forget_bundles, pending)
         await trio.to_thread.run_sync(scrubbing.rewrite, self._database)

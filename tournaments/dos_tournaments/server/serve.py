@@ -18,6 +18,7 @@ from dos_sdk.invitation import Invitation
 from dos_tournaments.folder import DataFolder
 from dos_tournaments.network import is_address, is_loopback
 from dos_tournaments.server.calls import Referee
+from dos_tournaments.server.cores import Cores
 from dos_tournaments.server.director import Director
 from dos_tournaments.server.guard import Guard
 from dos_tournaments.server.throttle import THREADS
@@ -91,7 +92,7 @@ async def serve(
         local_workers(cores, folder.shelf, launcher) as trial_workers,
         trio.open_nursery() as tasks,
     ):
-        director = Director(folder, launcher, workers, trial_workers, same_cores=not cluster)
+        director = Director(folder, launcher, Cores(workers, trial_workers, shared=not cluster))
         referee = Referee(director, tasks, lambda token: str(replace(blank, token=token)))
         referee_pb2_grpc.add_RefereeServiceServicer_to_server(referee, server)
         _add_health_and_reflection(server)
@@ -99,7 +100,7 @@ async def serve(
         if doors.http:
             from dos_tournaments.server.web import serve_site
 
-            (site,) = await tasks.start(serve_site, director.site, doors.http)
+            (site,) = await tasks.start(serve_site, director.publisher.site, doors.http)
         tasks.start_soon(guard.end_stalled_calls)
         server.start()
         try:

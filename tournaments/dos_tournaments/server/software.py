@@ -6,7 +6,11 @@ from functools import cache
 from importlib.metadata import distributions
 from pathlib import Path
 
-from dos_proto.v1.competition_pb2 import Software
+import trio
+
+from dos_proto.v1.competition_pb2 import Settings, Software
+from dos_referee.bundles.packages import environment
+from dos_referee.bundles.shelf import Shelf
 from dos_referee.sandbox.choice import run_python
 from dos_referee.sandbox.process import Launcher
 
@@ -18,7 +22,21 @@ _VERSION_COMMANDS = {
 }
 
 
-async def language_versions(launcher: Launcher) -> dict[str, str]:
+class Inventory:
+    def __init__(self, shelf: Shelf, launcher: Launcher) -> None:
+        self._shelf = shelf
+        self._launcher = launcher
+        self._languages: dict[str, str] = {}
+
+    async def of(self, settings: Settings) -> Software:
+        self._languages = self._languages or await _language_versions(self._launcher)
+        folder = await trio.to_thread.run_sync(environment, self._shelf, settings.packages)
+        software = Software(languages=self._languages)
+        software.MergeFrom(_packages_in(folder))
+        return software
+
+
+async def _language_versions(launcher: Launcher) -> dict[str, str]:
     """Asked inside the sandbox, which may not see what we see."""
     versions = {"Python": platform.python_version()}
     for language, command in _VERSION_COMMANDS.items():
@@ -39,9 +57,3 @@ def _packages_in(folder: Path) -> Software:
         packages={each.name: each.version for each in distributions(path=[str(folder)])},
         modules=sorted(name for name in modules - {"bin", "__pycache__"} if name.isidentifier()),
     )
-
-
-def software_in(folder: Path, languages: dict[str, str]) -> Software:
-    software = Software(languages=languages)
-    software.MergeFrom(_packages_in(folder))
-    return software

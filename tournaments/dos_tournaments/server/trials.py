@@ -1,12 +1,11 @@
 """Building a submission, and putting it through its trial games."""
 
 import logging
-from collections.abc import Awaitable, Callable
 from functools import partial
 
 import trio
 
-from dos_proto.v1.competition_pb2 import Settings, Software
+from dos_proto.v1.competition_pb2 import Settings
 from dos_referee.bundles.packages import with_packages
 from dos_referee.errors import UserError
 from dos_referee.protocol.messages import read_limits, read_rules
@@ -15,7 +14,9 @@ from dos_sdk.sources import shelve
 from dos_tournaments import trial
 from dos_tournaments.folder import DataFolder
 from dos_tournaments.offer import failed_import, lacks
+from dos_tournaments.server.jobs import Job
 from dos_tournaments.server.leftovers import remove_failures
+from dos_tournaments.server.software import Inventory
 from dos_tournaments.store.competitions import settings_of
 from dos_tournaments.store.models import UNDECIDED, Competition, Submission, Team, Trial
 from dos_tournaments.workers.interface import Workers
@@ -29,10 +30,9 @@ async def try_submission(
     folder: DataFolder,
     launcher: Launcher,
     workers: Workers,
-    software: Callable[[Settings], Awaitable[Software]],
+    inventory: Inventory,
     submission_id: int,
-    on_games: Callable[[int], object],
-    on_state: Callable[[], object],
+    job: Job,
 ) -> None:
     def load() -> tuple[Submission, Settings]:
         with folder.database.read() as session:
@@ -49,7 +49,7 @@ async def try_submission(
     async def record(state: Trial, reason: str = "", **fields: object) -> None:
         await trio.to_thread.run_sync(partial(write, state=state, reason=reason, **fields))
         log.info("Submission %d: %s.%s", submission_id, state, reason and f" {reason}")
-        on_state()
+        job.step()
 
     submission, settings = await trio.to_thread.run_sync(load)
     if submission.state not in UNDECIDED:
@@ -68,12 +68,12 @@ async def try_submission(
     await record(Trial.PLAYING)
     partner = await trio.to_thread.run_sync(shelve, trial.SPARRING_PARTNER, folder.shelf, limits)
     sitting = trial.trial_sitting(submission.bundle, partner.hash, rules, limits, packages)
-    result = await play_with_retries(workers, sitting, on_games)
+    result = await play_with_retries(workers, sitting, job.count)
     outcome = trial.TrialOutcome.of(result)
     report = outcome.report
     if outcome.forfeit:
         module = failed_import(report.log)
-        reason = lacks(module, await software(settings)) if module else outcome.forfeit.reason
+        reason = lacks(module, await inventory.of(settings)) if module else outcome.forfeit.reason
         await record(Trial.FAILED, reason, log=report.log)
         return
     quickest = min(seat.seconds / max(seat.decisions, 1) for seat in result.seats)

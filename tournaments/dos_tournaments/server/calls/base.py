@@ -23,9 +23,9 @@ class Calls:
         self.database = director.folder.database
         self.shelf = director.folder.shelf
         # Refused and failed ones too, which cost no quota but do cost the server.
-        self.uploads = HourlyLimit(30, "uploads")
-        self.renames = HourlyLimit(3, "new names")  # Each has every past page written again.
-        self.joins = HourlyLimit(60, "new teams from one address")
+        self.upload_limit = HourlyLimit(30, "uploads")
+        self.rename_limit = HourlyLimit(3, "new names")  # Each has every past page written again.
+        self.join_limit = HourlyLimit(60, "new teams from one address")
 
     def results(self, competition: str) -> Results:
         """A host that names no competition sees the tournaments of all."""

@@ -62,7 +62,7 @@ class CompetitionCalls(Calls):
             found = competition_message(caller.get().competition(session, request.competition))
         director = self.director
         software = trio.from_thread.run(
-            director.software, found.settings, trio_token=director.token
+            director.inventory.of, found.settings, trio_token=director.token
         )
         return rpc.GetCompetitionResponse(competition=found, software=software)
 

@@ -87,7 +87,7 @@ class RemoteCalls(Calls):
         limits: Limits,
         deal: Deal,
     ) -> SittingResult:
-        turns, launcher = self.director.remote_turns, self.director.launcher
+        turns, launcher = self.director.cores.remote_turns, self.director.launcher
         if not turns.available_tokens:
             raise OverLimit("All tables for remote games are taken. Try again in a moment.")
         async with turns:

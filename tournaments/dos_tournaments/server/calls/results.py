@@ -75,8 +75,8 @@ class ResultCalls(Calls):
             yield rpc.DownloadSiteResponse(path=path, chunk=chunk)
 
     def _fresh_site(self) -> Path:
-        trio.from_thread.run(self.director.site_writer.write, trio_token=self.director.token)
-        return self.director.site
+        director = self.director
+        return trio.from_thread.run(director.publisher.fresh_site, trio_token=director.token)
 
     def _opened(self, competition: str, tournament: int) -> tuple[Results, int]:
         """Every pairing plays the same deals, so a team sees no game until all have been played."""

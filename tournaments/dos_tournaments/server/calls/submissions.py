@@ -60,11 +60,11 @@ class SubmissionCalls(Calls):
                     who.team(session, competition, first.team), competition, time.time()
                 )
         if not who.is_host:
-            self.uploads.count(who)
+            self.upload_limit.count(who)
         limits = read_limits(settings_of(competition).limits)
         with self.shelf.scratch() as scratch:
             _receive(chain([first], requests), scratch / "upload", limits)
-            with self.director.receiving(competition.id) as uploaded_at:
+            with self.director.uploads.receiving(competition.id) as uploaded_at:
                 # Apart from the shelf, so that a refused upload leaves nothing behind.
                 arrivals = Shelf(scratch)
                 with _UNPACKING:
@@ -130,6 +130,7 @@ class SubmissionCalls(Calls):
 
     def _message(self, session: Session, row: Submission) -> competition_pb2.Submission:
         team, job = session.get_one(Team, row.team_id), self.director.trials.get(row.id)
+        passed, playing = row.state == Trial.PASSED, job.games if job else 0
         message = competition_pb2.Submission(
             id=row.id,
             competition=session.get_one(Competition, team.competition_id).name,
@@ -139,12 +140,8 @@ class SubmissionCalls(Calls):
             state=competition_pb2.SubmissionState.Value(f"SUBMISSION_STATE_{row.state.upper()}"),
             reason=row.reason,
             trial_games=trial.GAMES,
-            trial_games_played=trial.GAMES
-            if row.state == Trial.PASSED
-            else job.games
-            if job
-            else 0,
-            is_entry=row.state == Trial.PASSED and submissions.entry_of(session, team.id) is row,
+            trial_games_played=trial.GAMES if passed else playing,
+            is_entry=passed and submissions.entry_of(session, team.id) is row,
         )
         message.uploaded_at.FromSeconds(int(row.uploaded_at))
         return message

@@ -1,18 +1,15 @@
 """Teams and their invitations."""
 
 import time
-from functools import lru_cache
 
 from sqlmodel import Session, col, select
 
-from dos_proto.v1 import competition_pb2, results_pb2
+from dos_proto.v1 import competition_pb2
 from dos_proto.v1 import referee_pb2 as rpc
-from dos_proto.v1.standings_pb2 import Standing
 from dos_referee.errors import UserError
 from dos_referee.text import folded, harmless
 from dos_sdk.sources import HOUSE_PREFIX
 from dos_tournaments.errors import AlreadyExists, NotNow
-from dos_tournaments.results import Results
 from dos_tournaments.server.calls.base import Calls, Context
 from dos_tournaments.server.calls.competitions import competition_message
 from dos_tournaments.server.calls.paging import read_page
@@ -21,7 +18,6 @@ from dos_tournaments.server.throttle import address_of
 from dos_tournaments.server.tokens import new_token, token_hash
 from dos_tournaments.settings import check_time
 from dos_tournaments.store import competitions, submissions, teams
-from dos_tournaments.store.database import Database
 from dos_tournaments.store.models import Team
 from dos_tournaments.store.overview import overview
 
@@ -46,7 +42,7 @@ class TeamCalls(Calls):
         return response
 
     def Join(self, request: rpc.JoinRequest, context: Context) -> rpc.JoinResponse:
-        self.joins.count(address_of(context))
+        self.join_limit.count(address_of(context))
         with self.database.write() as session:
             competition = caller.get().competition(session, "")
             if 0 < competitions.settings_of(competition).deadline.seconds < time.time():
@@ -94,7 +90,7 @@ class TeamCalls(Calls):
             if not who.is_host:
                 if team.disqualified:
                     raise NotNow(f"{team.name} has been disqualified.")
-                self.renames.count(who)
+                self.rename_limit.count(who)
             teams.rename(session, competition, team, _not_of_the_house(request.name))
             response = rpc.RenameTeamResponse(team=_team_message(team, _entry_of(session, team)))
         self.director.wake(site=True)
@@ -123,8 +119,7 @@ class TeamCalls(Calls):
             submissions_left=max(competition.settings.submissions_per_day - found.quota_used, 0),
         )
         if found.last_played:
-            version = self.director.results_version
-            about, lines = _standings(self.database, found.last_played, version)
+            about, lines = self.director.publisher.lines(found.last_played)
             status.tournament.CopyFrom(about)
             if team.name in lines:
                 status.standing.CopyFrom(lines[team.name])
@@ -142,15 +137,6 @@ def _not_of_the_house(name: str) -> str:
     if folded(name).startswith(HOUSE_PREFIX):
         raise UserError(f"Names that start with {HOUSE_PREFIX} are for the house bots.")
     return name
-
-
-@lru_cache(8)
-def _standings(
-    database: Database, tournament: int, _version: object
-) -> tuple[results_pb2.Tournament, dict[str, Standing]]:
-    """Before a deadline, every team keeps asking for its line of the same table."""
-    table = Results(database).standings(tournament)
-    return table.tournament, {line.bot: line for line in table.standings}
 
 
 def _members(text: str) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from functools import partial
 from math import ceil
 
+import trio
 from sqlmodel import select
 
 from dos_proto.v1 import referee_pb2 as rpc
@@ -36,12 +37,12 @@ class TournamentCalls(Calls):
     ) -> rpc.StartTournamentResponse:
         with self.database.write() as session:
             competition = competitions.find(session, request.competition)
-            workers = self.director.workers.capacity
+            workers = self.director.cores.for_tournaments.capacity
             proposal = planning.propose(session, competition, workers, request.deals, request.seed)
             if request.dry_run:
                 return rpc.StartTournamentResponse(tournament=_proposed(competition.name, proposal))
             now = time.time()
-            ready = not self.director.is_receiving(competition.id)
+            ready = not self.director.uploads.under_way(competition.id)
             if request.final and not (
                 ready and planning.entries_are_final(session, competition, now)
             ):
@@ -77,9 +78,9 @@ class TournamentCalls(Calls):
     def AddStage(self, request: rpc.AddStageRequest, context: Context) -> rpc.AddStageResponse:
         found = self.results(request.competition).find(request.tournament)
         # The sittings of a stage that was just cancelled must not be stored under the new one.
-        while found.state == State.FINISHED and found.id in self.director.tournaments:
-            time.sleep(0.05)
-            found = self.results(request.competition).find(found.id)
+        if found.state == State.FINISHED:
+            director = self.director
+            trio.from_thread.run(director.tournaments.stop, [found.id], trio_token=director.token)
         with self.database.write() as session:
             tournament = session.get_one(Tournament, found.id)
             settling.reopen(session, tournament, request.deals, request.goal)

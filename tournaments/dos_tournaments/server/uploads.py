@@ -1,0 +1,36 @@
+"""The uploads that are being stored, and whether they come in a rush."""
+
+import threading
+import time
+from collections import Counter, deque
+from collections.abc import Iterator
+from contextlib import contextmanager
+from math import inf
+
+_RUSH_UPLOADS, _RUSH_SECONDS = 10, 10
+
+
+class Uploads:
+    def __init__(self) -> None:
+        self._under_way: Counter[int] = Counter()
+        self._latest = deque([-inf] * _RUSH_UPLOADS, _RUSH_UPLOADS)
+        self._lock = threading.Lock()
+
+    @contextmanager
+    def receiving(self, competition_id: int) -> Iterator[float]:
+        """Gives the time at which an upload ended, and holds the final back until it is stored."""
+        with self._lock:
+            self._under_way[competition_id] += 1
+            self._latest.append(time.monotonic())
+        try:
+            yield time.time()
+        finally:
+            with self._lock:
+                self._under_way[competition_id] -= 1
+
+    def under_way(self, competition_id: int) -> bool:
+        return bool(self._under_way[competition_id])
+
+    @property
+    def rush(self) -> bool:
+        return time.monotonic() - self._latest[0] < _RUSH_SECONDS
