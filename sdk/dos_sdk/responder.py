@@ -12,6 +12,7 @@ from dos_referee.protocol.views import ViewReader
 from dos_referee.rules.illegal import IllegalChoice
 from dos_referee.rules.settings import Rules
 from dos_sdk.bot import Bot
+from dos_sdk.crashes import print_crash
 from dos_sdk.player import Player
 
 _GLANCE = 0.0005  # Reading the CPU clock is a system call, so a reading is kept for this long.
@@ -64,8 +65,7 @@ class Responder:
 
 
 def _report(error: Exception) -> bot_pb2.Resignation:
-    sys.excepthook(type(error), error, error.__traceback__)
-    sys.stderr.flush()
+    print_crash(error)
     if isinstance(error, IllegalChoice):
         return bot_pb2.Resignation(cause=bot_pb2.RESIGN_CAUSE_ILLEGAL_MOVE)
     return bot_pb2.Resignation(cause=bot_pb2.RESIGN_CAUSE_ERROR)

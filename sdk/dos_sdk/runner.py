@@ -9,6 +9,7 @@ from typing import IO
 
 from dos_referee.errors import UserError
 from dos_referee.protocol import varint
+from dos_sdk.crashes import print_crash
 from dos_sdk.loading import load_bot
 from dos_sdk.responder import Responder
 
@@ -58,7 +59,7 @@ def main() -> None:
     except UserError as error:
         print(error, file=sys.stderr)
     except BaseException as crash:
-        sys.excepthook(type(crash), crash, crash.__traceback__)
+        print_crash(crash)
     finally:
         # At once, or a thread that the bot left running would turn its crash into a timeout.
         sys.stderr.flush()

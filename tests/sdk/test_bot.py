@@ -1,4 +1,5 @@
 import os
+import re
 import subprocess
 import sys
 
@@ -8,7 +9,7 @@ import dos_sdk
 from dos_referee.errors import UserError
 from dos_sdk import Rules
 from dos_sdk.loading import load_bot
-from tests.support.bots import folder_of
+from tests.support.bots import folder_of, play, python_bot
 from tests.support.games import new_game
 
 CHOOSE = "\n    def choose(self, view): return view.legal[0]\n"
@@ -44,6 +45,22 @@ def test_the_most_derived_class_of_the_file_is_the_bot(load):
 def test_a_file_without_one_fit_bot_is_explained(load, code, message):
     with pytest.raises(UserError, match=message):
         load(code)
+
+
+@pytest.mark.parametrize(
+    ("code", "files", "error"),
+    [
+        ({"choose": "1 / 0"}, ["bot.py"], "ZeroDivisionError"),
+        ({"at_import": "import absent"}, ["bot.py"], "ModuleNotFoundError"),
+        ({"at_import": "def"}, ["bot.py"], "SyntaxError"),
+        ({"choose": "Card.parse('X')"}, ["bot.py", "cards.py"], "ValueError"),
+        ({"choose": "return 0"}, [], "IllegalChoice"),
+    ],
+)
+def test_a_traceback_begins_in_the_bots_own_code(sandbox, shelf, code, files, error):
+    log = play(sandbox, shelf, python_bot(**code)).seats[0].log
+    assert list(dict.fromkeys(re.findall(r'File ".*?([^/]+)", line', log))) == files
+    assert error in log
 
 
 def test_views_and_events_print_in_notation():
