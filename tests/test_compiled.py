@@ -49,6 +49,14 @@ def test_a_choice_of_the_wrong_type_is_an_illegal_move(choice):
         play_games([Muddled, Eager], 1)
 
 
+@pytest.mark.parametrize("move", [None, "draw", 0])
+def test_a_game_takes_only_moves(move):
+    game = sample(position("R1 R4", row="R1 G3"), Random(0))
+    for played_on in (game, game.round):
+        with pytest.raises(TypeError, match="Move"):
+            played_on.play(move)
+
+
 def specimens():
     view = position("R1 R4 W2", piles="R5 W2:G")
     game, move = sample(view, Random(0)), view.legal[0]

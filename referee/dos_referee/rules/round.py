@@ -91,6 +91,8 @@ class Round(ABC):
             if allowed is move:
                 break
         else:
+            if not isinstance(move, Move):  # As in a compiled build, which checks annotations.
+                raise TypeError(f"A Move is expected, not {move!r}.")
             raise IllegalMove(f"{move!r} is not legal here. The legal moves are {self.legal}.")
         if self.log:
             self.log.moved(self.seat, move)
