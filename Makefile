@@ -5,6 +5,9 @@ COMPILED := .venv/compiled/bin
 PARALLEL := --numprocesses auto --dist worksteal
 TOOLS := bwrap node g++ javac rustc protoc protobuf-headers chromium openssl postgresql
 
+# Python's images set it, and then each of the tests' hundreds of processes compiles the source anew.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: demo test test-compiled test-install test-oldest compiled bench check proto promises pins
 
 demo: .venv/installed
