@@ -15,7 +15,7 @@ from dos_tournaments.folder import open_folder
 from dos_tournaments.plan import Entrant, Plan
 from dos_tournaments.ratings.outcomes import Outcomes
 from dos_tournaments.results import Results
-from dos_tournaments.site import build, findings, replays, selection
+from dos_tournaments.site import build, findings, replays, selection, stamps
 from dos_tournaments.site.build import build_site
 from dos_tournaments.site.installing import installing
 from dos_tournaments.site.ladder import Scale, ladders
@@ -149,23 +149,23 @@ def test_only_what_changed_is_written_again(database, monkeypatch):
     build_site(database, Path("site"))
     before = files_in("site")
     play(database, "abc", seats=3)
-    monkeypatch.setattr(build, "_design", lambda: "another, with the same pages")
+    monkeypatch.setattr(stamps, "_design", lambda source: "another, with the same pages")
     build_site(database, Path("site"))
     assert {path for path, _ in before.items() - files_in("site").items()} == {"site/index.html"}
 
 
 def test_pages_are_made_again_only_if_a_template_or_asset_changed(database, monkeypatch, tmp_path):
-    assets = tmp_path / "design" / "assets"
-    assets.mkdir(parents=True)
-    monkeypatch.setattr(build, "ASSETS", assets)
-    monkeypatch.setattr(build, "_design", build._design.__wrapped__)
+    design = tmp_path / "design"
+    design.mkdir()
+    monkeypatch.setattr(stamps, "_SOURCE", design)
+    monkeypatch.setattr(stamps, "_design", stamps._design.__wrapped__)
     play(database, "ab")
     build_site(database, Path("site"))
     rules = Path("site/tournament-1/rules.html")
     rules.write_text("old")
     build_site(database, Path("site"))
     assert rules.read_text() == "old"
-    (assets.parent / "rules.html").write_text("new")
+    (design / "rules.html").write_text("new")
     build_site(database, Path("site"))
     assert "Center Row" in rules.read_text()
 

@@ -1,12 +1,9 @@
 """Writing the site into a folder, so that a reader never meets a half-written page."""
 
 import gc
-import hashlib
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from functools import cache
-from importlib.metadata import version
 from pathlib import Path
 
 from filelock import FileLock
@@ -22,6 +19,7 @@ from dos_tournaments.site.front_pages import front_pages
 from dos_tournaments.site.published import Published, histories
 from dos_tournaments.site.rendering import ASSETS, Page
 from dos_tournaments.site.replays import AUTO, Allowance
+from dos_tournaments.site.stamps import stamp_of, stamp_with_design
 from dos_tournaments.site.tournament_pages import tournament_pages
 from dos_tournaments.store.database import Database
 from dos_tournaments.store.models import State, Tournament
@@ -93,7 +91,7 @@ def _newest_first(database: Database, also: Tournament | None, folder: Path) -> 
 
 def _published(database: Database, tournament: Tournament, folder: Path) -> Published:
     """The folder remembers the standings, or each build would rate every old tournament again."""
-    file, stamp = folder / tournament_folder(tournament.id) / _RATED, _stamp(_design())
+    file, stamp = folder / tournament_folder(tournament.id) / _RATED, stamp_with_design()
     kept, earlier = _read(file), None
     if kept.startswith(stamp):
         with suppress(DecodeError):
@@ -122,7 +120,7 @@ def _write_tournament(
     home: Path,
 ) -> None:
     history = {} if published.tournament.expired else histories(published, every)
-    stamp = _stamp(_design(), published.table, published.versions, history, allowance)
+    stamp = stamp_with_design(published.table, published.versions, history, allowance)
     if _read(home / _MARK) == stamp and (home / "index.html").exists():
         return
     _write(home / _MARK, b"")  # If this is interrupted, the old stamp is true no longer.
@@ -135,7 +133,7 @@ def _write_tournament(
 
 def _write_audit(database: Database, published: Published, home: Path) -> None:
     """It has a stamp of its own, since it is large and no template changes it."""
-    stamp = _stamp(published.table, published.versions)  # These name the disqualified too.
+    stamp = stamp_of(published.table, published.versions)  # These name the disqualified too.
     files = [home / "audit" / name for name in (GAMES, MANIFEST)]
     if _read(home / _AUDITED) == stamp and all(file.exists() for file in files):
         return
@@ -152,20 +150,6 @@ def _remove_tournament(mark: Path) -> None:
     for path in set(mark.parent.iterdir()) - {mark}:
         shutil.rmtree(path) if path.is_dir() else path.unlink()
     shutil.rmtree(mark.parent)
-
-
-@cache
-def _design() -> str:
-    """Changes with any template, asset or code of the site, even within one version."""
-    digest = hashlib.sha256()
-    for path in sorted(ASSETS.parent.rglob("*.*")):
-        if path.is_file() and "__pycache__" not in path.parts:
-            digest.update(path.read_bytes())
-    return digest.hexdigest()
-
-
-def _stamp(*inputs: object) -> bytes:
-    return hashlib.sha256(repr((version("dos-arena"), *inputs)).encode()).hexdigest().encode()
 
 
 def _read(path: Path) -> bytes:

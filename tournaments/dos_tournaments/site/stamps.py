@@ -1,0 +1,26 @@
+"""Telling whether something on the site was made from the same inputs, and so can stay."""
+
+import hashlib
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
+
+_SOURCE = Path(__file__).parent
+
+
+def stamp_of(*inputs: object) -> bytes:
+    return hashlib.sha256(repr((version("dos-arena"), *inputs)).encode()).hexdigest().encode()
+
+
+def stamp_with_design(*inputs: object) -> bytes:
+    return stamp_of(_design(_SOURCE), *inputs)
+
+
+@cache
+def _design(source: Path) -> str:
+    """Changes with any template, asset or code of the site, even within one version."""
+    digest = hashlib.sha256()
+    for path in sorted(source.rglob("*.*")):
+        if path.is_file() and "__pycache__" not in path.parts:
+            digest.update(path.read_bytes())
+    return digest.hexdigest()
