@@ -132,10 +132,21 @@ def test_tournaments_start_by_themselves_only_when_the_entries_have_changed(aren
     assert host.standings(started.id).tournament.reason == "The final took its place."
 
 
+def test_an_extension_must_extend_something(arena):
+    host, owls = arena.competition("Owls")
+    with refused("INVALID_ARGUMENT", "no deadline to extend"):
+        extend(host, "Owls", time.time() + DAY)
+    set_deadline(host, time.time() + 2 * DAY)
+    with refused("INVALID_ARGUMENT", "must end after the deadline"):
+        extend(host, "Owls", time.time() + DAY)
+    assert not owls.status().team.HasField("extension")
+
+
 def test_the_final_waits_for_extensions_and_for_the_trial_of_a_timely_upload(arena):
     host, owls, hawks = arena.competition("Owls", "Hawks", house_bots=HOUSE)
     seated(host)
-    extend(host, "Hawks", time.time() + DAY)
+    set_deadline(host, time.time() + DAY)
+    extend(host, "Hawks", time.time() + 2 * DAY)
     set_deadline(host, time.time() - 60)
     with refused("FAILED_PRECONDITION", "The deadline was"):
         owls.submit(python_bot())

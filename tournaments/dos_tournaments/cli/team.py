@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING
 
 import click
 
-from dos_referee.errors import UserError
 from dos_tournaments.cli import options
 from dos_tournaments.cli.competition import own_time_zone
 from dos_tournaments.cli.confirming import confirm, yes_option
@@ -82,17 +81,11 @@ def extend(client: "Client", name: str, until: str, as_json: bool) -> None:
     UNTIL is a time, or `none` to take the extension back. The final waits for it.
     """
     from dos_proto.v1.competition_pb2 import Team
-    from dos_tournaments.times import local_time, parse_time
+    from dos_tournaments.times import parse_time
 
     wanted = Team(name=name)
     settings = client.get_competition()[0].settings
-    seconds, _ = parse_time(until, settings.time_zone)
-    if seconds and not settings.deadline.seconds:
-        raise UserError("The competition has no deadline to extend.")
-    if seconds and seconds <= settings.deadline.seconds:
-        deadline = local_time(settings.deadline.seconds, settings.time_zone)
-        raise UserError(f"An extension must end after the deadline, which is {deadline}.")
-    wanted.extension.seconds = seconds
+    wanted.extension.seconds, _ = parse_time(until, settings.time_zone)
     _print_teams(client, [client.update_team(wanted, ["extension"])], as_json)
 
 

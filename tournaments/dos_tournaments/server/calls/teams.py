@@ -20,6 +20,7 @@ from dos_tournaments.settings import check_time
 from dos_tournaments.store import competitions, submissions, teams
 from dos_tournaments.store.models import Team
 from dos_tournaments.store.overview import overview
+from dos_tournaments.times import local_time
 
 _MAX_MEMBERS_TEXT = 2000
 
@@ -74,6 +75,8 @@ class TeamCalls(Calls):
         with self.database.write() as session:
             competition = competitions.find(session, request.competition)
             team = caller.get().team(session, competition, wanted.name)
+            if "extension" in paths and wanted.extension.seconds:
+                _check_extension(wanted.extension.seconds, competitions.settings_of(competition))
             team.sqlmodel_update({path: values[path] for path in paths})
             response = rpc.UpdateTeamResponse(team=_team_message(team, _entry_of(session, team)))
         self.director.wake(site=True)
@@ -137,6 +140,14 @@ def _not_of_the_house(name: str) -> str:
     if folded(name).startswith(HOUSE_PREFIX):
         raise UserError(f"Names that start with {HOUSE_PREFIX} are for the house bots.")
     return name
+
+
+def _check_extension(until: int, settings: competition_pb2.Settings) -> None:
+    if not settings.deadline.seconds:
+        raise UserError("The competition has no deadline to extend.")
+    if until <= settings.deadline.seconds:
+        deadline = local_time(settings.deadline.seconds, settings.time_zone)
+        raise UserError(f"An extension must end after the deadline, which is {deadline}.")
 
 
 def _members(text: str) -> str:
