@@ -1,12 +1,15 @@
 from collections import Counter
+from types import SimpleNamespace
 
 import pytest
+import trio
 
 from dos_referee.records.export import export_game, replay_export
 from dos_referee.records.narration import narrate, plain
 from dos_referee.rules.settings import Rules
 from dos_referee.sandbox.plain import NoSandbox
-from tests.support.bots import folder_of, forfeits, json_bot, play, python_bot
+from dos_referee.seats import pipes
+from tests.support.bots import folder_of, forfeits, json_bot, play, python_bot, sitting_of
 
 
 def test_neither_tables_nor_the_sandbox_change_a_game(sandbox, shelf):
@@ -25,6 +28,19 @@ def test_a_json_bot_plays_the_same_games_as_a_python_one(sandbox, shelf):
     )
     assert python.games == other.games
     assert not forfeits(other)
+
+
+async def test_a_cancelled_sitting_sits_out_no_grace_period(sandbox, shelf, monkeypatch):
+    def noted(seconds):
+        waits.append(trio.CancelScope(relative_deadline=seconds))
+        return waits[-1]
+
+    waits = []
+    monkeypatch.setattr(pipes, "trio", SimpleNamespace(**vars(trio) | {"move_on_after": noted}))
+    with trio.CancelScope() as scope:
+        await sitting_of(shelf, deals=5).run(shelf, sandbox, scope.cancel)
+    assert scope.cancelled_caught
+    assert [wait.cancelled_caught for wait in waits] == [False, False]
 
 
 def test_requests_are_batched_up_to_the_smallest_offer(sandbox, shelf):

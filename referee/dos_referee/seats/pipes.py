@@ -119,8 +119,10 @@ class PipeChannel:
             await close(self._process)
 
     async def collect_log(self) -> None:
-        await self._account.log.collect(self._process.stderr)
-        self._log_ended.set()
+        try:
+            await self._account.log.collect(self._process.stderr)
+        finally:  # Or a cancelled sitting would wait for a log that nobody reads.
+            self._log_ended.set()
 
     async def watch(self) -> None:
         """Idleness is sampled: each look that finds the bot asleep on a request costs one interval.
