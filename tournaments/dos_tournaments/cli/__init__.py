@@ -1,5 +1,7 @@
 """The `dos` command. Each command imports what it needs when it runs, so that help is quick."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -61,6 +63,7 @@ for module in chain(*_SECTIONS.values()):
 
 
 def main() -> None:
+    atexit.register(gc.freeze)  # Collecting the libraries at exit took a sixth of a short command.
     os.environ.setdefault("GRPC_VERBOSITY", "NONE")
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # The cores are for the bots.
     for stream in (sys.stdout, sys.stderr):
