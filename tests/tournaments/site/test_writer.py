@@ -1,47 +1,86 @@
 import subprocess
+from contextlib import asynccontextmanager
 from pathlib import Path
 
 import pytest
 import trio
 from filelock import FileLock
+from trio.testing import wait_all_tasks_blocked
 
 from dos_referee.errors import HostFault
+from dos_tournaments.site import writer as writing
 from dos_tournaments.site.writer import SiteWriter
 from tests.support.stored import play
 
 
-def test_calls_that_come_during_a_build_share_the_next(database, monkeypatch):
+@asynccontextmanager
+async def writer_of(database, folder):
+    writer = SiteWriter(database, Path(folder))
+    async with trio.open_nursery() as tasks:
+        tasks.start_soon(writer.run)
+        yield writer
+        tasks.cancel_scope.cancel()
+
+
+@pytest.fixture
+def asked(monkeypatch):
+    """The child of each build. The other tests' shared server has one too."""
+    children, ask = [], writing._ask
+
+    def note(child):
+        if "site" in child.args:
+            children.append(child)
+        return ask(child)
+
+    monkeypatch.setattr(writing, "_ask", note)
+    return children
+
+
+async def test_calls_that_come_during_a_build_share_the_next_and_its_child(database, asked):
     play(database, "ab")
-    started, start = [], trio.lowlevel.open_process
-
-    def note(command, **options):
-        if "site" in command:  # The other tests' shared server starts processes too.
-            started.append(command)
-        return start(command, **options)
-
-    monkeypatch.setattr(trio.lowlevel, "open_process", note)
-
-    async def ask_often():
-        writer = SiteWriter(database, Path("site"))
-        async with trio.open_nursery() as calls:
+    async with writer_of(database, "site") as writer, trio.open_nursery() as calls:
+        calls.start_soon(writer.write)
+        while not asked:
+            await wait_all_tasks_blocked()
+        for _ in range(4):
             calls.start_soon(writer.write)
-            while not started:
-                await trio.lowlevel.checkpoint()
-            for _ in range(4):
-                calls.start_soon(writer.write)
-
-    trio.run(ask_often)
-    assert len(started) == 2
-    assert Path("site/tournament-1/game-2.html").exists()
+    first, second = asked
+    assert first is second
+    assert first.returncode is not None
+    assert await trio.Path("site/tournament-1/game-2.html").exists()
 
 
-def test_a_build_that_fails_says_why(database):
-    Path("index.html").touch()
-    with pytest.raises(HostFault, match="holds another site"):
-        trio.run(SiteWriter(database, Path.cwd()).write)
+async def test_a_child_that_stays_shows_what_was_stored_meanwhile(database):
+    async with writer_of(database, "site") as writer:
+        await writer.write()
+        play(database, "ab")
+        await writer.write()
+    assert await trio.Path("site/tournament-1/game-2.html").exists()
+
+
+async def test_a_child_that_was_killed_or_is_idle_gives_way_to_another(database, asked, mock_clock):
+    async with writer_of(database, "site") as writer:
+        await writer.write()
+        asked[0].kill()
+        await asked[0].wait()
+        await writer.write()
+        await wait_all_tasks_blocked()
+        mock_clock.jump(3600)
+        await asked[1].wait()
+        await writer.write()
+    assert len(set(asked)) == 3
+
+
+async def test_a_build_that_fails_says_why_and_the_next_can_succeed(database):
+    await trio.Path("index.html").touch()
+    async with writer_of(database, ".") as writer:
+        with pytest.raises(HostFault, match="holds another site"):
+            await writer.write()
+        await trio.Path("index.html").unlink()
+        await writer.write()
 
 
 def test_the_child_ends_with_the_server(database):
     command = SiteWriter(database, Path.cwd())._command
     with FileLock(".dos-site.lock"):  # It would wait here for ever.
-        assert subprocess.run(command, input=b"", timeout=120, check=False).returncode == 1
+        assert subprocess.run(command, input=b"\n", timeout=120, check=False).returncode == 1

@@ -53,6 +53,7 @@ class Director:
             self.token.run_sync_soon(lambda: self._changed.set())
 
     async def run(self, tasks: trio.Nursery) -> None:
+        tasks.start_soon(self.publisher.run)
         tasks.start_soon(self.caretaker.run)
         while True:
             self._changed = trio.Event()

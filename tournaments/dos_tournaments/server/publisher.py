@@ -29,6 +29,9 @@ class Publisher:
         self._forget_lines()
         self._site_is_stale = True
 
+    async def run(self) -> None:
+        await self._writer.run()
+
     def catch_up(self, tasks: trio.Nursery) -> None:
         if self._site_is_stale:
             self._site_is_stale = False

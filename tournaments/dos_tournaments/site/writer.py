@@ -4,6 +4,10 @@ import os
 import subprocess
 import sys
 import threading
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, closing, suppress
+from copy import copy
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import trio
@@ -14,7 +18,16 @@ from dos_tournaments.errors import DatabaseDown
 from dos_tournaments.store.address import Address
 from dos_tournaments.store.database import Database
 
+_BUILD = b"\n"  # The request, and the answer too. After a fault the child says why, and ends.
 _DATABASE_DOWN = 75  # The child's status.
+_STAY_SECONDS = 20  # Changes come in bursts, and starting the child takes longer than most builds.
+
+
+@dataclass
+class _Build:
+    wanted: trio.Event = field(default_factory=trio.Event)
+    ended: trio.Event = field(default_factory=trio.Event)
+    fault: HostFault | None = None
 
 
 class SiteWriter:
@@ -25,54 +38,92 @@ class SiteWriter:
             self._command.append(str(database.place))
         else:  # Anyone can read a command line.
             self._environment["DOS_DATABASE"] = database.place.text
-        self._turn = trio.Lock()
-        self._asked = self._answered = 0
+        self._next = _Build()
 
     async def write(self) -> None:
         """Ends once the site shows all that was stored before. Calls that wait share one build."""
-        self._asked += 1
-        mine = self._asked
-        async with self._turn:
-            if self._answered < mine:
-                covered = self._asked
-                await self._build()
-                self._answered = covered
+        build = self._next
+        build.wanted.set()
+        await build.ended.wait()
+        if build.fault:
+            raise copy(build.fault)
 
-    async def _build(self) -> None:
+    async def run(self) -> None:
+        """Does what `write` asks for, until cancelled."""
+        while True:
+            await self._next.wanted.wait()
+            try:
+                async with self._child() as child:
+                    await self._build_while_wanted(child)
+            except OSError as error:
+                build = self._take()
+                build.fault = HostFault(f"Its process did not start. {error}")
+                build.ended.set()
+
+    def _take(self) -> _Build:
+        build, self._next = self._next, _Build()
+        return build
+
+    async def _build_while_wanted(self, child: trio.Process) -> None:
+        while self._next.wanted.is_set():
+            build = self._take()
+            build.fault = await _ask(child)
+            build.ended.set()
+            if not build.fault:
+                with trio.move_on_after(_STAY_SECONDS):
+                    await self._next.wanted.wait()
+            if child.poll() is not None:
+                return
+
+    @asynccontextmanager
+    async def _child(self) -> AsyncIterator[trio.Process]:
         pipe = subprocess.PIPE
         child = await trio.lowlevel.open_process(
             self._command, stdin=pipe, stdout=pipe, env=self._environment, **OWN_SESSION
         )
-        assert child.stdin
-        assert child.stdout
+        assert child.stdio
         try:
-            async with child.stdin, child.stdout:
-                complaint = b"".join([chunk async for chunk in child.stdout])
-                status = await child.wait()
+            async with child.stdio:
+                yield child
         finally:
             child.kill()
             with trio.CancelScope(shield=True):
                 await child.wait()
-        if status == _DATABASE_DOWN:
-            raise DatabaseDown(complaint.decode())
-        if status:
-            raise HostFault(complaint.decode() or f"Its process ended with status {status}.")
 
 
-def _exit_with_the_server() -> None:
-    os.read(sys.stdin.fileno(), 1)
-    os._exit(1)
+async def _ask(child: trio.Process) -> HostFault | None:
+    assert child.stdio
+    with suppress(trio.BrokenResourceError):
+        await child.stdio.send_all(_BUILD)
+    if (answer := bytes(await child.stdio.receive_some())) == _BUILD:
+        return None
+    complaint = b"".join([answer, *[chunk async for chunk in child.stdio]]).decode()
+    if (status := await child.wait()) == _DATABASE_DOWN:
+        return DatabaseDown(complaint)
+    return HostFault(complaint or f"Its process ended with status {status}.")
+
+
+def _listen(requests: threading.Semaphore) -> None:
+    while os.read(sys.stdin.fileno(), 1):
+        requests.release()
+    os._exit(1)  # The server has gone.
 
 
 def _main(folder: str, file: str = "") -> None:
     if sys.platform != "win32":
         os.nice(10)  # Uploads and trials come first.
-    threading.Thread(target=_exit_with_the_server, daemon=True).start()
+    requests = threading.Semaphore(0)
+    threading.Thread(target=_listen, args=[requests], daemon=True).start()
+    from dos_tournaments import standings_cache
     from dos_tournaments.site.build import build_site  # The server itself needs none of it.
 
     try:
         place = Path(file) if file else Address(os.environ["DOS_DATABASE"])
-        build_site(Database(place), Path(folder))
+        while requests.acquire():
+            with closing(Database(place)) as database:
+                build_site(database, Path(folder))
+            standings_cache.forget()
+            os.write(sys.stdout.fileno(), _BUILD)
     except (HostFault, OSError, UserError) as fault:
         sys.stdout.buffer.write(str(fault).encode(errors="replace"))
         sys.exit(_DATABASE_DOWN if isinstance(fault, DatabaseDown) else 1)
