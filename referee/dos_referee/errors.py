@@ -30,3 +30,17 @@ def first_error(group: BaseException) -> BaseException:
     while isinstance(group, BaseExceptionGroup):
         group = group.exceptions[0]
     return group
+
+
+@contextmanager
+def ungrouped(kind: type[Exception]) -> Iterator[None]:
+    """A group of such errors comes out as the first of them.
+
+    Raising it from `except*` would not do: Debian 12's Python 3.11.2 wraps it in a new group.
+    """
+    try:
+        yield
+    except ExceptionGroup as group:
+        if group.split(kind)[1] is not None:
+            raise
+        raise first_error(group) from None

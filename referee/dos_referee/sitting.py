@@ -12,7 +12,7 @@ import trio
 from dos_referee import verdicts
 from dos_referee.bundles.packages import with_packages
 from dos_referee.bundles.shelf import Shelf
-from dos_referee.errors import HostFault, first_error
+from dos_referee.errors import HostFault, ungrouped
 from dos_referee.limits import Limits
 from dos_referee.protocol.news import News
 from dos_referee.rules.deal import Deal
@@ -62,7 +62,7 @@ async def play_sitting(
     """A bot's faults become forfeits. A fault of the host raises HostFault, and scores nothing."""
     seats = [Seat(connect, rules, limits) for connect in connects]
     room = _Room(rules, seats, deals, on_game)
-    try:
+    with ungrouped(HostFault):
         async with trio.open_nursery() as watchers:
             try:
                 await room.play(watchers)
@@ -73,8 +73,6 @@ async def play_sitting(
                 with trio.CancelScope(shield=True):
                     for seat in seats:
                         await seat.leave(politely=False)
-    except* HostFault as faults:
-        raise first_error(faults) from None
     return room.result()
 
 

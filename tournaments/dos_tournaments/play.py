@@ -5,7 +5,7 @@ from functools import partial
 
 import trio
 
-from dos_referee.errors import HostFault, first_error
+from dos_referee.errors import HostFault, ungrouped
 from dos_referee.sitting import Sitting
 from dos_tournaments.errors import DatabaseDown
 from dos_tournaments.settling import add_stage_if_unsettled
@@ -34,14 +34,14 @@ async def play_tournament(
     try:
         while True:
             on_stage()
-            await _play_sittings(database, workers, tournament_id, on_games)
+            with ungrouped(HostFault):
+                await _play_sittings(database, workers, tournament_id, on_games)
             if not await trio.to_thread.run_sync(add_stage_if_unsettled, database, tournament_id):
                 break
-    except* HostFault as faults:
-        fault = first_error(faults)
+    except HostFault as fault:
         if not isinstance(fault, DatabaseDown):
             await trio.to_thread.run_sync(stop, database, tournament_id, State.PAUSED, str(fault))
-        raise fault from None
+        raise
     await trio.to_thread.run_sync(stop, database, tournament_id, State.FINISHED)
 
 

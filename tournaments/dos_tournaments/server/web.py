@@ -10,7 +10,7 @@ from starlette.applications import Starlette
 from starlette.routing import Mount
 from starlette.staticfiles import StaticFiles
 
-from dos_referee.errors import UserError
+from dos_referee.errors import UserError, ungrouped
 
 
 async def serve_site(folder: Path, listen: str, *, task_status: trio.TaskStatus[Any]) -> None:
@@ -22,6 +22,7 @@ async def serve_site(folder: Path, listen: str, *, task_status: trio.TaskStatus[
         bind=[listen], loglevel="WARNING", read_timeout=30, graceful_timeout=0
     )
     try:
-        await hypercorn.trio.serve(site, config, task_status=task_status)
-    except* OSError as errors:
-        raise UserError(f"Cannot serve the site on {listen}. Choose another --http.") from errors
+        with ungrouped(OSError):
+            await hypercorn.trio.serve(site, config, task_status=task_status)
+    except OSError as error:
+        raise UserError(f"Cannot serve the site on {listen}. Choose another --http.") from error

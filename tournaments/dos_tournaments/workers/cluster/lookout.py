@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import trio
 
-from dos_referee.errors import HostFault, UserError, first_error
+from dos_referee.errors import HostFault, UserError, ungrouped
 from dos_tournaments.workers.cluster import installation, on_worker
 from dos_tournaments.workers.cluster.address import Cluster
 from dos_tournaments.workers.cluster.link import Link, LinkLost, open_link
@@ -32,16 +32,17 @@ class Lookout:
         connected_before = False
         while True:
             try:
-                async with open_link(self._cluster) as link:
-                    self._tell(f"Connected to the scheduler at {self._cluster.address}.")
-                    if not connected_before:
-                        connected_before = True
-                        task_status.started()
-                    await self._watch(link)
-            except* LinkLost as errors:
+                with ungrouped(LinkLost):
+                    async with open_link(self._cluster) as link:
+                        self._tell(f"Connected to the scheduler at {self._cluster.address}.")
+                        if not connected_before:
+                            connected_before = True
+                            task_status.started()
+                        await self._watch(link)
+            except LinkLost as lost:
                 if not connected_before:
-                    raise UserError(str(first_error(errors))) from None
-                self._remind(f"{first_error(errors)} Trying again.")
+                    raise UserError(str(lost)) from None
+                self._remind(f"{lost} Trying again.")
             await trio.sleep(_LOOK_SECONDS)
 
     def give_up(self, link: Link) -> None:
