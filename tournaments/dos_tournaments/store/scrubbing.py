@@ -24,7 +24,7 @@ def _run(database: Database, statement: str, patience: float) -> tuple[int, ...]
         return None
     try:
         # Our writers wait for this lock as long as it takes, but for SQLite's only a minute.
-        with database.write(), closing(sqlite3.connect(file, patience)) as connection:
+        with database.write(), closing(sqlite3.connect(file, timeout=patience)) as connection:
             row: tuple[int, ...] | None = connection.execute(statement).fetchone()
             return row
     except sqlite3.Error as error:

@@ -27,7 +27,7 @@ def onlooker(file: Path) -> Engine:
     mode = "ro" if Path(f"{file}-wal").exists() else "rw"
     uri = f"{file.resolve().as_uri()}?mode={mode}"
     return create_engine(
-        "sqlite://", creator=lambda: sqlite3.connect(uri, 60, uri=True), poolclass=NullPool
+        "sqlite://", creator=lambda: sqlite3.connect(uri, timeout=60, uri=True), poolclass=NullPool
     )
 
 
