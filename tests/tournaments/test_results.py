@@ -6,8 +6,9 @@ import pytest
 from sqlalchemy import delete, event
 from sqlmodel import col
 
-from dos_tournaments import results, standings_cache
+from dos_tournaments import results
 from dos_tournaments.errors import NotFound
+from dos_tournaments.ratings import standings
 from dos_tournaments.results import Results
 from dos_tournaments.store import columns, games
 from dos_tournaments.store.models import Game
@@ -24,13 +25,13 @@ def test_callers_share_one_rating_until_the_tournament_changes(database, monkeyp
     cup = open_competition(database)
     play(database, "abc", competition=cup)
     ratings, asking = [], threading.Barrier(4)
-    rate, rated = standings_cache.standings_of, results.rated
+    rate, rated = standings.standings_of, results.rated
 
     def together(*arguments):
         asking.wait(60)
         return rated(*arguments)
 
-    monkeypatch.setattr(standings_cache, "standings_of", lambda *a: ratings.append(a) or rate(*a))
+    monkeypatch.setattr(standings, "standings_of", lambda *a: ratings.append(a) or rate(*a))
     with monkeypatch.context() as patch, ThreadPoolExecutor(4) as callers:
         patch.setattr(results, "rated", together)
         anchors = ["", "", "no such bot", "nor this"]

@@ -8,7 +8,6 @@ from sqlmodel import Session
 
 from dos_proto.v1 import results_pb2
 from dos_proto.v1.standings_pb2 import Standings
-from dos_tournaments.ratings.standings import error_rate_for, standings_of
 from dos_tournaments.store import games
 from dos_tournaments.store.models import Tournament
 
@@ -31,6 +30,9 @@ def rated(
     key = session.get_bind().engine, about.SerializeToString(), anchor
 
     def rate() -> bytes:
+        # SciPy is a quarter of a command's start, and exports and logs do without it.
+        from dos_tournaments.ratings.standings import error_rate_for, standings_of
+
         if key not in _kept:
             outcomes = games.outcomes(session, tournament)
             table = standings_of(outcomes, error_rate_for(about.goal), anchor)
