@@ -1,3 +1,5 @@
+import gc
+
 import pytest
 import trio
 from hypothesis import HealthCheck, settings
@@ -14,6 +16,10 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+
+def pytest_collection_finish():
+    gc.freeze()  # Or each full collection would go through every library and test.
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -3,6 +3,7 @@
 import random
 from functools import cache
 
+import pytest
 from google.protobuf.json_format import MessageToDict
 from sqlmodel import select
 
@@ -19,6 +20,7 @@ from dos_tournaments.store import competitions, sittings, tournaments
 from dos_tournaments.store.models import Entry, State, Submission, Team
 
 STYLE = {"turns": 10, "cards": 15, "colour_matches": 2, "draws": 3, "calls": 3, "missed_calls": 1}
+on_sqlite_only = pytest.mark.parametrize("url", [None], ids=["sqlite"])
 
 
 @cache

@@ -10,6 +10,9 @@ from pathlib import Path
 
 import pytest
 
+from dos_tournaments.folder import open_folder
+from dos_tournaments.results import Results
+
 ROOT = Path(__file__).parents[2]
 DOS = [sys.executable, "-P", "-m", "dos_tournaments"]
 
@@ -24,7 +27,7 @@ def until(condition, seconds=90):
     deadline = time.monotonic() + seconds
     while not (value := condition()):
         assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.02)
+        time.sleep(0.1)
     return value
 
 
@@ -43,9 +46,9 @@ def dos_json(*arguments, **options):
     return json.loads(dos(*arguments, "--json", **options).stdout)
 
 
-def exported(data, *arguments):
-    lines = dos("replay", "export", "--data", data, *arguments).stdout.splitlines()
-    return [json.loads(line) for line in lines]
+def exported(data):
+    with open_folder(Path(data), playing=False) as folder:
+        return [json.loads(line) for line in Results(folder.database).export()]
 
 
 @contextmanager

@@ -1,3 +1,4 @@
+import json
 import re
 from pathlib import Path
 
@@ -61,7 +62,7 @@ def test_every_pairing_plays_the_same_deals_from_both_seats(played):
 
 def test_a_game_is_shown_move_by_move(played):
     shown = dos("replay", "show", 2, cwd=played[0]).stdout
-    (game,) = exported(played[0] / "dos-data", 2)
+    game = json.loads(dos("replay", "export", 2, cwd=played[0]).stdout)
     steps = sum(len(each["steps"]) for each in game["rounds"])
     assert re.findall(r"^ *(\d+)  ", shown, re.MULTILINE) == [str(n + 1) for n in range(steps)]
     assert shown.endswith(f"{game['bots'][game['winner']]} wins the game.\n")

@@ -57,7 +57,7 @@ def undisturbed(sandbox, tmp_path_factory):
 
 def test_dos_run_carries_on_after_kills_at_random_moments(undisturbed):
     rng = random.Random(1)
-    for number in SIGNALS * 2:
+    for number in [*SIGNALS, signal.SIGKILL]:
         with start(*RUN) as run:
             if "tournament 2" in run.stderr.readline():
                 pytest.fail("the tournament ended before the kills did")

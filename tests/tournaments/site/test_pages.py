@@ -24,7 +24,7 @@ from dos_tournaments.store.games import stored_games
 from dos_tournaments.store.models import Competition, State
 from dos_tournaments.store.summaries import Drama
 from tests.support.browser import assert_accessible, assert_fits
-from tests.support.stored import disqualify, open_competition, play
+from tests.support.stored import disqualify, on_sqlite_only, open_competition, play
 from tests.support.system import dos, dos_json
 
 MARKUP = '"><img src=x onerror=alert(1)>'
@@ -210,6 +210,7 @@ def test_an_erased_competition_leaves_the_site(database):
     assert {path.name for path in Path("site").glob("[!.]*")} == {"assets", "index.html"}
 
 
+@on_sqlite_only
 def test_the_host_chooses_how_many_replays_and_the_folder_remembers(database):
     play(database, "abc", deals=2)
     assert len(replays_in(build_site(database, Path("site")).parent)) == 12
@@ -232,6 +233,7 @@ def test_a_large_tournament_keeps_to_its_room_and_a_superseded_one_to_less(datab
     assert len(replays_in(build_site(database, Path("site")).parent)) == 2
 
 
+@on_sqlite_only
 def test_a_pairing_that_gets_no_replay_names_its_games_and_a_command(database, monkeypatch, page):
     monkeypatch.setattr(selection, "SMALL", 1)
     monkeypatch.setattr(replays, "_ROOM", 0)

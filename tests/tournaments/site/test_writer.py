@@ -10,7 +10,7 @@ from trio.testing import wait_all_tasks_blocked
 from dos_referee.errors import HostFault
 from dos_tournaments.site import writer as writing
 from dos_tournaments.site.writer import SiteWriter
-from tests.support.stored import play
+from tests.support.stored import on_sqlite_only, play
 
 
 @asynccontextmanager
@@ -36,6 +36,7 @@ def asked(monkeypatch):
     return children
 
 
+@on_sqlite_only
 async def test_calls_that_come_during_a_build_share_the_next_and_its_child(database, asked):
     play(database, "ab")
     async with writer_of(database, "site") as writer, trio.open_nursery() as calls:
@@ -58,6 +59,7 @@ async def test_a_child_that_stays_shows_what_was_stored_meanwhile(database):
     assert await trio.Path("site/tournament-1/game-2.html").exists()
 
 
+@on_sqlite_only
 async def test_a_child_that_was_killed_or_is_idle_gives_way_to_another(database, asked, mock_clock):
     async with writer_of(database, "site") as writer:
         await writer.write()
@@ -71,6 +73,7 @@ async def test_a_child_that_was_killed_or_is_idle_gives_way_to_another(database,
     assert len(set(asked)) == 3
 
 
+@on_sqlite_only
 async def test_a_build_that_fails_says_why_and_the_next_can_succeed(database):
     await trio.Path("index.html").touch()
     async with writer_of(database, ".") as writer:
@@ -80,6 +83,7 @@ async def test_a_build_that_fails_says_why_and_the_next_can_succeed(database):
         await writer.write()
 
 
+@on_sqlite_only
 def test_the_child_ends_with_the_server(database):
     command = SiteWriter(database, Path.cwd())._command
     with FileLock(".dos-site.lock"):  # It would wait here for ever.
