@@ -14,7 +14,7 @@ from tests.support.bots import python_bot
 from tests.support.server import refused
 from tests.support.system import serving, until
 
-SLOW_TO_START = "time.sleep(1)"
+SLOW_TO_START = "time.sleep(2)"
 
 
 def test_after_kills_a_trial_a_passed_deadline_and_its_final_are_taken_up_and_followed(sandbox):
@@ -32,14 +32,15 @@ def test_after_kills_a_trial_a_passed_deadline_and_its_final_are_taken_up_and_fo
         until(lambda: time.time() > deadline)
 
         with serving("data", "--tls", listen=first.address, stderr=log) as second:
-            assert trial.result()[-1].state == SUBMISSION_STATE_PASSED
-            until(lambda: list(owls.tournaments()))
-            updates = owls.follow_tournament()
+            watcher = Client(first.invitation)  # The others may sit out the final, backing off.
+            until(lambda: list(watcher.tournaments()))
+            updates = watcher.follow_tournament()
             assert next(updates).state != TOURNAMENT_STATE_FINISHED
             second.kill()
         following = thread.submit(list, updates)
 
         with serving("data", "--tls", listen=first.address, stderr=log):
+            assert trial.result()[-1].state == SUBMISSION_STATE_PASSED
             final = following.result()[-1]
             assert (final.state, final.final) == (TOURNAMENT_STATE_FINISHED, True)
             assert (final.bots, final.games_played) == (["Hawks", "Owls"], 4)
