@@ -3,6 +3,7 @@
 It tries its moves on a sampled game, through any extra turn that a Skip earns, until another seat
 is to play. There it estimates its chance to win the round from a few features, and weighs that by
 the points at stake. It does a fixed amount of work, so a seed fixes its moves.
+Like each house bot it is one file, since that file is its bundle.
 """
 
 from collections.abc import Iterable, Sequence

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from dos_tournaments.store.games import StoredGame
 
 _ROOM = 90_000  # Bytes for the data and the text, which leaves the markup a tenth of 100 KB.
+_SCRIPTS = ("cards.js", "motion.js", "chart.js", "viewer.js")
 
 
 def game_page(game: "StoredGame", about: "Tournament", twins: Sequence["StoredGame"]) -> Page:
@@ -25,7 +26,7 @@ def game_page(game: "StoredGame", about: "Tournament", twins: Sequence["StoredGa
 
 def single_game_page(export: Export) -> str:
     """It carries its own style and script."""
-    style, script = _assets("site.css", "viewer.css"), _assets("viewer.js")
+    style, script = _assets("site.css", "viewer.css"), _assets(*_SCRIPTS)
     replay = replay_export(export)
     return _page(export["id"], export["bots"], replay, [], style=style, script=script).text
 
@@ -45,6 +46,7 @@ def _page(
         bots=bots,
         rules=game.rules,
         data=data,
+        scripts=_SCRIPTS,
         rounds=transcript(frames, bots, _ROOM - len(data)),
         forfeits=[(each, places[each.seat]) for each in replay.forfeits if each.seat in places],
         twins=[(twin, parting(moves, twin.record)) for twin in twins],

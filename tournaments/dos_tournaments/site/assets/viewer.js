@@ -1,15 +1,8 @@
 // The replay viewer. It knows no rules: the page says what changed at each step.
-// A classic script, because browsers refuse modules from file://.
+// It builds on cards.js, motion.js and chart.js: classic scripts, as browsers refuse modules from file://.
 (async () => {
   "use strict";
 
-  const $ = (id) => document.getElementById(id);
-  const COLOURS = { R: "red", G: "green", B: "blue", Y: "yellow" };
-  const FACES = { D: "+2", S: "⊘", R: "⇄", P: "P2" };
-  const FACE_NAMES = { D: "Draw Two", S: "Skip", R: "Reverse" };
-  const WILD_NAMES = { 2: "Wild DOS", P: "Wild Play Two" };
-  const CARD = /([RGBYW](?:10|[1-9#DSRP])(?::[RGBY])?)/;
-  const FACE_DOWN = "?";
   const STEP_MS = 1400;
   const reducedMotion = matchMedia("(prefers-reduced-motion: reduce)");
 
@@ -48,51 +41,9 @@
 
   const sees = (seat) => view === "all" || view === String(seat);
 
-  // Cards and words
-
-  function element(tag, className, ...children) {
-    const made = document.createElement(tag);
-    if (className) made.className = className;
-    made.append(...children);
-    return made;
-  }
-
-  function describe(notation) {
-    const [card, given] = notation.split(":");
-    const colour = card[0], face = card.slice(1);
-    const name = colour === "W" ? WILD_NAMES[face] : `${COLOURS[colour]} ${FACE_NAMES[face] ?? face}`;
-    return {
-      suit: `v-${given ?? colour}`,
-      face: FACES[face] ?? face,
-      name: given ? `${name} as ${COLOURS[given]}` : name,
-      wild: colour === "W",
-    };
-  }
-
-  function cardElement(notation) {
-    if (notation === FACE_DOWN) return element("span", "v-card v-down");
-    const { suit, face, name, wild } = describe(notation);
-    const card = element("span", `v-card ${suit}`, element("i", "", face), element("b", "", face));
-    card.classList.toggle("v-wild", wild);
-    card.dataset.card = notation;
-    card.title = name;
-    card.setAttribute("role", "img");
-    card.setAttribute("aria-label", name);
-    return card;
-  }
-
-  function cardWord(notation) {
-    const { suit, name } = describe(notation);
-    return element("b", `v-word ${suit}`, name);
-  }
-
   function sentence(text) {
     const mark = (inner) => (game.bots[inner] === undefined ? cardWord(inner) : element("bdi", "", game.bots[inner]));
     return element("p", "", ...text.split(/\{(.+?)\}/).map((part, n) => (n % 2 ? mark(part) : part)));
-  }
-
-  function moveWords(notation) {
-    return notation.split(CARD).map((part, n) => (n % 2 ? cardWord(part) : part.replace("+", " + ")));
   }
 
   // The table
@@ -164,90 +115,6 @@
     roundLinks[frame.round - 1].setAttribute("aria-current", "true");
   }
 
-  // Motion: each card flies from where a card like it was a moment ago.
-
-  function cardsInPlace() {
-    return Object.entries(zones).flatMap(([zone, cards]) =>
-      [...$(zone).children].map((node, n) => (
-        { zone, node, card: cards[n].split(":")[0], box: node.getBoundingClientRect() }
-      )),
-    );
-  }
-
-  function moveCards(before, forwards) {
-    const timing = { duration: Math.min(420, pause() * 0.7), easing: "cubic-bezier(.2,.7,.2,1)" };
-    const shift = (from, to) => `translate(${from.left - to.left}px,${from.top - to.top}px)`;
-    const fly = ({ node, box }, from) => {
-      if (from.left !== box.left || from.top !== box.top) node.animate({ transform: [shift(from, box), "none"] }, timing);
-    };
-    const [source, sink] = forwards ? ["stock", "discarded"] : ["discarded", "stock"];
-    const sameZone = (old, now) => old.zone === now.zone && old.card === now.card;
-    const sameCard = (old, now) => old.card === now.card && !(forwards && old.zone === "discarded");
-    const turnedOver = (old, now) => (forwards ? old : now).card === FACE_DOWN;
-    let arriving = cardsInPlace();
-    const [from, to] = [source, sink].map((id) => $(id).getBoundingClientRect());
-    for (const alike of [sameZone, sameCard, turnedOver]) {
-      arriving = arriving.filter((now) => {
-        const found = before.findIndex((old) => alike(old, now));
-        if (found >= 0) fly(now, before.splice(found, 1)[0].box);
-        return found < 0;
-      });
-    }
-    for (const now of arriving) if (now.zone !== source) fly(now, from);
-    for (const { zone, card, box } of before) {
-      if (zone === "discarded") continue;
-      const ghost = cardElement(card);
-      ghost.classList.add("v-ghost");
-      $("felt").append(ghost);
-      const home = ghost.getBoundingClientRect();
-      const path = { transform: [shift(box, home), shift(to, home)], opacity: [1, 0] };
-      ghost.animate(path, timing).onfinish = () => ghost.remove();
-    }
-  }
-
-  let moving = false;
-  function settle() {
-    if (!moving) return;  // Asking for the animations makes the browser work out every style.
-    for (const animation of document.getAnimations()) animation.finish();
-    for (const ghost of document.querySelectorAll(".v-ghost")) ghost.remove();
-  }
-
-  // The chart
-
-  function drawing(tag, attributes, ...children) {
-    const made = document.createElementNS($("chart").namespaceURI, tag);
-    for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, value);
-    made.append(...children);
-    return made;
-  }
-
-  function drawChart() {
-    const ends = frames.filter((_, n) => n === last || frames[n + 1].isDeal).map(({ table }) => table.scores);
-    const top = Math.max(game.target, ...ends.at(-1)), width = 284 / ends.length;
-    const x = (round) => 30 + round * width, y = (score) => 110 - (100 * score) / top;
-    const links = ends.map((scores, n) => drawing(
-      "a", { href: `#round=${n + 1}`, "aria-label": `Round ${n + 1}, which ends ${scores.join(" to ")}` },
-      drawing("rect", { x: x(n), y: 2, width, height: 126, rx: 4 }),
-      drawing("text", { x: x(n + 0.5), y: 124 }, n % Math.ceil(ends.length / 16) ? "" : n + 1),
-    ));
-    $("chart").append(...links);
-    for (const score of [0, game.target]) {
-      $("chart").append(
-        drawing("path", { class: "v-rule", d: `M30 ${y(score)}H314` }),
-        drawing("text", { x: 14, y: y(score) + 3 }, score),
-      );
-    }
-    const legend = element("p", "v-legend");
-    game.bots.forEach((name, seat) => {
-      const points = [`30,${y(0)}`, ...ends.map((scores, n) => `${x(n + 1)},${y(scores[seat])}`)];
-      const line = (through) => drawing("polyline", { class: `v-line v-line${seat}`, points: through });
-      $("chart").append(line(points.join(" ")));
-      legend.append(element("span", "", drawing("svg", { viewBox: "0 0 26 8" }, line("0,4 26,4")), element("bdi", "", name)));
-    });
-    $("chart").after(legend);
-    return links;
-  }
-
   // Moving through the game
 
   function show(index) {
@@ -255,12 +122,11 @@
     const adjacent = Math.abs(to - at) === 1 && frames[to].round === frames[at].round;
     const forwards = to > at;
     settle();
-    const before = adjacent && !reducedMotion.matches ? cardsInPlace() : null;
+    const before = adjacent && !reducedMotion.matches ? cardsInPlace(zones) : null;
     at = to;
     drawTable(frames[at]);
     drawStory(frames[at]);
-    moving = before !== null;
-    if (moving) moveCards(before, forwards);
+    if (before) moveCards(before, cardsInPlace(zones), forwards, Math.min(420, pause() * 0.7));
   }
 
   let addressTimer;
@@ -362,7 +228,7 @@
     if (Math.abs(across) > Math.max(40, Math.abs(down))) go(at - Math.sign(across));
   }
 
-  const roundLinks = drawChart();
+  const roundLinks = drawChart(game, frames);
   for (const [id, action] of Object.entries(actions)) $(id).addEventListener("click", action);
   $("scrub").max = last;
   $("scrub").addEventListener("input", () => go(Number($("scrub").value)));
