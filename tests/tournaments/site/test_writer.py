@@ -1,3 +1,4 @@
+import os
 import subprocess
 from contextlib import asynccontextmanager
 from pathlib import Path
@@ -71,6 +72,16 @@ async def test_a_child_that_was_killed_or_is_idle_gives_way_to_another(database,
         await asked[1].wait()
         await writer.write()
     assert len(set(asked)) == 3
+
+
+@on_sqlite_only
+async def test_the_child_gives_way_to_the_server_and_is_spared_its_ctrl_c(database, asked):
+    async with writer_of(database, "site") as writer:
+        await writer.write()
+        child = asked[0].pid
+        assert os.getpriority(os.PRIO_PROCESS, child) == min(os.nice(0) + 10, 19)
+        assert os.getsid(child) == os.getsid(0)  # Or Linux would ignore that priority.
+        assert os.getpgid(child) != os.getpgid(0)
 
 
 @on_sqlite_only

@@ -9,11 +9,11 @@ from contextlib import asynccontextmanager, closing, suppress
 from copy import copy
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 import trio
 
 from dos_referee.errors import HostFault, UserError
-from dos_referee.sandbox.process import OWN_SESSION
 from dos_tournaments.errors import DatabaseDown
 from dos_tournaments.store.address import Address
 from dos_tournaments.store.database import Database
@@ -21,6 +21,9 @@ from dos_tournaments.store.database import Database
 _BUILD = b"\n"  # The request, and the answer too. After a fault the child says why, and ends.
 _DATABASE_DOWN = 75  # The child's status.
 _STAY_SECONDS = 20  # Changes come in bursts, and starting the child takes longer than most builds.
+# Out of the way of Ctrl-C, but in the server's session: Linux's autogroups give each session an
+# equal share of the CPU, whatever its `nice`.
+_OWN_GROUP: dict[str, Any] = {} if sys.platform == "win32" else {"process_group": 0}
 
 
 @dataclass
@@ -79,7 +82,7 @@ class SiteWriter:
     async def _child(self) -> AsyncIterator[trio.Process]:
         pipe = subprocess.PIPE
         child = await trio.lowlevel.open_process(
-            self._command, stdin=pipe, stdout=pipe, env=self._environment, **OWN_SESSION
+            self._command, stdin=pipe, stdout=pipe, env=self._environment, **_OWN_GROUP
         )
         assert child.stdio
         try:
@@ -111,7 +114,7 @@ def _listen(requests: threading.Semaphore) -> None:
 
 def _main(folder: str, file: str = "") -> None:
     if sys.platform != "win32":
-        os.nice(10)  # Uploads and trials come first.
+        os.nice(10)  # The server's calls come first.
     requests = threading.Semaphore(0)
     threading.Thread(target=_listen, args=[requests], daemon=True).start()
     from dos_tournaments import standings_cache
