@@ -65,12 +65,13 @@ promises: .venv/installed-dev
 	$(BIN)/buf build proto --exclude-source-info --output proto/baseline.binpb
 	$(BIN)/python -m tests.promises.surface
 
-# Takes the newest versions that pyproject.toml allows.
+# Takes the newest versions that pyproject.toml allows. Run it with Python 3.11.
+# The last NumPy and SciPy for 3.11 have no wheels for 3.15, where pip would set about compiling them.
 pins:
 	rm -rf .venv
 	: > constraints.txt
 	$(MAKE) .venv/installed-dev
-	$(BIN)/pip freeze --exclude-editable > constraints.txt
+	$(BIN)/pip freeze --exclude-editable | sed -E '/^(numpy|scipy)/s/$$/; python_version < "3.15"/' > constraints.txt
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or newer is needed. Name one: make PYTHON=python3.11")'
@@ -86,6 +87,7 @@ $(BIN)/pip:
 	@touch $@ .venv/installed
 
 .venv/protoc/installed: | $(BIN)/pip
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info >= (3, 14) and "The code generator has wheels for Python 3.11 to 3.13. Name one: make $(MAKECMDGOALS) PYTHON=python3.13")'
 	$(PYTHON) -m venv .venv/protoc
 	.venv/protoc/bin/python $(PIP) grpcio-tools==1.71.0 mypy-protobuf==3.6.0
 	@touch $@
