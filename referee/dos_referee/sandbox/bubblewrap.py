@@ -25,6 +25,7 @@ from dos_referee.limits import MIB, Limits
 from dos_referee.sandbox import mounts
 from dos_referee.sandbox.building import supervise_build
 from dos_referee.sandbox.confined import INNER, ConfinedProcess
+from dos_referee.sandbox.descriptors import memory_file
 from dos_referee.sandbox.meter import family_memory
 from dos_referee.sandbox.process import BOT_ENVIRONMENT, Process, close
 from dos_referee.sandbox.python import PythonEnvironment
@@ -138,7 +139,7 @@ def _program() -> str:
 
 
 def _readable(content: bytes, owner: ExitStack) -> int:
-    with os.fdopen(os.memfd_create("bwrap"), "w+b") as file:
+    with memory_file() as file:
         file.write(content)
         file.seek(0)
         # Above the descriptors that carry the bot's input and output.

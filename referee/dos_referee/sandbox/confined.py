@@ -15,6 +15,7 @@ assert sys.platform == "linux"  # Before the imports that mypy finds empty elsew
 
 from dos_referee.errors import HostFault
 from dos_referee.sandbox.brisk import BriskReceiver, BriskSender
+from dos_referee.sandbox.descriptors import kill_by_pidfd, open_pidfd
 from dos_referee.sandbox.log import BoundedLog
 from dos_referee.sandbox.meter import ProcessMeter, children
 
@@ -61,7 +62,7 @@ class ConfinedProcess:
                 if not program:
                     raise HostFault("The sandbox's processes cannot be found in /proc.")
                 self.first_process = first[0]
-                self._pidfd = os.pidfd_open(first[0])
+                self._pidfd = open_pidfd(first[0])
                 self.held.callback(os.close, self._pidfd)
                 self.meter = ProcessMeter(program[0], first[0], self._output)
                 await self.stdin.send_all(b"\n")
@@ -81,7 +82,7 @@ class ConfinedProcess:
         with suppress(ProcessLookupError):
             if self._pidfd is not None:
                 # The kernel ends the whole namespace before it reports its first process dead.
-                signal.pidfd_send_signal(self._pidfd, signal.SIGKILL)
+                kill_by_pidfd(self._pidfd)
             elif self._outer.poll() is None:
                 os.killpg(self._outer.pid, signal.SIGKILL)
         self._pidfd = None

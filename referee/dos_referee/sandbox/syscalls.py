@@ -1,11 +1,13 @@
 """The seccomp filter. It makes calls fail, rather than kill, since libraries probe for features."""
 
+# ruff: noqa: E402
 import errno
-import os
 import sys
 from functools import cache
 
-assert sys.platform == "linux"
+assert sys.platform == "linux"  # Before the imports that mypy finds empty elsewhere.
+
+from dos_referee.sandbox.descriptors import memory_file
 
 _CLONE_THREAD = 0x10000
 _CLONE_NAMESPACES = (0x20000, 0x2000000, 0x4000000, 0x8000000, 0x10000000, 0x20000000, 0x40000000)
@@ -61,7 +63,7 @@ def seccomp_program(may_fork: bool) -> bytes:
     for command in _SEE_OTHERS:
         answer(errno.EINVAL, "fcntl", (1, _INT, command))
 
-    with os.fdopen(os.memfd_create("seccomp"), "w+b") as file:
+    with memory_file() as file:
         rules.export_bpf(file)
         file.seek(0)
         return file.read()

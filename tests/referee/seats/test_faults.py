@@ -55,7 +55,13 @@ FAULTS = {
     "memory": (python_bot, "self.x = b'x' * (200 << 20); time.sleep(.3)", "memory", "128 MiB"),
     "memory at once": (python_bot, "b'x' * (1500 << 20)", "memory", "128 MiB"),
     "shared mapping": (python_bot, "mmap.mmap(-1, 200 << 20)", "memory", "shared memory"),
-    "memory file": (python_bot, "os.memfd_create('x')", "memory", "shared memory"),
+    "memory file": (
+        python_bot,  # Not every Python has os.memfd_create.
+        "if ctypes.CDLL(None, use_errno=True).memfd_create(b'x', 0) < 0:\n"
+        "    raise OSError(os.strerror(ctypes.get_errno()))",
+        "memory",
+        "shared memory",
+    ),
     "scratch": (python_bot, "open('/tmp/x', 'wb').write(bytes(3 << 20))", "limit", "scratch"),
     "scratch files": (
         python_bot,
