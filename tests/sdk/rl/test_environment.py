@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from pettingzoo import test as conformance
 
 from dos_referee.rules.deal import Deal, secret_from_seed
 from dos_sdk import Edition, IllegalMove, Rules
@@ -13,12 +12,17 @@ from tests.support.bots import forfeits, python_bot, sitting_of
 from tests.support.system import ROOT
 
 # PettingZoo advises against dictionaries of observations, although its masks need them.
-pytestmark = pytest.mark.filterwarnings("ignore:Observation space for each agent probably")
+pytestmark = [
+    pytest.mark.usefixtures("pettingzoo"),
+    pytest.mark.filterwarnings("ignore:Observation space for each agent probably"),
+]
 
 
 @pytest.mark.parametrize("seats", [2, 3, 4])
 @pytest.mark.parametrize("edition", Edition)
 def test_it_passes_pettingzoos_own_tests(edition, seats):
+    from pettingzoo import test as conformance
+
     rules = Rules.of(edition, seats, target=1)
     env = make_env(rules)
     for seat, agent in enumerate(env.possible_agents):

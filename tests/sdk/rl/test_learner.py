@@ -12,7 +12,7 @@ from tests.support.system import ROOT, serving
 
 
 @pytest.fixture(scope="module")
-def learner(tmp_path_factory):
+def learner(pettingzoo, tmp_path_factory):
     folder = tmp_path_factory.mktemp("trained") / "learner"
     shutil.copytree(ROOT / "examples" / "learner", folder, ignore=shutil.ignore_patterns("*.npz"))
     subprocess.run([sys.executable, folder / "train.py", "--batches", "4"], check=True)
