@@ -49,5 +49,6 @@ async def _work(incoming: IO[bytes], outgoing: IO[bytes]) -> None:
 if __name__ == "__main__":
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Windows sends Ctrl-C here too.
     gc.set_threshold(50_000)  # Games make many small objects, and no cycles.
-    trio.run(_work, *take_pipes())
+    pipes = take_pipes()  # Kept to the end: closing them would try a failed write again, aloud.
+    trio.run(_work, *pipes)
     os._exit(0)
