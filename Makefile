@@ -67,11 +67,12 @@ promises: .venv/installed-dev
 
 # Takes the newest versions that pyproject.toml allows. Run it with Python 3.11.
 # The last NumPy and SciPy for 3.11 have no wheels for 3.15, where pip would set about compiling them.
+# optype, which SciPy's stubs need, would hold NumPy back too.
 pins:
 	rm -rf .venv
 	: > constraints.txt
 	$(MAKE) .venv/installed-dev
-	$(BIN)/pip freeze --exclude-editable | sed -E '/^(numpy|scipy)/s/$$/; python_version < "3.15"/' > constraints.txt
+	$(BIN)/pip freeze --exclude-editable | sed -E '/^(numpy|optype|scipy)/s/$$/; python_version < "3.15"/' > constraints.txt
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or newer is needed. Name one: make PYTHON=python3.11")'

@@ -14,4 +14,4 @@ def test_numpy_and_scipy_are_pinned_only_where_the_pins_have_wheels(python, pinn
         if not pin.marker or pin.marker.evaluate({"python_version": python})
     }
     assert "grpcio" in applies
-    assert ("numpy" in applies) == ("scipy" in applies) == pinned
+    assert ("numpy" in applies) == ("scipy" in applies) == ("optype" in applies) == pinned
