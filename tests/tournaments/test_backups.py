@@ -18,10 +18,9 @@ from dos_tournaments.results import Results
 from dos_tournaments.server.tls import own_certificate
 from dos_tournaments.store.expiry import expire
 from dos_tournaments.store.models import Tournament
-from tests.support.stored import open_competition, play
+from tests.support.stored import on_sqlite_only, open_competition, play
 
 BACKUP, RESTORED = Path("backup.zip"), Path("restored")
-only_sqlite = pytest.mark.parametrize("url", [None])
 
 
 def add_tournament(folder, names):
@@ -138,7 +137,7 @@ def test_nothing_is_overwritten(folder, url):
     assert (BACKUP.read_bytes(), contents(folder.path)) == before
 
 
-@only_sqlite
+@on_sqlite_only
 def test_a_damaged_backup_is_refused_unless_all_of_it_can_be_read(folder):
     write_backup(folder, BACKUP)
     whole, expected, rng = BACKUP.read_bytes(), contents(folder.path), random.Random(1)
@@ -160,7 +159,7 @@ def test_a_damaged_backup_is_refused_unless_all_of_it_can_be_read(folder):
     assert all("is damaged" in refusal for refusal in refusals)
 
 
-@only_sqlite
+@on_sqlite_only
 def test_a_backup_from_a_newer_release_is_refused(folder, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(write, "FORMAT", 2)
