@@ -13,7 +13,6 @@ from typing import Any, TypeVar
 import grpc
 from google.protobuf.message import Message
 
-from dos_proto.v1.referee_pb2 import GetCompetitionRequest
 from dos_proto.v1.referee_pb2_grpc import RefereeServiceStub
 from dos_referee.errors import UserError
 from dos_sdk.invitation import PINNED_NAME, Invitation, pin_of
@@ -22,9 +21,7 @@ CALL_SECONDS = 60
 TRANSFER_SECONDS = 6 * 3600
 PATIENCE_SECONDS = 15 * 60
 REASON_KEY = "dos-reason"  # In the trailing metadata of a refusal.
-# Clients of version 0.1.0 retry on these very sentences, so they must never change.
 BUSY = "The server is busy. Try again in a moment."
-DATABASE_DOWN = "The server's database is down. Try again in a moment."
 _ENDED = (
     "The server ended the call. It does so when it stops, when the connection stalls, and when "
     "the host withdraws an invitation or disqualifies a team. Try again."
@@ -33,6 +30,7 @@ _TOO_LARGE = (
     "A proxy in front of the server refused the upload as too large (HTTP 413). Ask the host to "
     "lift its limit. For nginx, that is `client_max_body_size 0;`."
 )
+_NO_ROOM = "Concurrent RPC limit exceeded!"  # grpc refuses this by itself, so it has no reason.
 _CONNECT_SECONDS = 10
 _AWAY = (grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.CANCELLED)
 log = logging.getLogger(__name__)
@@ -146,19 +144,8 @@ class Connection:
     def _wait_or_raise(self, error: ServerError, patience: "_Patience") -> None:
         """A server that has never answered is more likely a wrong address than a restart."""
         away = (self._reached and error.code in _AWAY) or error._reason == Reason.DATABASE_DOWN
-        if not (away or self._was_busy(error)) or not patience.wait(quietly=not away):
+        if not (away or error._reason == Reason.BUSY) or not patience.wait(quietly=not away):
             raise error
-
-    def _was_busy(self, error: ServerError) -> bool:
-        if error._reason or error.code is not grpc.StatusCode.RESOURCE_EXHAUSTED:
-            return error._reason == Reason.BUSY
-        # With no reason, either grpc had no room for the call, or a server of version 0.1.0
-        # refused it for good. A call with no token is always refused, and shows which it was.
-        try:
-            self.stub.GetCompetition(GetCompetitionRequest(), timeout=_CONNECT_SECONDS)
-        except grpc.RpcError as refusal:
-            return refusal.code() is error.code or _reason_of(refusal) is not None
-        return False
 
     def pages(self, method: Callable[..., Response], request: Any) -> Iterator[Response]:
         request.page_size = 500
@@ -181,14 +168,14 @@ class Connection:
             reason = _reason_of(error)
             code, message = error.code(), error.details() or error.code().name
             refusal = ServerError(code, message) if reason else self._in_plain_words(code, message)
-            refusal._reason = reason
+            refusal._reason = Reason.BUSY if message == _NO_ROOM else reason
             raise refusal from None
 
     def _in_plain_words(self, code: grpc.StatusCode, message: str) -> ServerError:
         """For what grpc or a proxy says, and not the server itself."""
         if code is grpc.StatusCode.UNAVAILABLE:
             return self._unreachable(message)
-        if message == "Concurrent RPC limit exceeded!":
+        if message == _NO_ROOM:
             return ServerError(code, BUSY)
         if "http2 header with status: 413" in message:
             return ServerError(code, _TOO_LARGE)

@@ -7,19 +7,17 @@ from grpc import StatusCode
 
 from dos_proto.v1 import referee_pb2, referee_pb2_grpc
 from dos_sdk import connection
-from dos_sdk.connection import BUSY, DATABASE_DOWN, REASON_KEY, Connection, Reason, ServerError
+from dos_sdk.connection import BUSY, REASON_KEY, Connection, Reason, ServerError
 from dos_sdk.invitation import Invitation
 
 FULL = StatusCode.RESOURCE_EXHAUSTED
 
 
 class RefusesOnce(referee_pb2_grpc.RefereeServiceServicer):
-    def __init__(self, refusal, without_token):
-        self.refusals, self.without_token = [refusal], without_token
+    def __init__(self, refusal):
+        self.refusals = [refusal]
 
     def GetCompetition(self, request, context):
-        if "authorization" not in dict(context.invocation_metadata()):
-            refuse(context, *self.without_token)
         if self.refusals:
             refuse(context, *self.refusals.pop())
         return referee_pb2.GetCompetitionResponse()
@@ -59,42 +57,37 @@ def pauses(monkeypatch):
     return taken
 
 
-OURS = (StatusCode.UNAUTHENTICATED, Reason.REFUSED)
-RELEASED = (StatusCode.UNAUTHENTICATED, None)
-
-
 @pytest.mark.parametrize(
     ("refusal", "quietly"),
     [
         ((FULL, Reason.BUSY), True),
         ((StatusCode.UNAVAILABLE, Reason.DATABASE_DOWN), False),
-        ((FULL, None), True),
     ],
-    ids=["busy", "database down", "grpc was full for a moment"],
+    ids=["busy", "database down"],
 )
 def test_a_passing_refusal_is_tried_again_whatever_its_words(pauses, refusal, quietly):
-    with served(RefusesOnce(refusal, OURS)) as call:
+    with served(RefusesOnce(refusal)) as call:
         call()
     assert pauses == [quietly]
 
 
 @pytest.mark.parametrize(
-    ("refusal", "server"),
+    "refusal",
     [
-        ((FULL, Reason.REFUSED, BUSY), OURS),
-        ((StatusCode.INVALID_ARGUMENT, Reason.REFUSED, DATABASE_DOWN), OURS),
-        ((FULL, "from-a-later-release", "No."), OURS),
-        ((FULL, None, "You have sent 2 versions today."), RELEASED),
+        (FULL, Reason.REFUSED, BUSY),
+        (StatusCode.INVALID_ARGUMENT, Reason.REFUSED, "The server's database is down."),
+        (FULL, "from-a-later-release", "No."),
+        (FULL, None, "Received message larger than max"),
     ],
 )
-def test_any_other_refusal_is_final_whatever_its_words(pauses, refusal, server):
-    with served(RefusesOnce(refusal, server)) as call, pytest.raises(ServerError) as raised:
+def test_any_other_refusal_is_final_whatever_its_words(pauses, refusal):
+    with served(RefusesOnce(refusal)) as call, pytest.raises(ServerError) as raised:
         call()
     assert (raised.value.code, str(raised.value), pauses) == (refusal[0], refusal[2], [])
 
 
 def test_a_server_with_no_room_for_any_call_is_busy(pauses):
-    full = served(RefusesOnce(None, None), maximum_concurrent_rpcs=0)
+    full = served(RefusesOnce(None), maximum_concurrent_rpcs=0)
     with full as call, pytest.raises(ServerError, match=BUSY):
         call()
     assert pauses == [True, True]

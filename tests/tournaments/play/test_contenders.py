@@ -140,7 +140,6 @@ def test_the_audit_checks_a_sample_and_a_stage_of_contenders(database, alter, na
     write_audit_files(database, 1, Path("audit"))
     file = Path("audit/tournament.json")
     manifest = json.loads(file.read_text())
-    assert manifest["format"] > 1  # Or the first release would call it unfair.
     alter(manifest)
     file.write_text(json.dumps(manifest))
     problems = list(Audit(file).problems(Path("audit/games.jsonl.gz"), (), bool))

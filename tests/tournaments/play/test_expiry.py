@@ -164,10 +164,8 @@ def test_its_pages_shrink_and_the_ratings_over_versions_stay(database, cup):
     expire_after(database, 4)
     build_site(database, site)
     home = site / "tournament-1"
-    # The games' addresses stay, to say that they have expired.
-    left = {path.name for path in set(home.rglob("[!.]*")) - set(home.glob("game-*.html"))}
+    left = {path.name for path in home.rglob("[!.]*")}
     assert left == {"index.html", "rules.html", "replay.html", "standings.csv", "standings.json"}
-    assert not any("is dealt" in page.read_text() for page in home.glob("game-*.html"))
     assert "have expired" in (home / "index.html").read_text()
     assert json.loads((home / "standings.json").read_text())["standings"] == standings
     for page in home.glob("*.html"):

@@ -54,14 +54,7 @@ async def test_browsers_must_ask_before_showing_any_answer_again(site, visit):
     assert all("cache-control: no-cache" in answer for answer in (page, same, missing))
 
 
-async def test_an_old_games_address_leads_to_the_viewer_or_says_that_it_has_gone(
-    site, visit, tmp_path
-):
-    (tmp_path / "site/tournament-1").mkdir()
-    (tmp_path / "site/tournament-1/replay.html").touch()
-    moved = await rest_of(await visit("/tournament-1/game-17.html"))
-    assert moved.startswith("HTTP/1.1 302")
-    assert "location: replay.html?game=17\r\n" in moved
+async def test_a_missing_page_says_so_and_leads_to_the_front_page(site, visit):
     for folder in ("tournament-2", "x" * 300, "a%00"):
         gone = await rest_of(await visit(f"/{folder}/game-17.html"))
         assert gone.startswith("HTTP/1.1 404")

@@ -60,22 +60,12 @@ def test_every_game_is_in_a_piece_with_its_twins_and_a_few_are_text(database, mo
 
 
 @on_sqlite_only
-def test_a_page_that_a_game_once_had_stays_and_forwards(database):
+def test_a_page_of_text_goes_when_its_game_is_no_longer_chosen(database):
     play(database, "abc", deals=2)
     build_site(database, Path("site"), replays="all")
+    assert len(text_pages(HOME)) == 12
     build_site(database, Path("site"), replays="0")
-    assert not text_pages(HOME)
-    assert all(f"#game={n}" in (HOME / f"game-{n}.html").read_text() for n in range(1, 13))
-
-
-@on_sqlite_only
-def test_a_new_folder_forwards_the_addresses_of_the_first_release(database, monkeypatch):
-    monkeypatch.setattr(replays, "_TEXT_PAGES", 1)
-    play(database, "abc", deals=2)
-    with database.write() as session:
-        session.get_one(Tournament, 1).rating_method = 1
-    build_site(database, Path("site"))
-    assert (len(text_pages(HOME)), len(list(HOME.glob("game-*")))) == (1, 12)
+    assert not list(HOME.glob("game-*"))
 
 
 @on_sqlite_only
@@ -104,8 +94,8 @@ def test_the_page_says_why_a_game_is_not_there(page, tmp_path):
         list(expire(database, time.time() + 9 * DAY))
         build_site(database, site, also=Results(database).find(3))
     for address, heading in [
-        ("1/game-1.html#step=4", "Game 1 has expired"),
-        ("2/game-3.html", "Game 3 has been withdrawn"),
+        ("1/replay.html#game=1&step=4", "Game 1 has expired"),
+        ("2/replay.html#game=3", "Game 3 has been withdrawn"),
         ("2/replay.html#game=7", "Game 7 was not found"),
         ("2/replay.html#game=../x", "No game is named"),
         ("3/replay.html#game=1", "Game 1 is not open yet"),

@@ -263,9 +263,8 @@ def test_it_loads_only_the_piece_that_has_its_game(page, write):
     assert [url.rpartition("/")[2] for url in loaded if "/games/" in url] == ["1.js"]
 
 
-@pytest.mark.parametrize("start", ["game-1.html", "replay.html?game=1"])
-def test_a_released_address_leads_to_its_step_and_view(page, write, start):
-    page.goto(write(played()).replace("replay.html", start) + "#step=12&view=1")
+def test_a_page_of_text_leads_on_to_its_step_and_view(page, write):
+    page.goto(write(played()).replace("replay.html", "game-1.html") + "#step=12&view=1")
     assert_at(page, 12)
     assert page.url.endswith("/replay.html#game=1&step=12&view=1")
     assert face_up(page) == [1]

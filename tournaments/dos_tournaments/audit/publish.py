@@ -4,7 +4,6 @@ import json
 import shutil
 from collections.abc import Iterator
 from dataclasses import asdict
-from math import comb
 from pathlib import Path
 
 from sqlmodel import col, select
@@ -96,14 +95,7 @@ def _manifest(
         "groups_per_deal": tournament.groups,
         "sittings": sittings,
     }
-    manifest = as_dict(standings) | manifest_head(tournament) | schedule
-    # The first release can check only its own method, and with two seats, only every pairing.
-    about = standings.tournament
-    sampled = about.rules.seats == 2 and tournament.groups < comb(len(entries), 2)
-    is_new = sampled or about.late_for or any(stage.contenders for stage in about.stages)
-    if tournament.rating_method == 1 and not is_new:
-        manifest["format"] = 1
-    return manifest
+    return as_dict(standings) | manifest_head(tournament) | schedule
 
 
 def _records(database: Database, tournament: Tournament) -> Iterator[str]:

@@ -9,10 +9,11 @@ from grpc import StatusCode
 from sqlalchemy.exc import NoResultFound
 
 from dos_referee.errors import HostFault, UserError
-from dos_sdk.connection import DATABASE_DOWN, Reason
+from dos_sdk.connection import Reason
 from dos_tournaments import errors
 
 log = logging.getLogger(__name__)
+_DATABASE_DOWN = "The server's database is down. Try again in a moment."
 _POSTGRESQL_DISK_FULL = "53100"
 _CODES: list[tuple[type[Exception], StatusCode]] = [
     (errors.Unauthenticated, StatusCode.UNAUTHENTICATED),
@@ -39,7 +40,7 @@ def refusal_for(error: Exception, method: str, who: str, is_host: bool) -> Refus
         busy = isinstance(error, errors.Busy)
         return Refusal(code, str(error), Reason.BUSY if busy else Reason.REFUSED)
     if isinstance(error, errors.DatabaseDown):  # The dispatcher logs the cause.
-        return Refusal(StatusCode.UNAVAILABLE, DATABASE_DOWN, Reason.DATABASE_DOWN)
+        return Refusal(StatusCode.UNAVAILABLE, _DATABASE_DOWN, Reason.DATABASE_DOWN)
     if isinstance(error, NoResultFound):
         return Refusal(StatusCode.NOT_FOUND, "The host has just erased it.")
     what = f"The upload by {who}" if method == "Submit" else f"The call {method} by {who}"

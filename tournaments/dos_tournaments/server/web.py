@@ -1,20 +1,18 @@
 """Serving the site over HTTP."""
 
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import trio
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
-from starlette.responses import HTMLResponse, PlainTextResponse, RedirectResponse, Response
+from starlette.responses import HTMLResponse, PlainTextResponse, Response
 from starlette.routing import Mount
 from starlette.staticfiles import StaticFiles
 from starlette.types import Message, Receive, Scope, Send
 
 from dos_referee.errors import UserError
 from dos_tournaments.server.web_connections import WebConnections
-from dos_tournaments.site.addresses import VIEWER, game_of_page
 
 # A browser may keep a page, but must ask whether it has changed before showing it again.
 _ASK_AGAIN = {"Cache-Control": "no-cache"}
@@ -60,19 +58,13 @@ class _SiteFiles(StaticFiles):
         except HTTPException as error:
             response = PlainTextResponse(error.detail, error.status_code, error.headers)
         if response.status_code == 404:
-            response = await self._in_place_of(Path(path), scope["path"].count("/") - 1)
+            response = self._missing_page(scope["path"].count("/") - 1)
         response.headers.update(_ASK_AGAIN)
         return response
 
-    async def _in_place_of(self, missing: Path, depth: int) -> Response:
+    def _missing_page(self, depth: int) -> Response:
         if not self._front_page.exists():
             return PlainTextResponse(_NOT_YET, 503, {"Retry-After": "3", "Refresh": "3"})
-        if game := game_of_page(missing.name):
-            viewer = str(missing.with_name(VIEWER))
-            with suppress(OSError, ValueError):  # Such as a name that is too long.
-                if (await trio.to_thread.run_sync(self.lookup_path, viewer))[1]:
-                    # With no fragment here, the browser keeps the old one, which names the step.
-                    return RedirectResponse(f"{VIEWER}?game={game}", 302)
         return HTMLResponse(_NOT_HERE.format(root="../" * depth), 404)
 
 

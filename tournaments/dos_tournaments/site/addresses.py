@@ -1,7 +1,5 @@
 """The names of the files. They hold numbers only, since bots' names come from strangers."""
 
-import re
-
 VIEWER = "replay.html"
 PLAY = "play.html"
 PIECES = "games"  # The folder of the records that the viewer loads.
@@ -32,12 +30,6 @@ def game_address(game: int, step: int | None = None) -> str:
 def game_path(game: int) -> str:
     """The text page, which only a few chosen games have."""
     return f"game-{game}.html"
-
-
-def game_of_page(name: str) -> int | None:
-    """The game whose `game_path` this is."""
-    found = re.fullmatch(r"game-([1-9][0-9]{0,17})\.html", name)
-    return int(found[1]) if found else None
 
 
 def pairing_path(one: int, other: int) -> str:

@@ -37,7 +37,7 @@ _MARK = ".dos-site"
 _REPLAYS = ".dos-replays"
 _AUDITED = ".dos-audit"
 _TOURNAMENT_MARK = ".dos-tournament"
-_RELEASED_MARK = ".dos-standings"  # As the first release wrote it, with names that may be erased.
+_HIDDEN = ".dos-*"
 _PARTS = f".*.html{UNFINISHED}"  # Left by a build that was killed.
 _OURS = ("competition-[0-9]*.html", "projector-[0-9]*.html", _PARTS)
 
@@ -71,9 +71,6 @@ def build_site(
         write_file(folder / "assets" / ENGINE, engine_script().encode())
         write_page(folder, play_page())
 
-        for old in list(folder.glob(f"tournament-*/{_RELEASED_MARK}")):
-            write_file(old.with_name(_TOURNAMENT_MARK), b"")
-            old.unlink()
         every = _newest_first(frozen, also)
         with frozen.read() as session:
             bulletins = read_bulletins(session)
@@ -90,9 +87,9 @@ def build_site(
         for stale in {path for pattern in _OURS for path in folder.glob(pattern)} - written:
             stale.unlink()
         kept = {each.folder for each in every} | {each.folder for each in ladders}
-        for mark in list(folder.glob(f"tournament-*/{_TOURNAMENT_MARK}")):
-            if mark.parent.name not in kept:
-                _remove_tournament(mark)
+        for home in {mark.parent for mark in folder.glob(f"tournament-*/{_HIDDEN}")}:
+            if home.name not in kept:
+                _remove_tournament(home)
     return folder / "index.html"
 
 
@@ -149,8 +146,9 @@ def _write_tournament(
     pages = tournament_pages(database, published, history, replays, newer)
     written = {write_page(home, page) for page in pages}
     about = published.standings.tournament
-    written |= write_viewer(database, published.tournament, about, home, written)
-    for stale in {*home.glob("*.html"), *home.glob(_PARTS)} - written:
+    written.add(write_viewer(database, published.tournament, about, home))
+    written |= {home / mark for mark in (_MARK, _AUDITED, _TOURNAMENT_MARK)}
+    for stale in {*home.glob("*.html"), *home.glob(_PARTS), *home.glob(_HIDDEN)} - written:
         stale.unlink()
     write_file(home / _MARK, stamp)
 
@@ -169,8 +167,8 @@ def _write_audit(database: Database, published: Published, home: Path) -> None:
         shutil.rmtree(home / "audit")
 
 
-def _remove_tournament(mark: Path) -> None:
-    """The mark goes last, so that the next build finishes what this one is stopped in."""
-    for path in set(mark.parent.iterdir()) - {mark}:
+def _remove_tournament(home: Path) -> None:
+    """The marks go last, so that the next build finishes what this one is stopped in."""
+    for path in set(home.iterdir()) - set(home.glob(_HIDDEN)):
         shutil.rmtree(path) if path.is_dir() else path.unlink()
-    shutil.rmtree(mark.parent)
+    shutil.rmtree(home)

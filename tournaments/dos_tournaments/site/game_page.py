@@ -76,10 +76,6 @@ def game_page(game: "StoredGame", about: "Tournament") -> Page:
     )
 
 
-def forwarding_page(game: int) -> Page:
-    return render(game_path(game), "forward.html", id=game, address=game_address(game))
-
-
 def _viewer(rules: Rules, source: dict[str, Any], **values: Any) -> Page:
     data = json.dumps({"rules": asdict(rules)} | source, separators=(",", ":"))
     return render(VIEWER, "replay.html", rules=rules, source=data, **values)

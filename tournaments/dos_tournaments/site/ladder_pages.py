@@ -88,7 +88,7 @@ def write_ladder(
         histories = rating_histories(moment, version_times(session, ladder.id))
         recent = recent_games(database, moment)
         teams = team_pages(database, moment, links, histories, bulletin.zone, quick)
-        written = write_viewer(database, ladder, moment.standings.tournament, home, set())
+        written = {write_viewer(database, ladder, moment.standings.tournament, home)}
         written |= write_stamped(home, list(teams), home / _PAGE_STAMPS)
         if not quick:
             _write_audit(ladder_files(session, moment), home)

@@ -10,7 +10,7 @@ from dos_tournaments.ratings.outcomes import Outcomes
 from dos_tournaments.results.ladder_moment import LadderMoment
 from dos_tournaments.site import selection
 from dos_tournaments.site.addresses import game_address, game_path
-from dos_tournaments.site.game_page import forwarding_page, game_page
+from dos_tournaments.site.game_page import game_page
 from dos_tournaments.site.rendering import Page
 from dos_tournaments.store import ladder_history, summaries
 from dos_tournaments.store.database import Database
@@ -69,13 +69,5 @@ def recent_games(database: Database, moment: LadderMoment) -> list[Shown]:
     return [Shown(game) for game in games][::-1]
 
 
-def game_pages(
-    shown: list[Shown], tournament: Tournament, about: results_pb2.Tournament
-) -> Iterator[Page]:
-    # The first release's tournaments may have had a page for any of these games.
-    had_pages = tournament.rating_method == 1
-    for each in shown:
-        if each.has_text:
-            yield game_page(each.game, about)
-        elif had_pages:
-            yield forwarding_page(each.game.number)
+def game_pages(shown: list[Shown], about: results_pb2.Tournament) -> Iterator[Page]:
+    return (game_page(each.game, about) for each in shown if each.has_text)

@@ -44,7 +44,7 @@ def tournament_pages(
     few = len(cross) <= _FEW_BOTS
 
     yield notable_list(notable_in_tournament(chosen, standings))
-    yield from game_pages(chosen, tournament, about)
+    yield from game_pages(chosen, about)
     lists = None if is_closed(tournament) else GameLists(outcomes)
     yield from pairing_pages(cross, chosen, lists, about=about)
     yield from bot_pages(published, cross, conduct, history, lists, about=about)

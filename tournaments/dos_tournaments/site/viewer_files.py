@@ -4,9 +4,9 @@ import shutil
 from pathlib import Path
 
 from dos_proto.v1 import results_pb2
-from dos_tournaments.site.addresses import PIECES, game_of_page
+from dos_tournaments.site.addresses import PIECES
 from dos_tournaments.site.files import write_page
-from dos_tournaments.site.game_page import forwarding_page, viewer_page
+from dos_tournaments.site.game_page import viewer_page
 from dos_tournaments.site.game_pieces import write_pieces
 from dos_tournaments.site.replays import is_closed
 from dos_tournaments.store.database import Database
@@ -16,26 +16,15 @@ from dos_tournaments.store.stages import stages_of
 
 
 def write_viewer(
-    database: Database,
-    tournament: Tournament,
-    about: results_pb2.Tournament,
-    home: Path,
-    pages: set[Path],
-) -> set[Path]:
-    """`pages` have just been written in `home`. Gives the other pages that must stay there.
-
-    A game that had a page once, and is not among `pages`, gets one that forwards to the viewer.
-    """
+    database: Database, tournament: Tournament, about: results_pb2.Tournament, home: Path
+) -> Path:
+    """Writes the viewer's page and the games that it loads, and gives the page."""
     closed_after, expired_through = _last_open_game(database, tournament), 0
     if not tournament.expired:
         expired_through = write_pieces(database, tournament, home / PIECES, closed_after)
     elif (home / PIECES).exists():
         shutil.rmtree(home / PIECES)
-
-    games = {path: game for path in home.glob("game-*") if (game := game_of_page(path.name))}
-    forwarded = [forwarding_page(game) for path, game in games.items() if path not in pages]
-    viewer = viewer_page(about, closed_after, expired_through)
-    return {write_page(home, page) for page in [viewer, *forwarded]}
+    return write_page(home, viewer_page(about, closed_after, expired_through))
 
 
 def _last_open_game(database: Database, tournament: Tournament) -> int | None:

@@ -9,13 +9,6 @@
   const rules = new Engine.Rules(edition, seats, target, options);
   const asked = () => new URLSearchParams(location.hash.slice(1));
 
-  // A server forwards an old address with the game in the query, so that the fragment survives.
-  const forwarded = new URLSearchParams(location.search).get("game");
-  if (forwarded !== null) {
-    const address = new URLSearchParams({ game: forwarded, ...Object.fromEntries(asked()) });
-    history.replaceState(null, "", `${location.pathname}#${address}`);
-  }
-
   // The game
 
   const askedGame = asked().get("game");
