@@ -25,7 +25,7 @@ def import_script(script: Path) -> ModuleType:
     sys.meta_path.insert(sys.meta_path.index(PathFinder), _OneModuleForEachFile(package))
     if package == _SCRIPT:
         _stand_in_for_main(_SCRIPT)
-        return _import_as_package(script)
+        return _import_as_package(script, bool(in_package))
     _stand_in_for_main(f"{package}.{script.stem}")
     module = sys.modules[_SCRIPT] = import_module(f"{package}.{script.stem}")
     return module
@@ -41,15 +41,22 @@ def _offer_package(folder: Path) -> bool:
     return spec is not None and str(folder) in (spec.submodule_search_locations or ())
 
 
-def _import_as_package(script: Path) -> ModuleType:
+def _import_as_package(script: Path, in_package: bool) -> ModuleType:
     """The script takes the name `bot`, so it also stands for a folder of that name.
 
     It stands for its own folder too, so that relative imports find the files beside it.
     """
     folders = [folder for folder in (script.with_name(_SCRIPT), script.parent) if folder.is_dir()]
-    module = sys.modules[_SCRIPT] = _new_package(script, folders)
-    if inits := [folder / _INIT for folder in folders if (folder / _INIT).is_file()]:
-        _fall_back_on(_new_package(inits[0], folders), module)
+    module = _new_package(script, folders)
+    # As in Python, a package's __init__.py runs first, but not one beside a plain script.
+    packages = [folder for folder in folders if in_package or folder != script.parent]
+    if inits := [folder / _INIT for folder in packages if (folder / _INIT).is_file()]:
+        package = sys.modules[_SCRIPT] = _new_package(inits[0], folders)
+        _run(package)
+        if imported := sys.modules.get(f"{_SCRIPT}.{script.stem}"):
+            return imported
+        vars(module).update(vars(package) | vars(module))
+    sys.modules[_SCRIPT] = module
     _run(module)
     return module
 
@@ -64,28 +71,6 @@ def _run(module: ModuleType) -> None:
     assert module.__spec__ is not None
     assert module.__spec__.loader is not None
     module.__spec__.loader.exec_module(module)
-
-
-def _fall_back_on(init: ModuleType, script: ModuleType) -> None:
-    """Look in __init__.py for the names that the script lacks.
-
-    It runs only when such a name is wanted, because a bot that needs none may have a broken one.
-    """
-    unrun = [init]
-
-    def look_up(name: str) -> Any:
-        if not PathFinder.find_spec(name, script.__path__):  # `import` finds a submodule itself.
-            if unrun:
-                _run(unrun.pop())
-            if name == "__all__":
-                own = [each for each in vars(script) if not each.startswith("_")]
-                public = [each for each in vars(init) if not each.startswith("_")]
-                return [*own, *vars(init).get("__all__", public)]
-            if hasattr(init, name):
-                return getattr(init, name)
-        raise AttributeError(f"module {_SCRIPT!r} has no attribute {name!r}")
-
-    vars(script)["__getattr__"] = look_up
 
 
 def _stand_in_for_main(script: str) -> None:

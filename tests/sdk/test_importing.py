@@ -11,12 +11,21 @@ from tests.support.bots import folder_of, forfeits, play
 from tests.support.python_projects import PROJECTS, bot
 
 JUNK = "raise SystemExit('this file must not run')"
-# All of these loaded under the first release.
-RELEASED = {
-    "a broken __init__.py": {"__init__.py": JUNK, "a.py": "", "bot.py": bot("import a")},
-    "a broken bot/__init__.py": {
-        "bot/__init__.py": JUNK,
+LAYOUTS = {
+    "an __init__.py beside a plain script": {
+        "__init__.py": JUNK,
+        "a.py": "",
+        "bot.py": bot("import a"),
+    },
+    "a package named bot that exports its bot": {
+        "README.md": "",
+        "bot/__init__.py": "from .bot import Tested",
         "bot/a.py": "",
+        "bot/bot.py": bot("from . import a"),
+    },
+    "a package named bot that sets itself up": {
+        "bot/__init__.py": "import os; os.environ['READY'] = 'yes'",
+        "bot/a.py": "import os; os.environ['READY']",
         "bot.py": bot("from bot import a"),
     },
     "a module that imports the script": {
@@ -35,8 +44,6 @@ RELEASED = {
         "random.py": JUNK,
         "bot.py": bot("import random; random.Random"),
     },
-}
-OTHERS = {
     "a package that exports its bot": {
         "README.md": "",
         "owl/__init__.py": "from .bot import Tested",
@@ -65,7 +72,7 @@ OTHERS = {
 }
 
 
-@pytest.mark.parametrize("files", (RELEASED | OTHERS).values(), ids=RELEASED | OTHERS)
+@pytest.mark.parametrize("files", LAYOUTS.values(), ids=LAYOUTS)
 def test_a_layout_loads(files):
     folder = folder_of(files)
     command = [sys.executable, "-P", "-m", "dos_sdk.runner", find_script(folder)]
