@@ -11,8 +11,9 @@ import numpy as np
 
 from dos_proto.v1.results_pb2 import Goal
 from dos_tournaments.hosting.estimating import margin
+from dos_tournaments.ratings import error_rate_for
 from dos_tournaments.ratings.outcomes import Outcomes
-from dos_tournaments.ratings.standings import error_rate_for, standings_of
+from dos_tournaments.ratings.standings import standings_of
 from dos_tournaments.scheduling import settling
 from dos_tournaments.scheduling.budget import Size, within_games
 from dos_tournaments.scheduling.round_robin import Shape

@@ -69,6 +69,7 @@ def test_its_backup_restores_and_its_competition_goes_on(release, sandbox):
         )
         with host, owls:
             assert owls.status().standing.games
+            assert next(host.teams()).members == "first member"
             assert "Owls says hello" in next(owls.logs()).text
             finish(host, host.start_tournament())
             forfeits = {line.bot: line.forfeits for line in host.standings().standings}
@@ -81,10 +82,11 @@ def test_its_published_files_verify_and_its_export_rates(release):
     export = release / f"export-{latest}.jsonl.gz"
     dos("verify", release / "audit", export)
     dos("verify", release / "audit")
-    # An export names no method, and without the flag it is rated as in the first release.
-    method = json.loads((release / "audit/tournament.json").read_text()).get("rating_method")
-    rated = dos_json("rate", export, *(["--method", method] if method else []))
-    assert_holds(rated["standings"], noted(release)["standings"][latest]["standings"])
+    then = noted(release)["standings"][latest]["standings"]
+    if "rating_method" not in json.loads((release / "audit/tournament.json").read_text()):
+        # `dos rate` has the present method, so of method 1 only the counts are the same.
+        then = [{key: line[key] for key in ("bot", "games", "wins", "forfeits")} for line in then]
+    assert_holds(dos_json("rate", export)["standings"], then)
 
 
 @pytest.mark.parametrize("release", RELEASES[1:], ids=lambda path: path.name)

@@ -38,9 +38,9 @@ def export_game(game_id: str, bots: Sequence[str], record: GameRecord) -> Export
 
 
 def export_line(
-    game_id: str, bots: Sequence[str], record: GameRecord, versions: Sequence[int] = ()
+    game_id: str, bots: Sequence[str], record: GameRecord, more: Export | None = None
 ) -> str:
-    """`versions` are for a ladder's game.
+    """The game as one line of JSON, which ends with the keys of `more`.
 
     The steps are written by hand, in half the time. No move's notation needs escaping.
     """
@@ -75,7 +75,7 @@ def export_line(
         "seeds": [record.deal.seed(seat) for seat in range(rules.seats)],
         "rules_version": record.version,
     }
-    return _object_around(about, "rounds", rounds, {"versions": versions} if versions else {})
+    return _object_around(about, "rounds", rounds, more or {})
 
 
 def _object_around(before: Export, key: str, written: list[str], after: Export) -> str:

@@ -16,7 +16,7 @@ CLEAN = """\
 
 def read(content):
     Path("games").write_bytes(content)
-    games = read_outcomes(Path("games"))
+    games = read_outcomes(Path("games")).outcomes
     return games.names, games.seats.tolist(), games.winner.tolist(), games.forfeited.tolist()
 
 

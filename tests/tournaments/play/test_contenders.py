@@ -18,6 +18,7 @@ from dos_tournaments.scheduling.plan import Entrant, Plan
 from dos_tournaments.scheduling.settling import contenders
 from dos_tournaments.store.models import State, Tournament
 from tests.support.stored import disqualify, on_sqlite_only, open_competition, play_unplayed
+from tests.support.system import dos, dos_json
 
 pytestmark = on_sqlite_only
 
@@ -87,11 +88,13 @@ def test_the_stages_keep_to_the_looks_and_to_sixteen_times_the_games(database, c
     assert about.deals == about.goal.max_deals
 
 
-def test_a_goal_of_the_first_release_is_played_by_all(database):
+def test_an_export_is_rated_at_the_level_at_which_its_tournament_settled(database):
     begin(database)
-    change(database, lambda _, tournament: tournament.sqlmodel_update({"settle_games": 0}))
-    go_on(database, [0, 1])
-    assert Results(database).tournament(1).games == 120
+    go_on(database, [1, 2, 4])
+    dos("replay", "export", "--out", "games.jsonl")
+    stored, rated = dos_json("standings"), dos_json("rate", "games.jsonl")
+    assert rated["error_rate"] == stored["error_rate"] < 0.05
+    assert rated["standings"] == stored["standings"]
 
 
 def test_cancelling_a_later_stage_keeps_the_earlier_ones(database):

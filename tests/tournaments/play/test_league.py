@@ -14,6 +14,7 @@ from dos_tournaments.scheduling.plan import Entrant
 from dos_tournaments.store import ladders, leagues
 from dos_tournaments.workers import retries
 from tests.support.ladder import PretendedWorkers, eventually
+from tests.support.system import dos, dos_json
 
 
 @pytest.fixture(autouse=True)
@@ -132,3 +133,33 @@ async def test_a_failing_machine_ends_the_run_and_scores_nothing(folder, monkeyp
     with pytest.raises(HostFault, match=r"sitting of owl v\d, owl v\d. No more proc.*dos doctor"):
         await league.play(workers=workers)
     assert league.games == 0
+
+
+@pytest.mark.parametrize("seats", [2, 3])
+def test_its_export_is_rated_as_the_league_is(folder, seats):
+    league = League(folder, *"abcde", seats=seats)
+    league.enter("lark", "f")
+    trio.run(league.play, 240)
+    dos("replay", "export", "--out", "games.jsonl")
+    for anchor in ([], ["--anchor", "owl v2"]):
+        stored, rated = dos_json("standings", *anchor), dos_json("rate", "games.jsonl", *anchor)
+        assert len(stored["standings"]) == 6
+        assert (rated["standings"], rated["anchor"]) == (stored["standings"], stored["anchor"])
+
+
+@pytest.mark.parametrize(
+    ("asked", "named", "pinned"),
+    [
+        ("OWL", "owl v3", ("owl", 3)),
+        ("owl v1", "owl v1", ("owl", 1)),
+        ("lark", "lark", ("lark", 1)),
+    ],
+)
+async def test_an_anchor_is_the_newest_version_unless_one_is_named(folder, asked, named, pinned):
+    league = League(folder, "a", "b", "c")
+    league.enter("lark", "d")
+    await league.play(80)
+    standings = Results(league.database).standings(anchor=asked)
+    assert standings.anchor == named
+    assert {(e.bot, e.version): e.elo for e in standings.standings}[pinned] == 1500
+    assert not Results(league.database).standings(anchor="owl v4").anchor

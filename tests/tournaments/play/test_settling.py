@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 
 from dos_proto.v1.results_pb2 import Goal
+from dos_tournaments.ratings import error_rate_for
 from dos_tournaments.ratings.outcomes import Outcomes
-from dos_tournaments.ratings.standings import error_rate_for, standings_of
+from dos_tournaments.ratings.standings import standings_of
 from tests.support.system import dos, dos_json, exported
 
 pytestmark = pytest.mark.slow
@@ -41,7 +42,7 @@ def test_a_spent_budget_says_not_settled_and_a_stage_can_be_added_by_hand(sandbo
     assert "Not settled: the budget of 10 deals is spent." in printed
     assert deals_of(dos_json("tournament", "add-stage", "--deals=1")) == [3, 3, 4, 1]
     after = exported("dos-data")
-    assert after[:6] == before
+    assert after[:6] == [game | {"error_rate": after[0]["error_rate"]} for game in before]
     assert len({game["deal"] for game in after}) == 11
 
 

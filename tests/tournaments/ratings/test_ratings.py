@@ -2,17 +2,17 @@ import json
 from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
 
 from dos_referee.errors import UserError
-from dos_tournaments.cli.reader import rate as command
 from dos_tournaments.formats.export_outcomes import read_outcomes
 from dos_tournaments.ratings.standings import standings_of
+from tests.support.system import dos, dos_json
 
 
 def rate(games):
     Path("games.jsonl").write_text("\n".join(map(json.dumps, games)))
-    return {line.bot: line for line in standings_of(read_outcomes(Path("games.jsonl"))).standings}
+    outcomes = read_outcomes(Path("games.jsonl")).outcomes
+    return {line.bot: line for line in standings_of(outcomes).standings}
 
 
 def wins(winner, loser, count):
@@ -38,15 +38,45 @@ def test_a_bot_that_never_wins_does_not_lift_the_rest():
     assert -1000 < rated["z"].low < rated["z"].high < 1000
 
 
-def test_the_command_keeps_the_first_method_unless_asked_and_says_which_it_used():
-    rate(wins("a", "b", 40))
-    first, second = (
-        CliRunner().invoke(command.rate, ["games.jsonl", *flags]).stdout
-        for flags in ([], ["--method", "2"])
-    )
-    assert "Rated by method 1.\nNew tournaments use method 2" in first
-    assert second.endswith("Rated by method 2.\n")
-    assert first.splitlines()[1] != second.splitlines()[1]
+def test_the_command_does_not_say_that_a_bot_with_no_win_could_be_first():
+    rate(wins("a", "b", 14) + wins("b", "a", 10) + wins("a", "z", 24) + wins("b", "z", 24))
+    rated = dos_json("rate", "games.jsonl")
+    assert (rated["standings"][-1]["best_rank"], rated["rating_method"]) == (3, 2)
+
+
+def test_the_versions_of_a_team_are_rated_apart():
+    games = [
+        {"bots": ["owl", other], "versions": [version, 1], "winner": int(game < losses)}
+        for version, other, losses in [(1, "hawk", 30), (2, "hawk", 10), (2, "owl", 5)]
+        for game in range(40)
+    ]
+    Path("games.jsonl").write_text("\n".join(map(json.dumps, games)))
+    lines = dos_json("rate", "games.jsonl")["standings"]
+    assert [(line["bot"], line["version"], line["games"]) for line in lines] == [
+        ("owl", 2, 80),
+        ("hawk", 1, 80),
+        ("owl", 1, 80),
+    ]
+    printed = dos("rate", "games.jsonl", "--anchor", "owl").stdout
+    assert "Version" in printed
+    assert "owl v2 is pinned at 1500" in printed
+
+
+@pytest.mark.parametrize(
+    ("more", "complaint"),
+    [
+        ({}, "the kind of game changes from one with `versions` to one with no `versions`"),
+        ({"versions": [1]}, "`versions` must list a whole number for each of the 2 seats"),
+        ({"versions": [1, "2"]}, "`versions` must list"),
+        ({"versions": [1, 2**40]}, "`versions` must list"),
+        ({"versions": [1, 1], "bots": ["a", "a"]}, "`bots` has the same name twice"),
+        ({"versions": [1, 1], "error_rate": 0}, "`error_rate` must be above 0"),
+    ],
+)
+def test_a_line_that_does_not_fit_a_ladders_export_is_named(more, complaint):
+    (game,) = wins("a", "b", 1)
+    with pytest.raises(UserError, match=f"line 2: {complaint}"):
+        rate([game | {"versions": [1, 1]}, game | more])
 
 
 def test_spaces_and_the_form_of_an_accent_make_no_second_bot():

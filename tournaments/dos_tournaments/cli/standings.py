@@ -75,7 +75,8 @@ def _print_late(results: Sequence[LateEntry]) -> None:
 def _print_field(standings: Standings) -> None:
     about, header = standings.tournament, list(_HEADER)
     rows = [_row(line) for line in standings.standings]
-    if about.ladder:
+    is_ladder = about.ladder or any(line.version for line in standings.standings)
+    if is_ladder:
         header.insert(2, ">Version")
         for line, row in zip(standings.standings, rows, strict=True):
             row.insert(2, line.version)
@@ -84,8 +85,8 @@ def _print_field(standings: Standings) -> None:
         for line, row in zip(standings.standings, rows, strict=True):
             row.insert(0, line.group or "-")
     print_columns(header, rows)
-    findings = _ladder_findings if about.ladder else _findings
-    for paragraph in (findings(standings), () if about.ladder else _pairings(standings)):
+    findings = _ladder_findings if is_ladder else _findings
+    for paragraph in (findings(standings), () if is_ladder else _pairings(standings)):
         if lines := list(paragraph):
             print("", *map(harmless, lines), sep="\n")
     if standings.HasField("tournament") and any(line.forfeits for line in standings.standings):

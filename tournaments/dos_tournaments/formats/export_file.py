@@ -6,7 +6,6 @@ from collections.abc import Iterable
 from contextlib import nullcontext
 from pathlib import Path
 
-from dos_referee.records.export_lines import read_export as read_export
 from dos_tournaments.formats.whole_files import whole_file
 
 

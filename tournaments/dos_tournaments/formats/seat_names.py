@@ -1,6 +1,8 @@
-"""What to call the bots of one game. In a league, two versions of one bot can meet."""
+"""What to call a bot where several of its versions play, as in a league."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+
+from dos_referee.text import folded
 
 
 def with_versions(bots: Sequence[str], versions: Sequence[int]) -> list[str]:
@@ -11,3 +13,18 @@ def with_versions(bots: Sequence[str], versions: Sequence[int]) -> list[str]:
 def told_apart(bots: Sequence[str], versions: Sequence[int]) -> list[str]:
     """With versions only if two seats have the same name."""
     return with_versions(bots, versions if len(set(bots)) < len(bots) else ())
+
+
+def find_version(asked: str, entries: Mapping[int, tuple[str, int]]) -> tuple[int | None, str]:
+    """The entry that a user means by "owl" or "owl v2", and what to call it.
+
+    `entries` has each one's name and version. A name alone means that bot's newest version.
+    """
+    wanted = folded(asked)
+    by_name = [entry for entry, (name, _) in entries.items() if folded(name) == wanted]
+    by_version = [entry for entry, (name, n) in entries.items() if folded(f"{name} v{n}") == wanted]
+    if not (asked and (by_name or by_version)):
+        return None, ""
+    entry = max(by_name or by_version, key=lambda each: entries[each][1])
+    name, version = entries[entry]
+    return entry, name if len(by_name) == 1 else f"{name} v{version}"

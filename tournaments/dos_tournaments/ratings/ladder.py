@@ -6,11 +6,12 @@ from copy import copy
 import numpy as np
 
 from dos_proto.v1.standings_pb2 import Standing, Standings
+from dos_tournaments.ratings import ERROR_RATE
 from dos_tournaments.ratings.breakdown import ladder_head_to_head
 from dos_tournaments.ratings.groups import group_labels
 from dos_tournaments.ratings.ladder_fit import fit_ladder
-from dos_tournaments.ratings.outcomes import Ints
-from dos_tournaments.ratings.standings import ERROR_RATE, add_group, check_method
+from dos_tournaments.ratings.outcomes import Ints, Outcomes
+from dos_tournaments.ratings.standings import add_counts, add_group, check_method
 from dos_tournaments.ratings.tallies import Tallies
 
 
@@ -72,6 +73,23 @@ def rate_ladder(
     """The ladder has had so many `entries`, which are numbered in the order that they joined."""
     check_method(method)  # Ladders began with method 2, so there is only one way to rate them.
     return LadderRatings(tallies, entries, current, pinned)
+
+
+def ladder_standings_of(games: Outcomes, pinned: int | None) -> Standings:
+    """Rates a ladder from its games, with every version as a current entry.
+
+    The bots are in the order of joining. `pinned` and each line's `entry` are places in it.
+    """
+    _, lineup = np.unique(np.sort(games.seats), axis=0, return_inverse=True)
+    order = np.argsort(lineup.ravel(), kind="stable")
+    of_each_lineup = np.split(order, np.bincount(lineup.ravel()).cumsum()[:-1])
+    parts = (Tallies.of_batch(0, games.rows(rows)) for rows in of_each_lineup)
+    bots = len(games.names)
+    tallies = Tallies.joined(games.seats.shape[1], parts)
+    standings = LadderRatings(tallies, bots, range(bots), pinned).standings
+    # A tally takes each deal to be played in every rotation, which part of an export may not be.
+    add_counts(standings.standings, [line.entry for line in standings.standings], games)
+    return standings
 
 
 def _groups(label: Ints, current: Sequence[int]) -> list[Ints]:

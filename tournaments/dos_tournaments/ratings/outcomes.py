@@ -53,8 +53,9 @@ class Outcomes:
         return np.bincount(bots.ravel(), minlength=len(self.names))
 
     def where(self, keep: NDArray[np.bool_]) -> "Outcomes":
-        if keep.all():
-            return self
+        return self if keep.all() else self.rows(np.flatnonzero(keep))
+
+    def rows(self, keep: Ints) -> "Outcomes":
         columns = (self.number, self.seats, self.winner, self.deal, self.forfeited)
         number, seats, winner, deal, forfeited = (column[keep] for column in columns)
         return Outcomes(self.names, number, seats, winner, deal, forfeited, self.entries)

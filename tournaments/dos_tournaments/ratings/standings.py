@@ -4,11 +4,10 @@ from collections.abc import Callable, Iterable
 
 import numpy as np
 
-from dos_proto.v1.results_pb2 import Goal
 from dos_proto.v1.standings_pb2 import Standing, Standings
 from dos_referee.errors import UserError
 from dos_referee.text import folded
-from dos_tournaments.ratings import RATING_METHOD
+from dos_tournaments.ratings import ERROR_RATE, RATING_METHOD
 from dos_tournaments.ratings.breakdown import first_seat, head_to_head
 from dos_tournaments.ratings.first_method import SymmetricFit, symmetric_fit
 from dos_tournaments.ratings.fit import Fit, fit
@@ -16,14 +15,8 @@ from dos_tournaments.ratings.groups import groups_of
 from dos_tournaments.ratings.outcomes import NO_WINNER, Outcomes
 from dos_tournaments.ratings.places import places_of
 
-ERROR_RATE = 0.05
 _Method = Callable[[Outcomes, int | None], Fit | SymmetricFit]
 _METHODS: dict[int, _Method] = {1: symmetric_fit, 2: fit}
-
-
-def error_rate_for(goal: Goal) -> float:
-    """At which each gap is tested. `settling` says why it is shared out."""
-    return ERROR_RATE / max(goal.looks * goal.places, 1)
 
 
 def standings_of(

@@ -23,6 +23,7 @@ from sqlmodel import Session, select
 from dos_proto.v1 import results_pb2, standings_pb2
 from dos_proto.v1.standings_pb2 import Standing, Standings
 from dos_referee.text import folded
+from dos_tournaments.ratings import error_rate_for
 from dos_tournaments.results.describing import describe
 from dos_tournaments.results.ladder import RatedLadder
 from dos_tournaments.scheduling.late_entry import LATE_BOT
@@ -123,6 +124,8 @@ class CachedTournament:
             asked = settings_of(self._session.get_one(Competition, competition)).anchor
         bots = self._scale.bots if (asked := folded(asked)) else ()
         anchor = next((bot for bot in bots if folded(bot) == asked), "")
+        if self._tournament.ladder and not self._tournament.competition_id:
+            anchor = asked  # A league's may name a version, so `RatedLadder` looks it up.
         key, revision = (self._key, anchor), self._revision
 
         def rate_once() -> _Rated:
@@ -161,7 +164,7 @@ class CachedTournament:
     def _rate(self, anchor: str) -> Standings:
         # SciPy is a quarter of a command's start, and exports and logs do without it.
         from dos_tournaments.ratings.late_entry import late_standings
-        from dos_tournaments.ratings.standings import error_rate_for, standings_of
+        from dos_tournaments.ratings.standings import standings_of
 
         outcomes = games.outcomes(self._session, self._tournament)
         error_rate, method = error_rate_for(self._scale.goal), self._tournament.rating_method

@@ -3,28 +3,30 @@
 from sqlmodel import Session
 
 from dos_proto.v1.standings_pb2 import Standing, Standings
+from dos_tournaments.formats.seat_names import find_version
 from dos_tournaments.store import ladders, tournaments
 from dos_tournaments.store.models import Tournament
 
 
 class RatedLadder:
-    """`session` is of a snapshot. `anchor` is the name of a current entry, or empty."""
+    """`session` is of a snapshot. `anchor` names a current entry, or is empty."""
 
     def __init__(self, session: Session, ladder: Tournament, anchor: str) -> None:
         # SciPy is a quarter of a command's start, and exports and logs do without it.
         from dos_tournaments.ratings.ladder import rate_ladder
 
-        self._anchor = anchor
         self._names = tournaments.names_in(session, ladder.id)
         self._versions = ladders.versions(session, ladder)
         self._dropped = tournaments.disqualified_entries(session, ladder.id)
         entries = ladders.current_entries(session, ladder.id)
         current = [each.number for each in entries if each.number not in self._dropped]
+        listed = {entry: (self._names[entry], self._versions[entry]) for entry in current}
+        pinned, self._anchor = find_version(anchor, listed)
         self._ratings = rate_ladder(
             ladders.tallies(session, ladder).without(self._dropped),
             len(self._names),
             current,
-            next((entry for entry in current if self._names[entry] == anchor), None),
+            pinned,
             ladder.rating_method,
         )
 

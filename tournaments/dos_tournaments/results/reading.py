@@ -9,9 +9,10 @@ from sqlmodel import Session, col, select
 
 from dos_proto.v1 import results_pb2
 from dos_proto.v1.standings_pb2 import Standing, Standings
-from dos_referee.records.export import export_line
+from dos_referee.records.export import Export, export_line
 from dos_referee.text import folded
 from dos_tournaments.errors import NotFound
+from dos_tournaments.ratings import error_rate_for
 from dos_tournaments.results.cache import CachedTournament
 from dos_tournaments.results.describing import stage_message
 from dos_tournaments.store import competitions, games, ladders, tournaments
@@ -178,10 +179,18 @@ class Results:
         found = self.find(tournament)
         with self.database.read() as session:
             versions = ladders.versions(session, found)
+        goal = results_pb2.Goal(places=found.settle_places, looks=found.settle_looks)
+
+        def for_rating(entries: Sequence[int]) -> Export:
+            """What `dos rate` needs, to give the figures that the standings have."""
+            if found.ladder:
+                return {"versions": [versions[n] for n in entries], "entries": list(entries)}
+            return {"error_rate": error_rate_for(goal)} if goal.places else {}
+
         wanted = [min(game, LARGEST_ID)] if game else None
         calls = (
-            (str(g.number), g.bots, g.record, [versions[n] for n in g.entries] if versions else [])
-            for g in games.stored_games(self.database, found, wanted)
+            (str(each.number), each.bots, each.record, for_rating(each.entries))
+            for each in games.stored_games(self.database, found, wanted)
         )
         line = None
         for line in parallel_map(export_line, calls, cores):

@@ -4,43 +4,47 @@ from pathlib import Path
 
 import click
 
+from dos_proto.v1.standings_pb2 import Standings
 from dos_referee.protocol.json_form import as_dict
 from dos_tournaments.cli import options
 from dos_tournaments.cli.output import print_json
 from dos_tournaments.cli.standings import check_pinned, print_standings
-from dos_tournaments.formats.export_outcomes import read_outcomes
+from dos_tournaments.formats.export_outcomes import Exported, read_outcomes
+from dos_tournaments.formats.seat_names import find_version
 from dos_tournaments.ratings import RATING_METHOD
+from dos_tournaments.ratings.ladder import ladder_standings_of
 from dos_tournaments.ratings.standings import standings_of
 
-# An export does not name a method, and a file must keep the figures that it has always been given.
-_DEFAULT_METHOD = 1
 
-
-@click.command(epilog=f"Example: dos rate games.jsonl --method {RATING_METHOD}")
+@click.command(epilog="Example: dos rate games.jsonl")
 @click.argument("file", type=click.Path(dir_okay=False, allow_dash=True, path_type=Path))
-@click.option(
-    "--method",
-    type=click.IntRange(1, RATING_METHOD),
-    default=_DEFAULT_METHOD,
-    metavar="N",
-    help=f"The rating method. New tournaments use {RATING_METHOD}.  [default: {_DEFAULT_METHOD}]",
-)
 @options.anchor
 @options.as_json
-def rate(file: Path, method: int, anchor: str, as_json: bool) -> None:
+def rate(file: Path, anchor: str, as_json: bool) -> None:
     """Print the standings of the games in an export.
 
-    Each line needs only `bots` and `winner`. `deal` and `forfeits` are used where present.
+    Each line needs only `bots` and `winner`. `deal`, `forfeits` and a ladder's `versions` are used
+    where present.
     """
-    standings = standings_of(read_outcomes(file), anchor=anchor, method=method)
+    exported = read_outcomes(file)
+    if exported.versions:
+        standings = _rate_versions(exported, anchor)
+    else:
+        standings = standings_of(exported.outcomes, exported.error_rate, anchor)
     check_pinned(standings, anchor)
     if as_json:
-        print_json(as_dict(standings) | {"rating_method": method})
-        return
-    print_standings(standings)
-    print(f"\nRated by method {method}.")
-    if method < RATING_METHOD:
-        print(
-            f"New tournaments use method {RATING_METHOD}, which has better intervals for bots that "
-            f"rarely win or lose.\nFor their figures, add --method {RATING_METHOD}."
-        )
+        print_json(as_dict(standings) | {"rating_method": RATING_METHOD})
+    else:
+        print_standings(standings)
+
+
+def _rate_versions(exported: Exported, anchor: str) -> Standings:
+    outcomes = exported.outcomes
+    bots = dict(enumerate(zip(outcomes.names, exported.versions, strict=True)))
+    pinned, pinned_name = find_version(anchor, bots)
+    standings = ladder_standings_of(outcomes, pinned)
+    standings.anchor = pinned_name
+    for line in standings.standings:
+        line.bot, line.version = bots[line.entry]
+        line.entry = outcomes.entries[line.entry]
+    return standings
