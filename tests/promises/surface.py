@@ -1,6 +1,7 @@
-"""The public interface, a line for each thing that a program may rely on.
+"""What the manual shows of the public interface, and so what a program may rely on.
 
-`python -m tests.promises.surface` adds the new lines to public.txt. It never takes one out.
+public.txt has it for the last release: a name on each line, and after a colon what it takes.
+`python -m tests.promises.surface` writes that file for a new release.
 """
 
 import inspect
@@ -23,28 +24,65 @@ from tests.support.system import ROOT
 
 PROMISED = Path(__file__).with_name("public.txt")
 PAGES = {dos_sdk: "sdk.md", client: "client.md", rl: "learning.md"}
-_ONLY_SOUNDS_DOCUMENTED = r"dos_sdk\.(Game\.forfeited|Round\.(draw|number|seats|dealer|copy\())"
+_ONLY_SOUNDS_DOCUMENTED = r"dos_sdk\.(Game\.forfeited|Round\.(draw|number|seats|dealer))$"
 
 
 def promised():
-    return set(PROMISED.read_text().splitlines())
+    lines = (line.partition(": ") for line in PROMISED.read_text().splitlines())
+    return {name: parts.split() for name, _, parts in lines}
 
 
 def offered():
-    lines = {*commands("dos", dos), *(f"house rule {name}" for name in HOUSE_RULES)}
-    lines |= {f"bot.toml {field.name}" for field in fields(Manifest)}
+    """Each name with its parts: flags, parameters, or the attributes of a class."""
+    names = dict(commands("dos", dos))
+    names["--house-rule"] = list(HOUSE_RULES)
+    names["bot.toml"] = [field.name for field in fields(Manifest)]
     for bot in HOUSE_BOTS:
         name = bot.removeprefix("house:")
         bot_class = getattr(import_module(f"dos_sdk.house.{name}"), name.title())
-        lines |= {bot, f"dos_sdk.house.{name}.{bot_class.__name__}"}
+        names |= {bot: [], f"dos_sdk.house.{name}.{bot_class.__name__}": []}
     examples = instances()
-    for module, page in PAGES.items():
-        quoted = " ".join(re.findall(r"`([^`\n]+)`", (ROOT / "docs" / page).read_text()))
-        documented = set(re.findall(r"\b[a-z]\w*", quoted))
+    for module in PAGES:
         for name in module.__all__:
-            value = getattr(module, name)
-            lines.update(names(f"{module.__name__}.{name}", value, documented, examples))
-    return {line for line in lines if not re.match(_ONLY_SOUNDS_DOCUMENTED, line)}
+            names.update(python_names(f"{module.__name__}.{name}", getattr(module, name), examples))
+    return names
+
+
+def shown():
+    """Those names and parts that the manual has. A part must be on a page with its name."""
+    manual = [ROOT / "README.md", *ROOT.glob("docs/*.md")]
+    code = {page.name: code_on(page) for page in manual}
+    names = {}
+    for name, parts in offered().items():
+        own_page = [page for module, page in PAGES.items() if name.startswith(module.__name__)]
+        pages = [code[page] for page in own_page[-1:] or code if has(code[page], short(name))]
+        if pages:
+            names[name] = [
+                part
+                for part in parts
+                if part.startswith("argument") or any(has(page, word_in(part)) for page in pages)
+                if not re.match(_ONLY_SOUNDS_DOCUMENTED, f"{name}.{part}")
+            ]
+    return names
+
+
+def code_on(page):
+    return " ".join(re.findall(r"```.*?```|`[^`\n]+`", page.read_text(encoding="utf-8"), re.DOTALL))
+
+
+def has(text, word):
+    return re.search(rf"(?<![\w-]){re.escape(word)}(?![\w-])", text)
+
+
+def short(name):
+    """A name as the manual writes it: `submit` for dos_sdk.client.Client.submit."""
+    return name.rpartition(".")[2] if name.startswith("dos_sdk") else name
+
+
+def word_in(part):
+    """The word in a part such as --edition=first, 0:bot, team= or team?."""
+    words = re.findall(r"-*[^\W\d][\w-]*", part)
+    return words[-1] if part.startswith("-") else words[0]
 
 
 def instances():
@@ -56,53 +94,58 @@ def instances():
     return {type(each): each for each in made} | {dos_sdk.Game: game, dos_sdk.Round: game.round}
 
 
-def names(path, value, documented, examples):
-    yield path
+def python_names(path, value, examples):
     if not inspect.isclass(value):
-        yield from parameters(path, value)
+        yield path, list(parameters(value))
     elif issubclass(value, Enum):
-        yield from (f"{path}.{member.name} = {member.value!r}" for member in value)
+        yield path, [f"{member.name}={member.value}" for member in value]
     else:
         members = {*dir(examples.get(value, value)), *getattr(value, "__annotations__", ())}
+        parts = list(parameters(value)) if value in (client.Client, rl.Encoding) else []
         if is_dataclass(value):
             members |= {field.name for field in fields(value)}
-            yield from (f"{path}({n}: {name})" for n, name in enumerate(value.__match_args__))
-        elif value in (client.Client, rl.Encoding):
-            yield from parameters(path, value)
-        for member in members & documented:
-            yield f"{path}.{member}"
-            if inspect.isroutine(method := getattr(value, member, None)):
-                yield from parameters(f"{path}.{member}", method)
+            parts = [f"{place}:{name}" for place, name in enumerate(value.__match_args__)]
+        for member in sorted(each for each in members if not each.startswith("_")):
+            method = getattr(value, member, None)
+            if inspect.isroutine(method) and not hasattr(Exception, member):
+                yield f"{path}.{member}", list(parameters(method))
+            else:
+                parts.append(member)
+        yield path, parts
 
 
-def parameters(path, function):
+def parameters(function):
+    """`name=` can be given by name, `0:name` by its place, and `name?` can be left out."""
     given = [
         each for each in inspect.signature(function).parameters.values() if each.name != "self"
     ]
     for place, each in enumerate(given):
-        yield f"{path}({each.name}=)"
+        yield f"{each.name}="
         if each.kind is not each.KEYWORD_ONLY:
-            yield f"{path}({place}: {each.name})"
+            yield f"{place}:{each.name}"
         if each.default is not each.empty:
-            yield f"{path}(without {each.name})"
+            yield f"{each.name}?"
 
 
 def commands(path, command):
-    yield path
+    """`--flag=` takes a value, and `argument1?` can be left out."""
+    parts = []
     arguments = [each for each in command.params if isinstance(each, click.Argument)]
     for place, argument in enumerate(arguments, 1):
-        yield f"{path} argument {place}{'' if argument.nargs == 1 else '...'}"
+        parts.append(f"argument{place}{'' if argument.nargs == 1 else '...'}")
         if not argument.required:
-            yield f"{path} without argument {place}"
-    for option in set(command.params) - set(arguments):
+            parts.append(f"argument{place}?")
+    for option in (each for each in command.params if each not in arguments):
         for flag in (*option.opts, *option.secondary_opts):
-            yield f"{path} {flag}{'' if option.is_flag else ' VALUE'}"
-            yield from (f"{path} {flag} {each}" for each in getattr(option.type, "choices", ()))
-        for variable in filter(None, [option.envvar]):
-            yield f"{path} ${variable}"
+            parts.append(flag if option.is_flag else f"{flag}=")
+            parts += [f"{flag}={each}" for each in getattr(option.type, "choices", ())]
+        if option.envvar:
+            parts.append(f"${option.envvar}")
+    yield path, parts
     for name, each in getattr(command, "commands", {}).items():
         yield from commands(f"{path} {name}", each)
 
 
 if __name__ == "__main__":
-    PROMISED.write_text("".join(f"{line}\n" for line in sorted(promised() | offered())))
+    lines = (f"{name}: {' '.join(parts)}" if parts else name for name, parts in shown().items())
+    PROMISED.write_text("".join(f"{line}\n" for line in sorted(lines)))
