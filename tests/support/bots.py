@@ -62,6 +62,17 @@ def builds_only_once(bundle_store):
     return bot
 
 
+class Builder:
+    """Stands in for a launcher, and counts its builds."""
+
+    sandboxed, builds = True, 0
+
+    async def build(self, command, folder, limits):
+        self.builds += 1
+        (folder / "out").mkdir()
+        (folder / "out/bot").write_text("built")
+
+
 def json_bot(on_request="", tables=1):
     """A bot with no SDK. `on_request` may change `reply` before it is sent."""
     script = f"""\

@@ -17,7 +17,7 @@ from dos_referee.verdicts import resigned
 from dos_tournaments.hosting.settings import completed
 from dos_tournaments.play import lifecycle
 from dos_tournaments.scheduling.plan import Entrant, Plan
-from dos_tournaments.store import competitions, sittings, teams, tournaments
+from dos_tournaments.store import competitions, members, sittings, teams, tournaments
 from dos_tournaments.store.models import Entry, State, Submission, Team
 
 STYLE = {"turns": 10, "cards": 15, "colour_matches": 2, "draws": 3, "calls": 3, "missed_calls": 1}
@@ -62,9 +62,8 @@ def open_competition(database, name="Cup"):
     with database.write() as session:
         competition = competitions.create(session, name)
         competition.settings = MessageToDict(completed(settings))
-        session.add(
-            Team(competition_id=competition.id, name="a", folded_name="a", members="private Ann")
-        )
+        team = teams.find_or_add(session, competition, "a")
+        members.replace_with_one(session, team, "private Ann")
         return competition.id
 
 

@@ -58,7 +58,7 @@ def open_folder(path: Path, *, playing: bool, url: str | None = None) -> Iterato
             if not address:
                 (path / DATABASE).touch(mode=0o600)  # It holds the secrets of running tournaments.
         with FileLock(path / "migrating.lock"):
-            database.migrate()
+            database.migrate(path)
         folder = DataFolder(path, database)
         if playing:
             if address:

@@ -369,7 +369,9 @@ class Team(google.protobuf.message.Message):
     name: builtins.str
     """The one that is published."""
     members: builtins.str
-    """From the roster. It is never published."""
+    """The names in `roster`, joined by commas. They are never published. A new text here, sent with
+    no `roster`, replaces the members by one of that name.
+    """
     disqualified: builtins.bool
     """Then no game that it sat in counts, in any tournament."""
     entry: builtins.int
@@ -384,7 +386,7 @@ class Team(google.protobuf.message.Message):
 
     @property
     def roster(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___Member]:
-        """The members one by one, if they came from a roster. A new text in `members` alone removes them."""
+        """The members one by one. Only the host is given them."""
 
     def __init__(
         self,

@@ -1,5 +1,6 @@
 """A Python environment of the bots' own: NumPy, what the SDK needs, and what the host chose."""
 
+import errno
 import hashlib
 import os
 import re
@@ -46,7 +47,7 @@ def environment(
     A damaged folder is made again, with the versions that it had.
     """
     folder = place_of_environment(bundle_store, packages, pins)
-    if not _is_whole(bundle_store, folder):
+    if not _is_whole(folder):
         pins = pins or _versions_in(folder)
         with bundle_store.scratch() as scratch:
             made = scratch / "packages"
@@ -62,12 +63,10 @@ def environment(
     return folder
 
 
-def _is_whole(bundle_store: BundleStore, folder: Path) -> bool:
+def _is_whole(folder: Path) -> bool:
     if not folder.is_dir():
         return False
     if monotonic() - _whole_at.get(folder, -inf) >= _TRUSTED_SECONDS:
-        if not sealing.has_seal(folder):  # The first release made it.
-            bundle_store.adopt(folder)
         if not sealing.matches_seal(folder):
             return False
         _whole_at[folder] = monotonic()
@@ -96,6 +95,9 @@ def _pip_install(packages: Sequence[str], pins: Path, folder: Path) -> None:
         subprocess.run(command, capture_output=True, check=True, timeout=_PIP_SECONDS, umask=0o022)
     except (subprocess.CalledProcessError, subprocess.TimeoutExpired) as error:
         said = (error.stderr or b"").decode(errors="replace").strip()[-800:]
+        for code in (errno.ENOSPC, errno.EDQUOT):
+            if f"[Errno {code}]" in said:  # The machine's fault, and not the packages'.
+                raise OSError(code, os.strerror(code), str(folder)) from None
         raise UserError(f"pip could not install {', '.join(packages)}.\n{said}") from None
 
 
@@ -104,12 +106,21 @@ def _add_our_own(name: str, parts: Sequence[str], folder: Path) -> None:
         return
     ours = distribution(name)
     for part in (*parts, f"{name}-{ours.version}.dist-info"):
-        if (source := Path(str(ours.locate_file(part)))).is_dir():
-            shutil.copytree(source, folder / part, copy_function=_link_or_copy)
+        _link_or_copy(Path(str(ours.locate_file(part))), folder / part)
 
 
-def _link_or_copy(source: str, target: str) -> None:
-    try:
-        os.link(source, target)
-    except OSError:
-        shutil.copy2(source, target)
+def _link_or_copy(source: Path, target: Path) -> None:
+    """A folder, if it exists. `shutil.copytree` would hide the cause of a fault, such as a full
+    disk, in an error of its own.
+    """
+    if not source.is_dir():
+        return
+    target.mkdir(parents=True)
+    for path in source.iterdir():
+        if path.is_dir():
+            _link_or_copy(path, target / path.name)
+            continue
+        try:
+            os.link(path, target / path.name)
+        except OSError:
+            shutil.copy2(path, target / path.name)

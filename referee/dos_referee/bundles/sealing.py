@@ -4,6 +4,7 @@ A folder's seal is a file inside it that lists the size of every other file. Onl
 compared, because that is done before each sitting, and a power cut leaves files short or missing.
 """
 
+import ctypes
 import json
 import os
 import shutil
@@ -12,27 +13,25 @@ from collections.abc import Iterator
 from pathlib import Path
 
 SEAL = "._sizes.json"  # No bundle has such a name, as it counts as clutter.
+# Each flush waits for the disk, so many files are flushed in one call. That call also waits for
+# what other programs have written, so a few files are quicker one by one.
+_FEW_FILES = 64
 
 
 def seal(folder: Path) -> None:
     """For a folder that nobody uses yet. All of it is on the disk when this returns."""
     shutil.rmtree(folder / SEAL, ignore_errors=True)  # A build may leave anything.
-    write_seal(folder, folder / SEAL)
+    sizes = dict(_sizes_in(folder))
+    (folder / SEAL).write_text(json.dumps(sizes), encoding="ascii")
+    (folder / SEAL).chmod(0o644)
+    if sys.platform == "linux" and len(sizes) > _FEW_FILES:
+        _flush_file_system(folder)
+        return
     for parent, _, names in os.walk(folder):
         for path in (Path(parent, name) for name in names):
             if path.is_file():
                 flush(path)
         flush(Path(parent))
-
-
-def write_seal(folder: Path, file: Path) -> None:
-    file.write_text(json.dumps(dict(sizes_in(folder))), encoding="ascii")
-    file.chmod(0o644)
-
-
-def has_seal(folder: Path) -> bool:
-    """The first release sealed nothing."""
-    return (folder / SEAL).is_file()
 
 
 def sealed_sizes(folder: Path) -> dict[str, int]:
@@ -54,7 +53,7 @@ def matches_seal(folder: Path) -> bool:
     return bool(sizes) and found == sizes
 
 
-def sizes_in(folder: Path) -> Iterator[tuple[str, int]]:
+def _sizes_in(folder: Path) -> Iterator[tuple[str, int]]:
     for parent, _, names in os.walk(folder):
         for path in (Path(parent, name) for name in names):
             if path != folder / SEAL:
@@ -69,5 +68,16 @@ def flush(path: Path) -> None:
     opened = os.open(path, os.O_RDWR if windows else os.O_RDONLY)
     try:
         os.fsync(opened)
+    finally:
+        os.close(opened)
+
+
+def _flush_file_system(folder: Path) -> None:
+    """Everything on the folder's file system, with Linux's syncfs."""
+    opened = os.open(folder, os.O_RDONLY)
+    try:
+        if ctypes.CDLL(None, use_errno=True).syncfs(opened):
+            code = ctypes.get_errno()
+            raise OSError(code, os.strerror(code), str(folder))
     finally:
         os.close(opened)

@@ -120,28 +120,17 @@ class BundleStore:
         """
         built = self.build_of(bundle)
         if not await trio.to_thread.run_sync(self._is_built, bundle, launcher.sandboxed):
-            unsealed = built.is_dir() and not sealing.has_seal(built)
             try:
                 await self._build_anew(bundle, launcher, limits)
             except (UserError, BundleLost):
-                if unsealed:  # Its empty files may have been meant, and there is nothing better.
-                    await trio.to_thread.run_sync(self.adopt, built)
                 if not sealing.matches_seal(built):  # Another worker may have had more luck.
                     raise
         return Program(built, read_manifest(built))
 
     def _is_built(self, bundle: str, sandboxed: bool) -> bool:
         built = self.build_of(bundle)
-        if not sandboxed or not built.is_dir():  # Without a sandbox, a bot may change its files.
-            return built.is_dir()
-        if sealing.has_seal(built):
-            return sealing.matches_seal(built)
-        # The first release made it. An empty file is the only sign of damage that we can see.
-        sizes = dict(sealing.sizes_in(built))
-        if not sizes or 0 in sizes.values():
-            return False
-        self.adopt(built)
-        return True
+        # Without a sandbox, a bot may change its files.
+        return built.is_dir() and (not sandboxed or sealing.matches_seal(built))
 
     async def _build_anew(self, bundle: str, launcher: Launcher, limits: Limits) -> None:
         if not await trio.to_thread.run_sync(self.is_whole, bundle):
@@ -160,16 +149,6 @@ class BundleStore:
                 _restore_manifest(files, written)
             await trio.to_thread.run_sync(self.move_in, files, self.build_of(bundle))
 
-    def adopt(self, folder: Path) -> None:
-        """Seal a folder of the first release as it is. Bots may be using it."""
-        with self.scratch() as scratch:
-            sealing.write_seal(folder, scratch / "seal")
-            sealing.flush(scratch / "seal")
-            with self._replacing():
-                if not sealing.has_seal(folder):
-                    shutil.rmtree(folder / sealing.SEAL, ignore_errors=True)
-                    (scratch / "seal").replace(folder / sealing.SEAL)
-
     def move_in(self, made: Path, place: Path) -> None:
         """Put a finished folder in its place, so that nobody sees it half made.
 
@@ -177,16 +156,13 @@ class BundleStore:
         """
         sealing.seal(made)
         place.parent.mkdir(exist_ok=True)
-        with self.scratch() as bin_, self._replacing():
+        with self.scratch() as bin_, FileLock(self.root / "building.lock"):
             if sealing.matches_seal(place):
                 return
             if place.exists():
                 place.rename(bin_ / "damaged")
             made.rename(place)
         sealing.flush(place.parent)
-
-    def _replacing(self) -> FileLock:
-        return FileLock(self.root / "building.lock")
 
     @contextmanager
     def scratch(self) -> Iterator[Path]:

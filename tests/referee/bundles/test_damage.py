@@ -1,36 +1,31 @@
 """Builds, environments and zips that a power cut or a disk has damaged."""
 
+import errno
 import os
 import random
+import shutil
+import subprocess
+import sys
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 
-from dos_referee.bundles import packages
+from dos_referee.bundles import packages, sealing
 from dos_referee.bundles.packages import environment
 from dos_referee.bundles.sealing import SEAL
 from dos_referee.bundles.store import BundleLost
-from dos_referee.errors import BuildFailed
 from dos_referee.limits import Limits
-from tests.support.bots import folder_of
+from dos_tournaments.server.refusals import refusal_for
+from tests.support.bots import Builder, folder_of
 
 DAMAGE = {
     "emptied": lambda built: (built / "out/bot").write_text(""),
     "cut short": lambda built: (built / "out/bot").write_text("bui"),
     "missing": lambda built: (built / "out/bot").unlink(),
+    "its seal missing": lambda built: (built / SEAL).unlink(),
     "its seal emptied": lambda built: (built / SEAL).write_text(""),
 }
-
-
-class Builder:
-    sandboxed, fails, builds = True, False, 0
-
-    async def build(self, command, folder, limits):
-        self.builds += 1
-        if self.fails:
-            raise BuildFailed("The build failed.")
-        (folder / "out").mkdir()
-        (folder / "out/bot").write_text("built")
 
 
 @pytest.fixture
@@ -80,20 +75,33 @@ async def test_a_build_is_on_the_disk_before_it_has_its_name(
     assert flushed[built.parent.stat().st_ino]
 
 
-@pytest.mark.parametrize(
-    ("left", "fails", "then", "builds"),
-    [("old", False, "old", 1), ("", False, "built", 2), ("", True, "", 2)],
-)
-async def test_a_build_of_the_first_release_stays_unless_a_better_one_can_be_made(
-    build, builder, left, fails, then, builds
-):
-    built = await build()
-    (built / SEAL).unlink()
-    (built / "out/bot").write_text(left)
-    builder.fails = fails
-    for _ in range(2):
-        assert (await build() / "out/bot").read_text() == then
-    assert builder.builds == builds
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux can flush one file system")
+def test_an_environment_is_flushed_once_before_it_has_its_name(bundle_store, monkeypatch):
+    def note(folder):
+        flushes.append(((folder / SEAL).exists(), place.exists()))
+        flush_file_system(folder)
+
+    place = packages.place_of_environment(bundle_store, [])
+    flushes, flushed_singly, flush_file_system = [], [], sealing._flush_file_system
+    monkeypatch.setattr(sealing, "_flush_file_system", note)
+    monkeypatch.setattr(os, "fsync", lambda opened: flushed_singly.append(os.fstat(opened).st_ino))
+    assert (environment(bundle_store, []) / "numpy/__init__.py").is_file()
+    assert flushes == [(True, False)]
+    assert flushed_singly == [place.parent.stat().st_ino]
+
+
+@pytest.mark.parametrize("wanted", [[], ["tiny"]], ids=["copying", "pip"])
+def test_a_disk_that_fills_under_an_environment_is_called_full(bundle_store, monkeypatch, wanted):
+    full = OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+    from_pip = f"ERROR: Could not install packages due to an OSError: {full}".encode()
+    monkeypatch.setattr(os, "link", Mock(side_effect=full))
+    monkeypatch.setattr(shutil, "copy2", Mock(side_effect=full))
+    monkeypatch.setattr(
+        subprocess, "run", Mock(side_effect=subprocess.CalledProcessError(1, "pip", "", from_pip))
+    )
+    with pytest.raises(OSError, match="No space left") as raised:
+        environment(bundle_store, wanted)
+    assert "disk is full" in refusal_for(raised.value, "Submit", "Owls", is_host=False).sentence
 
 
 async def test_a_lost_zip_is_the_machines_fault(bundle_store, bundle, build):
@@ -126,7 +134,6 @@ def test_a_damaged_environment_is_made_again_with_the_same_versions(bundle_store
     monkeypatch.setattr(packages, "_pip_install", install)
     monkeypatch.setattr(packages, "_ALWAYS", {})
     monkeypatch.setattr(packages, "_TRUSTED_SECONDS", 0)
-    (environment(bundle_store, ["tiny"]) / SEAL).unlink()  # As the first release left it.
     (environment(bundle_store, ["tiny"]) / "tiny.py").write_text("")
     assert (environment(bundle_store, ["tiny"]) / "tiny.py").read_text() == "whole"
     assert asked == ["", "tiny==1.0"]

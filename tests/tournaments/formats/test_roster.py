@@ -19,7 +19,7 @@ def read(tmp_path):
         path = tmp_path / "roster.csv"
         path.write_bytes(content.encode() if isinstance(content, str) else content)
         roster = read_roster(path, Choices(column, public=True))
-        return [(team.name, team.members) for team in roster.teams]
+        return [(team.name, ", ".join(each.name for each in team.roster)) for team in roster.teams]
 
     return read
 
@@ -58,8 +58,10 @@ def test_a_named_column_goes_before_the_usual_ones(read):
     assert read("Team,Lab pair\nA,Owls\n", "lab pair") == [("Owls", "A")]
 
 
-def test_name_is_the_team_when_no_column_is_better(read):
-    assert read("Name,Email\nOwls,owls@example.org\n") == [("Owls", "owls@example.org")]
+def test_name_is_the_team_when_no_column_is_better():
+    Path("roster.csv").write_text("Name,Email\nOwls,owls@example.org\n")
+    (team,) = read_roster(Path("roster.csv"), Choices(public=True)).teams
+    assert (team.name, [each.key for each in team.roster]) == ("Owls", ["owls@example.org"])
 
 
 @pytest.mark.parametrize(
@@ -200,7 +202,7 @@ def test_a_gradebooks_grades_are_left_out():
     first, _ = read_roster(SAMPLES / "canvas-gradebook.csv", Choices("Student")).teams
     assert [cell.heading for cell in first.roster[0].cells][-1] == "Section"
     (team,) = typed("Group,Name,Quiz: One (Real)\nOwls,Ann,3.50\n").teams
-    assert team.members == "Ann"
+    assert [each.name for each in team.roster] == ["Ann"]
 
 
 @pytest.mark.parametrize(

@@ -6,6 +6,7 @@ from dos_proto.v1.competition_pb2 import Member, Team
 from dos_referee.errors import UserError
 from dos_tournaments.errors import NotFound, NotNow, Unauthenticated
 from dos_tournaments.folder import open_folder
+from dos_tournaments.formats.roster import Choices, read_roster
 from dos_tournaments.hosting import erasing, rosters, teams
 from dos_tournaments.hosting.access import Tokens
 from dos_tournaments.hosting.backups.restore import restore_backup
@@ -117,14 +118,23 @@ def test_a_team_is_never_given_the_records(cup):
     assert not cup.rename("Owls", "Larks").roster
 
 
-def test_only_a_new_text_alone_removes_the_records(cup):
+def test_only_a_new_text_alone_replaces_the_records(cup):
     load(cup, Owls="Ann", Hawks="Bo")
     cup.add("Owls", Team(name="Hawks", members="Bo"))
     cup.change_team("Owls", members="Ann")
     assert stored(cup) == {"Owls": ("Ann", ["Ann"]), "Hawks": ("Bo", ["Bo"])}
     cup.add(Team(name="Hawks", members="Cy"))
     cup.change_team("Owls", members="Di")
-    assert stored(cup) == {"Owls": ("Di", []), "Hawks": ("Cy", [])}
+    assert stored(cup) == {"Owls": ("Di", ["Di"]), "Hawks": ("Cy", ["Cy"])}
+    cup.change_team("Owls", members="")
+    assert stored(cup)["Owls"] == ("", [])
+
+
+def test_a_team_is_told_only_the_names_of_its_members(cup):
+    Path("class.csv").write_text("Name,Team,Note\nAnn,Owls,zzprivate\nBo,Owls,\n")
+    cup.add(*read_roster(Path("class.csv"), Choices()).teams)
+    assert cup.status("Owls").team.members == "Ann, Bo"
+    assert "zzprivate" not in str(cup.status("Owls"))
 
 
 @pytest.mark.parametrize(

@@ -42,7 +42,7 @@ def figures(host, tournament):
 def test_erasing_leaves_no_trace_and_other_standings_as_they_were(sandbox, tmp_path, url):
     with arena_in(tmp_path / "data", sandbox, url=url) as arena:
         person = {"name": "zzperson", "cells": [{"heading": "ID", "value": "zzcell"}]}
-        roster = Team(roster_name="zzroster", members="zzmember", roster=[person])
+        roster = Team(roster_name="zzroster", roster=[person, {"name": "zzmember"}])
         host, gone, cheat, owls = arena.competition(roster, "zzcheat", "zzowls", anchor="zzname")
         gone.rename_team("zzname")
         shared = python_bot("# zzshared")

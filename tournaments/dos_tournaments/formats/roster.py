@@ -95,12 +95,7 @@ class _Reader:
                 self._roster.skipped += [f"{each.name} (line {row.line})" for each in members]
                 continue
             team = self._team(row.line, name)
-            new = [each for each in members if self._is_new(each, row.line, team)]
-            if new:
-                team.roster.extend(new)
-                others = row.cells[: self._table.team] + row.cells[self._table.team + 1 :]
-                text = " ".join(filter(None, others))
-                team.members = ", ".join(filter(None, [team.members, text]))
+            team.roster.extend([each for each in members if self._is_new(each, row.line, team)])
         self._warn_of_lists()
         return self._roster
 

@@ -134,7 +134,7 @@ def _everyone(
             session, team, played_in, is_named or bool(graded and graded.final)
         )
         row: Row = {"team": team.roster_name or team.name, "public_name": team.name}
-        row |= {"members": team.members, "status": status}
+        row |= {"members": members.names_in(session, team.id), "status": status}
         late = 0.0
         if source:
             row |= {"version": source.version, "hash": source.bundle}
@@ -255,8 +255,6 @@ def _folder_name(team: Team, taken: set[str]) -> str:
 
 
 def _students(graded: _Graded, people: Sequence[Member]) -> list[Student]:
-    """A team that came from no roster has one row, with its members' text."""
-    team = graded.team
-    if people:
-        return [Student(each.cells, graded.row | {"student": each.name}) for each in people]
-    return [Student([], graded.row | {"student": team.members})]
+    """A team with no members has a row too, so that no grade is left out."""
+    students = [Student(each.cells, graded.row | {"student": each.name}) for each in people]
+    return students or [Student([], graded.row)]

@@ -33,17 +33,7 @@ class _Listing:
 @dataclass
 class _ListedTeam:
     team: Team
-    texts: list[str] = field(default_factory=list)
     people: list[_Listing] = field(default_factory=list)
-
-    @property
-    def text(self) -> str:
-        return members_text(", ".join(self.texts or [each.listed.name for each in self.people]))
-
-    @property
-    def has_other_members(self) -> bool:
-        """Whether they take the place of those that are stored."""
-        return bool(self.people) or self.text not in ("", self.team.members)
 
 
 @allowed_for(Role.HOST)
@@ -64,8 +54,7 @@ def import_roster(
         listed: dict[int, _ListedTeam] = {}
         for team, each in named:
             entry = listed.setdefault(team.id, _ListedTeam(team))
-            entry.texts += filter(None, [each.members])
-            entry.people += [_Listing(team, member) for member in each.roster]
+            entry.people += [_Listing(team, member) for member in _people_in(session, team, each)]
         answer = ImportRosterResponse(
             moves=_store_members(session, before, listed),
             new_teams=[_added_as(each.team) for key, each in listed.items() if key not in before],
@@ -80,6 +69,15 @@ def import_roster(
         if dry_run:
             session.rollback()
     return answer
+
+
+def _people_in(session: Session, team: Team, wanted: messages.Team) -> Sequence[messages.Member]:
+    """Without a roster, a new text in `members` stands for one member with that name."""
+    if wanted.roster:
+        return wanted.roster
+    text = members_text(wanted.members)
+    is_new = text and text != members.names_in(session, team.id)
+    return [messages.Member(name=text)] if is_new else []
 
 
 def _added_as(team: Team) -> str:
@@ -106,7 +104,6 @@ def _store_members(
     unmatched = _recognise(listings, [member for team in had.values() for member in team])
 
     moves = []
-    shrunk = set()
 
     def report(member: Member, old: Team | None, new: Team | None) -> None:
         moves.append(
@@ -122,16 +119,11 @@ def _store_members(
         member = _store(session, person)
         if old is not person.team and (old or had[person.team.id]):
             report(member, old, person.team)
-            shrunk |= {old.id} if old else set()
-    replaced = {key for key, each in listed.items() if each.has_other_members}
+    replaced = {key for key, each in listed.items() if each.people}
     for member in unmatched:
         if member.team_id in replaced:
             report(member, before[member.team_id], None)
             session.delete(member)
-    for key in replaced:
-        listed[key].team.members = listed[key].text
-    for key in shrunk - replaced:
-        before[key].members = ", ".join(each.name for each in had[key] if each.team_id == key)
     return moves
 
 

@@ -87,14 +87,14 @@ def update(
     fields: Sequence[str],
 ) -> messages.Team:
     check_time(wanted.extension.seconds, "extension")
+    text = members_text(wanted.members)
     values = {
-        "members": members_text(wanted.members),
         "extension": wanted.extension.seconds or None,
         "disqualified": wanted.disqualified,
         "disqualification_reason": reason_text(wanted.disqualification_reason),
     }
-    if not values.keys() >= set(fields):
-        raise UserError(f"Of a team, only {', '.join(values)} can be changed.")
+    if not {"members", *values} >= set(fields):
+        raise UserError(f"Of a team, only members, {', '.join(values)} can be changed.")
     with folder.database.write() as session:
         found = caller.competition(session, competition)
         team = caller.team(session, found, wanted.name)
@@ -102,14 +102,12 @@ def update(
             _check_extension(wanted.extension.seconds, settings_of(found))
         if "disqualified" in fields:
             lifecycle.set_disqualified(session, team, wanted.disqualified)
-        people = members.by_team(session, [team])[team.id]
-        if "members" in fields and values["members"] != team.members:
-            while people:
-                session.delete(people.pop())
-        team.sqlmodel_update({field: values[field] for field in fields})
+        if "members" in fields and text != members.names_in(session, team.id):
+            members.replace_with_one(session, team, text)
+        team.sqlmodel_update({field: values[field] for field in fields if field in values})
         if not team.disqualified:
             team.disqualification_reason = ""
-        return _described(session, team, people)
+        return _described(session, team, members.by_team(session, [team])[team.id])
 
 
 @allowed_for(Role.HOST, Role.TEAM)
@@ -169,7 +167,7 @@ def status(folder: DataFolder, caller: Caller, competition: str, team: str) -> G
 def _status_message(frozen: Database, session: Session, found: TeamStatus) -> GetStatusResponse:
     about = competition_message(found.competition)
     answer = GetStatusResponse(
-        team=_team_message(found.team, found.version or 0),
+        team=_team_message(session, found.team, found.version or 0),
         competition=about,
         submissions_left=max(about.settings.submissions_per_day - found.quota_used, 0),
     )
@@ -211,16 +209,16 @@ def _check_extension(until: int, settings: messages.Settings) -> None:
 def _described(session: Session, team: Team, people: Iterable[Member] = ()) -> messages.Team:
     """Only the host may be given the `people`."""
     entry = submissions.entry_of(session, team.id)
-    message = _team_message(team, entry.version if entry else 0)
+    message = _team_message(session, team, entry.version if entry else 0)
     message.roster.extend(map(member_message, people))
     return message
 
 
-def _team_message(team: Team, version: int) -> messages.Team:
+def _team_message(session: Session, team: Team, version: int) -> messages.Team:
     message = messages.Team(
         name=team.name,
         roster_name=team.roster_name,
-        members=team.members,
+        members=members.names_in(session, team.id),
         disqualified=team.disqualified,
         disqualification_reason=team.disqualification_reason,
         entry=version,

@@ -105,7 +105,7 @@ def _open_to_revert(session: Session) -> set[str]:
 def _needed(session: Session, bundle_store: BundleStore) -> set[Path]:
     """For a trial, the next tournament, or more deals in one that has not expired."""
     passed = select(Submission.team_id, Submission.bundle).where(Submission.state == Trial.PASSED)
-    entries = dict(session.exec(passed.order_by(*submissions.ORDER_OF_CHOICE)).all())
+    entries = dict(session.exec(passed.order_by(col(Submission.choice))).all())
     on_trial = session.exec(select(Submission.bundle).where(col(Submission.state).in_(UNDECIDED)))
     kept = ~col(Tournament.expired)
     frozen = select(Entry.bundle).join(Tournament).where(kept, ~col(Tournament.ladder))

@@ -22,7 +22,6 @@ from dos_referee.errors import UserError
 from dos_tournaments.errors import NotNow
 from dos_tournaments.scheduling import late_entry, settling
 from dos_tournaments.scheduling.plan import Entrant, Plan
-from dos_tournaments.scheduling.round_robin import MAX_GAMES
 from dos_tournaments.store import ladders, late_entries, sittings, stages, teams, tournaments
 from dos_tournaments.store.database import Database
 from dos_tournaments.store.models import UNENDED, ArchivedOutcomes, Entry, State, Team, Tournament
@@ -213,9 +212,7 @@ def add_stage_towards_goal(
     so_far, shape = stages.extent_of(session, tournament.id), stages.shape_of(session, tournament)
     if tournament.state not in UNENDED or so_far.deals >= tournament.settle_deals:
         return False
-    if not tournament.settle_games:  # The first release set it, for all the bots to play.
-        contenders = None
-    budget = settling.Extent(tournament.settle_deals, tournament.settle_games or MAX_GAMES)
+    budget = settling.Extent(tournament.settle_deals, tournament.settle_games)
     playing = shape.among(len(contenders)) if contenders else shape
     deals = settling.next_deals(playing, so_far, budget)
     if deals < so_far.deals:

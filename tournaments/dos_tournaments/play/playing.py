@@ -16,7 +16,7 @@ from dos_tournaments.play.sitting_player import SittingPlayer
 from dos_tournaments.results import Results
 from dos_tournaments.results.describing import describe
 from dos_tournaments.scheduling.settling import contenders
-from dos_tournaments.store import models, sittings, stages, tournaments
+from dos_tournaments.store import models, sittings, tournaments
 from dos_tournaments.store.database import Changes, Database
 from dos_tournaments.store.models import State, Tournament
 from dos_tournaments.workers.interface import Workers
@@ -39,7 +39,7 @@ async def play_tournament(
     pauses the tournament and raises HostFault. If the database is down, it stays running.
     """
     stop = lifecycle.stop_running
-    names, on_a_server = await trio.to_thread.run_sync(_prepare, database, tournament_id)
+    names, on_a_server = await trio.to_thread.run_sync(_names_of_bundles, database, tournament_id)
     player = SittingPlayer(database, workers, names.__getitem__)
     playing = _Playing(database, workers, player, tournament_id, on_games, on_stage, counted)
     try:
@@ -59,11 +59,10 @@ async def play_tournament(
     await trio.to_thread.run_sync(stop, database, tournament_id, State.FINISHED)
 
 
-def _prepare(database: Database, tournament_id: int) -> tuple[dict[str, str], bool]:
+def _names_of_bundles(database: Database, tournament_id: int) -> tuple[dict[str, str], bool]:
     """Gives the names that go with each bundle, and whether the tournament is a competition's."""
-    with database.write() as session:
+    with database.read() as session:
         tournament = session.get_one(Tournament, tournament_id)
-        stages.skip_dropped_entries(session, tournament)  # The first release left them in.
         names: dict[str, list[str]] = {}
         for entry in tournaments.entries_of(session, tournament_id):
             names.setdefault(entry.bundle, []).append(entry.name)

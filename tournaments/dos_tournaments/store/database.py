@@ -77,12 +77,13 @@ class Database:
             raise UserError("This data was written by a newer release of DOS Arena. Upgrade it.")
         raise UserError(f"{place} holds another program's tables. Give an empty database.")
 
-    def migrate(self) -> None:
+    def migrate(self, folder: Path | None = None) -> None:
+        """Brings the data up to date, and with it the builds of its data `folder`."""
         revision = self.revision()
         if revision is None and isinstance(self.place, Path):
             self._create()
         elif revision != _REVISIONS[-1]:
-            self.run_migrations()
+            self.run_migrations(folder)
 
     def _create(self) -> None:
         """The schema that the migrations would give, without the time that Alembic takes."""
@@ -95,14 +96,14 @@ class Database:
             )
             connection.exec_driver_sql("INSERT INTO alembic_version VALUES (?)", (_REVISIONS[-1],))
 
-    def run_migrations(self) -> None:
+    def run_migrations(self, folder: Path | None = None) -> None:
         from alembic import command, config  # Slow to import, and seldom needed.
 
         with self._host_faults(), self._writer.begin() as connection:
             if isinstance(self.place, Path):
                 # Python's sqlite3 opens no transaction for DDL: a kill would leave half a schema.
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
-            settings = config.Config(attributes={"connection": connection})
+            settings = config.Config(attributes={"connection": connection, "folder": folder})
             settings.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
             command.upgrade(settings, "head")
 

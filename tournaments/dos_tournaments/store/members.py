@@ -3,9 +3,11 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-from sqlmodel import Session, col, select
+from sqlmodel import Session, bindparam, col, delete, select
 
 from dos_tournaments.store.models import Member, Team
+
+_NAMES = select(Member.name).where(Member.team_id == bindparam("team")).order_by(col(Member.id))
 
 
 def by_team(session: Session, teams: Iterable[Team]) -> defaultdict[int, list[Member]]:
@@ -15,3 +17,15 @@ def by_team(session: Session, teams: Iterable[Team]) -> defaultdict[int, list[Me
     for member in session.exec(query.order_by(col(Member.id))):
         found[member.team_id].append(member)
     return found
+
+
+def names_in(session: Session, team_id: int) -> str:
+    """The names of a team's members, as one text. It is all that the team itself is told."""
+    return ", ".join(session.exec(_NAMES, params={"team": team_id}))
+
+
+def replace_with_one(session: Session, team: Team, name: str) -> None:
+    """Leaves the team one member with this name, or none if it is empty."""
+    session.execute(delete(Member).where(col(Member.team_id) == team.id))
+    if name:
+        session.add(Member(team_id=team.id, name=name, key="", cells=[]))

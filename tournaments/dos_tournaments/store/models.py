@@ -81,7 +81,6 @@ class Team(SQLModel, table=True):
     # What it was added as, if it is published under another name.
     roster_name: str = ""
     folded_roster_name: str | None = None
-    members: str = ""  # As one text. A team that came from a roster has `Member` rows too.
     token_hash: str | None = Field(default=None, unique=True)
     house: bool = False  # It stands for a house bot that the settings name.
     extension: float | None = Field(default=None, sa_type=Double)
@@ -123,7 +122,7 @@ class Submission(SQLModel, table=True):
     # Measured in its trial, for telling how long a tournament will take.
     startup_seconds: float = Field(default=0.0, sa_type=Double)
     game_seconds: float = Field(default=0.0, sa_type=Double)
-    # Choices are counted over the whole store, since the clock can go back. 0 in old rows.
+    # Choices are counted over the whole store, since the clock can go back.
     choice: int = Field(default=0, index=True, sa_column_kwargs={"server_default": "0"})
 
 
@@ -163,7 +162,7 @@ class Tournament(SQLModel, table=True):
     ladder: bool = Field(default=False, sa_column_kwargs={"server_default": false()})
     # A ladder's batches up to this one have lost their games and logs.
     last_expired_stage: int = Field(default=0, sa_column_kwargs={"server_default": "0"})
-    # The most games that its goal may bring it to. 0 in a goal of the first release.
+    # The most games that its goal may bring it to.
     settle_games: int = Field(default=0, sa_column_kwargs={"server_default": "0"})
     # In a challenge, the entry that asked for it. It is unrated, and only its own teams see it.
     challenger: int | None = None

@@ -19,12 +19,11 @@ from dos_tournaments.store.models import (
 from dos_tournaments.store.notices import FILES_LOST
 
 _DAY = 24 * 3600
-ORDER_OF_CHOICE = (col(Submission.choice), col(Submission.chosen_at), col(Submission.id))
 
 
 def _last_chosen(team_id: Any, *conditions: Any) -> SelectOfScalar[Submission]:
     query = select(Submission).where(Submission.team_id == team_id, *conditions)
-    return query.order_by(*(each.desc() for each in ORDER_OF_CHOICE)).limit(1)
+    return query.order_by(col(Submission.choice).desc()).limit(1)
 
 
 def entry_query(team_id: Any) -> SelectOfScalar[Submission]:

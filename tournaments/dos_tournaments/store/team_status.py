@@ -16,7 +16,7 @@ from dos_tournaments.store.models import (
     Team,
     Tournament,
 )
-from dos_tournaments.store.submissions import ORDER_OF_CHOICE, entry_query, quota_query
+from dos_tournaments.store.submissions import entry_query, quota_query
 from dos_tournaments.store.tournaments import IS_LATE_ENTRY, ROUND_ROBIN
 from dos_tournaments.store.visibility import seen_by_team, team_sees_finals
 
@@ -43,7 +43,7 @@ _ON_LADDER = (
     .join_from(Entry, Submission)
     .where(col(Submission.team_id) == bindparam("team"))
     .where(col(Entry.tournament_id) == bindparam("ladder"))
-    .order_by(*(each.desc() for each in ORDER_OF_CHOICE))
+    .order_by(col(Submission.choice).desc())
 )
 
 

@@ -1,0 +1,163 @@
+"""What migration 0003 makes of rows and files as releases 0.1.0 and 0.2.0 left them."""
+
+from contextlib import ExitStack, closing
+from pathlib import Path
+
+import pytest
+import trio
+from alembic import command, config
+from sqlalchemy import MetaData
+from sqlmodel import select
+
+from dos_referee.bundles import packages, sealing
+from dos_referee.bundles.store import BundleStore
+from dos_referee.limits import Limits
+from dos_tournaments.folder import open_folder
+from dos_tournaments.scheduling.round_robin import MAX_GAMES
+from dos_tournaments.store import members, submissions
+from dos_tournaments.store.address import Address
+from dos_tournaments.store.database import MIGRATIONS, Database
+from dos_tournaments.store.models import Sitting, Submission, Team, Tournament
+from tests.support.bots import Builder, folder_of
+from tests.support.stored import on_sqlite_only
+
+DEFAULTS = {
+    "competition": {"name": "Cup", "folded_name": "cup", "settings": {}, "created_at": 0},
+    "team": {"competition_id": 1, "roster_name": "", "members": "", "house": False}
+    | {"disqualified": False},
+    "member": {"key": "", "cells": []},
+    "submission": {"team_id": 1, "bundle": "b", "uploaded_at": 0, "chosen_at": 0, "version": 1}
+    | {"state": "passed", "reason": "", "log": "", "startup_seconds": 0, "game_seconds": 0},
+    "tournament": {"competition_id": 1, "rules": {"seats": 2}, "rules_version": 1, "limits": {}}
+    | {"final": False, "groups": 1, "fewest_meetings": 0, "most_meetings": 0, "fingerprint": ""}
+    | {"settle_places": 0, "settle_deals": 0, "settle_looks": 0, "state": "running", "reason": ""}
+    | {"started_at": 0, "expired": False},
+    "entry": {"name": "", "bundle": "b", "disqualified": False},
+    "sitting": {"stage": 1, "first_deal": 1, "deals": 1, "first_game": 1, "played": False},
+}
+
+
+@pytest.fixture
+def migrated(url):
+    """Stores these rows of each table under schema 0002. Gives a session of the migrated data."""
+
+    def migrate(**rows):
+        Path("data").mkdir(exist_ok=True)
+        place = Address(url) if url else Path("data/arena.sqlite")
+        with closing(Database(place)) as old, old.engine.begin() as connection:
+            settings = config.Config(attributes={"connection": connection})
+            settings.set_main_option("script_location", str(MIGRATIONS))
+            command.upgrade(settings, "0002")
+            schema = MetaData()
+            schema.reflect(connection)
+            for table, listed in ({"competition": [{}]} | rows).items():
+                for row in listed:
+                    connection.execute(schema.tables[table].insert(), DEFAULTS[table] | row)
+        folder = stack.enter_context(open_folder(Path("data"), playing=True, url=url))
+        return stack.enter_context(folder.database.read())
+
+    with ExitStack() as stack:
+        yield migrate
+
+
+def team(name, **fields):
+    return {"name": name, "folded_name": name} | fields
+
+
+def test_a_goal_with_no_budget_of_games_is_bounded_by_its_deals_alone(migrated):
+    before = {"deals": 2, "settle_places": 1, "settle_deals": 8, "settle_looks": 3}
+    session = migrated(
+        tournament=[
+            {},
+            {"settle_places": 1},
+            {
+                "settle_places": 2,
+                "settle_games": 70,
+                "before_reopening": before | {"settle_games": 0},
+            },
+        ]
+    )
+    stored = session.exec(select(Tournament).order_by(Tournament.id)).all()
+    assert [each.settle_games for each in stored] == [0, MAX_GAMES, 70]
+    assert stored[2].before_reopening == before | {"settle_games": MAX_GAMES}
+
+
+def test_choices_are_numbered_in_their_order_and_no_final_seems_to_have_missed_one(migrated):
+    session = migrated(
+        team=[team("owls"), team("hawks")],
+        submission=[
+            {"version": 1, "chosen_at": 30},  # The team came back to it.
+            {"version": 2, "chosen_at": 20},
+            {"team_id": 2, "version": 1, "chosen_at": 40},
+            {"team_id": 2, "version": 2, "chosen_at": 10, "choice": 1},  # The clock went back.
+        ],
+        tournament=[{"last_choice": 0}, {"last_choice": 1}],
+    )
+    assert session.exec(select(Submission.choice).order_by(Submission.id)).all() == [2, 1, 3, 4]
+    assert session.exec(select(Tournament.last_choice).order_by(Tournament.id)).all() == [3, 4]
+    assert [submissions.entry_of(session, key).version for key in (1, 2)] == [1, 2]
+
+
+def test_dropped_entries_leave_the_schedule_of_a_tournament_in_play(migrated):
+    entries = [{}, {}, {"submission_id": 1}, {"disqualified": True}, {"bundle": ""}]
+    seatings = [[0, 1], [0, 2], [3, 0], [1, 4], [1, 0]]
+    session = migrated(
+        team=[team("cheats", disqualified=True)],
+        submission=[{}],
+        tournament=[{"state": "paused"}, {"state": "cancelled"}],
+        entry=[
+            entry | {"tournament_id": key, "number": number}
+            for key in (1, 2)
+            for number, entry in enumerate(entries)
+        ],
+        sitting=[
+            {"tournament_id": key, "number": number, "seats": seats}
+            for key in (1, 2)
+            for number, seats in enumerate(seatings, 1)
+        ],
+    )
+    skipped = session.exec(select(Sitting.tournament_id, Sitting.number).where(Sitting.played))
+    assert sorted(skipped) == [(1, 2), (1, 3), (1, 4)]
+
+
+def test_no_word_of_a_teams_members_is_lost(migrated):
+    cells = [["Name", "Ann"], ["Mail", "ann@example.org"]]
+    session = migrated(
+        team=[
+            team("text", members="Adler, Cy, Di"),
+            team("roster", members="Ann ann@example.org"),
+            team("both", members="Bo and a tutor"),
+            team("nobody"),
+        ],
+        member=[{"team_id": 2, "name": "Ann", "cells": cells}, {"team_id": 3, "name": "Bo"}],
+    )
+    people = members.by_team(session, session.exec(select(Team)))
+    assert {key: [(one.name, one.cells) for one in each] for key, each in people.items()} == {
+        1: [("Adler, Cy, Di", [])],
+        2: [("Ann", cells)],
+        3: [("Bo", [["members", "Bo and a tutor"]])],
+    }
+
+
+@on_sqlite_only
+@pytest.mark.parametrize(("left", "then", "builds"), [("old", "old", 1), ("", "built", 2)])
+def test_an_unsealed_build_stays_unless_it_has_an_empty_file(migrated, left, then, builds):
+    bundle_store, builder = BundleStore(Path("data")), Builder()
+    files = {"bot.toml": 'build = ["make"]\nrun = ["out/bot"]'}
+    bundle = bundle_store.add(folder_of(files), Limits()).hash
+    built = trio.run(bundle_store.build, bundle, builder, Limits()).folder
+    (built / sealing.SEAL).unlink()
+    (built / "out/bot").write_text(left)
+    migrated()
+    trio.run(bundle_store.build, bundle, builder, Limits())
+    assert ((built / "out/bot").read_text(), builder.builds) == (then, builds)
+
+
+@on_sqlite_only
+def test_an_unsealed_environment_stays_as_it_is(migrated):
+    bundle_store = BundleStore(Path("data").resolve())
+    place = packages.place_of_environment(bundle_store, ["tiny"])
+    (place / "tiny").mkdir(parents=True)
+    (place / "tiny/__init__.py").touch()
+    migrated()
+    assert sealing.matches_seal(place)
