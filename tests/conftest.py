@@ -1,5 +1,6 @@
 import gc
 import os
+import shutil
 
 import pytest
 import trio
@@ -7,6 +8,7 @@ from hypothesis import HealthCheck, settings
 
 from dos_referee.bundles.store import BundleStore
 from dos_referee.sandbox.opening import NoSandboxHere, open_sandbox
+from tests.support.tools import unavailable
 
 # As `dos` does. With a test on every core, NumPy's own threads only wait for each other.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
@@ -21,16 +23,30 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
-SLOW_FIXTURES = {"sandbox", "postgresql", "browser", "cluster"}
+# Which of `make test-quick`, `make test` and `make test-all` is the first to run a test.
+SLOW_FIXTURES = {"sandbox", "browser"}
+EXTENDED_FIXTURES = {"postgresql", "cluster", "proxied"}
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     for item in items:
-        parameters = getattr(item, "callspec", None)
-        on_postgresql = parameters and parameters.params.get("url") == "postgresql"
-        if on_postgresql or SLOW_FIXTURES.intersection(item.fixturenames):
+        parameters = item.callspec.params if hasattr(item, "callspec") else {}
+        if (
+            parameters.get("url") == "postgresql"
+            or item.get_closest_marker("needs")
+            or EXTENDED_FIXTURES.intersection(item.fixturenames)
+        ):
+            item.add_marker("extended")
+        if item.get_closest_marker("extended") or SLOW_FIXTURES.intersection(item.fixturenames):
             item.add_marker("slow")
+
+
+def pytest_runtest_setup(item):
+    for needed in item.iter_markers("needs"):
+        for program in needed.args:
+            if not shutil.which(program):
+                unavailable(f"{program} is not installed")
 
 
 def pytest_collection_finish():
@@ -59,8 +75,6 @@ def sandbox():
     try:
         return trio.run(open_sandbox)
     except NoSandboxHere as reason:
-        from tests.support.system import unavailable  # It loads NumPy, so it comes after the above.
-
         unavailable(str(reason))
 
 

@@ -58,7 +58,8 @@ def test_the_same_seed_gives_the_same_export_with_one_worker_and_with_two(sandbo
 def test_bots_that_crash_hang_or_talk_nonsense_forfeit_and_the_tournament_goes_on(sandbox):
     faulty = {"crash": "os._exit(3)", "timeout": "burn(30)", "illegal_move": "return 'nonsense'"}
     bots = [python_bot(code).rename(verdict) for verdict, code in faulty.items()]
-    standings = dos_json("run", *bots, "house:eager", "--deals", 1, "--target", 1)["standings"]
+    short = "--deals=1", "--target=1", "--limit=bank_ms=400"
+    standings = dos_json("run", *bots, "house:eager", *short)["standings"]
     assert (standings[0]["bot"], standings[0]["wins"], standings[0]["forfeits"]) == (
         "house:eager",
         6,
@@ -70,6 +71,7 @@ def test_bots_that_crash_hang_or_talk_nonsense_forfeit_and_the_tournament_goes_o
         assert forfeit["reason"].startswith("It ")
 
 
+@pytest.mark.extended
 def test_the_demo_says_so_and_goes_on_where_there_is_no_sandbox(tmp_path):
     (tmp_path / "data").mkdir()
     (tmp_path / "data" / "arena.sqlite").write_text("left by an earlier run")

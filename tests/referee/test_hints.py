@@ -1,7 +1,6 @@
 """Where a thing cannot work, the message gives the cure. No build here asks for the network."""
 
 import json
-import shutil
 
 import pytest
 import trio
@@ -11,14 +10,8 @@ from dos_referee.errors import BuildFailed
 from dos_referee.limits import Limits
 from dos_referee.sandbox.plain import NoSandbox
 from tests.support.bots import folder_of, forfeits, play, python_bot
-from tests.support.system import unavailable
 
 _CARGO = '[package]\nname = "owl"\nversion = "0.1.0"\n[dependencies]\nrand = "0.8"'
-
-
-def needs(program):
-    if not shutil.which(program):
-        unavailable(f"{program} is not installed.")
 
 
 def build_failure(launcher, command, files=None):
@@ -45,8 +38,8 @@ def reason_of(launcher, bundle_store, bot, **limits):
         ),
     ],
 )
+@pytest.mark.needs("cargo", "npm")
 def test_a_build_that_lacks_a_library_is_told_how_to_vendor(sandbox, command, files, cure):
-    needs(command.split()[0])
     assert cure in build_failure(sandbox, command.split(), files)[0]
 
 
@@ -101,8 +94,8 @@ def test_a_wrapper_script_is_told_what_starts_a_process(sandbox, bundle_store):
     assert "starts in its own folder" in reason
 
 
+@pytest.mark.needs("npm")
 def test_npm_start_is_told_to_name_the_program(sandbox, bundle_store):
-    needs("npm")
     package = json.dumps({"scripts": {"start": "node bot.js"}})
     manifest = 'run = ["npm", "--offline", "--no-update-notifier", "start"]\nencoding = "json"'
     bot = folder_of({"package.json": package, "bot.js": "", "bot.toml": manifest})

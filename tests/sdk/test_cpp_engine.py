@@ -1,5 +1,4 @@
 import json
-import shutil
 import subprocess
 from collections import Counter
 from pathlib import Path
@@ -19,9 +18,9 @@ from dos_referee.rules.settings import HOUSE_RULES
 from dos_sdk import Rules, unseen
 from dos_sdk.card_counting import discard_heaps
 from tests.support.games import VARIANTS, gentle_move, new_game, pick
-from tests.support.system import ROOT, dos, unavailable
+from tests.support.system import ROOT, dos
 
-pytestmark = pytest.mark.slow
+pytestmark = pytest.mark.needs("g++")
 
 STARTER = ROOT / "sdk/dos_sdk/starters/cpp"
 SEARCHER = ROOT / "examples/searcher"
@@ -60,8 +59,6 @@ int main() {
 
 
 def build(source, program, *flags):
-    if not shutil.which("g++"):
-        unavailable("g++ is not installed")
     subprocess.run(["g++", "-std=c++17", *flags, "-o", program, source], check=True, timeout=300)
     return program
 

@@ -25,17 +25,15 @@ from dos_referee.rules.events import Event
 from dos_referee.rules.game import Game
 from dos_sdk import Card, Move, Pile, Rules, sample, unseen
 from tests.support.games import gentle_move, new_game, recorded_games
-from tests.support.system import ROOT, unavailable
+from tests.support.system import ROOT
 
-pytestmark = pytest.mark.slow
+pytestmark = pytest.mark.needs("node")
 
 STARTER = ROOT / "sdk/dos_sdk/starters/javascript"
 
 
 def node(program, lines):
     """Runs a program beside a copy of the starter."""
-    if not shutil.which("node"):
-        unavailable("node is not installed")
     shutil.copytree(STARTER, ".", dirs_exist_ok=True)
     Path("program.mjs").write_text(program)
     given = "".join(f"{line}\n" for line in lines)

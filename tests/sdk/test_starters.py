@@ -18,7 +18,7 @@ from dos_referee.seats import seat
 from dos_sdk import starters
 from dos_tournaments.cli.author.new import LANGUAGES, new
 from tests.support.bots import folder_of, forfeits, play
-from tests.support.system import dos, unavailable
+from tests.support.system import dos
 
 NEEDS = {"python": None, "javascript": "node", "cpp": "g++", "java": "javac", "rust": "cargo"}
 
@@ -103,12 +103,16 @@ def check_notes(result, with_moves):
             assert found == fields_of(step.legal[len(step.legal) // 2])
 
 
-@pytest.mark.parametrize("language", LANGUAGES)
+@pytest.mark.parametrize(
+    "language",
+    [
+        pytest.param(name, marks=[pytest.mark.needs(NEEDS[name])] if NEEDS[name] else [])
+        for name in LANGUAGES
+    ],
+)
 def test_a_starter_beats_random_with_the_python_starters_moves_and_has_notes_and_parameters(
     language, sandbox, bundle_store
 ):
-    if NEEDS[language] and not shutil.which(NEEDS[language]):
-        unavailable(f"{NEEDS[language]} is not installed")
     dos_new("mine", "--language", language)
     dos_new("model")
     add_notes("mine", *NOTING[language])
@@ -133,9 +137,8 @@ def test_a_starter_beats_random_with_the_python_starters_moves_and_has_notes_and
         assert [game.record for game in result.games] == [game.record for game in model.games]
 
 
+@pytest.mark.needs("rustc")
 def test_without_cargo_the_rust_starter_builds_with_rustc_alone(sandbox, bundle_store):
-    if not shutil.which("rustc"):
-        unavailable("rustc is not installed")
     dos_new("with", "--language", "rust")
     with patch.dict(os.environ, PATH=""):
         dos_new("without", "--language", "rust")

@@ -2,14 +2,17 @@
 
 import shutil
 import tempfile
+from contextlib import contextmanager
 from pathlib import Path
 from textwrap import dedent, indent
+from uuid import uuid4
 
 import trio
 
 from dos_referee.limits import Limits
 from dos_referee.rules.deal import Deal
 from dos_referee.rules.settings import Rules
+from dos_referee.sandbox.plain import NoSandbox
 from dos_referee.sitting import Sitting
 from dos_sdk.sources import store_bot
 
@@ -48,6 +51,32 @@ class Tested(Bot):
 
 def python_bot(*arguments, **options):
     return folder_of({"bot.py": source(*arguments, **options)})
+
+
+_WAITING = """
+def wait_while_held():
+    end = time.monotonic() + 55
+    while os.path.exists("held") and time.monotonic() < end:
+        time.sleep(0.02)
+"""
+PATIENT = {"bank_ms": 60_000, "startup_ms": 60_000}  # Limits under which it may be held.
+
+
+def holdable_bot(choose="wait_while_held()"):
+    """A bot that a test can stop where it calls `wait_while_held`, for up to a minute."""
+    return python_bot(f"# {uuid4()}\n{choose}", _WAITING)  # No other test has the same build.
+
+
+@contextmanager
+def held(bot, bundle_store):
+    """Meanwhile the bot waits, wherever it is started from this store."""
+    bundle = bundle_store.add(bot, Limits()).hash
+    sign = trio.run(bundle_store.build, bundle, NoSandbox(), Limits()).folder / "held"
+    sign.touch()
+    try:
+        yield
+    finally:
+        sign.unlink()
 
 
 def builds_only_once(bundle_store):

@@ -3,7 +3,7 @@
 import shutil
 import subprocess
 
-from tests.support.system import unavailable
+from tests.support.tools import unavailable
 
 CURVE = "ec -pkeyopt ec_paramgen_curve:"
 

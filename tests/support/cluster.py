@@ -10,7 +10,8 @@ from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
 
-from tests.support.system import ROOT, unavailable, until
+from tests.support.system import ROOT, until
+from tests.support.tools import unavailable
 
 DASK = [sys.executable, "-P", "-m", "dask"]
 ON_LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]

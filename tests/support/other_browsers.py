@@ -14,7 +14,8 @@ from contextlib import contextmanager, suppress
 from functools import partial
 from http.client import HTTPConnection
 
-from tests.support.system import unavailable, until
+from tests.support.system import until
+from tests.support.tools import unavailable
 
 _PATIENCE_SECONDS = 120
 _FIREFOX_PREFERENCES = {

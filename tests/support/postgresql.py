@@ -12,7 +12,8 @@ from pathlib import Path
 
 import psycopg
 
-from tests.support.system import unavailable, until
+from tests.support.system import until
+from tests.support.tools import unavailable
 
 PASSWORD = "not-for-any-log"
 _SETTINGS = {

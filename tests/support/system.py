@@ -1,4 +1,4 @@
-"""What the tests need of the machine, and the `dos` command as a user runs it."""
+"""The `dos` command as a user runs it."""
 
 import json
 import os
@@ -11,7 +11,6 @@ from pathlib import Path
 from tempfile import TemporaryFile
 from unittest.mock import patch
 
-import pytest
 import trio
 
 from dos_tournaments.cli import main
@@ -22,17 +21,12 @@ ROOT = Path(__file__).parents[2]
 DOS = [sys.executable, "-P", "-m", "dos_tournaments"]
 
 
-def unavailable(reason):
-    """CI must run everything. Elsewhere, what the system cannot run is skipped."""
-    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
-
-
 def until(condition, seconds=90):
     """Waits for another process to bring something about."""
     deadline = time.monotonic() + seconds
     while not (value := condition()):
         assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.1)
+        time.sleep(0.05)
     return value
 
 

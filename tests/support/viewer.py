@@ -77,5 +77,4 @@ def pieces_in(home):
 
 
 def text_pages(home):
-    """The names of the games' pages that do more than forward."""
-    return {path.name for path in home.glob("game-*") if "is dealt" in path.read_text()}
+    return {path.name for path in home.glob("game-*")}

@@ -1,7 +1,6 @@
 """The submitted source is what plays, whatever was built at home."""
 
 import json
-import shutil
 import subprocess
 
 import pytest
@@ -11,15 +10,8 @@ from dos_referee.errors import BuildFailed
 from dos_referee.limits import Limits
 from tests.referee.bundles.archives import Link, add, gzipped
 from tests.support.bots import folder_of
-from tests.support.system import unavailable
 
 OLD_PROGRAM = b"\x7fELF old"
-
-
-def need(*programs):
-    for program in programs:
-        if not shutil.which(program):
-            unavailable(f"{program} is not installed")
 
 
 def manifest(script, run="./player"):
@@ -51,14 +43,12 @@ def build(sandbox, bundle_store):
     ],
 )
 def test_nothing_that_came_along_is_taken_as_up_to_date(build, script, makefile):
-    need("make")
     old = dict.fromkeys(["player", "a.txt", "obj/main.o", "obj/main.d"], OLD_PROGRAM)
     files = manifest(script) | old | {"Makefile": makefile, "main.c": "new"}
     assert (build(folder_of(files)) / "player").read_text() == "new"
 
 
 def test_a_source_that_no_longer_compiles_fails(build):
-    need("make")
     files = {"Makefile": "player: main.c\n\tfalse", "main.c": "", "player": OLD_PROGRAM}
     with pytest.raises(BuildFailed):
         build(folder_of(manifest("make") | files))
@@ -91,8 +81,8 @@ CMAKE = {
     ],
     ids=["Cargo", "CMake"],
 )
+@pytest.mark.needs("cargo", "cmake")
 def test_an_edit_after_a_build_at_home_counts(build, script, program, files):
-    need(script.split()[0])
     folder = folder_of(files | manifest(script, program))
     subprocess.run(["sh", "-c", script], cwd=folder, check=True, capture_output=True)
     source = [*files][-1]
@@ -100,8 +90,8 @@ def test_an_edit_after_a_build_at_home_counts(build, script, program, files):
     assert subprocess.check_output([build(folder) / program]) == b"NEW"
 
 
+@pytest.mark.needs("node")
 def test_the_commands_of_npm_packages_work_in_a_build(sandbox, bundle_store):
-    need("node")
     tool = b"#!/usr/bin/env node\nif (require.main === module) require('./lib.js')"
     script = "PATH=node_modules/.bin:$PATH; tool 'a b' > out; node node_modules/.bin/tool c >> out"
     files = manifest(script) | {

@@ -15,7 +15,8 @@ from dos_referee.limits import MIB, Limits
 from dos_sdk.sources import store_bot
 from tests.referee.bundles.archives import CLEAN, Link, add, gzipped, paths_in, zipped
 from tests.support.bots import folder_of
-from tests.support.system import dos_json, unavailable
+from tests.support.system import dos_json
+from tests.support.tools import unavailable
 
 BUILDS = {"bot.toml": b'build = ["make"]\nrun = ["./bot"]'}
 JAR = {"META-INF/MANIFEST.MF": b"Manifest-Version: 1.0\r\nMain-Class: Bot\r\n", "Bot.class": b""}

@@ -1,16 +1,18 @@
-import shutil
 from pathlib import Path
+
+import pytest
 
 from dos_referee.rules.settings import Rules
 from dos_sdk.starters import write_starter
 from tests.support.bots import folder_of, forfeits, play
-from tests.support.system import ROOT, unavailable
+from tests.support.system import ROOT
+from tests.support.tools import unavailable
 
 
+@pytest.mark.needs("protoc", "g++")
 def test_a_cpp_bot_generated_from_the_proto_files_plays_as_its_python_twin(sandbox, bundle_store):
-    headers = Path("/usr/include/google/protobuf/message.h")
-    if not (shutil.which("protoc") and shutil.which("g++") and headers.exists()):
-        unavailable("protoc, g++ or protobuf's C++ library is not installed")
+    if not Path("/usr/include/google/protobuf/message.h").exists():
+        unavailable("protobuf's C++ library is not installed")
     files = {path.name: path.read_bytes() for path in Path(__file__).parent.glob("binary_bot/*")}
     for name in ("dos_proto/v1/bot.proto", "dos_proto/v1/game.proto"):
         files[name] = (ROOT / "proto" / name).read_bytes()

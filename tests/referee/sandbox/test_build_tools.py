@@ -1,4 +1,3 @@
-import shutil
 from pathlib import Path
 
 import pytest
@@ -7,7 +6,7 @@ import trio
 from dos_referee.errors import BuildFailed
 from dos_referee.limits import Limits
 from tests.support.bots import folder_of
-from tests.support.system import unavailable
+from tests.support.tools import unavailable
 
 DEBIANS_PLUGIN = Path("/usr/share/maven-repo/org/apache/maven/plugins/maven-resources-plugin")
 POM = """<project>
@@ -20,14 +19,13 @@ GO_MAIN = 'package main\nimport "owls.test/cards"\nfunc main() { println(cards.N
 
 
 def built(sandbox, command, files):
-    if not shutil.which(command[0]):
-        unavailable(f"{command[0]} is not installed")
     folder = folder_of(files)
     folder.chmod(0o755)
     trio.run(sandbox.build, command, folder, Limits())
     return folder
 
 
+@pytest.mark.needs("mvn")
 def test_maven_takes_what_is_vendored_and_the_rest_from_debians_packages(sandbox):
     if not DEBIANS_PLUGIN.exists():
         unavailable("libmaven-resources-plugin-java is not installed")
@@ -49,6 +47,7 @@ def test_maven_takes_what_is_vendored_and_the_rest_from_debians_packages(sandbox
     assert (folder / "target/classes/weights.txt").read_text() == "1 2 3"
 
 
+@pytest.mark.needs("mvn")
 def test_maven_names_what_it_lacks_and_tries_no_download(sandbox):
     child = (
         "<parent><groupId>owls</groupId><artifactId>base</artifactId><version>1</version></parent>"
@@ -57,6 +56,7 @@ def test_maven_names_what_it_lacks_and_tries_no_download(sandbox):
         built(sandbox, ["mvn", "validate"], {"pom.xml": POM.format(name="bot", rest=child)})
 
 
+@pytest.mark.needs("go")
 def test_go_builds_with_a_vendored_module_and_leaves_its_cache_behind(sandbox):
     files = {
         "go.mod": GO_MOD,
@@ -69,6 +69,7 @@ def test_go_builds_with_a_vendored_module_and_leaves_its_cache_behind(sandbox):
     assert {path.name for path in folder.iterdir()} == {"bot", "go.mod", "main.go", "vendor"}
 
 
+@pytest.mark.needs("go")
 def test_go_names_what_it_lacks_and_tries_no_download(sandbox):
     with pytest.raises(BuildFailed, match=r"(?s)owls\.test/cards.*GOPROXY=off"):
         built(sandbox, ["go", "build", "-mod=mod"], {"go.mod": GO_MOD, "main.go": GO_MAIN})

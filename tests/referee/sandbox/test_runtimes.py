@@ -1,5 +1,4 @@
 import json
-import shutil
 
 import pytest
 import trio
@@ -8,13 +7,10 @@ from dos_referee.limits import MIB, Limits
 from dos_referee.sandbox.plain import NoSandbox
 from dos_referee.sandbox.process import close
 from tests.support.bots import folder_of, forfeits, play
-from tests.support.system import unavailable
 
 
 def printed(launcher, *command):
     """Its standard output and its standard error, under a limit of 200 MiB."""
-    if not shutil.which(command[0]):
-        unavailable(f"{command[0]} is not installed")
     folder = folder_of({})
     folder.chmod(0o755)
 
@@ -29,9 +25,8 @@ def printed(launcher, *command):
     return trio.run(run)
 
 
+@pytest.mark.needs("node")
 def test_a_node_bot_that_holds_a_third_of_its_memory_is_not_killed(sandbox, bundle_store):
-    if not shutil.which("node"):
-        unavailable("node is not installed")
     # It keeps the newest 80 MiB of 800.
     script = """
         const ring = new Array(80 * 128);
@@ -49,12 +44,14 @@ def test_a_node_bot_that_holds_a_third_of_its_memory_is_not_killed(sandbox, bund
     assert not forfeits(result), result.seats[0].log
 
 
+@pytest.mark.needs("java")
 def test_java_is_told_the_limit(sandbox):
     _, flags = printed(sandbox, "java", "-XX:+PrintCommandLineFlags", "-version")
     assert f"-XX:MaxHeapSize={140 * MIB} " in flags
 
 
 @pytest.mark.parametrize("walls", [True, False])
+@pytest.mark.needs("java")
 def test_the_warnings_of_the_jvm_stay_out_of_the_protocol(sandbox, walls):
     odd = ["-XX:+UseSerialGC", "-Xmx64m", "-XX:NewSize=128m"]
     output, log = printed(sandbox if walls else NoSandbox(), "java", *odd, "-version")

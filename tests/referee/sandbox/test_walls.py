@@ -19,7 +19,8 @@ import dos_sdk
 from dos_referee.sandbox.opening import run_python
 from dos_referee.sandbox.setup_hints import cure
 from tests.support.bots import source
-from tests.support.system import DOS, ROOT, dos, dos_json, unavailable
+from tests.support.system import DOS, ROOT, dos, dos_json
+from tests.support.tools import unavailable
 
 NOBODY = 65534
 EVERY_WAY = {

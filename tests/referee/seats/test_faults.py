@@ -52,7 +52,7 @@ FAULTS = {
     "garbage": (shell_output, r"\003\001\002\003", "bad_message", "not a BotMessage"),
     "stray line": (json_bot, "print('thinking...')", "bad_message", "stray text"),
     "stray text": (shell_output, r"Hello, world\n", "bad_message", "stray text"),
-    "memory": (python_bot, "self.x = b'x' * (200 << 20); time.sleep(.3)", "memory", "128 MiB"),
+    "memory": (python_bot, "self.x = b'x' * (200 << 20); time.sleep(20)", "memory", "128 MiB"),
     "memory at once": (python_bot, "b'x' * (1500 << 20)", "memory", "128 MiB"),
     "shared mapping": (python_bot, "mmap.mmap(-1, 200 << 20)", "memory", "shared memory"),
     "memory file": (
@@ -65,7 +65,7 @@ FAULTS = {
     "scratch": (python_bot, "open('/tmp/x', 'wb').write(bytes(3 << 20))", "limit", "scratch"),
     "scratch files": (
         python_bot,
-        "[open(f'/tmp/{n}', 'w').close() for n in range(300)]; time.sleep(.3)",
+        "[open(f'/tmp/{n}', 'w').close() for n in range(300)]; time.sleep(20)",
         "limit",
         "scratch",
     ),
@@ -74,7 +74,7 @@ FAULTS = {
     "shell": (script, "/bin/true; /bin/true", "limit", "start a process"),
     "threads": (
         python_bot,
-        "[threading.Timer(5, int).start() for _ in range(150)]; time.sleep(.3)",
+        "[threading.Timer(20, int).start() for _ in range(150)]; time.sleep(20)",
         "limit",
         "8 threads",
     ),
@@ -96,7 +96,8 @@ def test_a_fault_gets_its_verdict_and_sentence(
 @pytest.mark.parametrize("name", ["import", "no program", "exception", "loop", "stray line"])
 def test_verdicts_are_the_same_without_a_sandbox(bundle_store, name):
     make, code, verdict, sentence = FAULTS[name]
-    (forfeit,) = forfeits(play(NoSandbox(), bundle_store, make(code), bank_ms=1000))
+    bank = 1000 if verdict == "timeout" else 60_000  # This clock counts a busy machine's delays.
+    (forfeit,) = forfeits(play(NoSandbox(), bundle_store, make(code), bank_ms=bank))
     assert forfeit.verdict == verdict
     assert sentence in forfeit.reason
 

@@ -38,8 +38,9 @@ def test_four_busy_processes_for_each_core_cost_a_bot_nothing(sandbox, bundle_st
     assert result.seats[0].seconds > 0.2
 
 
-def test_a_bot_outlives_the_ten_seconds_after_which_trio_retires_a_thread(sandbox, bundle_store):
-    bot = python_bot("if not slept: slept.append(time.sleep(11))", at_import="slept = []")
+def test_a_bot_outlives_the_thread_that_started_it(sandbox, bundle_store, monkeypatch):
+    monkeypatch.setattr("trio._core._thread_cache.IDLE_TIMEOUT", 0.05)  # It is ten seconds.
+    bot = python_bot("if not slept: slept.append(time.sleep(1))", at_import="slept = []")
     assert not forfeits(play(sandbox, bundle_store, bot, bank_ms=10_000))
 
 

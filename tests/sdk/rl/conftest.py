@@ -3,7 +3,8 @@ from importlib.util import find_spec
 
 import pytest
 
-from tests.support.system import ROOT, unavailable
+from tests.support.system import ROOT
+from tests.support.tools import unavailable
 
 
 @pytest.fixture(scope="session")

@@ -6,7 +6,8 @@ import numpy as np
 from dos_referee.records.replay import Replay
 from dos_sdk.rl import Encoding
 from tests.support.bots import forfeits, play
-from tests.support.system import ROOT, unavailable
+from tests.support.system import ROOT
+from tests.support.tools import unavailable
 
 
 def test_the_example_plays_by_its_model_in_the_sandbox(sandbox, bundle_store, tmp_path):

@@ -13,7 +13,7 @@ from dos_referee.rules.settings import Edition
 from dos_tournaments.authoring.engine_check import check_engine
 from dos_tournaments.authoring.engine_games import DEFAULT_GAMES, CheckedGame, rules_to_check
 from dos_tournaments.authoring.rare_rules import RARE_RULES
-from tests.support.system import ROOT, dos, unavailable
+from tests.support.system import ROOT, dos
 
 pytestmark = pytest.mark.slow
 
@@ -21,8 +21,6 @@ ENGINE = ["node", "mine/check.mjs"]
 
 
 def copy_the_javascript_engine(*changes):
-    if not shutil.which("node"):
-        unavailable("node is not installed")
     shutil.copytree(ROOT / "sdk/dos_sdk/starters/javascript", "mine")
     for name, old, new in changes:
         [file] = Path("mine").rglob(f"{name}.mjs")
@@ -30,6 +28,7 @@ def copy_the_javascript_engine(*changes):
         file.write_text(file.read_text().replace(old, new))
 
 
+@pytest.mark.needs("node")
 def test_the_javascript_engine_passes_the_default_run_which_reaches_every_rare_rule():
     copy_the_javascript_engine()
     report = json.loads(dos("check-engine", "--json", *ENGINE).stdout)
@@ -49,6 +48,7 @@ def test_the_default_run_reaches_every_rare_rule_for_an_engine_with_no_claims_to
     assert unreached == {Edition.FIRST: set(), Edition.SECOND: set()}
 
 
+@pytest.mark.needs("node")
 def test_an_engine_may_claim_nothing_give_only_the_needed_fields_and_use_any_order():
     copy_the_javascript_engine(
         ("check", "ready ordered positions forfeits", "ready"),
@@ -88,6 +88,7 @@ MISTAKES = {
         ("position", "The field `hands` differs."),
     ],
 )
+@pytest.mark.needs("node")
 def test_a_mistake_is_named_and_can_be_repeated(mistake, named):
     copy_the_javascript_engine(MISTAKES[mistake])
     said = dos("check-engine", "--messages", "sent.txt", *ENGINE, status=1).stdout

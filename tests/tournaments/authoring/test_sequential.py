@@ -56,7 +56,7 @@ def watch_games(rng, leads, by, seats, margin):
     return watch(SequentialTest(margin, by, seats), deals)
 
 
-@pytest.mark.slow
+@pytest.mark.extended
 @pytest.mark.parametrize(
     ("by", "seats", "target"),
     [
@@ -75,7 +75,7 @@ def test_equal_bots_are_called_different_at_most_one_time_in_twenty(by, seats, t
     assert findings[Finding.NO_DIFFERENT] >= 190
 
 
-@pytest.mark.slow
+@pytest.mark.extended
 def test_thirty_elo_are_found_in_hundreds_of_deals_and_lie_in_the_interval():
     rng = random.Random(1)
     tests = [watch_wins(rng, -30) for _ in range(100)]

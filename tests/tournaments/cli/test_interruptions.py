@@ -6,23 +6,23 @@ import random
 import signal
 import subprocess
 import time
-from contextlib import suppress
+from contextlib import ExitStack, chdir, suppress
 from pathlib import Path
 
 import pytest
 
 from dos_proto.v1.competition_pb2 import Settings
 from dos_proto.v1.results_pb2 import TOURNAMENT_STATE_FINISHED
+from dos_referee.bundles.store import BundleStore
 from dos_referee.protocol.messages import rules_message
 from dos_referee.sandbox.meter import children
 from dos_sdk import Rules
 from dos_sdk.client import Client
-from tests.support.bots import python_bot
+from tests.support.bots import held, holdable_bot, python_bot
 from tests.support.system import DOS, dos, dos_json, exported, serving, until
 
-BOTS = ["house:random", "house:eager", "house:greedy", "house:random"]
-SETTINGS = ["--deals", "8", "--target", "40", "--seed", "kills", "--workers", "2"]
-RUN = ["run", *BOTS, *SETTINGS]
+HOUSE = ["house:random", "house:eager", "house:greedy"]
+SETTINGS = ["--deals=4", "--target=40", "--seed=kills", "--workers=2", "--limit=bank_ms=60000"]
 SIGNALS = [signal.SIGINT, signal.SIGTERM, signal.SIGKILL]
 
 
@@ -49,53 +49,74 @@ def interrupt(process, number):
 
 
 @pytest.fixture(scope="module")
-def undisturbed(sandbox, tmp_path_factory):
+def last_bot(tmp_path_factory):
+    """While it is held, most sittings can be played, but the tournament cannot end."""
+    with chdir(tmp_path_factory.mktemp("last")):
+        bot = holdable_bot("if view.seat == 0: wait_while_held()")
+    return bot.rename(bot.with_name("last"))
+
+
+@pytest.fixture(scope="module")
+def command(last_bot):
+    return ["run", *HOUSE, last_bot, *SETTINGS]
+
+
+@pytest.fixture(scope="module")
+def undisturbed(sandbox, command, tmp_path_factory):
     data = tmp_path_factory.mktemp("undisturbed")
-    dos(*RUN, "--data", data)
+    dos(*command, "--data", data)
     return exported(data)
 
 
-def test_dos_run_carries_on_after_kills_at_random_moments(undisturbed):
+def test_dos_run_carries_on_after_kills_at_random_moments(command, last_bot, undisturbed):
     rng = random.Random(1)
-    for number in [*SIGNALS, signal.SIGKILL]:
-        with start(*RUN) as run:
-            if "tournament 2" in run.stderr.readline():
-                pytest.fail("the tournament ended before the kills did")
-            until(lambda: bots_of("dos-data"))
-            time.sleep(rng.uniform(0, 0.5))
-            interrupt(run, number)
-            assert "Traceback" not in run.stderr.read()
-        until(lambda: not bots_of("dos-data"))
-    assert "Resuming tournament 1" in dos(*RUN).stderr
+    with held(last_bot, BundleStore(Path("dos-data"))):
+        for number in [*SIGNALS, signal.SIGKILL]:
+            with start(*command) as run:
+                assert "tournament 2" not in run.stderr.readline()
+                until(lambda: bots_of("dos-data"))
+                time.sleep(rng.uniform(0, 0.5))
+                interrupt(run, number)
+                assert "Traceback" not in run.stderr.read()
+            until(lambda: not bots_of("dos-data"))
+    assert "Resuming tournament 1" in dos(*command).stderr
     assert exported("dos-data") == undisturbed
 
 
-def test_killed_workers_are_replaced(undisturbed):
+def test_killed_workers_are_replaced(command, last_bot, undisturbed):
     rng = random.Random(2)
-    with start(*RUN) as run:
-        for number in (signal.SIGKILL, signal.SIGTERM) * 2:
-            until(lambda: bots_of("dos-data") and len(children(run.pid)) == 2)
-            time.sleep(rng.uniform(0, 0.3))
-            os.kill(rng.choice(until(lambda: children(run.pid))), number)
-        assert run.wait() == 0
+    with ExitStack() as holding:
+        holding.enter_context(held(last_bot, BundleStore(Path("dos-data"))))
+        with start(*command) as run:
+            for number in (signal.SIGKILL, signal.SIGTERM) * 2:
+                until(lambda: bots_of("dos-data") and len(children(run.pid)) == 2)
+                time.sleep(rng.uniform(0, 0.3))
+                os.kill(worker := rng.choice(until(lambda: children(run.pid))), number)
+                until(lambda killed=worker: killed not in children(run.pid))
+            holding.close()
+            assert run.wait() == 0
     assert exported("dos-data") == undisturbed
 
 
-def test_the_server_carries_on_after_kills_at_random_moments(undisturbed):
+def test_the_server_carries_on_after_kills_at_random_moments(last_bot, undisturbed):
     rng = random.Random(3)
-    with serving("data") as server, Client(server.invitation) as client:
-        client.create_competition("Cup", Settings(rules=rules_message(Rules.of(target=40))))
-        for bot, team in zip(BOTS, [*BOTS[:3], "house:random-2"], strict=True):
-            list(client.follow_submission(client.submit(bot, team).id))
-        client.start_tournament(8, "kills")
-        server.kill()
-    for number in SIGNALS:
-        with serving("data", listen=server.address) as again:
-            until(lambda: bots_of("data"))
-            time.sleep(rng.uniform(0, 0.5))
-            again.send_signal(number)
-            again.wait()
+    settings = Settings(rules=rules_message(Rules.of(target=40)), limits={"bank_ms": 60_000})
+    with ExitStack() as holding:
+        with serving("data") as server, Client(server.invitation) as client:
+            client.create_competition("Cup", settings)
+            for submitted in [client.submit(bot) for bot in (*HOUSE, last_bot)]:
+                list(client.follow_submission(submitted.id))
+            holding.enter_context(held(last_bot, BundleStore(Path("data"))))
+            client.start_tournament(4, "kills")
+            server.kill()
         until(lambda: not bots_of("data"))
+        for number in SIGNALS:
+            with serving("data", listen=server.address) as again:
+                until(lambda: bots_of("data"))
+                time.sleep(rng.uniform(0, 0.5))
+                again.send_signal(number)
+                again.wait()
+            until(lambda: not bots_of("data"))
     with serving("data", listen=server.address), Client(server.invitation) as client:
         assert list(client.follow_tournament())[-1].state == TOURNAMENT_STATE_FINISHED
         assert [json.loads(line) for line in client.export()] == undisturbed
@@ -116,7 +137,7 @@ def test_a_second_command_cannot_play_in_a_busy_folder_but_can_read_it(sandbox):
     with start("run", slow, "house:random", "--deals=50", "--workers=1") as run:
         try:
             run.stderr.readline()
-            assert "is using" in dos(*RUN, status=1).stderr
+            assert "is using" in dos("run", *HOUSE, status=1).stderr
             assert dos_json("standings")["provisional"]
         finally:
             run.terminate()

@@ -54,7 +54,7 @@ def folder(url):
         yield opened
 
 
-@pytest.mark.parametrize("into_postgresql", [False, True])
+@pytest.mark.parametrize("into_postgresql", [False, pytest.param(True, marks=pytest.mark.extended)])
 def test_either_kind_of_database_is_restored_into_either(folder, into_postgresql, request):
     add_tournament(folder, "cd")
     for _ in range(2):

@@ -2,18 +2,17 @@ import re
 import shutil
 import subprocess
 
+import pytest
 import trio
 
 from dos_proto.v1.competition_pb2 import Settings
 from dos_tournaments.hosting.software import Inventory
-from tests.support.system import unavailable
 
 
+@pytest.mark.needs("cargo", "go", "mvn")
 def test_build_tools_are_listed_with_the_versions_that_they_print(sandbox, bundle_store):
     listed = trio.run(Inventory(bundle_store, sandbox).of, Settings()).languages
     for name, command in {"Cargo": "cargo -V", "Go": "go version", "Maven": "mvn -v"}.items():
-        if not shutil.which(command.split()[0]):
-            unavailable(f"{name} is not installed")
         printed = subprocess.run(command.split(), capture_output=True, text=True, check=True).stdout
         assert listed[name] == re.search(r"\d+\.\d+[\d.]*", printed)[0]
     for name, program in {"CMake": "cmake", "Make": "make", "npm": "npm"}.items():

@@ -46,6 +46,7 @@ def test_a_spent_budget_says_not_settled_and_a_stage_can_be_added_by_hand(sandbo
     assert len({game["deal"] for game in after}) == 11
 
 
+@pytest.mark.extended
 def test_stopping_early_keeps_the_error_rate():
     rng, looks, runs = np.random.default_rng(0), 5, 200
     rate = error_rate_for(Goal(places=1, looks=looks))

@@ -5,7 +5,7 @@ from dos_tournaments.ratings.fit import fit
 from dos_tournaments.ratings.standings import standings_of
 from tests.tournaments.ratings.simulation import covered, simulate
 
-pytestmark = pytest.mark.slow
+pytestmark = pytest.mark.extended
 
 FIELD = [-120, -40, 0, 50, 110]
 ONLY_THE_CARDS = {"cards": 1, "style": 0}

@@ -138,7 +138,7 @@ def test_a_large_ladder_has_the_exact_ratings_and_nearly_the_exact_intervals(rng
     assert rough[2] - rough[1] == pytest.approx(exact[2] - exact[1], rel=0.1)
 
 
-@pytest.mark.slow
+@pytest.mark.extended
 @pytest.mark.parametrize(("seats", "deals"), [(2, 1), (4, 4)])
 def test_intervals_hold_though_opponents_are_chosen_by_results(rng, seats, deals):
     held = []

@@ -26,7 +26,8 @@ from dos_tournaments.server.tls import own_certificate
 from tests.support.bots import python_bot
 from tests.support.certificates import make_certificate
 from tests.support.server import arena_in, refused
-from tests.support.system import unavailable, until
+from tests.support.system import until
+from tests.support.tools import unavailable
 
 CONFIGURATION = Path(__file__).parents[3] / "docker/nginx.conf"
 LOOPBACK = proxy_network("127.0.0.1")
@@ -143,13 +144,12 @@ def test_a_proxys_limit_on_size_is_explained(proxied, large_bot):
         proxied.client(str(strict)).submit(large_bot)
 
 
+@pytest.mark.needs("curl")
 def test_teams_count_by_their_own_address_and_cannot_claim_another(proxied, monkeypatch):
     (host,) = proxied.competition()
     link, seen = Invitation.parse(host.set_link()), []
     monkeypatch.setattr(RateLimit, "use", lambda _, who: seen.append(who))
     # grpc cannot choose the address that it calls from, but curl can.
-    if not shutil.which("curl"):
-        unavailable("curl is not installed")
     request = rpc.JoinRequest(team="Wrens").SerializeToString()
     headers = ["content-type: application/grpc", "te: trailers", "x-forwarded-for: 192.0.2.1"]
     command = ["curl", "-sSk", "--http2", "--noproxy", "*", "--interface", "127.0.0.2"]

@@ -6,36 +6,42 @@ from pathlib import Path
 
 from dos_proto.v1.competition_pb2 import SUBMISSION_STATE_PASSED, Settings
 from dos_proto.v1.results_pb2 import TOURNAMENT_STATE_FINISHED
+from dos_referee.bundles.store import BundleStore
 from dos_sdk import connection
 from dos_sdk.client import Client
 from dos_sdk.invitation import Invitation
 from dos_tournaments.server import call_limits
-from tests.support.bots import python_bot
-from tests.support.server import refused
+from tests.support.bots import PATIENT, held, holdable_bot, python_bot
+from tests.support.server import enter, refused
 from tests.support.system import serving, until
-
-SLOW_TO_START = "time.sleep(2)"
 
 
 def test_after_kills_a_trial_a_passed_deadline_and_its_final_are_taken_up_and_followed(sandbox):
+    bundle_store, owl, hawk = BundleStore(Path("data")), holdable_bot(), holdable_bot()
     with Path("log").open("a") as log, ThreadPoolExecutor(1) as thread:
-        with serving("data", "--tls", stderr=log) as first:
+        with serving("data", "--tls", stderr=log) as first, held(hawk, bundle_store):
             host = Client(first.invitation)
-            host.create_competition("Cup", Settings(rules={"target": 1}, deals=2))
+            host.create_competition("Cup", Settings(rules={"target": 1}, deals=2, limits=PATIENT))
             invited = [each.invitation for each in host.add_teams(["Owls", "Hawks"])]
             owls, hawks = map(Client, invited)
-            sent = [team.submit(python_bot(at_import=SLOW_TO_START)) for team in (owls, hawks)]
+            enter(owls, owl)
+            sent = hawks.submit(hawk)
             deadline = int(time.time()) + 1
             host.update_competition(Settings(deadline={"seconds": deadline}), ["deadline"])
             first.kill()
-        trial = thread.submit(list, owls.follow_submission(sent[0].id))
+            first.wait()
+        trial = thread.submit(list, hawks.follow_submission(sent.id))
         until(lambda: time.time() > deadline)
 
-        with serving("data", "--tls", listen=first.address, stderr=log) as second:
+        with (
+            held(owl, bundle_store),
+            serving("data", "--tls", listen=first.address, stderr=log) as second,
+        ):
             watcher = Client(first.invitation)  # The others may sit out the final, backing off.
             until(lambda: list(watcher.tournaments()))
             updates = watcher.follow_tournament()
             assert next(updates).state != TOURNAMENT_STATE_FINISHED
+            until(lambda: "Tournament 1: the final" in Path("log").read_text())
             second.kill()
         following = thread.submit(list, updates)
 
@@ -46,13 +52,13 @@ def test_after_kills_a_trial_a_passed_deadline_and_its_final_are_taken_up_and_fo
             assert (final.bots, final.games_played) == (["Hawks", "Owls"], 4)
             with refused("FAILED_PRECONDITION"):
                 owls.submit(python_bot())
+            until(lambda: "Tournament 1: finished." in Path("log").read_text())
 
     logged = first.printed + Path("log").read_text()
     for line in (
         "Submission 1: version 1 of Owls in Cup",
         "Submission 2: passed.",
         "Tournament 1: the final of Cup, with 2 bots",
-        "Tournament 1: finished.",
         "An upload by Owls was refused. 'The deadline was",
     ):
         assert line in logged

@@ -15,7 +15,7 @@ from dos_sdk.house.greedy import Greedy
 from dos_sdk.invitation import Invitation
 from dos_tournaments.hosting import uploads
 from dos_tournaments.store.models import Submission, Trial
-from tests.support.bots import folder_of, json_bot, python_bot
+from tests.support.bots import PATIENT, folder_of, held, holdable_bot, json_bot, python_bot
 from tests.support.server import arena_in, enter, finish, refused, tried
 from tests.support.system import dos, dos_json
 
@@ -152,11 +152,14 @@ def test_in_a_rush_trials_leave_the_server_a_core(sandbox, tmp_path, monkeypatch
     monkeypatch.setattr(uploads, "_RUSH_UPLOADS", 1)
     monkeypatch.setattr(uploads, "_RUSH_SECONDS", 3600)
     with arena_in(tmp_path / "data", sandbox) as arena:
-        host, owls, hawks = arena.competition("Owls", "Hawks")
-        slow = owls.submit(python_bot(at_import="time.sleep(4)"))
-        next(each for each in owls.follow_submission(slow.id) if each.state != slow.state)
-        enter(hawks, python_bot())
-        assert next(host.follow_submission(slow.id)).is_entry  # They had one core, in turn.
+        _, owls, hawks = arena.competition("Owls", "Hawks", limits=PATIENT)
+        with held(bot := holdable_bot(), arena.folder.bundle_store):
+            slow = owls.submit(bot)
+            next(each for each in owls.follow_submission(slow.id) if each.state != slow.state)
+            quick = hawks.submit(python_bot())
+            assert any(each.queue_place for each in hawks.follow_submission(quick.id))
+        assert list(hawks.follow_submission(quick.id))[-1].is_entry
+        assert next(owls.follow_submission(slow.id)).is_entry  # They had one core, in turn.
 
 
 def test_a_team_with_sleeping_builds_leaves_a_worker_and_sees_its_place(arena):

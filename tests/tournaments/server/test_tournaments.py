@@ -12,7 +12,7 @@ from dos_tournaments.folder import open_folder
 from dos_tournaments.play import lifecycle
 from dos_tournaments.store import tournaments
 from dos_tournaments.store.models import State
-from tests.support.bots import folder_of, python_bot
+from tests.support.bots import PATIENT, folder_of, held, holdable_bot, python_bot
 from tests.support.server import arena_in, enter, finish, refused
 from tests.support.stored import open_competition, play
 from tests.support.system import dos_json, until
@@ -56,12 +56,14 @@ def test_a_running_tournament_is_frozen_closed_and_behind_trials(arena):
 
 
 def test_pausing_changes_no_game(arena):
-    (host,) = arena.competition(house_bots=HOUSE)
+    host, zebras = arena.competition("zebras", house_bots=HOUSE, limits=PATIENT)
+    enter(zebras, bot := holdable_bot())  # By its name, its sittings come last.
     seated(host)
-    undisturbed = finish(host, host.start_tournament(100, "same"))
-    again = host.start_tournament(100, "same")
-    next(update for update in host.follow_tournament() if update.games_played)
-    assert host.pause_tournament().games_played < 200
+    undisturbed = finish(host, host.start_tournament(5, "same"))
+    with held(bot, arena.folder.bundle_store):
+        again = host.start_tournament(5, "same")
+        until(lambda: host.standings().tournament.games_played)
+        assert 0 < host.pause_tournament().games_played < again.games
     assert list(host.follow_tournament())[-1].reason == "The host paused it."
     host.resume_tournament()
     finish(host, again)

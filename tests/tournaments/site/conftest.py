@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from dos_tournaments.site import build
-from tests.support.system import unavailable
+from tests.support.tools import unavailable
 
 
 @pytest.fixture
@@ -13,9 +13,8 @@ def no_guides(monkeypatch):
     monkeypatch.setattr(build, "write_guides", lambda *_, **__: None)
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def browser():
-    """One to a module, because Playwright's event loop must be gone before a test starts trio."""
     chromium = shutil.which("chromium")
     if not chromium:
         unavailable("chromium is not installed")

@@ -20,7 +20,8 @@ from dos_tournaments.site.portable_wheel import WHEEL
 from dos_tournaments.site.rendering import render
 from tests.support.browser import assert_accessible, assert_fits, follow
 from tests.support.hosting import Cup
-from tests.support.system import ROOT, unavailable
+from tests.support.system import ROOT
+from tests.support.tools import unavailable
 
 EDITIONS = [("first", []), ("second", []), ("second", ["wild_dos_on_anything"])]
 

@@ -11,7 +11,7 @@ from tests.support.ladder_batches import LadderCup
 from tests.support.other_browsers import firefox, webkit
 from tests.support.system import until
 
-pytestmark = pytest.mark.slow
+pytestmark = pytest.mark.extended
 
 
 @pytest.mark.parametrize("browser_in", [firefox, webkit])

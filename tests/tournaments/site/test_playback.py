@@ -1,7 +1,6 @@
 """The viewer's scripts, in Node, against the Python rules and narration."""
 
 import json
-import shutil
 import subprocess
 from dataclasses import asdict
 
@@ -13,10 +12,9 @@ from dos_referee.records.replay import Replay
 from dos_referee.rules.settings import Rules
 from dos_tournaments.site.scripts import GAME_SCRIPTS, joined_assets
 from tests.support.games import VARIANTS
-from tests.support.system import unavailable
 from tests.support.viewer import NAMES, frames_by_the_rules, played
 
-pytestmark = pytest.mark.slow
+pytestmark = pytest.mark.needs("node")
 
 PROGRAM = """
 for (const { rules, key, ...record } of RECORDS) {
@@ -47,8 +45,6 @@ GAMES = {
 @pytest.fixture(scope="module")
 def shown():
     """The frames of each game."""
-    if not shutil.which("node"):
-        unavailable("node is not installed")
     records = [
         {
             "rules": asdict(record.rules),

@@ -6,6 +6,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 from tests.support.cluster import dask_in
 from tests.support.system import DOS, dos, exported, until
 
@@ -13,6 +15,7 @@ RUN = ["run", "house:random", "house:eager", "house:greedy", "house:random"]
 RUN += ["--deals=3", "--target=40", "--seed=many"]
 
 
+@pytest.mark.extended
 def test_the_games_are_a_local_runs_whatever_joins_dies_or_restarts(sandbox, tmp_path, monkeypatch):
     def told(words):
         assert until(lambda: words in notes.read_text() or run.poll() is not None)
