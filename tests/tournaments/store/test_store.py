@@ -1,7 +1,7 @@
 import re
 import shutil
 import sqlite3
-from contextlib import closing, suppress
+from contextlib import ExitStack, closing, suppress
 from pathlib import Path, PureWindowsPath
 
 import pytest
@@ -137,6 +137,15 @@ def test_each_committed_change_is_announced_once(database):
         {Tournament},
         {Game},
     )
+
+
+def test_a_listener_that_leaves_during_an_announcement_makes_no_other_miss_it(database):
+    heard = []
+    with ExitStack() as first:
+        first.enter_context(database.announcing(lambda _: first.close()))
+        with database.announcing(heard.append), database.write() as session:
+            session.execute(delete(Game))
+    assert [each.tables for each in heard] == [{Game}]
 
 
 def test_a_file_on_a_network_drive_has_a_uri_that_sqlite_takes(tmp_path):

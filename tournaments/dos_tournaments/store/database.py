@@ -138,7 +138,7 @@ class Database:
             yield session
             session.commit()
         if announce and session.changes.tables:
-            for listener in self._listeners:
+            for listener in self._listeners.copy():  # Another thread may remove one meanwhile.
                 listener(session.changes)
 
     @contextmanager
