@@ -192,6 +192,19 @@ def test_a_length_of_time_is_shown_in_a_unit_that_fits_twice():
     assert list(map(duration, [90, 5400, 9000, 259200])) == ["90 s", "90 min", "2.5 h", "3 days"]
 
 
+@pytest.mark.parametrize(
+    ("typed", "shown"),
+    [
+        ("99.97d", "100 days"),
+        ("999.6d", "1,000 days"),
+        ("1000d", "1,000 days"),
+        ("12345d", "12,345 days"),
+    ],
+)
+def test_a_long_time_is_shown_with_all_its_digits(typed, shown):
+    assert duration(parse_duration(typed)) == shown
+
+
 def test_the_ladder_is_turned_on_and_off_by_a_file_or_a_flag(read):
     settings, paths = read("ladder = true\nladder_precision = 40")
     assert (settings.ladder, settings.ladder_precision) == (True, 40)

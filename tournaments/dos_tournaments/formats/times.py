@@ -122,7 +122,11 @@ def parse_duration(given: object) -> int:
 
 
 def duration(seconds: float) -> str:
+    """A length of time in words, such as "2.5 h" or "1,000 days"."""
     for unit, size in [("days", 86400), ("h", 3600), ("min", 60)]:
-        if seconds >= 2 * size:
-            return f"{seconds / size:.3g} {unit}"
+        count = seconds / size
+        if count >= 100:
+            return f"{count:,.0f} {unit}"
+        if count >= 2:
+            return f"{count:.3g} {unit}"
     return f"{seconds:.0f} s"
