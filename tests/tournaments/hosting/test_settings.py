@@ -101,6 +101,14 @@ def test_none_clears_a_time_a_length_or_a_list(read, word):
     assert (settings.deadline.seconds, settings.interval.seconds, settings.packages) == (0, 0, [])
 
 
+@pytest.mark.parametrize("key", ["description", "anchor"])
+def test_a_text_or_a_name_is_cleared_only_by_none_in_small_letters(read, key):
+    for word in ("Never", "never", "Off", "None"):
+        assert read("", f"--{key}", word) == (Settings(**{key: word}), {key})
+        assert read(f'{key} = "{word}"') == (Settings(**{key: word}), {key})
+    assert read(f'{key} = "Owls"', f"--{key}", "none") == (Settings(), {key})
+
+
 @pytest.mark.parametrize(
     "value",
     [

@@ -24,10 +24,10 @@ _NUMBERS = {
 _OPTIONAL_NUMBERS = ("max_games", "settle", "settle_games")  # `none` clears them.
 _LISTS = {"house_rules": "rules.options", "house_bots": "house_bots", "packages": "packages"}
 _SWITCHES = ("ladder", "hold_final", "late_entries")
+_TEXTS = ("anchor", "description")  # Only `none` itself clears them: a team may be called Never.
 _OTHERS = [
     "name",
-    "anchor",
-    "description",
+    *_TEXTS,
     *_SWITCHES,
     "ladder_freeze",
     "challenges_per_day",
@@ -96,12 +96,11 @@ def as_message(given: Mapping[str, Any], time_zone: str = "") -> tuple[Settings,
                 f"challenges_per_day must be a whole number, or 0 for none, not {typed!r:.60}."
             )
         setattr(*holder("challenges_per_day"), 0 if typed in NONE else int(typed))
-    if "anchor" in given:
-        setattr(*holder("anchor"), " ".join(_words("anchor", given["anchor"])))
-    if "description" in given:
-        if not isinstance(text := given["description"], str):
-            raise UserError(f"The description must be text in quotes, not {text!r:.60}.")
-        setattr(*holder("description"), "" if text.strip().lower() in NONE else text)
+    for key in given.keys() & _TEXTS:
+        if not isinstance(given[key], str):
+            raise UserError(f"The {key} must be text in quotes, not {given[key]!r:.60}.")
+        text = given[key].strip()
+        setattr(*holder(key), "" if text == "none" else text)
     if "edition" in given:
         if (edition := _EDITIONS.get(str(given["edition"]).strip().lower())) is None:
             raise UserError(f"There is no edition {given['edition']!r}. Choose first or second.")
