@@ -141,7 +141,7 @@ class Settings(google.protobuf.message.Message):
     submissions_per_day: builtins.int
     """For each team, in any 24 hours. Versions that fail do not count. The default is 10."""
     time_zone: builtins.str
-    """In which times are shown, such as "Europe/Berlin". The default is UTC."""
+    """In which times are shown, such as "Europe/Berlin" or "UTC+5:30". The default is UTC."""
     max_games: builtins.int
     """The most games in a tournament's first stage. To fit, it plays fewer deals or fewer lineups."""
     anchor: builtins.str

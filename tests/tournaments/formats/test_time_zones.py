@@ -3,7 +3,7 @@ from datetime import UTC, datetime
 import pytest
 
 from dos_referee.errors import UserError
-from dos_tournaments.formats.times import database_name, parse_time, shown_name, zone
+from dos_tournaments.formats.times import local_time, parse_time, zone, zone_name
 
 
 @pytest.mark.parametrize(
@@ -40,6 +40,22 @@ def test_an_unknown_abbreviation_gets_its_usual_region_suggested():
         zone("PST")
 
 
-def test_an_offset_is_stored_under_a_name_that_older_clients_know():
-    assert (database_name("AoE"), shown_name(database_name("AoE"))) == ("Etc/GMT+12", "UTC-12")
-    assert (database_name("UTC+0"), database_name("UTC+5:30")) == ("UTC", "")
+@pytest.mark.parametrize(
+    ("typed", "name", "offset"),
+    [
+        ("", "UTC", "+00:00"),
+        ("UTC+0", "UTC", "+00:00"),
+        ("Asia/Tokyo", "Asia/Tokyo", "+09:00"),
+        ("AoE", "UTC-12", "-12:00"),
+        ("gmt+0545", "UTC+5:45", "+05:45"),
+        ("+05:30", "UTC+5:30", "+05:30"),
+        ("UTC-3:30", "UTC-3:30", "-03:30"),
+        ("UTC-0:05", "UTC-0:05", "-00:05"),
+        ("UTC-13", "UTC-13", "-13:00"),
+        ("Etc/GMT+12", "UTC-12", "-12:00"),
+        ("Etc/GMT-2", "UTC+2", "+02:00"),
+    ],
+)
+def test_a_zone_has_one_name_which_means_the_same(typed, name, offset):
+    assert zone_name(typed) == zone_name(name) == name
+    assert local_time(1801436340, typed)[-6:] == local_time(1801436340, name)[-6:] == offset

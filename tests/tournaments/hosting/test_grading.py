@@ -12,7 +12,7 @@ from tests.support.hosting import HOUSE, Cup, read_files
 
 def test_the_export_has_every_team_and_the_source_that_played_the_final(folder):
     names = ["=SUM(1)", "../Zoë", "Zoë?", Team(name="Absent", members="s1, s2")]
-    cup = Cup(folder, *names, house_bots=["house:eager"], time_zone="Asia/Tokyo")
+    cup = Cup(folder, *names, house_bots=["house:eager"], time_zone="UTC+5:30")
     played = cup.enter("=SUM(1)", "# played")
     cup.enter("../Zoë")
     cup.decide(cup.submit("Zoë?", "1 / 0").id, Trial.FAILED)
@@ -31,7 +31,7 @@ def test_the_export_has_every_team_and_the_source_that_played_the_final(folder):
     assert files["sources/SUM-1/bot.py"] == b"# played"
     assert sum(path.endswith("/bot.py") for path in files) == 3
     first = rows[0]
-    assert (first["hash"], first["uploaded_at"][-6:]) == (played.bundle, "+09:00")
+    assert (first["hash"], first["uploaded_at"][-6:]) == (played.bundle, "+05:30")
     assert rows[3]["members"] == "s1, s2"
     assert float(first["low"]) < float(first["elo"]) < float(first["high"])
     assert int(first["won against house:eager"]) + int(first["lost against house:eager"]) == 4

@@ -130,6 +130,18 @@ def test_a_competition_without_a_zone_takes_that_of_its_deadline(read):
 
 
 @pytest.mark.parametrize(
+    "toml",
+    [
+        'deadline = "2027-02-01 04:29 UTC+05:30"',
+        'deadline = "2027-02-01 04:29"\ntime_zone = "UTC+5:30"',
+    ],
+)
+def test_a_competitions_zone_can_be_any_offset(read, toml):
+    settings = completed(read(toml)[0])
+    assert (settings.time_zone, settings.deadline.seconds) == ("UTC+5:30", DEADLINE)
+
+
+@pytest.mark.parametrize(
     ("toml", "complaint"),
     [
         ('dedline = "none"', "Did you mean 'deadline'"),

@@ -42,6 +42,7 @@ def entered(folder, *names, **settings):
     [
         (1801436340, "Europe/Berlin", "Sunday 31 January 2027, 23:59 (Europe/Berlin)"),
         (1801436400, "Etc/GMT+12", "Sunday 31 January 2027, 11:00 (UTC-12)"),
+        (1801436400, "UTC+5:30", "Monday 1 February 2027, 04:30 (UTC+5:30)"),
         (1801436399, "", "Sunday 31 January 2027, 22:59:59 (UTC)"),
     ],
 )

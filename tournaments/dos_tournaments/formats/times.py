@@ -32,11 +32,11 @@ _SUGGESTIONS = {
     "BST": "Europe/London",
     "CEST": "Europe/Berlin",
 }
-_OFFSET = r"(?i)(?:UTC|GMT) ?([+\-\u2212])(\d\d?)(?::?([0-5]\d))?"
+_OFFSET = r"(?i)(?:UTC|GMT)? ?([+\-\u2212])(\d\d?)(?::?([0-5]\d))?"
 
 
 def zone(name: str) -> tzinfo:
-    """A region such as Europe/Berlin, an offset such as UTC-12, or AoE (anywhere on Earth)."""
+    """A region such as Europe/Berlin, an offset such as UTC+5:30, or AoE (anywhere on Earth)."""
     if name.lower() == "aoe":
         return timezone(timedelta(hours=-12))
     if (offset := re.fullmatch(_OFFSET, name)) and int(offset[2]) <= 14:
@@ -46,22 +46,23 @@ def zone(name: str) -> tzinfo:
         return ZoneInfo(name)
     except (KeyError, ValueError, OSError):
         example = _SUGGESTIONS.get(name.upper(), "Europe/Berlin")
-        raise UserError(f"There is no time zone {name!r:.60}. One looks like {example}.") from None
+        raise UserError(
+            f"There is no time zone {name!r:.60}. One looks like {example} or UTC+5:30."
+        ) from None
 
 
-def database_name(name: str) -> str:
-    """The zone's name in the tz database, as older clients know no other. Empty without one."""
-    found = zone(name)
-    if isinstance(found, ZoneInfo):
-        return name
-    hours, rest = divmod(found.utcoffset(None) or timedelta(), timedelta(hours=1))
-    return "" if rest or hours < -12 else f"Etc/GMT{-hours:+}" if hours else "UTC"
-
-
-def shown_name(name: str) -> str:
-    """The tz database writes an offset with the opposite sign, which would mislead a reader."""
-    offset = re.fullmatch(r"Etc/GMT([+-]\d+)", name)
-    return f"UTC{-int(offset[1]):+}" if offset else name or "UTC"
+def zone_name(name: str) -> str:
+    """The name by which a zone is stored and shown: Europe/Berlin, UTC-12 or UTC+5:30."""
+    found = zone(name or "UTC")
+    # The tz database's own offsets have the opposite sign, so that Etc/GMT+12 is UTC-12.
+    if isinstance(found, ZoneInfo) and not name.startswith("Etc/GMT"):
+        return found.key
+    offset = found.utcoffset(None)
+    if not offset:
+        return "UTC"
+    sign = "+" if offset > timedelta() else "-"
+    hours, minutes = divmod(abs(offset) // timedelta(minutes=1), 60)
+    return f"UTC{sign}{hours}:{minutes:02}" if minutes else f"UTC{sign}{hours}"
 
 
 def _check_season(moment: datetime, name: str) -> None:

@@ -8,7 +8,7 @@ from dos_referee.protocol.messages import limits_message, read_limits, read_rule
 from dos_referee.rules.settings import USUAL_TARGET
 from dos_referee.text import harmless
 from dos_sdk.sources import HOUSE_PREFIX, source_of
-from dos_tournaments.formats.times import database_name
+from dos_tournaments.formats.times import zone_name
 from dos_tournaments.scheduling.ladder_field import DEFAULT_PRECISION
 from dos_tournaments.scheduling.round_robin import DEFAULT_DEALS
 
@@ -41,9 +41,7 @@ def completed(given: Settings) -> Settings:
     if given.ladder:
         settings.ladder_precision = given.ladder_precision or DEFAULT_PRECISION
     if given.time_zone:
-        settings.time_zone = database_name(given.time_zone)
-        if not settings.time_zone:
-            raise UserError(f"In place of {given.time_zone}, name a region, such as Asia/Kolkata.")
+        settings.time_zone = zone_name(given.time_zone)
     settings.house_bots[:] = sorted(
         {HOUSE_PREFIX + bot.removeprefix(HOUSE_PREFIX) for bot in given.house_bots}
     )

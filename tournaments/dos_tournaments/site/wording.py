@@ -9,7 +9,7 @@ from markupsafe import Markup
 
 from dos_sdk.sources import HOUSE_PREFIX
 from dos_tournaments.formats.counts import counted
-from dos_tournaments.formats.times import shown_name, zone
+from dos_tournaments.formats.times import zone, zone_name
 
 _RIGHT_TO_LEFT = {"R", "AL", "AN"}
 
@@ -41,7 +41,7 @@ def spoken_time(seconds: float, time_zone: str) -> str:
     """Such as "Sunday 31 January 2027, 23:59 (Europe/Berlin)"."""
     local = datetime.fromtimestamp(int(seconds), zone(time_zone or "UTC"))
     clock = f"{local:%H:%M:%S}".removesuffix(":00")
-    return f"{local:%A} {local.day} {local:%B %Y}, {clock} ({shown_name(time_zone)})"
+    return f"{local:%A} {local.day} {local:%B %Y}, {clock} ({zone_name(time_zone)})"
 
 
 def short_time(seconds: float, time_zone: str) -> str:
@@ -62,5 +62,5 @@ def moment(seconds: float, time_zone: str) -> Markup:
 def recent_moment(seconds: float, time_zone: str) -> Markup:
     """In an open page, `live.js` turns it into words such as "5 min ago"."""
     tag = Markup('<time class="ago" datetime="{}" title="{}">{} {}</time>')
-    words = spoken_time(seconds, time_zone), short_time(seconds, time_zone), shown_name(time_zone)
+    words = spoken_time(seconds, time_zone), short_time(seconds, time_zone), zone_name(time_zone)
     return tag.format(machine_time(seconds), *words)

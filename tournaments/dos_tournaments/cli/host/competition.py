@@ -21,7 +21,7 @@ from dos_tournaments.cli.output import print_json, print_list, report
 from dos_tournaments.cli.questions import confirm
 from dos_tournaments.cli.sources import with_client
 from dos_tournaments.formats.counts import counted
-from dos_tournaments.formats.times import duration, local_time, shown_name
+from dos_tournaments.formats.times import duration, local_time, zone_name
 from dos_tournaments.scheduling.challenges import challenges_per_day
 from dos_tournaments.workers.import_check import on_offer
 
@@ -219,7 +219,7 @@ def _print(found: Competition, as_json: bool) -> None:
         "Competition": found.name + (" (open to anyone with its link)" if found.open else ""),
         "Rules": read_rules(settings.rules),
         "Deadline": _deadline(found),
-        "Time zone": shown_name(settings.time_zone),
+        "Time zone": zone_name(settings.time_zone),
         "Submissions": f"{settings.submissions_per_day} a day",
         "Challenges": f"{quota} a day" if (quota := challenges_per_day(settings)) else "none",
         "Ladder": f"rests at ±{settings.ladder_precision} Elo" if settings.ladder else "none",

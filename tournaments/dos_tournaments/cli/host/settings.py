@@ -9,7 +9,7 @@ from dos_proto.v1.competition_pb2 import Settings
 from dos_referee.errors import UserError
 from dos_referee.text import read_toml
 from dos_tournaments.cli.options import check_limits
-from dos_tournaments.formats.times import NONE, database_name, parse_duration, parse_time
+from dos_tournaments.formats.times import NONE, parse_duration, parse_time
 
 _NUMBERS = {
     "seats": "rules.seats",
@@ -115,7 +115,7 @@ def as_message(given: Mapping[str, Any], time_zone: str = "") -> tuple[Settings,
         seconds, named = parse_time(given["deadline"], chosen_zone or time_zone)
         getattr(*holder("deadline")).seconds = seconds
         if not time_zone:  # One deadline in another zone must not change how later times are read.
-            chosen_zone = chosen_zone or (named and database_name(named))
+            chosen_zone = chosen_zone or named
     if chosen_zone:
         setattr(*holder("time_zone"), chosen_zone)
     return settings, paths
