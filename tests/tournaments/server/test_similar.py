@@ -1,9 +1,15 @@
 import json
 import re
+import threading
 
+import pytest
+import trio
+
+from dos_proto.v1.similarity_pb2 import Similarity
 from dos_sdk.starters import PYTHON_STARTER
+from dos_tournaments.hosting.copying import search
 from tests.support.bots import folder_of
-from tests.support.server import enter
+from tests.support.server import enter, refused
 from tests.support.system import dos
 
 BOT = """\
@@ -51,3 +57,73 @@ def test_a_renamed_copy_and_a_rewritten_one_show_and_the_starter_is_set_aside(ar
     assert found["same_files"][0]["teams"] == ["Ducks", "Owls"]
     assert len(found["not_compared"]) == 5
     assert "evidence" in found["caution"]
+
+
+class HeldSearch:
+    """In place of a search's games. It ends with no findings once it is released."""
+
+    def __init__(self):
+        self.began, self.released, self.ended = (threading.Event() for _ in range(3))
+
+    async def run(self, workers, on_games):
+        self.began.set()
+        try:
+            await trio.to_thread.run_sync(self.released.wait, abandon_on_cancel=True)
+        finally:
+            self.ended.set()
+        return Similarity(entries=2)
+
+
+@pytest.fixture
+def held(monkeypatch):
+    held = HeldSearch()
+    monkeypatch.setattr(search.Search, "run", held.run)
+    yield held
+    held.released.set()
+
+
+def two_entries_and_an_idle_team(arena):
+    host, owls, ducks, _ = arena.competition("Owls", "Ducks", "Idle")
+    enter(owls, "house:eager")
+    enter(ducks, "house:eager")
+    return host
+
+
+@pytest.mark.parametrize("erased", ["team", "competition"])
+def test_erasing_stops_a_search_that_would_name_the_team(arena, held, erased):
+    host = two_entries_and_an_idle_team(arena)
+    reports = host.find_similar()
+    next(reports)
+    assert held.began.wait(60)
+    if erased == "team":
+        host.erase_team("Owls")
+    else:
+        host.erase_competition(host.competition)
+    assert held.ended.is_set()
+    with refused("FAILED_PRECONDITION", "A team was erased.*Run it again"):
+        list(reports)
+
+
+def test_a_search_does_not_begin_if_a_team_was_erased_as_it_was_arranged(arena, held, monkeypatch):
+    host, arrange = two_entries_and_an_idle_team(arena), search.arrange
+
+    def arrange_and_erase(*arguments):
+        arranged = arrange(*arguments)
+        host.erase_team("Owls")
+        return arranged
+
+    monkeypatch.setattr(search, "arrange", arrange_and_erase)
+    held.released.set()
+    with refused("FAILED_PRECONDITION", "A team was erased"):
+        list(host.find_similar())
+    assert not held.began.is_set()
+
+
+def test_a_search_goes_on_if_a_team_with_no_entry_is_erased(arena, held):
+    host = two_entries_and_an_idle_team(arena)
+    reports = host.find_similar()
+    next(reports)
+    assert held.began.wait(60)
+    host.erase_team("Idle")
+    held.released.set()
+    assert list(reports)[-1].similarity.entries == 2

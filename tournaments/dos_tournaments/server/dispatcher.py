@@ -14,6 +14,7 @@ from dos_referee.sandbox.process import Launcher
 from dos_tournaments.errors import DatabaseDown, NotNow
 from dos_tournaments.folder import DataFolder
 from dos_tournaments.hosting import challenges, ladders
+from dos_tournaments.hosting.copying.search import Search
 from dos_tournaments.hosting.software import Inventory
 from dos_tournaments.hosting.timetable import Timetable
 from dos_tournaments.hosting.trials import try_submission
@@ -65,6 +66,7 @@ class Dispatcher:
         self.tournaments = Jobs("Tournament", self._play, self._wake)
         self._ladders = Jobs("Ladder", self._play_ladder, self._wake)
         self._all_jobs = (self.trials, self.tournaments, self._ladders)
+        self.searches: dict[Job, Search] = {}  # For similar entries. Calls start them.
         self._has_changes_to_follow = True
         self._tournament_is_running = False  # Unlike `tournaments`, this leaves out challenges.
         self._cleanup = Cleanup(folder, self.publisher)
@@ -103,6 +105,7 @@ class Dispatcher:
             await self.tournaments.stop(disturbed)
             await self._ladders.stop(disturbed)
             await self.stop_unwanted_work()
+            await self._stop_searches_of_erased_teams()
             try:
                 await self._cleanup.finish_erasures()
             except (HostFault, OSError) as fault:
@@ -110,6 +113,12 @@ class Dispatcher:
                     "It is deleted, but not yet wiped from the disk. The server tries again every "
                     f"minute, and logs each failure. {fault}"
                 ) from fault
+
+    async def _stop_searches_of_erased_teams(self) -> None:
+        for job, search in self.searches.copy().items():
+            if await trio.to_thread.run_sync(search.has_an_erased_team, self.folder.database):
+                job.cancel()
+                await job.ended.wait()
 
     def _on_changes(self, changes: Changes) -> None:
         """The store calls this after each write, in the thread that wrote."""

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 
 import trio
+from sqlmodel import col, select
 
 from dos_proto.v1.similarity_pb2 import NotCompared, Similarity
 from dos_referee.bundles.store import BundleLost, BundleStore
@@ -24,6 +25,8 @@ from dos_tournaments.hosting.copying.choices import Choices, compare_choices
 from dos_tournaments.hosting.copying.files import same_files
 from dos_tournaments.store import submissions
 from dos_tournaments.store.competitions import settings_of
+from dos_tournaments.store.database import Database
+from dos_tournaments.store.models import Team
 from dos_tournaments.workers.building import DoesNotBuild
 from dos_tournaments.workers.interface import Workers
 from dos_tournaments.workers.retries import play_with_retries
@@ -40,6 +43,7 @@ _GIVEN = {"the starter": PYTHON_STARTER} | {bot: bot for bot in HOUSE_BOTS}
 class Search:
     bundle_store: BundleStore
     entries: Mapping[str, str]  # Each team's bundle.
+    team_ids: frozenset[int]
     rules: Rules
     limits: Limits
     packages: tuple[str, ...]
@@ -49,6 +53,11 @@ class Search:
     def games(self) -> int:
         """At most, since bots with the same files play only once."""
         return self.rounds * (len(self.entries) + len(_GIVEN))
+
+    def has_an_erased_team(self, database: Database) -> bool:
+        with database.read() as session:
+            remaining = session.exec(select(Team.id).where(col(Team.id).in_(self.team_ids)))
+            return set(remaining) != self.team_ids
 
     async def run(self, workers: Workers, on_games: Callable[[int], object]) -> Similarity:
         """Nothing that is played here is stored. Raises HostFault if the machine fails."""
@@ -122,11 +131,13 @@ def arrange(folder: DataFolder, caller: Caller, competition: str, rounds: int) -
         row = caller.competition(session, competition)
         settings, current = settings_of(row), submissions.current_entries(session, row)
         entries = {team.name: entry.bundle for team, entry in current if not team.house}
+        team_ids = frozenset(team.id for team, _ in current if not team.house)
     if len(entries) < 2:
         raise NotNow(f"A comparison needs the entries of two teams, not of {len(entries)}.")
     return Search(
         folder.bundle_store,
         dict(sorted(entries.items())),
+        team_ids,
         replace(read_rules(settings.rules), target=1),
         read_limits(settings.limits),
         tuple(settings.packages),
