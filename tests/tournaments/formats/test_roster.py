@@ -30,6 +30,7 @@ SAVED = {
     "tabs in UTF-16": ROSTER.replace(",", "\t").encode("utf-16"),
     "Excel's UTF-8": ROSTER.replace("\n", "\r\n").encode("utf-8-sig"),
     "Windows-1252": ROSTER.encode("cp1252"),
+    "an old Mac's line ends": ROSTER.replace("\n", "\r"),
     "a line for the separator": "sep=;\n" + ROSTER.replace(",", ";"),
     "a title": "Spring, week 1\n\n" + ROSTER,
     "empty rows and columns": ROSTER.replace("\n", ",,\n,,,\n"),
@@ -171,7 +172,6 @@ def test_each_student_is_in_the_right_team(sample, choices, teams):
         ("moodle-participants.csv", "line 4 has several groups.*--ignore-group 'Tutorial B'"),
         ("moodle.xlsx", "line 4 has several groups.*--ignore-group 'Tutorial B'"),
         ("merged-cells.csv", "empty in lines 3, 5.*--empty-cells above"),
-        ("cp1250.csv", "line 2 reads '¯ubry.*--encoding cp1250"),
         ("canvas-gradebook.csv", "'SIS Login ID'.* --column"),
     ],
 )
@@ -223,6 +223,24 @@ def test_a_cell_that_may_list_several_people_and_a_guessed_encoding_are_pointed_
     assert "several people in line 2" in typed('Team,Members\nOwls,"Ann, Bo"\n').warnings[0]
     assert "Windows-1252" in read_roster(SAMPLES / "moodle-de-name.csv", Choices()).warnings[0]
     assert not typed(ROSTER).warnings
+    assert not read_roster(SAMPLES / "one-column-email.csv", Choices()).warnings
+
+
+def test_a_roster_in_another_code_page_is_never_misread_in_silence():
+    (warning,) = read_roster(SAMPLES / "cp1250.csv", Choices()).warnings
+    assert "read as Windows-1252" in warning
+    assert "--encoding cp1250" in warning
+    assert not read_roster(SAMPLES / "cp1250.csv", Choices(encoding="cp1250")).warnings
+
+
+@pytest.mark.parametrize(
+    ("encoding", "complaint"),
+    [("", "(?i)not in .*1252.*--encoding"), ("utf-8", "not in utf-8"), ("polish", "no encoding")],
+)
+def test_bytes_that_an_encoding_cannot_read_are_refused(encoding, complaint):
+    Path("roster.csv").write_bytes("Team,Name\nSovy,Šťastný\n".encode("cp1250"))
+    with pytest.raises(UserError, match=complaint):
+        read_roster(Path("roster.csv"), Choices(encoding=encoding))
 
 
 def test_a_workbook_keeps_an_ids_zeros_and_its_sheet_must_be_clear():

@@ -68,7 +68,8 @@ def read_roster(path: Path, choices: Choices) -> Roster:
         raise UserError(f"{path} names no team.")
     if sheet.is_guessed:
         roster.warnings.append(
-            "it was read as Windows-1252. If a name looks wrong, name another with --encoding."
+            "it is not UTF-8, so it was read as Windows-1252. If a name looks wrong, save it as "
+            "CSV UTF-8, or add --encoding cp1250 for Central Europe or cp1251 for Cyrillic."
         )
     roster.merges = [f"{path}: {each}" for each in roster.merges]
     roster.warnings = [f"{path}: {each}" for each in roster.warnings]

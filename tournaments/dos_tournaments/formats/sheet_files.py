@@ -11,14 +11,11 @@ from typing import Any, NamedTuple
 
 from dos_referee.errors import UserError
 from dos_referee.limits import MIB
-from dos_referee.text import decode, encoding_of, folded
+from dos_referee.text import encoding_of, folded
 
 _MAX_UNPACKED_MIB = 10
 _MAX_CELLS = 500_000
 _MAX_ROWS = 2**20  # Excel's own limit.
-# What Windows-1252 makes of other alphabets: a sign inside a word, or a word of accents alone.
-_SIGN = "[£¥¯³¹¼¾¦¬±¶¨\u00b8¤÷]"
-_GARBLED = re.compile(rf"{_SIGN}[a-zß-ÿ]|[a-z]{_SIGN}(?![\d.])|[À-ÿ]{{5}}")
 
 
 class Row(NamedTuple):
@@ -43,8 +40,7 @@ def read_sheet(
         return Sheet([_workbook_rows(data, title, has_headings)])
     found = encoding or encoding_of(data)
     text = _text_of(data, found).rstrip("\x1a")
-    if is_guessed := not (encoding or found.lower().startswith("utf") or data.isascii()):
-        _check_not_garbled(text)
+    is_guessed = not (encoding or found.lower().startswith("utf") or data.isascii())
     try:
         return Sheet([_text_rows(text, separator) for separator in ",;\t|"], is_guessed)
     except csv.Error as error:
@@ -53,29 +49,18 @@ def read_sheet(
 
 def _text_of(data: bytes, encoding: str) -> str:
     try:
-        data.decode(encoding)
+        return data.decode(encoding).removeprefix("\ufeff")
     except LookupError:
         raise UserError(f"there is no encoding {encoding!r:.40}. Try cp1250.") from None
     except UnicodeError:
         raise UserError(
             f"it is not in {encoding}. Save it as CSV UTF-8, or name its encoding with --encoding."
         ) from None
-    return decode(data, encoding).removeprefix("\ufeff")
-
-
-def _check_not_garbled(text: str) -> None:
-    if odd := _GARBLED.search(text):
-        line = text.count("\n", 0, odd.start())
-        shown = text.split("\n")[line]
-        raise UserError(
-            f"it is not UTF-8, and as Windows-1252 line {line + 1} reads {shown!r:.60}. Save it "
-            "as CSV UTF-8, or name its encoding: --encoding cp1250 for Central Europe, cp1251 "
-            "for Cyrillic, or cp1252 if that line is right."
-        )
 
 
 def _text_rows(text: str, separator: str) -> list[Row]:
-    reader = csv.reader(io.StringIO(text + "\n\n"), delimiter=separator, skipinitialspace=True)
+    lines = io.StringIO(text + "\n\n", newline=None)  # It takes any line end.
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     rows = [Row(reader.line_num, [" ".join(cell.split()) for cell in cells]) for cells in reader]
     if rows[-1].cells and text.count('"') % 2:  # A cell swallowed the empty line that we added.
         line = rows[-2].line + 1 if rows[1:] else 1
