@@ -23,7 +23,6 @@ from tests.support.system import ROOT, dos
 pytestmark = pytest.mark.needs("g++")
 
 STARTER = ROOT / "sdk/dos_sdk/starters/cpp"
-SEARCHER = ROOT / "examples/searcher"
 
 # A bot that logs what it knows, and one sample, at each decision.
 REPORTER = r"""
@@ -138,16 +137,9 @@ def test_a_sample_agrees_with_the_decision_in_later_rounds_and_after_reshuffles(
             assert Counter(stock) <= Counter(shuffled)
 
 
-def test_the_search_bot_has_an_exact_copy_of_the_starters_engine():
-    ours, theirs = (
-        {path.name: path.read_bytes() for path in (folder / "dos").iterdir()}
-        for folder in (SEARCHER, STARTER)
-    )
-    assert ours == theirs, f"Copy {STARTER / 'dos'} into {SEARCHER}."
-
-
 def test_the_search_bot_answers_under_all_rules_and_repeats_its_moves():
-    bot = build(SEARCHER / "bot.cpp", Path("bot").resolve(), "-D_GLIBCXX_ASSERTIONS")
+    dos("new", "searcher", "--example", "searcher")
+    bot = build(Path("searcher/bot.cpp"), Path("bot").resolve(), "-D_GLIBCXX_ASSERTIONS")
     for rules in VARIANTS:
         lines, games = decisions_of_seat_0(rules, steps=80)
         indexes, _ = answers_of(bot, lines)

@@ -153,6 +153,24 @@ def test_every_starter_is_offered():
     assert {folder.name for folder in folders} == set(LANGUAGES)
 
 
+def test_the_example_gets_the_cpp_starters_engine_and_its_folders_name(bundle_store):
+    dos_new("owl", "--example", "searcher")
+    dos_new("plain", "--language", "cpp")
+    example, starter = (
+        {path.name: path.read_bytes() for path in Path(bot, "dos").iterdir()}
+        for bot in ("owl", "plain")
+    )
+    assert example == starter
+    assert '#include "planner.hpp"' in Path("owl/bot.cpp").read_text()
+    assert bundle_store.add(Path("owl"), Limits()).name == "owl"
+
+
+def test_the_example_is_refused_in_another_language():
+    with pytest.raises(UserError, match="Leave out --language"):
+        dos_new("owl", "--example", "searcher", "--language", "rust")
+    assert not Path("owl").exists()
+
+
 def test_nested_folders_are_copied_but_for_pythons_cache(monkeypatch):
     starter = folder_of({"java/a/b/Deep.java": "deep", "java/a/C": "", "java/__pycache__/x": ""})
     monkeypatch.setattr(starters, "__file__", str(starter / "__init__.py"))

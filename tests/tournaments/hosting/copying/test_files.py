@@ -5,12 +5,20 @@ from pathlib import Path
 import pytest
 
 from dos_sdk.sources import source_of
-from dos_sdk.starters import PYTHON_STARTER, starter_files
+from dos_sdk.starters import PYTHON_STARTER, example_files, starter_files
 from dos_tournaments.hosting.copying.files import same_files
 from tests.support.system import ROOT
 
 POLICY = (ROOT / "examples" / "learner" / "train.py").read_text()
-PLANNER = (ROOT / "examples" / "searcher" / "planner.hpp").read_text()
+PLANNER = """\
+double judge(const Move& move, const double weights[], int edition, Random& rng) {
+    double total = edition == 2 ? weights[0] * 1.5 : -weights[1] / 3;
+
+    for (int place = 7; place >= 2; place -= 2) total += weights[place] * (place % 3 - 0.25);
+    while (total > 40 || total < -40) total = total / 2 + rng.below(5);
+    return move.cards.size() > 1 ? total * total - 9 : 4 - total;
+}
+"""
 STARTER = (PYTHON_STARTER / "bot.py").read_text()
 
 
@@ -50,6 +58,16 @@ def test_what_everyone_was_given_is_left_out_though_another_release_wrote_it():
         "__init__.py": "from .bot import *\n",
     }
     assert findings(a=given, b=given, c=older, d=older) == []
+
+
+def test_the_example_is_left_out_but_for_what_teams_changed_in_the_same_way():
+    given = example_files("searcher")
+    changed = given | {
+        "first_edition.weights": given["first_edition.weights"].replace(b"1", b"2"),
+        "planner.hpp": given["planner.hpp"] + b"constexpr int deeper = 1;",
+    }
+    ((teams, paths, _),) = findings(a=given, b=given, c=changed, d=changed)
+    assert (teams, sorted(paths)) == (["c", "d"], ["first_edition.weights", "planner.hpp"])
 
 
 def test_small_changes_to_the_starter_match_only_if_they_are_the_same():

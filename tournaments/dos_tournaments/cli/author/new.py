@@ -9,7 +9,7 @@ import click
 
 from dos_referee.errors import UserError
 from dos_referee.text import harmless
-from dos_sdk.starters import write_starter
+from dos_sdk.starters import EXAMPLES, write_example, write_starter
 
 LANGUAGES = ("python", "javascript", "cpp", "java", "rust")
 
@@ -19,19 +19,27 @@ LANGUAGES = ("python", "javascript", "cpp", "java", "rust")
 @click.option(
     "--language",
     type=click.Choice(LANGUAGES, case_sensitive=False),
-    default="python",
-    show_default=True,
-    help="The bot needs only this language's own toolchain.",
+    help="The bot needs only this language's own toolchain.  [default: python]",
 )
-def new(name: str, language: str) -> None:
+@click.option(
+    "--example",
+    type=click.Choice(EXAMPLES, case_sensitive=False),
+    help="Write a larger bot in C++ instead. searcher beats house:search.",
+)
+def new(name: str, language: str | None, example: str | None) -> None:
     """Write a short bot that already beats house:random.
 
     It goes in a new folder, NAME. Nothing is ever overwritten.
     """
     if not name.strip():
         raise UserError("The bot needs a name, as in: dos new mybot")
+    if example and language not in (None, "cpp"):
+        raise UserError(f"The example {example} is in C++. Leave out --language or --example.")
     folder = Path(name)
-    files = write_starter(language, folder)
+    if example:
+        files = write_example(example, folder)
+    else:
+        files = write_starter(language or "python", folder)
     bot = _as_typed(folder)
     # A folder is named once, as "src/", however many files it holds.
     entries = dict.fromkeys("".join(file.partition("/")[:2]) for file in files)

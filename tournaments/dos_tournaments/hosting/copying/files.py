@@ -12,7 +12,7 @@ from dos_proto.v1.similarity_pb2 import SameFiles
 from dos_referee.bundles.manifest import MANIFEST
 from dos_referee.limits import KIB, MIB
 from dos_sdk.sources import HOUSE_BOTS, source_of
-from dos_sdk.starters import starter_files
+from dos_sdk.starters import EXAMPLES, example_files, starter_files
 
 _TINY_BYTES = 100
 _LARGEST_SOURCE = 256 * KIB
@@ -70,13 +70,15 @@ class _Reader:
 
     def __init__(self) -> None:
         house = [(file.name, file.read_bytes()) for file in map(source_of, HOUSE_BOTS)]
-        given = [*starter_files(), *house]
+        basics = [*starter_files(), *house]
+        given = basics + [file for name in EXAMPLES for file in example_files(name).items()]
         tokens = [_tokens(path, content) for path, content in given]
         self._given = {_digest(content) for _, content in given}
         self._given_shapes = {_shape(each) for each in tokens if each}
         self._given_runs = {run for each in tokens for run in _runs(each)}
+        # An example's files are no library: a team that changes one has made it its own.
         self._library = {
-            path for path, _ in given if PurePosixPath(path).stem.lower() not in _EDITED_BY_TEAMS
+            path for path, _ in basics if PurePosixPath(path).stem.lower() not in _EDITED_BY_TEAMS
         }
 
     def own_files(self, packed: Path) -> Iterator[_File]:
