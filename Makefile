@@ -49,7 +49,6 @@ bench: .venv/installed compiled
 	$(COMPILED)/python $(PIP) rlcard==1.2.0 open-spiel==2.0.2 chess
 	$(COMPILED)/python benchmarks/speed.py --plain $(BIN)/python
 	$(COMPILED)/python benchmarks/short_commands.py
-	$(COMPILED)/python benchmarks/export_verify.py
 
 check: .venv/installed-dev .venv/protoc/installed
 	$(BIN)/ruff check

@@ -1,6 +1,6 @@
 """From an upload to a rating, with real bots in the sandbox and a real server on two cores.
 
-    python -m benchmarks.ladder_live [--cluster]
+    python -m benchmarks.ladder_live
 
 Each bot plays as house:greedy does, except for a share of random moves.
 """
@@ -11,7 +11,6 @@ import time
 from collections.abc import Callable
 from contextlib import ExitStack, chdir
 from itertools import count
-from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks.rush import APART
@@ -19,7 +18,6 @@ from dos_proto.v1.competition_pb2 import SUBMISSION_STATE_PASSED, Settings
 from dos_proto.v1.standings_pb2 import Standing
 from dos_sdk.client import Client
 from tests.support.bots import python_bot
-from tests.support.cluster import dask_in
 from tests.support.system import ROOT, serving, until
 
 PRECISION = 45
@@ -77,16 +75,10 @@ def measure(host: Client, teams: list[Client]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--teams", type=int, default=8)
-    parser.add_argument("--cluster", action="store_true", help="Two Dask workers, on loopback.")
     given = parser.parse_args()
     with TemporaryDirectory() as folder, chdir(folder), ExitStack() as stack:
-        os.environ["DOS_CONFIG"], flags = folder, ["--workers", "2"]
-        if given.cluster:
-            dask = stack.enter_context(dask_in(Path(folder)))
-            dask.start_worker(), dask.start_worker()
-            os.environ["DASK_CONFIG"] = str(dask.keys)
-            flags += ["--cluster", dask.address]
-        server = stack.enter_context(serving("data", *flags, **APART))
+        os.environ["DOS_CONFIG"] = folder
+        server = stack.enter_context(serving("data", "--workers", "2", **APART))
         host = stack.enter_context(Client(server.invitation))
         host.create_competition("Live", Settings())
         invited = host.add_teams(f"Team {number}" for number in range(given.teams))

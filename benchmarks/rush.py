@@ -1,6 +1,6 @@
 """The minute before a deadline: 200 teams submit while a ladder of them all is playing.
 
-    python -m benchmarks.rush [--postgresql] [--tournament]
+    python -m benchmarks.rush [--postgresql]
 
 A real `dos serve` with TLS, on loopback. Each team has a connection of its own, submits a new bot
 at a random moment, and follows its trial as `dos submit` does. Each also asks for its status every
@@ -127,9 +127,9 @@ def rated_anew(host: Client) -> int:
     return sum(line.version == 2 and line.games > 0 for line in lines)
 
 
-def measure(count: int, cold: bool, ladder: bool, *store: str) -> bool:
+def measure(count: int, *store: str) -> bool:
     with serving("data", "--tls", *store) as first, Client(first.invitation) as host:
-        host.create_competition("Rush", Settings(deals=10, ladder=ladder))
+        host.create_competition("Rush", Settings(deals=10, ladder=True))
         invited = host.add_teams(f"Team {number}" for number in range(count))
     make_up_a_past(Path("data"))
     bots = [python_bot(f"# The bot of team {number}.") for number in range(count)]
@@ -140,10 +140,7 @@ def measure(count: int, cold: bool, ladder: bool, *store: str) -> bool:
         Client(first.invitation) as host,
         ThreadPoolExecutor(count) as threads,
     ):
-        if not ladder:
-            host.start_tournament()
-        if not cold:
-            host.download_site("site")  # It waits until the site is written.
+        host.download_site("site")  # It waits until the site is written.
         clients = [Client(each.invitation) for each in invited]
         before = time.monotonic()
         clients[0].status()
@@ -176,11 +173,10 @@ def measure(count: int, cold: bool, ladder: bool, *store: str) -> bool:
         kept = sum(
             entry.is_entry and entry.id == key for entry, key in zip(entries, sent, strict=True)
         )
-        if ladder:
-            while rated_anew(host) < count and time.monotonic() - started < 2 * GIVE_UP_SECONDS:
-                time.sleep(2)
-            print(f"{rated_anew(host)} were rated after {time.monotonic() - started:.0f} s.")
-        running = host.ladder() if ladder else next(host.tournaments())
+        while rated_anew(host) < count and time.monotonic() - started < 2 * GIVE_UP_SECONDS:
+            time.sleep(2)
+        print(f"{rated_anew(host)} were rated after {time.monotonic() - started:.0f} s.")
+        running = host.ladder()
         status = Path(f"/proc/{server.pid}/status").read_text()
         peak = int(status.partition("VmHWM:")[2].split()[0]) * 1024
 
@@ -198,15 +194,13 @@ def measure(count: int, cold: bool, ladder: bool, *store: str) -> bool:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--teams", type=int, default=200)
-    parser.add_argument("--cold", action="store_true", help="Begin before the site is written.")
-    parser.add_argument("--tournament", action="store_true", help="Play one, and no ladder.")
     parser.add_argument("--postgresql", action="store_true", help="In place of SQLite.")
     given = parser.parse_args()
     with TemporaryDirectory() as folder, chdir(folder), ExitStack() as stack:
         os.environ["DOS_CONFIG"], store = folder, []
         if given.postgresql:
             store = ["--database", stack.enter_context(running_postgresql()).new_database()]
-        sys.exit(not measure(given.teams, given.cold, not given.tournament, *store))
+        sys.exit(not measure(given.teams, *store))
 
 
 if __name__ == "__main__":

@@ -1,8 +1,8 @@
 """The protocol's messages as bytes, quicker than the protobuf library alone makes and reads them.
 
 This is the only code that knows protobuf's wire format. Import from here, not from the modules
-inside. benchmarks/codec.py compares each part with the plain library, and a part stays only
-while it wins.
+inside. It joins messages from bytes that it has encoded before, and decodes only what a bot reads.
+That is more code than calling the library, so a part belongs here only if it is clearly quicker.
 """
 
 from dos_referee.protocol.codec.event_queue import EventQueue
