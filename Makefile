@@ -47,8 +47,8 @@ compiled: | $(BIN)/pip
 bench: .venv/installed compiled
 	@scripts/install-tools bwrap
 	$(COMPILED)/python $(PIP) rlcard==1.2.0 open-spiel==2.0.2 chess
-	$(COMPILED)/python benchmarks/speed.py --plain $(BIN)/python
-	$(COMPILED)/python benchmarks/short_commands.py
+	$(COMPILED)/python -m benchmarks.speed --plain $(BIN)/python
+	$(COMPILED)/python -m benchmarks.short_commands
 
 check: .venv/installed-dev .venv/protoc/installed
 	$(BIN)/ruff check

@@ -1,4 +1,9 @@
-"""A UCI engine that answers at once, with the next move of the game in its arguments."""
+"""A UCI engine that answers at once, with the next move of the game in its arguments.
+
+    python -m benchmarks.chess_engine e2e4 e7e5
+
+speed.py has fastchess play two of these against each other.
+"""
 
 import sys
 

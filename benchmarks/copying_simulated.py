@@ -1,6 +1,6 @@
 """How often `dos competition similar` is right about bots' choices, in a simulated class.
 
-    python benchmarks/copying_simulated.py [--edition second]
+    python -m benchmarks.copying_simulated [--edition second]
 
 200 independent bots each score a move by the same eight features, with random weights. Twenty of
 them are copied with a disguise. The bots play in this process, which takes about a minute.
@@ -21,7 +21,7 @@ from dos_sdk.rl import Encoding
 from dos_sdk.starters import PYTHON_STARTER
 from dos_tournaments.hosting.copying.choices import compare_choices
 
-TEAMS, COPIES, ROUNDS, SMALL_CLASS = 200, 20, 100, 5
+SMALL_CLASS = 5
 # Columns of Encoding.features, each with the range of its weight.
 WEIGHTS = {
     14: (0, 1),  # A colour match.
@@ -47,35 +47,40 @@ def weighing(encoding: Encoding, weights: np.ndarray, slips: float = 0) -> type[
     return Weighing
 
 
-def choices_of(bot: type[Bot], rules: Rules) -> list[list[int]]:
-    rounds = []
-    for number in range(ROUNDS):
+def choices_of(bot: type[Bot], rules: Rules, rounds: int) -> list[list[int]]:
+    choices = []
+    for number in range(rounds):
         table = Table(rules, Deal.of(b"simulated", number), {})
         players, chosen = [Player(bot, table.seeds[0]), Player(greedy.Greedy, 0)], [[], []]
         while not (game := table.game).over:
             chosen[game.seat].append(players[game.seat].choose(game.view(game.seat)))
             table.pick(chosen[game.seat][-1])
-        rounds.append(chosen[0])
-    return rounds
+        choices.append(chosen[0])
+    return choices
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("--edition", default="first")
-    rules, rng = Rules.of(parser.parse_args().edition, target=1), np.random.default_rng(0)
+    parser.add_argument("--teams", type=int, default=200, help="A multiple of 5.")
+    parser.add_argument("--copies", type=int, default=20, help="At most the teams, less 3.")
+    parser.add_argument("--rounds", type=int, default=100)
+    options = parser.parse_args()
+    team_count, copy_count, rounds = options.teams, options.copies, options.rounds
+    rules, rng = Rules.of(options.edition, target=1), np.random.default_rng(0)
     encoding = Encoding(rules.edition)
     starter = load_bot(PYTHON_STARTER / "bot.py")
     house = [eager.Eager, greedy.Greedy, random.Random, search.Search]
-    given = {bot.__name__: choices_of(bot, rules) for bot in (starter, *house)}
-    weights = rng.uniform(*zip(*WEIGHTS.values(), strict=True), (TEAMS, len(WEIGHTS)))
-    own = [choices_of(weighing(encoding, each), rules) for each in weights]
+    given = {bot.__name__: choices_of(bot, rules, rounds) for bot in (starter, *house)}
+    weights = rng.uniform(*zip(*WEIGHTS.values(), strict=True), (team_count, len(WEIGHTS)))
+    own = [choices_of(weighing(encoding, each), rules, rounds) for each in weights]
     disguised = [
         weighing(encoding, each, slips=0.02)
         if number % 2
         else weighing(encoding, each * rng.uniform(0.9, 1.1, len(each)))
-        for number, each in enumerate(weights[:COPIES])
+        for number, each in enumerate(weights[:copy_count])
     ]
-    copies = [choices_of(bot, rules) for bot in disguised]
+    copies = [choices_of(bot, rules, rounds) for bot in disguised]
 
     def groups(teams: range | list[int], copied: range | list[int]) -> list[set[str]]:
         bots = {f"team {n}": own[n] for n in teams} | {f"copy {n}": copies[n] for n in copied}
@@ -85,15 +90,16 @@ def main() -> None:
         return any({f"team {number}", f"copy {number}"} <= group for group in found)
 
     began = process_time()
-    wrongly = sum(map(len, groups(range(TEAMS), [])))
-    print(f"Comparing the choices of {TEAMS} took {process_time() - began:.1f} s of CPU time.")
-    found = groups(range(TEAMS), range(COPIES))
-    caught = sum(shows(number, found) for number in range(COPIES))
-    print(f"One class: {caught} of {COPIES} copies show, and {wrongly} of {TEAMS} honest teams.")
-    classes = [range(start, start + SMALL_CLASS) for start in range(0, TEAMS, SMALL_CLASS)]
+    wrongly = sum(map(len, groups(range(team_count), [])))
+    print(f"Comparing the choices of {team_count} took {process_time() - began:.1f} s of CPU time.")
+    found = groups(range(team_count), range(copy_count))
+    caught = sum(shows(number, found) for number in range(copy_count))
+    honest = f"{wrongly} of {team_count} honest teams"
+    print(f"One class: {caught} of {copy_count} copies show, and {honest}.")
+    classes = [range(start, start + SMALL_CLASS) for start in range(0, team_count, SMALL_CLASS)]
     wrongly = sum(len(group) for teams in classes for group in groups(teams, []))
-    others = range(COPIES, COPIES + SMALL_CLASS - 2)
-    caught = sum(shows(n, groups([n, *others], [n])) for n in range(COPIES))
+    others = range(copy_count, copy_count + SMALL_CLASS - 2)
+    caught = sum(shows(n, groups([n, *others], [n])) for n in range(copy_count))
     print(f"Classes of {SMALL_CLASS}: {caught} copies show, and {wrongly} honest teams.")
 
 

@@ -1,6 +1,6 @@
 """Fit house:search's weights to single rounds against house:greedy, and print them.
 
-    python benchmarks/fit_search.py first --passes 3 --rounds 1000
+    python -m benchmarks.fit_search first --passes 3 --rounds 1000
 
 Each pass plays with the weights so far. The odds are fitted by temporal differences, because one
 round's result is mostly luck.

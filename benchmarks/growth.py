@@ -1,7 +1,7 @@
 """What a tournament of 100 bots costs at a million games, and at a tenth of that.
 
-    python benchmarks/growth.py
-    python benchmarks/growth.py --edition second --deals 10
+    python -m benchmarks.growth
+    python -m benchmarks.growth --edition second --deals 10
 
 House bots play a few real sittings on the tournament's own deals, and their games and seat
 reports stand for those of every pairing. Each measurement is a process of its own. Linux only.

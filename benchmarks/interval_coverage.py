@@ -1,6 +1,6 @@
 """Count how often the intervals of short tournaments hold the Elo of a long one, in real games.
 
-python benchmarks/interval_coverage.py
+python -m benchmarks.interval_coverage
 """
 
 import argparse
@@ -23,9 +23,10 @@ BOTS = [Random, Eager, Greedy]
 
 def play(rules: Rules, deals: int, seed: str) -> Outcomes:
     secret = secret_from_seed(seed)
+    dealt = [Deal.of(secret, number + 1) for number in range(deals)]
     rows = [
-        (number, _play([BOTS[bot] for bot in seats], rules, Deal.of(secret, number + 1)), *seats)
-        for number in range(deals)
+        (number, _play([(BOTS[bot], {}) for bot in seats], rules, deal), *seats)
+        for number, deal in enumerate(dealt)
         for seats in permutations(range(len(BOTS)), rules.seats)
     ]
     table, names = np.array(rows), [bot.__name__ for bot in BOTS]

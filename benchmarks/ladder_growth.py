@@ -13,6 +13,7 @@ import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import chdir, contextmanager, nullcontext
+from dataclasses import dataclass
 from itertools import islice
 from math import ceil
 from pathlib import Path
@@ -54,12 +55,9 @@ from tests.support import stored
 from tests.support.bots import python_bot
 from tests.support.system import serving
 
-TEAMS = 500
-ROUNDS = 40  # In each, every team uploads a version.
 DEALS = (8, 16, 32, 69)  # Of each version's batches: 250 games in all.
-ROUND_SECONDS = 3 * 24 * 3600 / (ROUNDS + 1)  # So all but fit in the default `keep_for`.
+KEEP_SECONDS = 3 * 24 * 3600  # The default `keep_for`.
 LOG = compress(b"A line that the bot printed.\n")
-PLAY_SECONDS = 60
 LADDER = 1
 MB = 1e6
 _COPY_GAMES = text("""
@@ -72,16 +70,27 @@ _COPY_GAMES = text("""
 """)
 
 
+@dataclass(frozen=True)
+class Size:
+    teams: int
+    rounds: int  # In each, every team uploads a version.
+
+    @property
+    def round_seconds(self) -> float:
+        """So long that the rounds all but fill the time for which games are kept."""
+        return KEEP_SECONDS / (self.rounds + 1)
+
+
 class Past:
-    def __init__(self, folder: DataFolder, rounds: int) -> None:
+    def __init__(self, folder: DataFolder, size: Size, start: float) -> None:
         self.folder, self.random = folder, np.random.default_rng(0)
-        self.start = time.time() - rounds * ROUND_SECONDS
-        self.elo = self.random.normal(0, 150, TEAMS)
+        self.teams, self.start, self.round_seconds = size.teams, start, size.round_seconds
+        self.elo = self.random.normal(0, 150, self.teams)
         self.moves = stored.game(Rules.of(), Deal.of(b"", 1), 0, None).record.moves
 
     def add_round(self, number: int, bundle: str = "") -> float:
         """Gives its time. With no `bundle`, each version has one of its own."""
-        moment = self.start + number * ROUND_SECONDS
+        moment = self.start + number * self.round_seconds
         with self.folder.database.write() as session:
             first = self._add_versions(session, bundle, moment)
             self._add_batches(session, first, moment)
@@ -90,9 +99,9 @@ class Past:
     def _add_versions(self, session: Session, bundle: str, moment: float) -> int:
         first = ladders.entry_count(session, LADDER)
         sent, entered = [], []
-        for team, entry in enumerate(range(first, first + TEAMS)):
+        for team, entry in enumerate(range(first, first + self.teams)):
             its = {"bundle": bundle or hashlib.sha256(b"%d" % entry).hexdigest()}
-            its |= {"version": ceil(first / TEAMS) + 1}
+            its |= {"version": ceil(first / self.teams) + 1}
             self.folder.bundle_store.zip_of(its["bundle"]).touch()
             sent.append(
                 its
@@ -112,11 +121,11 @@ class Past:
 
     def _lineups(self, first: int) -> Iterator[tuple[list[int], int, float]]:
         """Each with its deals and the first bot's chance. Teams upload in turn."""
-        for team in range(TEAMS):
+        for team in range(self.teams):
             self.elo[team] += self.random.normal(5, 30)
-            nearest = np.argsort(abs(self.elo - self.elo[team]))[1 : TEAMS // 3]
+            nearest = np.argsort(abs(self.elo - self.elo[team]))[1 : self.teams // 3]
             for deals, other in zip(DEALS, self.random.choice(nearest, len(DEALS)), strict=True):
-                theirs = first + other - (TEAMS if first and other > team else 0)
+                theirs = first + other - (self.teams if first and other > team else 0)
                 chance = 1 / (1 + 10 ** ((self.elo[team] - self.elo[other]) / 400))
                 lineup = [first + team, int(theirs)]
                 yield sorted(lineup), deals, 1 - chance if lineup[0] < lineup[1] else chance
@@ -163,19 +172,17 @@ def timed(what: str) -> Iterator[None]:
     print(f"{what:44}{wall:8.3f} s wall{cpu:8.3f} s CPU here", flush=True)
 
 
-def fill() -> None:
+def fill(size: Size) -> None:
     with serving("data") as server, Client(server.invitation) as host:
         host.create_competition("Big", Settings(ladder=True, submissions_per_day=100))
-        invited = host.add_teams(f"Team {number}" for number in range(TEAMS))
+        invited = host.add_teams(f"Team {number}" for number in range(size.teams))
     Path("invitations").write_text("\n".join([server.address, *(i.invitation for i in invited)]))
     with open_folder(Path("data"), playing=True) as folder, timed("Making up the past"):
         keep_in_step(folder.database)
-        greedy, past = (
-            store_bot("house:greedy", folder.bundle_store, Limits()),
-            Past(folder, ROUNDS),
-        )
-        for number in range(ROUNDS):
-            past.add_round(number, greedy.hash if number >= ROUNDS - 3 else "")
+        greedy = store_bot("house:greedy", folder.bundle_store, Limits())
+        past = Past(folder, size, time.time() - size.rounds * size.round_seconds)
+        for number in range(size.rounds):
+            past.add_round(number, greedy.hash if number >= size.rounds - 3 else "")
 
 
 def measure_chores(folder: DataFolder) -> None:
@@ -191,9 +198,10 @@ def measure_chores(folder: DataFolder) -> None:
     matchmaker = Matchmaker(2)
     with timed("Telling the matchmaker"):
         matchmaker.update(entrants.players, entrants.precision, [])
-    with timed("Choosing 100 batches"):
+    with timed("Choosing up to 100 batches"):
         for now in range(100):
-            matchmaker.begin(matchmaker.next_batch(now), now)
+            if batch := matchmaker.next_batch(now):  # A small ladder needs fewer.
+                matchmaker.begin(batch, now)
     with timed("Following the teams' entries"):
         keep_in_step(database)
     with timed("The cleanup of each minute"):
@@ -203,6 +211,7 @@ def measure_chores(folder: DataFolder) -> None:
 
 
 def measure_calls(team: Client) -> None:
+    own_game = next(team.games(LADDER, "Team 7")).id
     calls: dict[str, Callable[[], object]] = {
         "Standings": lambda: team.standings(LADDER),
         "The team's versions": lambda: list(team.submissions()),
@@ -211,14 +220,14 @@ def measure_calls(team: Client) -> None:
         "The team's forfeits": lambda: list(team.games(LADDER, "Team 7", forfeits_only=True)),
         "All forfeits": lambda: list(team.games(LADDER, forfeits_only=True)),
         "The team's first log": lambda: next(team.logs("", LADDER)),
-        "The logs of one game": lambda: list(team.logs("", LADDER, 4_000_000)),
+        "The logs of one game": lambda: list(team.logs("", LADDER, own_game)),
     }
     for what, call in calls.items():
         with timed(what):
             call()
 
 
-def measure_server() -> None:
+def measure_server(seconds: float) -> None:
     address, *invitations = Path("invitations").read_text().split()
     with (
         Path("log").open("w") as log,
@@ -238,7 +247,7 @@ def measure_server() -> None:
             return time.monotonic() - passed
 
         waiting, calls, together = threads.submit(first_rating), [], 0
-        end = time.monotonic() + PLAY_SECONDS
+        end = time.monotonic() + seconds
         while (asked := time.monotonic()) < end:
             played = team.status().ladder.games - before
             calls.append(time.monotonic() - asked)
@@ -252,34 +261,38 @@ def measure_server() -> None:
     print(f"The server's peak: {peak / MB:.0f} MB; with workers and site: {together / MB:.0f} MB")
 
 
-def measure_disk(folder: DataFolder) -> None:
+def measure_disk(folder: DataFolder, size: Size) -> None:
     """The ladder goes on as before, and now its oldest games expire."""
-    past = Past(folder, 0)
+    past = Past(folder, size, time.time())
     for number in range(5):
         with timed("  Adding a round, and expiry") if number == 4 else nullcontext():
             list(expire(folder.database, past.add_round(number)))
         if number % 2 == 0:
-            size = (folder.path / "arena.sqlite").stat().st_size
-            print(f"The database after {number + 1} more rounds: {size / MB:,.1f} MB", flush=True)
+            used = (folder.path / "arena.sqlite").stat().st_size
+            print(f"The database after {number + 1} more rounds: {used / MB:,.1f} MB", flush=True)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--keep", type=Path, help="Fill this folder, or use it again.")
     parser.add_argument("--only", choices=["chores", "server", "disk"])
+    parser.add_argument("--teams", type=int, default=500, help="At least 8.")
+    parser.add_argument("--rounds", type=int, default=40, help="The versions of each team.")
+    parser.add_argument("--seconds", type=float, default=60, help="For which the server plays.")
     given = parser.parse_args()
+    size = Size(given.teams, given.rounds)
     with TemporaryDirectory() as scratch, chdir(given.keep or scratch):
         os.environ["DOS_CONFIG"] = scratch
         if not Path("invitations").exists():
-            fill()
+            fill(size)
         if given.only in (None, "chores"):
             with open_folder(Path("data"), playing=True) as folder:
                 measure_chores(folder)
         if given.only in (None, "server"):
-            measure_server()
+            measure_server(given.seconds)
         if given.only in (None, "disk"):
             with open_folder(Path("data"), playing=True) as folder:
-                measure_disk(folder)
+                measure_disk(folder, size)
 
 
 if __name__ == "__main__":

@@ -20,7 +20,6 @@ from dos_sdk.client import Client
 from tests.support.bots import python_bot
 from tests.support.system import ROOT, serving, until
 
-PRECISION = 45
 GREEDY = (ROOT / "sdk/dos_sdk/house/greedy.py").read_text().partition("def worth")
 UPLOADS = count()
 
@@ -44,6 +43,10 @@ def line_once(team: Client, condition: Callable[[Standing], bool]) -> Standing:
     return line
 
 
+def margin_of(line: Standing) -> float:
+    return max(line.high - line.elo, line.elo - line.low)
+
+
 def first_rating(team: Client, when: str) -> float:
     """Gives the moment at which the upload began."""
     began, version, passed = time.monotonic(), upload(team, 0.03), time.monotonic()
@@ -53,28 +56,31 @@ def first_rating(team: Client, when: str) -> float:
     return began
 
 
-def measure(host: Client, teams: list[Client]) -> None:
+def measure(host: Client, teams: list[Client], uploads: int, margin: int) -> None:
+    """Times `uploads` versions on a busy ladder, and as many on one at rest."""
     for place, team in enumerate(teams):
         upload(team, 0.06 * place / len(teams))
     host.update_competition(
         Settings(ladder=True, ladder_precision=5), ["ladder", "ladder_precision"]
     )
     line_once(teams[-1], lambda line: line.group > 0)
-    for team in teams[:3]:
+    for team in teams[:uploads]:
         first_rating(team, "While the ladder is busy")
-    host.update_competition(Settings(ladder_precision=PRECISION), ["ladder_precision"])
-    for team in teams[3:6]:
+    precision = round(0.9 * margin)  # So that it does not rest just short of the margin.
+    host.update_competition(Settings(ladder_precision=precision), ["ladder_precision"])
+    for team in teams[uploads : 2 * uploads]:
         until(lambda: "It rests" in host.ladder().reason, 600)
         began = first_rating(team, "From rest")
-        line = line_once(team, lambda line: max(line.high - line.elo, line.elo - line.low) <= 50)
-        print(
-            f"  At ±50 after {time.monotonic() - began:.0f} s and {line.games} games.", flush=True
-        )
+        line = line_once(team, lambda line: margin_of(line) <= margin)
+        took = time.monotonic() - began
+        print(f"  At ±{margin} after {took:.0f} s and {line.games} games.", flush=True)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--teams", type=int, default=8)
+    parser.add_argument("--teams", type=int, default=8, help="At least twice the uploads.")
+    parser.add_argument("--uploads", type=int, default=3, help="Timed ones, of each kind.")
+    parser.add_argument("--margin", type=int, default=50, help="The ± Elo to wait for.")
     given = parser.parse_args()
     with TemporaryDirectory() as folder, chdir(folder), ExitStack() as stack:
         os.environ["DOS_CONFIG"] = folder
@@ -82,7 +88,8 @@ def main() -> None:
         host = stack.enter_context(Client(server.invitation))
         host.create_competition("Live", Settings())
         invited = host.add_teams(f"Team {number}" for number in range(given.teams))
-        measure(host, [stack.enter_context(Client(each.invitation)) for each in invited])
+        teams = [stack.enter_context(Client(each.invitation)) for each in invited]
+        measure(host, teams, given.uploads, given.margin)
 
 
 if __name__ == "__main__":

@@ -14,8 +14,6 @@ from dos_tournaments.ratings.centre import centre_of
 from dos_tournaments.ratings.likelihood import ELO_PER_UNIT
 from tests.support.ladder_simulation import Bot, SimulatedLadder
 
-TEAMS = 60
-IMPROVING_TEAMS = 15
 SPREAD = 100  # The standard deviation of ordinary bots' Elo.
 WEAK = -400  # A fifth of the teams are around here.
 CHANGE = 50  # The standard deviation of what a new version changes.
@@ -69,33 +67,35 @@ def summary(games: list[int]) -> str:
     return f"median {median(games):.0f}, mean {mean(games):.0f}, 9 in 10 within {most:.0f}"
 
 
-def newcomers(seats: int, fields: int) -> None:
+def newcomers(teams: int, seats: int, fields: int) -> None:
     at_rest, early, from_nothing, to_50, to_25 = [], [], [], [], []
     for seed in range(fields):
-        ladder = rated_field(TEAMS, seats, seed)
+        ladder = rated_field(teams, seats, seed)
         from_nothing.append(ladder.games)
         at_rest.extend(held(ladder))
         ladder.rate_every = 0.25
-        for team in [team for team in range(TEAMS) if team % 5 != 4][:NEWCOMERS]:
+        for team in [team for team in range(teams) if team % 5 != 4][:NEWCOMERS]:
             entry, before = new_version(ladder, team, 0), ladder.games
             to_50.append(games_to_reach(ladder, entry, 50))
             early.append(held(ladder)[ladder.current.index(entry)])
             ladder.run()
             to_25.append(ladder.games - before)
-    print(f"Games to rate {TEAMS} bots from nothing: {mean(from_nothing):,.0f}")
+    print(f"Games to rate {teams} bots from nothing: {mean(from_nothing):,.0f}")
     print(f"Games until a new version is at ±50: {summary(to_50)}")
     print(f"Games until the ladder rests again: {summary(to_25)}")
     print(f"Intervals that hold at rest: {share(at_rest)}. On reaching ±50: {share(early)}")
 
 
-def improving(seats: int, fields: int, at_once: bool, rounds: int = 5, gain: float = 40) -> None:
+def improving(
+    teams: int, seats: int, fields: int, at_once: bool, rounds: int = 5, gain: float = 40
+) -> None:
     """In each round every team uploads a better version: all together, or one every 10 s."""
     drifts, stretches, in_play, at_rest = [], [], [], []
     for seed in range(fields):
-        ladder = rated_field(IMPROVING_TEAMS, seats, seed)
+        ladder = rated_field(teams, seats, seed)
         level = errors(ladder).mean()
         for _ in range(rounds):
-            for team in ladder.random.permutation(IMPROVING_TEAMS).tolist():
+            for team in ladder.random.permutation(teams).tolist():
                 new_version(ladder, team, gain)
                 if not at_once:
                     ladder.run(10)
@@ -116,11 +116,13 @@ def improving(seats: int, fields: int, at_once: bool, rounds: int = 5, gain: flo
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seats", type=int, default=2)
-    parser.add_argument("--fields", type=int, default=8)
+    parser.add_argument("--fields", type=int, default=8, help="At least 2.")
+    parser.add_argument("--teams", type=int, default=60)
+    parser.add_argument("--improving-teams", type=int, default=15)
     given = parser.parse_args()
-    newcomers(given.seats, given.fields)
+    newcomers(given.teams, given.seats, given.fields)
     for at_once in (False, True):
-        improving(given.seats, given.fields, at_once)
+        improving(given.improving_teams, given.seats, given.fields, at_once)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,8 @@
 """Steps a second of one rules engine under random play, with the legal moves listed at each.
 
-    python benchmarks/rules_speed.py first|second|cpp_first|cpp_second|rlcard|open_spiel [SECONDS]
+    python -m benchmarks.rules_speed ENGINE [SECONDS]
+
+The engines are first, second, cpp_first, cpp_second, rlcard and open_spiel.
 
 Dealing and drawing are timed, but only players' moves count as steps. OpenSpiel deals and draws by
 chance steps. Their share is found beforehand, so that telling them apart costs it no time.
@@ -93,7 +95,7 @@ def main(engine: str, seconds: str = "1") -> None:
         return
     peers = {"rlcard": rlcard_uno, "open_spiel": crazy_eights}
     play = peers[engine]() if engine in peers else dos(engine)
-    warm = process_time() + 0.5
+    warm = process_time() + float(seconds) / 2
     while process_time() < warm:
         play()
     steps, wall, cpu = 0, perf_counter(), process_time()

@@ -18,9 +18,9 @@ from multiprocessing import Pipe, get_context
 from multiprocessing.connection import Connection
 from pathlib import Path
 from random import Random
-from statistics import median, quantiles
 from tempfile import TemporaryDirectory
 
+import numpy as np
 import psutil
 from sqlalchemy import insert, update
 from sqlmodel import select
@@ -40,8 +40,7 @@ from tests.support.bots import python_bot
 from tests.support.postgresql import running_postgresql
 from tests.support.system import serving
 
-RUSH_SECONDS = 60
-STATUS_SECONDS = 10
+STATUS_CALLS = 6  # Of each team, while the uploads come in.
 GIVE_UP_SECONDS = 900
 APART = {"start_new_session": True}  # Or Linux gives the server and all the teams one share of CPU.
 
@@ -81,15 +80,15 @@ def take_part(client: Client, bot: Path, moment: float) -> tuple[int, float]:
     return sent.id, took
 
 
-def keep_asking(invitations: list[str], parent: Connection) -> None:
+def keep_asking(invitations: list[str], interval: float, parent: Connection) -> None:
     """In a process of its own, or waiting for the uploading threads would count as a delay."""
     os.setsid()
     over, calls, refusals = threading.Event(), [], []
 
     def ask(place: int, client: Client) -> None:
-        pause = STATUS_SECONDS * place / len(clients)
+        pause = interval * place / len(clients)
         while not over.wait(pause):
-            pause, before = STATUS_SECONDS, time.monotonic()
+            pause, before = interval, time.monotonic()
             try:
                 assert client.status().standing.games
             except ServerError as error:
@@ -108,7 +107,7 @@ def keep_asking(invitations: list[str], parent: Connection) -> None:
 
 
 def spread(seconds: list[float]) -> str:
-    figures = (median(seconds), quantiles(seconds, n=20)[-1], max(seconds))
+    figures = np.quantile(seconds, [0.5, 0.95, 1])
     return "{:,}: median {:.0f} ms, 95th percentile {:.0f} ms, slowest {:.0f} ms".format(
         len(seconds), *(1000 * each for each in figures)
     )
@@ -127,7 +126,7 @@ def rated_anew(host: Client) -> int:
     return sum(line.version == 2 and line.games > 0 for line in lines)
 
 
-def measure(count: int, *store: str) -> bool:
+def measure(count: int, seconds: float, *store: str) -> bool:
     with serving("data", "--tls", *store) as first, Client(first.invitation) as host:
         host.create_competition("Rush", Settings(deals=10, ladder=True))
         invited = host.add_teams(f"Team {number}" for number in range(count))
@@ -148,13 +147,13 @@ def measure(count: int, *store: str) -> bool:
         asker, its_end = Pipe()
         invitations = [each.invitation for each in invited]
         get_context("spawn").Process(
-            target=keep_asking, args=(invitations, its_end), daemon=True
+            target=keep_asking, args=(invitations, seconds / STATUS_CALLS, its_end), daemon=True
         ).start()
         its_end.close()
         asker.recv()
         process, rng, started = psutil.Process(server.pid), Random(0), time.monotonic()
         sending = [
-            threads.submit(take_part, client, bot, rng.uniform(0, RUSH_SECONDS))
+            threads.submit(take_part, client, bot, rng.uniform(0, seconds))
             for client, bot in zip(clients, bots, strict=True)
         ]
         together = 0
@@ -183,8 +182,8 @@ def measure(count: int, *store: str) -> bool:
     print(f"{kept} of {count} submissions became entries. The last trial ended after {took:.0f} s.")
     print(f"{running.games_played:,} games were played meanwhile.")
     print(f"Uploads, {spread(list(uploads))}")
-    in_the_minute = [took for at, took in statuses if at - started < RUSH_SECONDS]
-    print(f"Status calls in the minute, {spread(in_the_minute)}")
+    in_the_rush = [took for at, took in statuses if at - started < seconds]
+    print(f"Status calls in the rush, {spread(in_the_rush)}")
     print(f"All status calls, {spread([t for _, t in statuses])}")
     print(f"Status calls refused: {len(refusals)}", *set(refusals))
     print(f"The server's peak: {peak / 1e6:.0f} MB; with workers and site: {together / 1e6:.0f} MB")
@@ -194,13 +193,14 @@ def measure(count: int, *store: str) -> bool:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--teams", type=int, default=200)
+    parser.add_argument("--seconds", type=float, default=60, help="In which all teams upload.")
     parser.add_argument("--postgresql", action="store_true", help="In place of SQLite.")
     given = parser.parse_args()
     with TemporaryDirectory() as folder, chdir(folder), ExitStack() as stack:
         os.environ["DOS_CONFIG"], store = folder, []
         if given.postgresql:
             store = ["--database", stack.enter_context(running_postgresql()).new_database()]
-        sys.exit(not measure(given.teams, *store))
+        sys.exit(not measure(given.teams, given.seconds, *store))
 
 
 if __name__ == "__main__":

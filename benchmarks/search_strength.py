@@ -1,6 +1,6 @@
 """Measure house:search against house:greedy, and the CPU time of its decisions.
 
-python benchmarks/search_strength.py first --deals 200
+python -m benchmarks.search_strength first --deals 200
 """
 
 import argparse

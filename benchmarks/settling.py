@@ -1,5 +1,7 @@
 """What settling places costs, how often it errs, and whether `dos estimate` has the precision.
 
+    python -m benchmarks.settling cost|errors|precision
+
 Seeded tournaments go through the real scheduler and fit. Only the games are simulated: each is won
 by a draw from the bots' true strengths, with no luck shared between the games of a deal.
 """

@@ -1,5 +1,7 @@
 """The time of two commands that have almost nothing to do, with that of all their children.
 
+    python -m benchmarks.short_commands [--against PYTHON]
+
 To compare with another version, install it and name its Python with `--against`. Both then run in
 turns.
 """

@@ -1,12 +1,16 @@
 """Our speed beside the peers', measured in turns in one run. `make bench` sets it up.
 
-This Python has the compiled package and the peers. `--plain` names one with the plain source.
+    python -m benchmarks.speed [--plain PYTHON] [--only PATTERN]
+
+The targets are for a Python that has the compiled package. `--plain` names a second one, with the
+plain source. Whatever is not installed is left out.
 Leave the machine idle: the CPU time of a whole tournament is read from the whole machine's.
 """
 
 import argparse
 import json
 import os
+import re
 import shutil
 import sqlite3
 import subprocess
@@ -16,13 +20,13 @@ from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
 from importlib.resources import files
+from importlib.util import find_spec
+from math import ceil
 from pathlib import Path
 from random import Random
 from statistics import median
 from tempfile import TemporaryDirectory
 from time import perf_counter
-
-import chess
 
 from dos_referee.compiled import is_compiled
 from dos_sdk.starters import write_starter
@@ -53,8 +57,13 @@ class Run:
     cpu: float
 
 
-def rules(python: str, engine: str) -> Run:
-    return Run(**json.loads(subprocess.check_output([python, HERE / "rules_speed.py", engine])))
+Contenders = dict[str, Callable[[], Run]]
+Peers = dict[str, tuple[str, float]]  # For a contender: its peer, and the target as a ratio.
+
+
+def rules(python: str, engine: str, seconds: float) -> Run:
+    command = [python, HERE / "rules_speed.py", engine, str(seconds)]
+    return Run(**json.loads(subprocess.check_output(command)))
 
 
 def busy_seconds() -> float:
@@ -99,6 +108,8 @@ def starters(language: str, encoding: str, deals: int) -> Run:
 
 def chess_game() -> list[str]:
     """Random moves to a mate, about as many as engines play."""
+    import chess  # Only fastchess needs it.
+
     rng = Random(0)
     while True:
         board = chess.Board()
@@ -108,8 +119,9 @@ def chess_game() -> list[str]:
             return [move.uci() for move in board.move_stack]
 
 
-def fastchess(moves: list[str], rounds: int) -> Run:
+def fastchess(rounds: int) -> Run:
     """To its last finished game, since it exits on a one-second poll."""
+    moves = chess_game()
     command = ["fastchess", "-concurrency", "2", "-rounds", str(rounds), "-each", "tc=60+1"]
     for name in ("one", "other"):
         arguments = " ".join([str(HERE / "chess_engine.py"), *moves])
@@ -127,15 +139,15 @@ def fastchess(moves: list[str], rounds: int) -> Run:
     return Run(games * len(moves), wall, busy_seconds() - cpu)
 
 
-def measure(contenders: dict[str, Callable[[], Run]], repeats: int) -> dict[str, list[Run]]:
-    runs: dict[str, list[Run]] = {name: [] for name in contenders}
+def measure(contenders: Contenders, only: str, repeats: int) -> dict[str, list[Run]]:
+    runs: dict[str, list[Run]] = {name: [] for name in contenders if re.search(only, name)}
     for _ in range(repeats):
-        for name, contender in contenders.items():
-            runs[name].append(contender())
+        for name in runs:
+            runs[name].append(contenders[name]())
     return runs
 
 
-def report(title: str, runs: dict[str, list[Run]], peers: dict[str, tuple[str, float]]) -> None:
+def report(title: str, runs: dict[str, list[Run]], peers: Peers) -> None:
     rates = {name: [run.count / run.wall for run in each] for name, each in runs.items()}
     costs = {name: median(1e6 * run.cpu / run.count for run in each) for name, each in runs.items()}
     print(f"\n{title:30} a second      least       most   CPU µs   wall    CPU  target")
@@ -152,46 +164,67 @@ def report(title: str, runs: dict[str, list[Run]], peers: dict[str, tuple[str, f
         print(line, flush=True)
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--plain", required=True, type=os.path.abspath, metavar="PYTHON")
-    parser.add_argument("--repeats", type=int, default=3)
-    given = parser.parse_args()
-    if not is_compiled():
-        sys.exit("This Python has the plain source. Run `make bench`.")
-    pythons = {"plain": given.plain, "compiled": sys.executable}
-
-    contenders = {peer: partial(rules, sys.executable, peer) for peer in ("rlcard", "open_spiel")}
-    peers = {}
-    for build, peer in (("plain", "rlcard"), ("compiled", "open_spiel")):
+def rules_engines(pythons: dict[str, str], seconds: float) -> tuple[Contenders, Peers]:
+    contenders, peers = {}, {}
+    for peer, module in (("rlcard", "rlcard"), ("open_spiel", "pyspiel")):
+        if find_spec(module):
+            contenders[peer] = partial(rules, sys.executable, peer, seconds)
+        else:
+            print(f"{peer} is not installed, so it is left out.")
+    for build, python in pythons.items():
         for edition in EDITIONS:
-            contenders[f"{edition} edition, {build}"] = partial(rules, pythons[build], edition)
-            peers[f"{edition} edition, {build}"] = peer, 1.0
+            name = f"{edition} edition, {build}"
+            contenders[name] = partial(rules, python, edition, seconds)
+            peers[name] = "rlcard" if build == "plain" else "open_spiel", 1.0
     if shutil.which("g++"):
         for edition in EDITIONS:
-            contenders[f"{edition} edition, C++"] = partial(rules, sys.executable, f"cpp_{edition}")
-            peers[f"{edition} edition, C++"] = f"{edition} edition, compiled", 5.0
+            name = f"{edition} edition, C++"
+            contenders[name] = partial(rules, sys.executable, f"cpp_{edition}", seconds)
+            peers[name] = f"{edition} edition, compiled", 5.0
     else:
         print("g++ is not on the PATH, so the C++ engine is left out.")
-    report("Steps of the rules", measure(contenders, 3 * given.repeats), peers)
+    return contenders, peers
 
-    contenders = {}
+
+def tournaments(pythons: dict[str, str], scale: float) -> tuple[Contenders, Peers]:
+    contenders, peers = {}, {}
     if shutil.which("fastchess"):
-        contenders["fastchess"] = partial(fastchess, chess_game(), 1500)
+        contenders["fastchess"] = partial(fastchess, ceil(1500 * scale))
     else:
         print("\nfastchess is not on the PATH, so the next figures have no peer.")
     for build, tables, deals, target in TOURNAMENTS:
-        name = f"dos run, tables {tables}, {build}"
-        contenders[name] = partial(python_bots, pythons[build], tables, deals)
-        peers[name] = "fastchess", target
+        if build in pythons:
+            name = f"dos run, tables {tables}, {build}"
+            contenders[name] = partial(python_bots, pythons[build], tables, ceil(deals * scale))
+            peers[name] = "fastchess", target
     for language, tool, encoding, deals, target in STARTERS:
         if shutil.which(tool):
             name = f"{language}, {encoding}"
-            contenders[name] = partial(starters, language, encoding, deals)
+            contenders[name] = partial(starters, language, encoding, ceil(deals * scale))
             peers[name] = "fastchess", target
         else:
             print(f"{tool} is not on the PATH, so the {language} starter is left out.")
-    report("Decisions", measure(contenders, given.repeats), peers)
+    return contenders, peers
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--plain", type=os.path.abspath, metavar="PYTHON")
+    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--scale", type=float, default=1, help="Multiplies each run's length.")
+    parser.add_argument("--only", default="", metavar="PATTERN", help="The rows to measure.")
+    given = parser.parse_args()
+    pythons = {"plain": given.plain} if given.plain else {}
+    if is_compiled():
+        pythons["compiled"] = sys.executable
+    else:
+        print("This Python has the plain source. For the compiled figures, run `make bench`.")
+        pythons.setdefault("plain", sys.executable)
+
+    contenders, peers = rules_engines(pythons, seconds=given.scale)
+    report("Steps of the rules", measure(contenders, given.only, 3 * given.repeats), peers)
+    contenders, peers = tournaments(pythons, given.scale)
+    report("Decisions", measure(contenders, given.only, given.repeats), peers)
 
 
 if __name__ == "__main__":
