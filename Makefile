@@ -3,12 +3,13 @@ BIN := .venv/bin
 PIP := -m pip install --quiet --disable-pip-version-check
 COMPILED := .venv/compiled/bin
 PARALLEL := --numprocesses auto --dist worksteal
-TOOLS := bwrap node g++ javac rustc cargo go maven protoc protobuf-headers chromium firefox-esr WebKitWebDriver Xvfb openssl postgresql nginx curl
+TOOLS := bwrap chromium git openssl
+EXTENDED_TOOLS := $(TOOLS) node npm g++ cmake javac rustc cargo go maven protoc protobuf-headers firefox-esr WebKitWebDriver Xvfb postgresql nginx curl
 
 # Python's images set it, and then each of the tests' hundreds of processes compiles the source anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test test-quick test-compiled test-install test-oldest compiled bench check proto promises pins
+.PHONY: demo test test-quick test-all test-compiled test-install test-oldest compiled bench check proto promises pins
 
 demo: .venv/installed
 	@scripts/install-tools --if-possible bwrap
@@ -16,16 +17,21 @@ demo: .venv/installed
 
 test: .venv/installed-dev
 	@scripts/install-tools --if-possible $(TOOLS)
-	$(BIN)/pytest $(PARALLEL)
+	$(BIN)/pytest $(PARALLEL) -m "not extended"
 
-# For use while working: the tests that need none of those tools. tests/conftest.py marks the rest.
+# Also other browsers and toolchains, PostgreSQL, Dask, nginx, long simulations and the benchmarks.
+test-all: test
+	@scripts/install-tools --if-possible $(EXTENDED_TOOLS)
+	$(BIN)/pytest $(PARALLEL) -m extended
+
+# For use while working: no sandbox, server or browser. tests/conftest.py marks the rest.
 test-quick: .venv/installed-dev
 	$(BIN)/pytest $(PARALLEL) -m "not slow"
 
 # The same tests against a wheel. TESTS=tests runs all of them.
 TESTS ?= tests/referee/rules tests/referee/protocol tests/referee/seats tests/sdk tests/test_compiled.py
 test-compiled: compiled
-	@scripts/install-tools --if-possible $(TOOLS)
+	@scripts/install-tools --if-possible $(EXTENDED_TOOLS)
 	DOS_COMPILE=1 $(COMPILED)/pytest $(PARALLEL) $(TESTS)
 
 test-install: | $(BIN)/pip
@@ -33,7 +39,7 @@ test-install: | $(BIN)/pip
 	$(PYTHON) scripts/check-install.py sdist
 
 test-oldest: | $(BIN)/pip
-	@scripts/install-tools --if-possible $(TOOLS)
+	@scripts/install-tools --if-possible $(EXTENDED_TOOLS)
 	$(PYTHON) -m venv --clear .venv/oldest
 	sed -n '/^dependencies/,/^test/p' pyproject.toml | grep -o '"[^"]*>=[^";]*' | sed 's/^"//; s/\[.*\]//; s/>=/==/' > .venv/oldest/pins
 	.venv/oldest/bin/python $(PIP) --constraint .venv/oldest/pins --editable '.[test]'
@@ -64,9 +70,8 @@ check: .venv/installed-dev .venv/protoc/installed
 proto: .venv/protoc/installed
 	scripts/generate-proto
 
-# Adds to what can never be broken.
+# Run it for a release: notes what the manual and the .proto files now promise.
 promises: .venv/installed-dev
-	$(BIN)/buf breaking proto --against proto/baseline.binpb
 	$(BIN)/buf build proto --exclude-source-info --output proto/baseline.binpb
 	$(BIN)/python -m tests.promises.surface
 

@@ -51,6 +51,19 @@ def pytest_runtest_setup(item):
 
 def pytest_collection_finish():
     gc.freeze()  # Or each full collection would go through every library and test.
+    gc.set_threshold(50_000)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def with_shortcuts(tmp_path_factory):
+    from tests.support import shortcuts  # It loads NumPy, so it comes after the setting above.
+
+    with pytest.MonkeyPatch.context() as patch:
+        shortcuts.compile_sql_once(patch)
+        shortcuts.write_guides_once(patch, tmp_path_factory.mktemp("guides"))
+        shortcuts.try_the_sandbox_once(patch)
+        shortcuts.keep_idle_workers(patch)
+        yield
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -2,14 +2,13 @@
 
 import re
 import shlex
-import shutil
 import subprocess
 import sys
 
 import pytest
 
 from tests.support.postgresql import running_postgresql
-from tests.support.system import ROOT, unavailable
+from tests.support.system import ROOT
 
 pytestmark = pytest.mark.extended
 
@@ -132,10 +131,9 @@ def test_a_benchmark_of_the_product_reports_its_figures(sandbox, command):
     check(command, IN_THE_SANDBOX[command])
 
 
+@pytest.mark.needs("g++")
 @pytest.mark.parametrize("command", IN_CPP)
 def test_a_benchmark_of_speed_reports_its_figures(sandbox, command):
-    if not shutil.which("g++"):
-        unavailable("g++ is not installed")
     check(command, IN_CPP[command])
 
 

@@ -5,8 +5,8 @@ import subprocess
 import sys
 from pathlib import Path
 
-from dos_sdk.client import Client
-from tests.support.system import ROOT, dos, serving
+from tests.support.server import arena_in
+from tests.support.system import ROOT, dos
 
 # The long commands get flags that make them short. Of a flag that is given twice, the later counts.
 SHORTER = {
@@ -27,7 +27,8 @@ def output_of(line):
 def test_the_tutorial_works_as_written(sandbox):
     tutorial = (ROOT / "docs/tutorial.md").read_text()
     printed = ""
-    with serving("data") as server, Client(server.invitation) as host:
+    with arena_in(Path("data"), sandbox) as arena:
+        host = arena.client()
         host.create_competition("Cup")
         (team,) = host.add_teams(["Owls"])
         for language, code in re.findall(r"```(sh|python|toml)\n(.*?)```", tutorial, re.S):

@@ -26,7 +26,8 @@ HOUSE = ["house:greedy", "house:eager", "house:random"]
 @pytest.mark.parametrize(("edition", "deals"), [("first", 12), ("second", 30)])
 def test_greedy_is_above_eager_is_above_random(sandbox, tmp_path, edition, deals):
     with serving("data") as server, Client(server.invitation) as client:
-        client.create_competition("Cup", Settings(rules=rules_message(Rules.of(edition))))
+        rules = rules_message(Rules.of(edition, target=60))
+        client.create_competition("Cup", Settings(rules=rules))
         for submitted in [client.submit(bot) for bot in HOUSE]:
             *_, tried = client.follow_submission(submitted.id)
             assert (tried.state, tried.is_entry) == (SUBMISSION_STATE_PASSED, True)

@@ -50,6 +50,7 @@ def assert_whole(release, data):
 
 
 @each_release
+@pytest.mark.slow
 def test_its_data_folder_opens_replays_and_verifies(release):
     shutil.unpack_archive(release / "data.zip", "data")
     assert_whole(release, "data")

@@ -73,6 +73,7 @@ LAYOUTS = {
 
 
 @pytest.mark.parametrize("files", LAYOUTS.values(), ids=LAYOUTS)
+@pytest.mark.slow
 def test_a_layout_loads(files):
     folder = folder_of(files)
     command = [sys.executable, "-P", "-m", "dos_sdk.runner", find_script(folder)]

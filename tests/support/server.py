@@ -5,6 +5,7 @@ from concurrent.futures import Future
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from itertools import count
+from unittest.mock import patch
 
 import pytest
 import trio
@@ -14,7 +15,9 @@ from dos_proto.v1.results_pb2 import TOURNAMENT_STATE_FINISHED
 from dos_sdk.client import Client, ServerError
 from dos_tournaments.folder import open_folder
 from dos_tournaments.hosting.access import make_host_token
+from dos_tournaments.server import dispatcher
 from dos_tournaments.server.interceptor import Interceptor
+from dos_tournaments.server.publisher import Publisher
 from dos_tournaments.server.serve import ListenConfig, serve
 
 
@@ -42,8 +45,14 @@ class Arena:
         return host, *(self.client(invited.invitation) for invited in host.add_teams(teams))
 
 
+class _OnlyWhenAsked(Publisher):
+    def catch_up(self, tasks):
+        """A download or an erasure still writes the site."""
+
+
 @contextmanager
-def arena_in(path, launcher, stall_seconds=30, url=None, **listening):
+def arena_in(path, launcher, stall_seconds=30, url=None, live_site=False, **listening):
+    """Only a `live_site` is written after each change, which takes more time than most tests."""
     ready, scope = Future(), trio.CancelScope()
 
     def on_ready(blank, address, site):
@@ -59,8 +68,9 @@ def arena_in(path, launcher, stall_seconds=30, url=None, **listening):
     with open_folder(path, playing=True, url=url) as folder:
         interceptor = Interceptor(folder.database, stall_seconds)
         thread = threading.Thread(target=trio.run, args=[run], daemon=True)
-        thread.start()
-        invitation, site, token = ready.result(60)
+        with patch.object(dispatcher, "Publisher", Publisher if live_site else _OnlyWhenAsked):
+            thread.start()
+            invitation, site, token = ready.result(60)
         try:
             with ExitStack() as clients:
                 yield Arena(folder, invitation, site, clients, interceptor)

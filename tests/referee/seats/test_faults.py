@@ -87,13 +87,14 @@ def test_a_fault_gets_its_verdict_and_sentence(
 ):
     # Filling memory takes CPU time too, which must not be what ends those bots.
     limits = TIGHT | {"bank_ms": 5000} if verdict in ("memory", "limit") else TIGHT
-    result = play(sandbox, bundle_store, make(code), files=200, **limits)
+    result = play(sandbox, bundle_store, make(code), json_bot(), files=200, **limits)
     (forfeit,) = forfeits(result)
     assert (forfeit.seat, forfeit.verdict, result.games[0].winner) == (0, verdict, 1)
     assert sentence in forfeit.reason
 
 
 @pytest.mark.parametrize("name", ["import", "no program", "exception", "loop", "stray line"])
+@pytest.mark.slow
 def test_verdicts_are_the_same_without_a_sandbox(bundle_store, name):
     make, code, verdict, sentence = FAULTS[name]
     bank = 1000 if verdict == "timeout" else 60_000  # This clock counts a busy machine's delays.

@@ -23,6 +23,7 @@ def cup(tmp_path, monkeypatch):
         yield LadderCup(folder, *"abc")
 
 
+@pytest.mark.slow
 def test_a_ladder_is_exported_alike_and_verifies(cup):
     for pair in ("ab", "bc", "ca"):
         cup.play(*pair)
@@ -34,6 +35,7 @@ def test_a_ladder_is_exported_alike_and_verifies(cup):
     assert sum(counted) == audit.games > 0
 
 
+@pytest.mark.slow
 def test_a_tournaments_problems_come_in_the_order_of_its_lines(cup):
     number = cup.finish().id
     write_audit_files(cup.database, number, Path())

@@ -68,6 +68,7 @@ def undisturbed(sandbox, command, tmp_path_factory):
     return exported(data)
 
 
+@pytest.mark.extended
 def test_dos_run_carries_on_after_kills_at_random_moments(command, last_bot, undisturbed):
     rng = random.Random(1)
     with held(last_bot, BundleStore(Path("dos-data"))):
@@ -83,6 +84,7 @@ def test_dos_run_carries_on_after_kills_at_random_moments(command, last_bot, und
     assert exported("dos-data") == undisturbed
 
 
+@pytest.mark.extended
 def test_killed_workers_are_replaced(command, last_bot, undisturbed):
     rng = random.Random(2)
     with ExitStack() as holding:
@@ -98,6 +100,7 @@ def test_killed_workers_are_replaced(command, last_bot, undisturbed):
     assert exported("dos-data") == undisturbed
 
 
+@pytest.mark.extended
 def test_the_server_carries_on_after_kills_at_random_moments(last_bot, undisturbed):
     rng = random.Random(3)
     settings = Settings(rules=rules_message(Rules.of(target=40)), limits={"bank_ms": 60_000})

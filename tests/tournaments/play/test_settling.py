@@ -9,7 +9,7 @@ from tests.support.system import dos, dos_json, exported
 
 pytestmark = pytest.mark.slow
 
-QUICK = ["--target=1", "--seed=stages"]
+QUICK = ["--target=1", "--seed=stages", "--workers=1"]
 
 
 def deals_of(table):

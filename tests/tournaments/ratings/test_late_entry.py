@@ -45,6 +45,7 @@ def coverage(runs, bots, seats, anchor, deals=30, late_deals=0):
 
 
 @pytest.mark.parametrize(("seats", "anchor"), [(2, "0"), (3, "")])
+@pytest.mark.slow
 def test_the_interval_holds_the_true_rating_on_the_finals_scale(seats, anchor):
     """With so many late games, most of the error in a gap to an anchor is the final's."""
     assert 0.88 <= coverage(100, 4, seats, anchor, late_deals=150) < 1

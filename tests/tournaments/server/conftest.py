@@ -6,5 +6,5 @@ from tests.support.server import arena_in
 @pytest.fixture(scope="session")
 def arena(sandbox, tmp_path_factory):
     """Shared, so every test also shows that competitions keep apart."""
-    with arena_in(tmp_path_factory.mktemp("arena"), sandbox, http="127.0.0.1:0") as running:
+    with arena_in(tmp_path_factory.mktemp("arena"), sandbox) as running:
         yield running

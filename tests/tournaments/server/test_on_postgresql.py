@@ -66,7 +66,7 @@ def test_trials_and_tournaments_go_on_after_the_database_crashes(sandbox, postgr
                 with refused("UNAVAILABLE", "^The server's database is down"):
                     host.standings()
 
-    with arena_in(Path("data"), sandbox, url=postgresql.new_database()) as arena:
+    with arena_in(Path("data"), sandbox, url=postgresql.new_database(), live_site=True) as arena:
         database = arena.folder.database
         undisturbed, database.write = database.write, write
         host, ann = arena.competition("Ann")

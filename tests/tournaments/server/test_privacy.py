@@ -40,7 +40,7 @@ def figures(host, tournament):
 
 
 def test_erasing_leaves_no_trace_and_other_standings_as_they_were(sandbox, tmp_path, url):
-    with arena_in(tmp_path / "data", sandbox, url=url) as arena:
+    with arena_in(tmp_path / "data", sandbox, url=url, live_site=True) as arena:
         person = {"name": "zzperson", "cells": [{"heading": "ID", "value": "zzcell"}]}
         roster = Team(roster_name="zzroster", roster=[person, {"name": "zzmember"}])
         host, gone, cheat, owls = arena.competition(roster, "zzcheat", "zzowls", anchor="zzname")
@@ -84,7 +84,7 @@ def test_erasing_leaves_no_trace_and_other_standings_as_they_were(sandbox, tmp_p
 
 
 def test_erasing_in_mid_play_stops_only_what_was_erased(sandbox, tmp_path, caplog):
-    with arena_in(tmp_path / "data", sandbox) as arena:
+    with arena_in(tmp_path / "data", sandbox, live_site=True) as arena:
         limits = {"build_s": 60, "startup_ms": 60_000}
         host, gone, owls, hawks = arena.competition("zzname", "Owls", "Hawks", limits=limits)
         enter(owls, "house:random")
@@ -178,7 +178,7 @@ def test_a_roster_of_people_is_never_published(arena, monkeypatch):
 
 def test_the_server_expires_old_games_by_itself(sandbox, tmp_path, monkeypatch):
     monkeypatch.setattr(cleanup, "_ROUND_SECONDS", 0.2)
-    with arena_in(tmp_path / "data", sandbox) as arena:
+    with arena_in(tmp_path / "data", sandbox, live_site=True) as arena:
         host, owls, larks = arena.competition("Owls", "Larks")
         sent = enter(owls, python_bot(at_import=PRINTS))
         enter(host, "house:random", "Hawks")
@@ -191,8 +191,10 @@ def test_the_server_expires_old_games_by_itself(sandbox, tmp_path, monkeypatch):
         host.update_team(Team(name="Larks"), ["disqualified"])
         before = figures(owls, old)
         check_audit(owls, old)
+        audit = arena.folder.path / f"site/tournament-{old}/audit"
+        until(audit.exists)
         host.update_competition(Settings(keep_for={"seconds": 1}), ["keep_for"])
-        until(lambda: not (arena.folder.path / f"site/tournament-{old}/audit").exists())
+        until(lambda: not audit.exists())
         assert figures(owls, old) == before
         for call in [
             lambda: list(owls.games(old)),

@@ -103,7 +103,7 @@ def proxied(sandbox, tmp_path_factory):
         ports, bind = [], serve._bind
         patch.setattr(serve, "_bind", lambda *given: ports.append(bind(*given)) or ports[0])
         pairs = [[stack.enter_context(reserved_address()) for _ in range(2)] for _ in range(2)]
-        listening = {"public_address": pairs[0][1], "http": "127.0.0.1:0"}
+        listening = {"public_address": pairs[0][1], "http": "127.0.0.1:0", "live_site": True}
         arena = stack.enter_context(arena_in(folder / "data", sandbox, proxy=LOOPBACK, **listening))
         for (plain, secure), more in zip(pairs, [{}, {"client_max_body_size 0;": ""}], strict=True):
             changes = {

@@ -2,6 +2,8 @@ import json
 import time
 from urllib.request import ProxyHandler, build_opener
 
+import pytest
+
 from dos_proto.v1 import results_pb2
 from dos_proto.v1.competition_pb2 import (
     SUBMISSION_STATE_BUILDING,
@@ -78,15 +80,21 @@ def test_an_interim_tournament_and_the_final_start_by_themselves(arena):
     finish(host, until(lambda: next((each for each in host.tournaments() if each.final), None)))
 
 
-def test_disqualifying_drops_every_game_that_it_sat_in_from_the_site_too(arena):
-    host, owls = arena.competition("Rule Breakers", house_bots=HOUSE)
+@pytest.fixture
+def published(sandbox, tmp_path):
+    with arena_in(tmp_path / "data", sandbox, live_site=True, http="127.0.0.1:0") as arena:
+        yield arena
+
+
+def test_disqualifying_drops_every_game_that_it_sat_in_from_the_site_too(published):
+    host, owls = published.competition("Rule Breakers", house_bots=HOUSE)
     enter(owls, python_bot())
     seated(host)
     played = finish(host, host.start_tournament())
     before = host.standings()
 
     def page():
-        address = f"{arena.site}/tournament-{played.id}/"
+        address = f"{published.site}/tournament-{played.id}/"
         return build_opener(ProxyHandler({})).open(address).read().decode()
 
     host.download_site("site")
@@ -105,7 +113,7 @@ def test_the_site_follows_changes_that_end_no_play(sandbox, tmp_path):
         play(folder.database, "ab", competition=open_competition(folder.database), finish=False)
         lifecycle.stop_running(folder.database, 1, State.PAUSED)
     index = folder.path / "site/index.html"
-    with arena_in(folder.path, sandbox) as arena:
+    with arena_in(folder.path, sandbox, live_site=True) as arena:
         until(index.exists)
         assert "is paused" in index.read_text()
         arena.client().cancel_tournament()

@@ -3,19 +3,13 @@ import shutil
 import pytest
 from playwright.sync_api import sync_playwright
 
-from dos_tournaments.site import build
 from tests.support.tools import unavailable
-
-
-@pytest.fixture
-def no_guides(monkeypatch):
-    """For tests that do not read them, since packing the wheel takes longer than all the pages."""
-    monkeypatch.setattr(build, "write_guides", lambda *_, **__: None)
 
 
 @pytest.fixture(scope="session")
 def browser():
-    chromium = shutil.which("chromium")
+    # The shell is Chromium without its windows, and opens a page in half the time.
+    chromium = shutil.which("chromium-headless-shell") or shutil.which("chromium")
     if not chromium:
         unavailable("chromium is not installed")
     with sync_playwright() as playwright:

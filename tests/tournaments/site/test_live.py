@@ -18,7 +18,6 @@ from tests.support.browser import assert_accessible, assert_fits
 from tests.support.hosting import DAY
 from tests.support.ladder_batches import LadderCup
 
-pytestmark = pytest.mark.usefixtures("no_guides")
 expect.set_options(timeout=90_000)
 NAMES = ["Owls", "Ducks", "quitter", "W" * 40]
 

@@ -21,7 +21,6 @@ from tests.support.hosting import DAY, Cup
 from tests.support.ladder_batches import LadderCup
 from tests.support.site_files import files_in, text_of
 
-pytestmark = pytest.mark.usefixtures("no_guides")
 HEBREW = "ינשופים 2"
 
 

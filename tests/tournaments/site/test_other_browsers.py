@@ -15,7 +15,6 @@ pytestmark = pytest.mark.extended
 
 
 @pytest.mark.parametrize("browser_in", [firefox, webkit])
-@pytest.mark.usefixtures("no_guides")
 def test_a_page_renews_itself_a_game_plays_and_a_final_is_revealed(folder, tmp_path, browser_in):
     cup = LadderCup(folder, "Owls", "Ducks")
     cup.play("Owls", "Ducks")

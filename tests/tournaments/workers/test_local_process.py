@@ -1,6 +1,8 @@
 import subprocess
 import sys
 
+import pytest
+
 from dos_referee.sitting import Sitting
 from dos_tournaments.workers.local_process import framed
 from tests.support.system import ROOT
@@ -11,6 +13,7 @@ class Announced(Sitting):
         print("playing", file=sys.stderr, flush=True)
 
 
+@pytest.mark.slow
 def test_a_worker_whose_result_nobody_reads_leaves_in_silence():
     # Without -X dev, Python before 3.13 hides a failure to flush a file as it is freed.
     command = [sys.executable, "-X", "dev", "-m", "dos_tournaments.workers.local_process"]
