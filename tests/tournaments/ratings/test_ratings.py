@@ -46,7 +46,7 @@ def test_the_command_does_not_say_that_a_bot_with_no_win_could_be_first():
 
 def test_the_versions_of_a_team_are_rated_apart():
     games = [
-        {"bots": ["owl", other], "versions": [version, 1], "winner": int(game < losses)}
+        {"bots": ["owl", other], "versions": [version, 1.0], "winner": int(game < losses)}
         for version, other, losses in [(1, "hawk", 30), (2, "hawk", 10), (2, "owl", 5)]
         for game in range(40)
     ]
@@ -68,6 +68,7 @@ def test_the_versions_of_a_team_are_rated_apart():
         ({}, "the kind of game changes from one with `versions` to one with no `versions`"),
         ({"versions": [1]}, "`versions` must list a whole number for each of the 2 seats"),
         ({"versions": [1, "2"]}, "`versions` must list"),
+        ({"versions": [1, 1.5]}, "`versions` must list"),
         ({"versions": [1, 2**40]}, "`versions` must list"),
         ({"versions": [1, 1], "bots": ["a", "a"]}, "`bots` has the same name twice"),
         ({"versions": [1, 1], "error_rate": 0}, "`error_rate` must be above 0"),

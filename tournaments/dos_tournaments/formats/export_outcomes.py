@@ -4,7 +4,7 @@ from array import array
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import NamedTuple, cast
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -113,9 +113,14 @@ def _numbers(game: Export, key: str) -> Sequence[int | None]:
     if numbers is None:
         return [None] * seats
     is_a_list = isinstance(numbers, list) and len(numbers) == seats
-    if not is_a_list or not all(type(each) is int and 0 <= each < 2**31 for each in numbers):
+    if not is_a_list or not all(map(_is_whole, numbers)):
         raise ValueError(f"`{key}` must list a whole number for each of the {seats} seats")
-    return cast(list[int], numbers)
+    return [int(each) for each in numbers]
+
+
+def _is_whole(value: Any) -> bool:
+    """Some programs write 2 as 2.0."""
+    return type(value) in (int, float) and 0 <= value < 2**31 and value == int(value)
 
 
 def _error_rate(game: Export) -> float:
