@@ -4,7 +4,7 @@ import os
 import secrets
 import socket
 from collections.abc import AsyncIterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -30,14 +30,14 @@ class Probe(Bot):
             {}
         return view.legal[0]
 """
-_WAIT = "time.sleep(0.3)"  # For the referee's next look.
+_WAIT = "time.sleep(4)"  # Until the referee's next look ends it, which a busy machine can delay.
 _LIMITS = {
     "An honest bot plays a game": ("pass", None),
     "CPU time is limited": ("while time.process_time() < 3: pass", Verdict.TIMEOUT),
     "Sleeping is limited": ("time.sleep(5)", Verdict.TIMEOUT),
     "Memory is limited": (f"hoard = b'x' * (120 << 20); {_WAIT}", Verdict.MEMORY),
     "Threads are limited": (
-        f"[threading.Timer(1, int).start() for _ in range(12)]; {_WAIT}",
+        f"[threading.Timer(4, int).start() for _ in range(12)]; {_WAIT}",
         Verdict.LIMIT,
     ),
     "The scratch folder is limited": ("open('/tmp/x', 'wb').write(bytes(2 << 20))", Verdict.LIMIT),
@@ -87,7 +87,8 @@ async def try_limits(launcher: Launcher) -> AsyncIterator[Check]:
         for guard, (code, expected) in _LIMITS.items():
             script.write_text(_BOT.format(code))
             seats = (bundle_store.add(script, _TIGHT).hash, partner)
-            sitting = Sitting(Rules.of(target=1), _TIGHT, seats, (Deal.of(b"doctor", 1),))
+            limits = _TIGHT if expected is Verdict.TIMEOUT else replace(_TIGHT, bank_ms=10_000)
+            sitting = Sitting(Rules.of(target=1), limits, seats, (Deal.of(b"doctor", 1),))
             (game,) = (await sitting.run(bundle_store, launcher)).games
             verdict = next((forfeit.verdict for forfeit in game.record.forfeits), None)
             yield Check(guard, verdict == expected)
