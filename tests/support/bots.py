@@ -76,7 +76,7 @@ def held(bot, bundle_store):
     try:
         yield
     finally:
-        sign.unlink()
+        sign.unlink(missing_ok=True)  # Erasing its team removes the build.
 
 
 def builds_only_once(bundle_store):

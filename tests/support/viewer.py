@@ -77,4 +77,5 @@ def pieces_in(home):
 
 
 def text_pages(home):
-    return {path.name for path in home.glob("game-*")}
+    """The names of the games' pages that have their game as text."""
+    return {path.name for path in home.glob("game-*") if "is dealt" in path.read_text()}

@@ -6,14 +6,13 @@ from pathlib import Path
 from sqlmodel import select
 
 from dos_proto.v1.competition_pb2 import SUBMISSION_STATE_PASSED, SUBMISSION_STATE_WAITING, Team
-from dos_referee.bundles.sealing import seal
 from dos_referee.bundles.store import BundleStore
 from dos_tournaments.audit import GAMES, MANIFEST
 from dos_tournaments.audit.publish import write_audit_files
 from dos_tournaments.audit.verify import Audit
 from dos_tournaments.store import notices
 from dos_tournaments.store.models import SeatReport, Submission
-from tests.support.bots import builds_only_once, python_bot
+from tests.support.bots import PATIENT, builds_only_once, held, holdable_bot, python_bot
 from tests.support.server import enter, finish, tried
 
 
@@ -57,17 +56,16 @@ def test_a_lost_upload_waits_until_the_same_files_come_again(arena, monkeypatch)
 
 
 def test_a_disqualification_stops_the_sittings_in_play(arena):
-    host, owls = arena.competition("Owls", limits={"startup_ms": 600_000})
+    host, owls = arena.competition("Owls", limits=PATIENT)
     for name in ("Hawks", "Larks"):
         enter(host, "house:eager", name)
-    built = arena.folder.bundle_store.build_of(enter(owls, python_bot("'hangs'")).bundle)
-    (built / "bot.py").write_text("import time; time.sleep(50)")
-    seal(built)
+    enter(owls, bot := holdable_bot())
 
-    started = host.start_tournament()
-    next(each for each in host.follow_tournament(started.id) if each.games_played)
-    host.update_team(Team(name="Owls", disqualified=True), ["disqualified"])
-    last = finish(host, started)
+    with held(bot, arena.folder.bundle_store):
+        started = host.start_tournament()
+        next(each for each in host.follow_tournament(started.id) if each.games_played)
+        host.update_team(Team(name="Owls", disqualified=True), ["disqualified"])
+        last = finish(host, started)
     assert (last.games_played, last.games) == (4, 4)
     with arena.folder.database.read() as session:
         seated = select(SeatReport.entry).where(SeatReport.tournament_id == started.id)

@@ -11,7 +11,7 @@ from dos_tournaments.audit.verify import Audit
 from dos_tournaments.server import cleanup
 from dos_tournaments.store import scrubbing
 from dos_tournaments.store.models import Erasure
-from tests.support.bots import folder_of, python_bot
+from tests.support.bots import PATIENT, folder_of, held, holdable_bot, python_bot
 from tests.support.server import arena_in, enter, finish, refused, tried
 from tests.support.system import dos, dos_json, until
 from tests.support.traces import traces
@@ -85,22 +85,17 @@ def test_erasing_leaves_no_trace_and_other_standings_as_they_were(sandbox, tmp_p
 
 def test_erasing_in_mid_play_stops_only_what_was_erased(sandbox, tmp_path, caplog):
     with arena_in(tmp_path / "data", sandbox, live_site=True) as arena:
-        limits = {"build_s": 60, "startup_ms": 60_000}
+        limits = PATIENT | {"build_s": 60}
         host, gone, owls, hawks = arena.competition("zzname", "Owls", "Hawks", limits=limits)
         enter(owls, "house:random")
         enter(hawks, "house:eager")
-        bundle = enter(gone, python_bot("# zzcode")).bundle
-        # From here on it hangs as it starts, so its sittings are sure to be in play.
-        (arena.folder.bundle_store.build_of(bundle) / "bot.py").write_text(
-            "import time; time.sleep(50)"
-        )
-        seal(arena.folder.bundle_store.build_of(bundle))
+        bundle = enter(gone, bot := holdable_bot("wait_while_held()  # zzcode")).bundle
         slow = gone.submit(folder_of({"bot.toml": 'build = ["sleep", "50"]\nrun = ["zzslow"]'}))
         next(s for s in gone.follow_submission(slow.id) if s.state == SUBMISSION_STATE_BUILDING)
-        started = host.start_tournament()
-        until(lambda: host.standings().tournament.games_played)
-
-        host.erase_team("zzname")
+        with held(bot, arena.folder.bundle_store):  # So its sittings are sure to be in play.
+            started = host.start_tournament()
+            until(lambda: host.standings().tournament.games_played)
+            host.erase_team("zzname")
         assert not left_of(arena, "zzname", "zzcode", "zzslow", bundle)
         assert list(finish(host, started).bots) == ["Hawks", "Owls"]
         check_audit(host, started.id)
