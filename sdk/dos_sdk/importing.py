@@ -55,7 +55,8 @@ def _import_as_package(script: Path, in_package: bool) -> ModuleType:
         _run(package)
         if imported := sys.modules.get(f"{_SCRIPT}.{script.stem}"):
             return imported
-        vars(module).update(vars(package) | vars(module))
+        for name, value in vars(package).items():
+            vars(module).setdefault(name, value)
     sys.modules[_SCRIPT] = module
     _run(module)
     return module

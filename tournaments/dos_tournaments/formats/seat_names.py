@@ -5,9 +5,13 @@ from collections.abc import Mapping, Sequence
 from dos_referee.text import folded
 
 
+def _with_version(bot: str, version: int) -> str:
+    return f"{bot} v{version}"
+
+
 def with_versions(bots: Sequence[str], versions: Sequence[int]) -> list[str]:
     """Such as "owl v2". Only a ladder's games have versions."""
-    return [f"{bot} v{n}" for bot, n in zip(bots, versions, strict=False)] or list(bots)
+    return list(map(_with_version, bots, versions)) or list(bots)
 
 
 def told_apart(bots: Sequence[str], versions: Sequence[int]) -> list[str]:
@@ -22,9 +26,9 @@ def find_version(asked: str, entries: Mapping[int, tuple[str, int]]) -> tuple[in
     """
     wanted = folded(asked)
     by_name = [entry for entry, (name, _) in entries.items() if folded(name) == wanted]
-    by_version = [entry for entry, (name, n) in entries.items() if folded(f"{name} v{n}") == wanted]
+    by_version = [entry for entry in entries if folded(_with_version(*entries[entry])) == wanted]
     if not (asked and (by_name or by_version)):
         return None, ""
     entry = max(by_name or by_version, key=lambda each: entries[each][1])
     name, version = entries[entry]
-    return entry, name if len(by_name) == 1 else f"{name} v{version}"
+    return entry, name if len(by_name) == 1 else _with_version(name, version)
