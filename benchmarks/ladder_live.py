@@ -86,7 +86,7 @@ def main() -> None:
         os.environ["DOS_CONFIG"] = folder
         server = stack.enter_context(serving("data", "--workers", "2", **APART))
         host = stack.enter_context(Client(server.invitation))
-        host.create_competition("Live", Settings())
+        host.create_competition("Live", Settings(ladder=False))
         invited = host.add_teams(f"Team {number}" for number in range(given.teams))
         teams = [stack.enter_context(Client(each.invitation)) for each in invited]
         measure(host, teams, given.uploads, given.margin)

@@ -76,6 +76,7 @@ def play(invitation: str, edition: str) -> None:
         client.update_competition(Settings(deadline={"seconds": int(time.time())}), ["deadline"])
         wait_until(lambda: list(client.tournaments()))
         follow_to_the_end(client, 0)
+        client.publish_tournament()
 
 
 def wait_until(condition: Callable[[], object]) -> None:

@@ -20,6 +20,7 @@ from dos_proto.v1.competition_pb2 import (
     Submission,
     Team,
 )
+from dos_proto.v1.final_report_pb2 import FinalReport
 from dos_proto.v1.overview_pb2 import Overview
 from dos_proto.v1.results_pb2 import Challenge, GameSummary, Log, Tournament
 from dos_proto.v1.standings_pb2 import Standings
@@ -250,6 +251,10 @@ class Client:
             competition=self.competition, tournament=tournament, deals=deals, goal=goal
         )
         return self._server.call(self._stub.AddStage, request).tournament
+
+    def final_report(self) -> FinalReport:
+        request = rpc.GetFinalReportRequest(competition=self.competition)
+        return self._server.call(self._stub.GetFinalReport, request).report
 
     def publish_tournament(self) -> Tournament:
         request = rpc.PublishTournamentRequest(competition=self.competition)

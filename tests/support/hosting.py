@@ -19,6 +19,9 @@ from dos_tournaments.store.models import State, Submission, Trial
 from tests.support.stored import play_unplayed
 
 DAY = 24 * 3600
+# Single rounds, with no ladder or hold unless a test asks. What a test makes old, expires.
+PLAIN = {"rules": {"target": 1}, "ladder": False, "hold_final": False}
+PLAIN["keep_for"] = {"seconds": 3 * DAY}
 HOUSE = ["house:eager", "house:random"]
 
 
@@ -35,7 +38,7 @@ class Cup:
     def __init__(self, folder, *names, **settings):
         self.folder, self.uploads, self.allowances = folder, Uploads(), Allowances()
         length = {} if "time_budget" in settings else {"deals": 2}
-        wanted = Settings(**{"rules": {"target": 1}} | length | settings)
+        wanted = Settings(**PLAIN | length | settings)
         competitions.create(folder, HOST, "Cup", wanted, NoSandbox())
         self.callers = {None: HOST}
         self.add(*names)

@@ -8,7 +8,7 @@ import trio
 from dos_referee.seats.report import SeatReport
 from dos_referee.sitting import SittingResult
 from dos_tournaments.hosting import ladders
-from dos_tournaments.play.ladder import play_ladder
+from dos_tournaments.play.competition_ladder import play_ladder
 from dos_tournaments.results import Results
 from tests.support.stored import STYLE, game
 

@@ -19,6 +19,7 @@ from dos_tournaments.server import dispatcher
 from dos_tournaments.server.interceptor import Interceptor
 from dos_tournaments.server.publisher import Publisher
 from dos_tournaments.server.serve import ListenConfig, serve
+from tests.support.hosting import PLAIN
 
 
 class Arena:
@@ -39,9 +40,7 @@ class Arena:
         """A new one of single rounds. Gives a client for its host, and one for each team."""
         host = self.client(competition=f"Cup {next(self._numbers)}")
         length = {} if "time_budget" in settings else {"deals": 2}
-        host.create_competition(
-            host.competition, Settings(**{"rules": {"target": 1}} | length | settings)
-        )
+        host.create_competition(host.competition, Settings(**PLAIN | length | settings))
         return host, *(self.client(invited.invitation) for invited in host.add_teams(teams))
 
 

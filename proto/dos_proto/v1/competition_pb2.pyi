@@ -37,6 +37,8 @@ class _SubmissionStateEnumTypeWrapper(google.protobuf.internal.enum_type_wrapper
     SUBMISSION_STATE_PASSED: _SubmissionState.ValueType  # 4
     """It built, and forfeited none of its trial games."""
     SUBMISSION_STATE_FAILED: _SubmissionState.ValueType  # 5
+    SUBMISSION_STATE_OUTDATED: _SubmissionState.ValueType  # 6
+    """Its trial was under earlier rules, limits or packages. It is tried again if it is chosen."""
 
 class SubmissionState(_SubmissionState, metaclass=_SubmissionStateEnumTypeWrapper):
     """Where a submission stands."""
@@ -48,6 +50,8 @@ SUBMISSION_STATE_PLAYING: SubmissionState.ValueType  # 3
 SUBMISSION_STATE_PASSED: SubmissionState.ValueType  # 4
 """It built, and forfeited none of its trial games."""
 SUBMISSION_STATE_FAILED: SubmissionState.ValueType  # 5
+SUBMISSION_STATE_OUTDATED: SubmissionState.ValueType  # 6
+"""Its trial was under earlier rules, limits or packages. It is tried again if it is chosen."""
 global___SubmissionState = SubmissionState
 
 @typing.final
@@ -132,7 +136,6 @@ class Settings(google.protobuf.message.Message):
     SETTLE_FIELD_NUMBER: builtins.int
     SETTLE_GAMES_FIELD_NUMBER: builtins.int
     HOLD_FINAL_FIELD_NUMBER: builtins.int
-    LATE_ENTRIES_FIELD_NUMBER: builtins.int
     LADDER_FREEZE_FIELD_NUMBER: builtins.int
     DESCRIPTION_FIELD_NUMBER: builtins.int
     CHALLENGES_PER_DAY_FIELD_NUMBER: builtins.int
@@ -147,7 +150,7 @@ class Settings(google.protobuf.message.Message):
     anchor: builtins.str
     """A bot to pin at 1500 Elo in all standings, so that they can be compared over time."""
     ladder: builtins.bool
-    """Whether each new entry is rated at once, in short batches against the others."""
+    """Whether each new entry is rated at once, in short batches against the others. Absent, it is."""
     ladder_precision: builtins.int
     """The ladder rests when every 95% interval reaches no further than this many Elo. The default is 25."""
     settle: builtins.int
@@ -155,11 +158,7 @@ class Settings(google.protobuf.message.Message):
     settle_games: builtins.int
     """The most games that this may add. The default is 15 times those of the final's first stage."""
     hold_final: builtins.bool
-    """Whether only the host sees a final, until `PublishTournament`."""
-    late_entries: builtins.bool
-    """Whether the final starts at the deadline, and a team with an extension plays its field later.
-    Otherwise the final waits for every extension.
-    """
+    """Whether only the host sees a final, until `PublishTournament`. Absent, it is held."""
     description: builtins.str
     """What the competition is about, as plain text of at most 4,000 characters. It is public."""
     challenges_per_day: builtins.int
@@ -170,7 +169,9 @@ class Settings(google.protobuf.message.Message):
     def limits(self) -> dos_proto.v1.bot_pb2.Limits: ...
     @property
     def time_budget(self) -> google.protobuf.duration_pb2.Duration:
-        """As many deals as should fit, going by the entries' trial games."""
+        """As many deals as should fit, going by the entries' trial games. If the time runs out, the
+        tournament ends with the last block of deals that is complete.
+        """
 
     @property
     def house_bots(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]:
@@ -190,8 +191,8 @@ class Settings(google.protobuf.message.Message):
 
     @property
     def keep_for(self) -> google.protobuf.duration_pb2.Duration:
-        """How long trial logs, and the games and logs of superseded interim tournaments, are kept.
-        Absent, it is 3 days. Present and zero, it is for ever.
+        """How long trial logs, and the games and logs of the ladder and of superseded interim
+        tournaments, are kept. Zero is for ever.
         """
 
     @property
@@ -216,20 +217,23 @@ class Settings(google.protobuf.message.Message):
         max_games: builtins.int = ...,
         anchor: builtins.str = ...,
         keep_for: google.protobuf.duration_pb2.Duration | None = ...,
-        ladder: builtins.bool = ...,
+        ladder: builtins.bool | None = ...,
         ladder_precision: builtins.int = ...,
         settle: builtins.int = ...,
         settle_games: builtins.int = ...,
-        hold_final: builtins.bool = ...,
-        late_entries: builtins.bool = ...,
+        hold_final: builtins.bool | None = ...,
         ladder_freeze: google.protobuf.duration_pb2.Duration | None = ...,
         description: builtins.str = ...,
         challenges_per_day: builtins.int | None = ...,
     ) -> None: ...
-    def HasField(self, field_name: typing.Literal["_challenges_per_day", b"_challenges_per_day", "challenges_per_day", b"challenges_per_day", "deadline", b"deadline", "deals", b"deals", "interval", b"interval", "keep_for", b"keep_for", "ladder_freeze", b"ladder_freeze", "length", b"length", "limits", b"limits", "rules", b"rules", "time_budget", b"time_budget"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["_challenges_per_day", b"_challenges_per_day", "anchor", b"anchor", "challenges_per_day", b"challenges_per_day", "deadline", b"deadline", "deals", b"deals", "description", b"description", "hold_final", b"hold_final", "house_bots", b"house_bots", "interval", b"interval", "keep_for", b"keep_for", "ladder", b"ladder", "ladder_freeze", b"ladder_freeze", "ladder_precision", b"ladder_precision", "late_entries", b"late_entries", "length", b"length", "limits", b"limits", "max_games", b"max_games", "packages", b"packages", "rules", b"rules", "settle", b"settle", "settle_games", b"settle_games", "submissions_per_day", b"submissions_per_day", "time_budget", b"time_budget", "time_zone", b"time_zone"]) -> None: ...
+    def HasField(self, field_name: typing.Literal["_challenges_per_day", b"_challenges_per_day", "_hold_final", b"_hold_final", "_ladder", b"_ladder", "challenges_per_day", b"challenges_per_day", "deadline", b"deadline", "deals", b"deals", "hold_final", b"hold_final", "interval", b"interval", "keep_for", b"keep_for", "ladder", b"ladder", "ladder_freeze", b"ladder_freeze", "length", b"length", "limits", b"limits", "rules", b"rules", "time_budget", b"time_budget"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["_challenges_per_day", b"_challenges_per_day", "_hold_final", b"_hold_final", "_ladder", b"_ladder", "anchor", b"anchor", "challenges_per_day", b"challenges_per_day", "deadline", b"deadline", "deals", b"deals", "description", b"description", "hold_final", b"hold_final", "house_bots", b"house_bots", "interval", b"interval", "keep_for", b"keep_for", "ladder", b"ladder", "ladder_freeze", b"ladder_freeze", "ladder_precision", b"ladder_precision", "length", b"length", "limits", b"limits", "max_games", b"max_games", "packages", b"packages", "rules", b"rules", "settle", b"settle", "settle_games", b"settle_games", "submissions_per_day", b"submissions_per_day", "time_budget", b"time_budget", "time_zone", b"time_zone"]) -> None: ...
     @typing.overload
     def WhichOneof(self, oneof_group: typing.Literal["_challenges_per_day", b"_challenges_per_day"]) -> typing.Literal["challenges_per_day"] | None: ...
+    @typing.overload
+    def WhichOneof(self, oneof_group: typing.Literal["_hold_final", b"_hold_final"]) -> typing.Literal["hold_final"] | None: ...
+    @typing.overload
+    def WhichOneof(self, oneof_group: typing.Literal["_ladder", b"_ladder"]) -> typing.Literal["ladder"] | None: ...
     @typing.overload
     def WhichOneof(self, oneof_group: typing.Literal["length", b"length"]) -> typing.Literal["deals", "time_budget"] | None: ...
 
@@ -366,6 +370,7 @@ class Team(google.protobuf.message.Message):
     ROSTER_NAME_FIELD_NUMBER: builtins.int
     ROSTER_FIELD_NUMBER: builtins.int
     DISQUALIFICATION_REASON_FIELD_NUMBER: builtins.int
+    LATE_AFTER_FIELD_NUMBER: builtins.int
     name: builtins.str
     """The one that is published."""
     members: builtins.str
@@ -382,11 +387,15 @@ class Team(google.protobuf.message.Message):
     """Only the team and the host see it."""
     @property
     def extension(self) -> google.protobuf.timestamp_pb2.Timestamp:
-        """A later deadline for this team alone."""
+        """A later deadline for this team alone. What it submits until then plays as a late entry."""
 
     @property
     def roster(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___Member]:
         """The members one by one. Only the host is given them."""
+
+    @property
+    def late_after(self) -> google.protobuf.timestamp_pb2.Timestamp:
+        """If set, an upload after this time counts as late, although the extension lets it in."""
 
     def __init__(
         self,
@@ -399,9 +408,10 @@ class Team(google.protobuf.message.Message):
         roster_name: builtins.str = ...,
         roster: collections.abc.Iterable[global___Member] | None = ...,
         disqualification_reason: builtins.str = ...,
+        late_after: google.protobuf.timestamp_pb2.Timestamp | None = ...,
     ) -> None: ...
-    def HasField(self, field_name: typing.Literal["extension", b"extension"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["disqualification_reason", b"disqualification_reason", "disqualified", b"disqualified", "entry", b"entry", "extension", b"extension", "members", b"members", "name", b"name", "roster", b"roster", "roster_name", b"roster_name"]) -> None: ...
+    def HasField(self, field_name: typing.Literal["extension", b"extension", "late_after", b"late_after"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["disqualification_reason", b"disqualification_reason", "disqualified", b"disqualified", "entry", b"entry", "extension", b"extension", "late_after", b"late_after", "members", b"members", "name", b"name", "roster", b"roster", "roster_name", b"roster_name"]) -> None: ...
 
 global___Team = Team
 

@@ -76,6 +76,22 @@ class CompetitionOverview(google.protobuf.message.Message):
 
     DESCRIPTOR: google.protobuf.descriptor.Descriptor
 
+    @typing.final
+    class NotWorkingEntry(google.protobuf.message.Message):
+        DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: builtins.int
+        VALUE_FIELD_NUMBER: builtins.int
+        key: builtins.str
+        value: builtins.str
+        def __init__(
+            self,
+            *,
+            key: builtins.str = ...,
+            value: builtins.str = ...,
+        ) -> None: ...
+        def ClearField(self, field_name: typing.Literal["key", b"key", "value", b"value"]) -> None: ...
+
     NAME_FIELD_NUMBER: builtins.int
     ENTERED_FIELD_NUMBER: builtins.int
     ON_TRIAL_FIELD_NUMBER: builtins.int
@@ -86,6 +102,7 @@ class CompetitionOverview(google.protobuf.message.Message):
     RUNNING_TRIALS_FIELD_NUMBER: builtins.int
     UNENDED_FIELD_NUMBER: builtins.int
     UNPUBLISHED_FIELD_NUMBER: builtins.int
+    NOT_WORKING_FIELD_NUMBER: builtins.int
     name: builtins.str
     waiting_trials: builtins.int
     """The versions that wait for a trial, and those in one."""
@@ -112,6 +129,10 @@ class CompetitionOverview(google.protobuf.message.Message):
     def unpublished(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[dos_proto.v1.results_pb2.Tournament]:
         """The latest final and its late entries, as far as they have finished and wait to be published."""
 
+    @property
+    def not_working(self) -> google.protobuf.internal.containers.ScalarMap[builtins.str, builtins.str]:
+        """What is wrong, for each team whose chosen version passed a trial once and no longer works."""
+
     def __init__(
         self,
         *,
@@ -125,8 +146,9 @@ class CompetitionOverview(google.protobuf.message.Message):
         running_trials: builtins.int = ...,
         unended: collections.abc.Iterable[dos_proto.v1.results_pb2.Tournament] | None = ...,
         unpublished: collections.abc.Iterable[dos_proto.v1.results_pb2.Tournament] | None = ...,
+        not_working: collections.abc.Mapping[builtins.str, builtins.str] | None = ...,
     ) -> None: ...
-    def ClearField(self, field_name: typing.Literal["disqualified", b"disqualified", "entered", b"entered", "name", b"name", "never_tried", b"never_tried", "on_trial", b"on_trial", "only_failed", b"only_failed", "running_trials", b"running_trials", "unended", b"unended", "unpublished", b"unpublished", "waiting_trials", b"waiting_trials"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["disqualified", b"disqualified", "entered", b"entered", "name", b"name", "never_tried", b"never_tried", "not_working", b"not_working", "on_trial", b"on_trial", "only_failed", b"only_failed", "running_trials", b"running_trials", "unended", b"unended", "unpublished", b"unpublished", "waiting_trials", b"waiting_trials"]) -> None: ...
 
 global___CompetitionOverview = CompetitionOverview
 

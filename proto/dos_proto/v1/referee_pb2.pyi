@@ -18,6 +18,7 @@ import builtins
 import collections.abc
 import dos_proto.v1.bot_pb2
 import dos_proto.v1.competition_pb2
+import dos_proto.v1.final_report_pb2
 import dos_proto.v1.overview_pb2
 import dos_proto.v1.results_pb2
 import dos_proto.v1.similarity_pb2
@@ -615,7 +616,7 @@ class UpdateTeamRequest(google.protobuf.message.Message):
 
     @property
     def update_mask(self) -> google.protobuf.field_mask_pb2.FieldMask:
-        """Any of "members", "extension", "disqualified" and "disqualification_reason"."""
+        """Any of "members", "extension", "late_after", "disqualified" and "disqualification_reason"."""
 
     def __init__(
         self,
@@ -753,8 +754,12 @@ class GetStatusResponse(google.protobuf.message.Message):
     LADDER_FIELD_NUMBER: builtins.int
     LADDER_STANDING_FIELD_NUMBER: builtins.int
     PREVIOUS_STANDING_FIELD_NUMBER: builtins.int
+    NOT_WORKING_FIELD_NUMBER: builtins.int
+    FINAL_HASHES_FIELD_NUMBER: builtins.int
     submissions_left: builtins.int
     """How many more the quota allows now."""
+    not_working: builtins.str
+    """What is wrong, if the version that it chose passed a trial once and no longer works."""
     @property
     def team(self) -> dos_proto.v1.competition_pb2.Team: ...
     @property
@@ -777,6 +782,10 @@ class GetStatusResponse(google.protobuf.message.Message):
     def previous_standing(self) -> dos_proto.v1.standings_pb2.Standing:
         """The line of the version that was the entry before, if that was on this ladder."""
 
+    @property
+    def final_hashes(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]:
+        """While the results of the final are still to come, the hash of each of its stages' secrets."""
+
     def __init__(
         self,
         *,
@@ -788,9 +797,11 @@ class GetStatusResponse(google.protobuf.message.Message):
         ladder: dos_proto.v1.results_pb2.Tournament | None = ...,
         ladder_standing: dos_proto.v1.standings_pb2.Standing | None = ...,
         previous_standing: dos_proto.v1.standings_pb2.Standing | None = ...,
+        not_working: builtins.str = ...,
+        final_hashes: collections.abc.Iterable[builtins.str] | None = ...,
     ) -> None: ...
     def HasField(self, field_name: typing.Literal["competition", b"competition", "ladder", b"ladder", "ladder_standing", b"ladder_standing", "previous_standing", b"previous_standing", "standing", b"standing", "team", b"team", "tournament", b"tournament"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["competition", b"competition", "ladder", b"ladder", "ladder_standing", b"ladder_standing", "previous_standing", b"previous_standing", "standing", b"standing", "submissions_left", b"submissions_left", "team", b"team", "tournament", b"tournament"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["competition", b"competition", "final_hashes", b"final_hashes", "ladder", b"ladder", "ladder_standing", b"ladder_standing", "not_working", b"not_working", "previous_standing", b"previous_standing", "standing", b"standing", "submissions_left", b"submissions_left", "team", b"team", "tournament", b"tournament"]) -> None: ...
 
 global___GetStatusResponse = GetStatusResponse
 
@@ -1282,6 +1293,38 @@ class AddStageResponse(google.protobuf.message.Message):
     def ClearField(self, field_name: typing.Literal["tournament", b"tournament"]) -> None: ...
 
 global___AddStageResponse = AddStageResponse
+
+@typing.final
+class GetFinalReportRequest(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    COMPETITION_FIELD_NUMBER: builtins.int
+    competition: builtins.str
+    def __init__(
+        self,
+        *,
+        competition: builtins.str = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["competition", b"competition"]) -> None: ...
+
+global___GetFinalReportRequest = GetFinalReportRequest
+
+@typing.final
+class GetFinalReportResponse(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    REPORT_FIELD_NUMBER: builtins.int
+    @property
+    def report(self) -> dos_proto.v1.final_report_pb2.FinalReport: ...
+    def __init__(
+        self,
+        *,
+        report: dos_proto.v1.final_report_pb2.FinalReport | None = ...,
+    ) -> None: ...
+    def HasField(self, field_name: typing.Literal["report", b"report"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["report", b"report"]) -> None: ...
+
+global___GetFinalReportResponse = GetFinalReportResponse
 
 @typing.final
 class PublishTournamentRequest(google.protobuf.message.Message):

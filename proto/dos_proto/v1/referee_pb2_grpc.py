@@ -175,6 +175,11 @@ class RefereeServiceStub(object):
                 request_serializer=dos__proto_dot_v1_dot_referee__pb2.AddStageRequest.SerializeToString,
                 response_deserializer=dos__proto_dot_v1_dot_referee__pb2.AddStageResponse.FromString,
                 _registered_method=True)
+        self.GetFinalReport = channel.unary_unary(
+                '/dos_proto.v1.RefereeService/GetFinalReport',
+                request_serializer=dos__proto_dot_v1_dot_referee__pb2.GetFinalReportRequest.SerializeToString,
+                response_deserializer=dos__proto_dot_v1_dot_referee__pb2.GetFinalReportResponse.FromString,
+                _registered_method=True)
         self.PublishTournament = channel.unary_unary(
                 '/dos_proto.v1.RefereeService/PublishTournament',
                 request_serializer=dos__proto_dot_v1_dot_referee__pb2.PublishTournamentRequest.SerializeToString,
@@ -395,7 +400,7 @@ class RefereeServiceServicer(object):
         raise NotImplementedError('Method not implemented!')
 
     def ChooseVersion(self, request, context):
-        """Host or team. Makes an earlier version that passed the entry again.
+        """Host or team. Makes an earlier version the entry again. One that is outdated gets a new trial.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -438,6 +443,13 @@ class RefereeServiceServicer(object):
 
     def AddStage(self, request, context):
         """Host. Plays more deals in a finished tournament.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetFinalReport(self, request, context):
+        """Host. Lists the latest final's forfeits and odd pairings, with the places that depend on them.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -678,6 +690,11 @@ def add_RefereeServiceServicer_to_server(servicer, server):
                     servicer.AddStage,
                     request_deserializer=dos__proto_dot_v1_dot_referee__pb2.AddStageRequest.FromString,
                     response_serializer=dos__proto_dot_v1_dot_referee__pb2.AddStageResponse.SerializeToString,
+            ),
+            'GetFinalReport': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetFinalReport,
+                    request_deserializer=dos__proto_dot_v1_dot_referee__pb2.GetFinalReportRequest.FromString,
+                    response_serializer=dos__proto_dot_v1_dot_referee__pb2.GetFinalReportResponse.SerializeToString,
             ),
             'PublishTournament': grpc.unary_unary_rpc_method_handler(
                     servicer.PublishTournament,
@@ -1502,6 +1519,33 @@ class RefereeService(object):
             '/dos_proto.v1.RefereeService/AddStage',
             dos__proto_dot_v1_dot_referee__pb2.AddStageRequest.SerializeToString,
             dos__proto_dot_v1_dot_referee__pb2.AddStageResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetFinalReport(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/dos_proto.v1.RefereeService/GetFinalReport',
+            dos__proto_dot_v1_dot_referee__pb2.GetFinalReportRequest.SerializeToString,
+            dos__proto_dot_v1_dot_referee__pb2.GetFinalReportResponse.FromString,
             options,
             channel_credentials,
             insecure,

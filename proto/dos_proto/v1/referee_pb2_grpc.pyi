@@ -164,7 +164,7 @@ class RefereeServiceStub:
         dos_proto.v1.referee_pb2.ChooseVersionRequest,
         dos_proto.v1.referee_pb2.ChooseVersionResponse,
     ]
-    """Host or team. Makes an earlier version that passed the entry again."""
+    """Host or team. Makes an earlier version the entry again. One that is outdated gets a new trial."""
 
     PlayRemote: grpc.StreamStreamMultiCallable[
         dos_proto.v1.referee_pb2.PlayRemoteRequest,
@@ -201,6 +201,12 @@ class RefereeServiceStub:
         dos_proto.v1.referee_pb2.AddStageResponse,
     ]
     """Host. Plays more deals in a finished tournament."""
+
+    GetFinalReport: grpc.UnaryUnaryMultiCallable[
+        dos_proto.v1.referee_pb2.GetFinalReportRequest,
+        dos_proto.v1.referee_pb2.GetFinalReportResponse,
+    ]
+    """Host. Lists the latest final's forfeits and odd pairings, with the places that depend on them."""
 
     PublishTournament: grpc.UnaryUnaryMultiCallable[
         dos_proto.v1.referee_pb2.PublishTournamentRequest,
@@ -419,7 +425,7 @@ class RefereeServiceAsyncStub:
         dos_proto.v1.referee_pb2.ChooseVersionRequest,
         dos_proto.v1.referee_pb2.ChooseVersionResponse,
     ]
-    """Host or team. Makes an earlier version that passed the entry again."""
+    """Host or team. Makes an earlier version the entry again. One that is outdated gets a new trial."""
 
     PlayRemote: grpc.aio.StreamStreamMultiCallable[
         dos_proto.v1.referee_pb2.PlayRemoteRequest,
@@ -456,6 +462,12 @@ class RefereeServiceAsyncStub:
         dos_proto.v1.referee_pb2.AddStageResponse,
     ]
     """Host. Plays more deals in a finished tournament."""
+
+    GetFinalReport: grpc.aio.UnaryUnaryMultiCallable[
+        dos_proto.v1.referee_pb2.GetFinalReportRequest,
+        dos_proto.v1.referee_pb2.GetFinalReportResponse,
+    ]
+    """Host. Lists the latest final's forfeits and odd pairings, with the places that depend on them."""
 
     PublishTournament: grpc.aio.UnaryUnaryMultiCallable[
         dos_proto.v1.referee_pb2.PublishTournamentRequest,
@@ -718,7 +730,7 @@ class RefereeServiceServicer(metaclass=abc.ABCMeta):
         request: dos_proto.v1.referee_pb2.ChooseVersionRequest,
         context: _ServicerContext,
     ) -> typing.Union[dos_proto.v1.referee_pb2.ChooseVersionResponse, collections.abc.Awaitable[dos_proto.v1.referee_pb2.ChooseVersionResponse]]:
-        """Host or team. Makes an earlier version that passed the entry again."""
+        """Host or team. Makes an earlier version the entry again. One that is outdated gets a new trial."""
 
     @abc.abstractmethod
     def PlayRemote(
@@ -767,6 +779,14 @@ class RefereeServiceServicer(metaclass=abc.ABCMeta):
         context: _ServicerContext,
     ) -> typing.Union[dos_proto.v1.referee_pb2.AddStageResponse, collections.abc.Awaitable[dos_proto.v1.referee_pb2.AddStageResponse]]:
         """Host. Plays more deals in a finished tournament."""
+
+    @abc.abstractmethod
+    def GetFinalReport(
+        self,
+        request: dos_proto.v1.referee_pb2.GetFinalReportRequest,
+        context: _ServicerContext,
+    ) -> typing.Union[dos_proto.v1.referee_pb2.GetFinalReportResponse, collections.abc.Awaitable[dos_proto.v1.referee_pb2.GetFinalReportResponse]]:
+        """Host. Lists the latest final's forfeits and odd pairings, with the places that depend on them."""
 
     @abc.abstractmethod
     def PublishTournament(

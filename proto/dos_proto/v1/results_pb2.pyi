@@ -245,12 +245,15 @@ class Stage(google.protobuf.message.Message):
     COMMITMENT_FIELD_NUMBER: builtins.int
     SECRET_FIELD_NUMBER: builtins.int
     CONTENDERS_FIELD_NUMBER: builtins.int
+    PLANNED_DEALS_FIELD_NUMBER: builtins.int
     first_deal: builtins.int
     deals: builtins.int
     commitment: builtins.str
     """The SHA-256 of the secret, in hex. It is known before play."""
     secret: builtins.str
     """In hex. Empty until the stage has been played."""
+    planned_deals: builtins.int
+    """If the time budget ran out, how many deals it was to have."""
     @property
     def contenders(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.int]:
         """The entries that play it, as in `Standing.entry`. Empty if all do."""
@@ -263,8 +266,11 @@ class Stage(google.protobuf.message.Message):
         commitment: builtins.str = ...,
         secret: builtins.str = ...,
         contenders: collections.abc.Iterable[builtins.int] | None = ...,
+        planned_deals: builtins.int | None = ...,
     ) -> None: ...
-    def ClearField(self, field_name: typing.Literal["commitment", b"commitment", "contenders", b"contenders", "deals", b"deals", "first_deal", b"first_deal", "secret", b"secret"]) -> None: ...
+    def HasField(self, field_name: typing.Literal["_planned_deals", b"_planned_deals", "planned_deals", b"planned_deals"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["_planned_deals", b"_planned_deals", "commitment", b"commitment", "contenders", b"contenders", "deals", b"deals", "first_deal", b"first_deal", "planned_deals", b"planned_deals", "secret", b"secret"]) -> None: ...
+    def WhichOneof(self, oneof_group: typing.Literal["_planned_deals", b"_planned_deals"]) -> typing.Literal["planned_deals"] | None: ...
 
 global___Stage = Stage
 

@@ -24,7 +24,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1d\x64os_proto/v1/similarity.proto\x12\x0c\x64os_proto.v1\"\xf9\x01\n\nSimilarity\x12\x0f\n\x07\x65ntries\x18\x01 \x01(\r\x12\x0e\n\x06rounds\x18\x02 \x01(\r\x12\x18\n\x10usual_difference\x18\x03 \x01(\x01\x12+\n\nsame_files\x18\x04 \x03(\x0b\x32\x17.dos_proto.v1.SameFiles\x12\'\n\x05\x61like\x18\x05 \x03(\x0b\x32\x18.dos_proto.v1.AlikeGroup\x12)\n\tset_aside\x18\x06 \x03(\x0b\x32\x16.dos_proto.v1.SetAside\x12/\n\x0cnot_compared\x18\x07 \x03(\x0b\x32\x19.dos_proto.v1.NotCompared\"I\n\tSameFiles\x12\r\n\x05teams\x18\x01 \x03(\t\x12\r\n\x05paths\x18\x02 \x03(\t\x12\r\n\x05\x66iles\x18\x03 \x01(\r\x12\x0f\n\x07renamed\x18\x04 \x01(\x08\"C\n\nAlikeGroup\x12\r\n\x05teams\x18\x01 \x03(\t\x12&\n\x05pairs\x18\x02 \x03(\x0b\x32\x17.dos_proto.v1.AlikePair\"_\n\tAlikePair\x12\r\n\x05teams\x18\x01 \x03(\t\x12\x11\n\tpositions\x18\x02 \x01(\r\x12\x13\n\x0b\x64ifferences\x18\x03 \x01(\r\x12\x1b\n\x13\x65xpected_difference\x18\x04 \x01(\x01\"*\n\x08SetAside\x12\x0c\n\x04team\x18\x01 \x01(\t\x12\x10\n\x08plays_as\x18\x02 \x01(\t\"+\n\x0bNotCompared\x12\x0c\n\x04team\x18\x01 \x01(\t\x12\x0e\n\x06reason\x18\x02 \x01(\tb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1d\x64os_proto/v1/similarity.proto\x12\x0c\x64os_proto.v1\"\xa3\x02\n\nSimilarity\x12\x0f\n\x07\x65ntries\x18\x01 \x01(\r\x12\x0e\n\x06rounds\x18\x02 \x01(\r\x12\x18\n\x10usual_difference\x18\x03 \x01(\x01\x12+\n\nsame_files\x18\x04 \x03(\x0b\x32\x17.dos_proto.v1.SameFiles\x12\'\n\x05\x61like\x18\x05 \x03(\x0b\x32\x18.dos_proto.v1.AlikeGroup\x12)\n\tset_aside\x18\x06 \x03(\x0b\x32\x16.dos_proto.v1.SetAside\x12/\n\x0cnot_compared\x18\x07 \x03(\x0b\x32\x19.dos_proto.v1.NotCompared\x12(\n\x08\x62orrowed\x18\x08 \x03(\x0b\x32\x16.dos_proto.v1.Borrowed\"9\n\x08\x42orrowed\x12\x0c\n\x04team\x18\x01 \x01(\t\x12\x11\n\thouse_bot\x18\x02 \x01(\t\x12\x0c\n\x04path\x18\x03 \x01(\t\"I\n\tSameFiles\x12\r\n\x05teams\x18\x01 \x03(\t\x12\r\n\x05paths\x18\x02 \x03(\t\x12\r\n\x05\x66iles\x18\x03 \x01(\r\x12\x0f\n\x07renamed\x18\x04 \x01(\x08\"C\n\nAlikeGroup\x12\r\n\x05teams\x18\x01 \x03(\t\x12&\n\x05pairs\x18\x02 \x03(\x0b\x32\x17.dos_proto.v1.AlikePair\"_\n\tAlikePair\x12\r\n\x05teams\x18\x01 \x03(\t\x12\x11\n\tpositions\x18\x02 \x01(\r\x12\x13\n\x0b\x64ifferences\x18\x03 \x01(\r\x12\x1b\n\x13\x65xpected_difference\x18\x04 \x01(\x01\">\n\x08SetAside\x12\x0c\n\x04team\x18\x01 \x01(\t\x12\x10\n\x08plays_as\x18\x02 \x01(\t\x12\x12\n\ndifference\x18\x03 \x01(\x01\"+\n\x0bNotCompared\x12\x0c\n\x04team\x18\x01 \x01(\t\x12\x0e\n\x06reason\x18\x02 \x01(\tb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -32,15 +32,17 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'dos_proto.v1.similarity_pb2
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_SIMILARITY']._serialized_start=48
-  _globals['_SIMILARITY']._serialized_end=297
-  _globals['_SAMEFILES']._serialized_start=299
-  _globals['_SAMEFILES']._serialized_end=372
-  _globals['_ALIKEGROUP']._serialized_start=374
-  _globals['_ALIKEGROUP']._serialized_end=441
-  _globals['_ALIKEPAIR']._serialized_start=443
-  _globals['_ALIKEPAIR']._serialized_end=538
-  _globals['_SETASIDE']._serialized_start=540
-  _globals['_SETASIDE']._serialized_end=582
-  _globals['_NOTCOMPARED']._serialized_start=584
-  _globals['_NOTCOMPARED']._serialized_end=627
+  _globals['_SIMILARITY']._serialized_end=339
+  _globals['_BORROWED']._serialized_start=341
+  _globals['_BORROWED']._serialized_end=398
+  _globals['_SAMEFILES']._serialized_start=400
+  _globals['_SAMEFILES']._serialized_end=473
+  _globals['_ALIKEGROUP']._serialized_start=475
+  _globals['_ALIKEGROUP']._serialized_end=542
+  _globals['_ALIKEPAIR']._serialized_start=544
+  _globals['_ALIKEPAIR']._serialized_end=639
+  _globals['_SETASIDE']._serialized_start=641
+  _globals['_SETASIDE']._serialized_end=703
+  _globals['_NOTCOMPARED']._serialized_start=705
+  _globals['_NOTCOMPARED']._serialized_end=748
 # @@protoc_insertion_point(module_scope)

@@ -25,6 +25,7 @@ class Similarity(google.protobuf.message.Message):
     ALIKE_FIELD_NUMBER: builtins.int
     SET_ASIDE_FIELD_NUMBER: builtins.int
     NOT_COMPARED_FIELD_NUMBER: builtins.int
+    BORROWED_FIELD_NUMBER: builtins.int
     entries: builtins.int
     """How many teams' entries were compared."""
     rounds: builtins.int
@@ -43,6 +44,8 @@ class Similarity(google.protobuf.message.Message):
     def not_compared(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___NotCompared]:
         """Too little is known of their choices."""
 
+    @property
+    def borrowed(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___Borrowed]: ...
     def __init__(
         self,
         *,
@@ -53,10 +56,35 @@ class Similarity(google.protobuf.message.Message):
         alike: collections.abc.Iterable[global___AlikeGroup] | None = ...,
         set_aside: collections.abc.Iterable[global___SetAside] | None = ...,
         not_compared: collections.abc.Iterable[global___NotCompared] | None = ...,
+        borrowed: collections.abc.Iterable[global___Borrowed] | None = ...,
     ) -> None: ...
-    def ClearField(self, field_name: typing.Literal["alike", b"alike", "entries", b"entries", "not_compared", b"not_compared", "rounds", b"rounds", "same_files", b"same_files", "set_aside", b"set_aside", "usual_difference", b"usual_difference"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["alike", b"alike", "borrowed", b"borrowed", "entries", b"entries", "not_compared", b"not_compared", "rounds", b"rounds", "same_files", b"same_files", "set_aside", b"set_aside", "usual_difference", b"usual_difference"]) -> None: ...
 
 global___Similarity = Similarity
+
+@typing.final
+class Borrowed(google.protobuf.message.Message):
+    """An entry whose source imports a house bot, or holds most of one's code."""
+
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    TEAM_FIELD_NUMBER: builtins.int
+    HOUSE_BOT_FIELD_NUMBER: builtins.int
+    PATH_FIELD_NUMBER: builtins.int
+    team: builtins.str
+    house_bot: builtins.str
+    path: builtins.str
+    """The first of its files that does."""
+    def __init__(
+        self,
+        *,
+        team: builtins.str = ...,
+        house_bot: builtins.str = ...,
+        path: builtins.str = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["house_bot", b"house_bot", "path", b"path", "team", b"team"]) -> None: ...
+
+global___Borrowed = Borrowed
 
 @typing.final
 class SameFiles(google.protobuf.message.Message):
@@ -147,22 +175,26 @@ global___AlikePair = AlikePair
 
 @typing.final
 class SetAside(google.protobuf.message.Message):
-    """An entry that always chose as a bot that everyone has."""
+    """An entry that always, or nearly always, chose as a bot that everyone has."""
 
     DESCRIPTOR: google.protobuf.descriptor.Descriptor
 
     TEAM_FIELD_NUMBER: builtins.int
     PLAYS_AS_FIELD_NUMBER: builtins.int
+    DIFFERENCE_FIELD_NUMBER: builtins.int
     team: builtins.str
     plays_as: builtins.str
     """"the starter", or a house bot's name."""
+    difference: builtins.float
+    """The share of its choices that differ, from 0 to 1."""
     def __init__(
         self,
         *,
         team: builtins.str = ...,
         plays_as: builtins.str = ...,
+        difference: builtins.float = ...,
     ) -> None: ...
-    def ClearField(self, field_name: typing.Literal["plays_as", b"plays_as", "team", b"team"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["difference", b"difference", "plays_as", b"plays_as", "team", b"team"]) -> None: ...
 
 global___SetAside = SetAside
 

@@ -28,7 +28,7 @@ TEAMS = ("Hawks", "Owls", "Wrens")
 
 @pytest.fixture
 def cup(folder):
-    return FinalCup(folder, *TEAMS, late_entries=True, deals=4)
+    return FinalCup(folder, *TEAMS, deals=4)
 
 
 def awaited(cup, final):

@@ -111,7 +111,7 @@ def test_lateness_costs_points_and_an_open_result_gets_none(cup):
 
 
 def test_a_late_entry_counts_in_place_of_its_teams_line_and_moves_nobody_else(folder, monkeypatch):
-    cup = FinalCup(folder, "Hawks", "Owls", "Wrens", late_entries=True, hold_final=True, deals=4)
+    cup = FinalCup(folder, "Hawks", "Owls", "Wrens", hold_final=True, deals=4)
     cup.extend("Owls", DAY)
     (final,) = cup.play_what_is_due()
     sent = cup.enter("Owls", "# late")

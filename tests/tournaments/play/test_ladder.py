@@ -19,7 +19,7 @@ from dos_tournaments.errors import NotAllowed, NotFound, NotNow
 from dos_tournaments.folder import DataFolder
 from dos_tournaments.hosting import erasing, ladders, results, submissions, tournaments
 from dos_tournaments.hosting.paging import Page
-from dos_tournaments.play import ladder as playing
+from dos_tournaments.play import competition_ladder as playing
 from dos_tournaments.play.expiry import expire
 from dos_tournaments.results import Results
 from dos_tournaments.scheduling.ladder import Batch

@@ -56,7 +56,7 @@ def test_a_class_goes_from_a_canvas_export_to_the_students_file(arena):
     client = arena.client(competition="CS101")
     host = "--server", client.invitation, "--competition", "CS101"
     settings = "--target", 1, "--deals", 2, "--house-bot", "house:eager"
-    settings += "--hold-final", "--late-entries", "--deadline", in_seconds(3600)
+    settings += "--deadline", in_seconds(3600)
     dos("competition", "create", "CS101", *settings, *host)
 
     Path("groups.csv").write_text(ROSTER, encoding="utf-8")

@@ -68,7 +68,6 @@ def test_nothing_shows_until_the_host_publishes(arena):
         house_bots=["house:eager"],
         deals=1,
         hold_final=True,
-        late_entries=True,
         ladder=True,
         ladder_precision=2000,
         ladder_freeze={"seconds": HOUR},

@@ -13,7 +13,7 @@ from dos_tournaments.audit.ladder import LadderAudit
 from dos_tournaments.audit.manifest import Manifest
 from dos_tournaments.folder import DataFolder, open_folder
 from dos_tournaments.hosting import erasing
-from dos_tournaments.play import ladder as playing
+from dos_tournaments.play import competition_ladder as playing
 from dos_tournaments.play import lifecycle
 from dos_tournaments.play.expiry import expire
 from dos_tournaments.results import ladder_moment

@@ -10,7 +10,7 @@ from dos_referee.text import harmless
 from dos_tournaments.cli.output import print_columns, print_json, state_of
 from dos_tournaments.formats.counts import counted
 from dos_tournaments.formats.intervals import interval_in_words
-from dos_tournaments.formats.stages import more_deals, played_by_contenders
+from dos_tournaments.formats.stages import cut_short, more_deals, played_by_contenders
 
 _PAIRINGS_SHOWN = 6  # All those of four bots.
 _HEADER = (
@@ -122,6 +122,8 @@ def _findings(standings: Standings) -> Iterator[str]:
     about = standings.tournament
     if standings.settled_places < about.goal.places and not standings.provisional:
         yield f"Not settled: the budget of {about.goal.max_deals:,} deals is spent."
+    if cut := cut_short(about):
+        yield cut
     if later := played_by_contenders(about):
         yield later
     if about.fewest_meetings != about.most_meetings:

@@ -16,6 +16,14 @@ def played_by_contenders(about: Tournament) -> str:
     )
 
 
+def cut_short(about: Tournament) -> str:
+    """Empty unless the time budget ran out."""
+    if not (about.stages and about.stages[0].planned_deals):
+        return ""
+    first = about.stages[0]
+    return f"Its time ran out after {first.deals:,} of the {first.planned_deals:,} deals planned."
+
+
 def more_deals(standings: Standings) -> str:
     """What the next place would take to settle."""
     count, among = (

@@ -81,6 +81,18 @@ def local_time(seconds: float, time_zone: str) -> str:
     return moment.isoformat(" ")
 
 
+def days_begun(start: float, end: float, time_zone: str) -> int:
+    """The days and parts of a day from one moment to a later one, by a zone's clocks.
+
+    So a day lasts until the same time of day, also when that takes 23 or 25 hours.
+    """
+    first = datetime.fromtimestamp(start, zone(time_zone or "UTC"))
+    days = max(int((end - start) // _UNITS["d"]) - 1, 0)
+    while (first + timedelta(days)).timestamp() < end:
+        days += 1
+    return days
+
+
 def parse_time(given: object, time_zone: str) -> tuple[int, str]:
     """Seconds since the epoch (0 for "none"), and the time zone if the text ends with one."""
     text, named = str(given).strip(), ""

@@ -57,7 +57,7 @@ class Caller:
     def team(self, session: Session, competition: Competition, name: str) -> Team:
         if not self.is_host:
             own = session.get_one(Team, self.team_id)
-            if name and folded(name) not in (own.folded_name, own.folded_roster_name):
+            if name and folded(name) not in (own.folded_name, folded(own.roster_name)):
                 raise NotAllowed(
                     f"Your invitation is for {own.name} alone. Give that name, or none."
                 )

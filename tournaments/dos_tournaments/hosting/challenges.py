@@ -24,7 +24,7 @@ from dos_tournaments.play import lifecycle
 from dos_tournaments.results.describing import describe
 from dos_tournaments.scheduling.challenges import GAMES, QUOTA_SECONDS, challenges_per_day
 from dos_tournaments.scheduling.plan import Entrant, Plan
-from dos_tournaments.store import games, submissions, teams, tournaments
+from dos_tournaments.store import games, submissions, tournaments
 from dos_tournaments.store.competitions import settings_of
 from dos_tournaments.store.database import Database
 from dos_tournaments.store.models import (
@@ -51,7 +51,7 @@ def start(
         found, now = caller.competition(session, competition), time.time()
         challenger, settings = caller.team(session, found, team), settings_of(found)
         check_not_disqualified(challenger)
-        _check_open(challenger, found, now)
+        _check_open(found, now)
         entrants = _lineup(session, found, challenger, opponents)
         left = _left_today(session, challenger, found, now)
         rules, limits = read_rules(settings.rules), read_limits(settings.limits)
@@ -107,13 +107,12 @@ def cancel_unplayable(database: Database) -> None:
             lifecycle.cancel(session, challenge, reason)
 
 
-def _check_open(team: Team, competition: Competition, now: float) -> None:
-    """A late entry is to meet the final's field unseen, so there an extension does not count."""
+def _check_open(competition: Competition, now: float) -> None:
+    """A late entry is to meet the final's field unseen, so an extension does not count."""
     settings = settings_of(competition)
     if not challenges_per_day(settings):
         raise NotNow(f"{_TURNED_OFF} `dos play --remote` still plays against house bots.")
-    own = teams.deadline_of(team, competition)
-    deadline = settings.deadline.seconds if settings.late_entries else own
+    deadline = settings.deadline.seconds
     if deadline and now > deadline:
         raise NotNow(
             f"Challenges ended at the deadline, {local_time(deadline, settings.time_zone)}."

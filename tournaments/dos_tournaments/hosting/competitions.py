@@ -18,9 +18,9 @@ from dos_sdk.sources import store_bot
 from dos_tournaments.folder import DataFolder
 from dos_tournaments.hosting.access import Caller, Invite, Role, allowed_for, new_token, token_hash
 from dos_tournaments.hosting.paging import Page
-from dos_tournaments.hosting.settings import changed, completed, hosts_text
+from dos_tournaments.hosting.settings import changed, completed, hosts_text, terms_of_a_trial
 from dos_tournaments.store import announcements, competitions, submissions, teams
-from dos_tournaments.store.models import Competition
+from dos_tournaments.store.models import Competition, Submission, Trial
 
 _LONGEST_ANNOUNCEMENT = 1000
 
@@ -50,7 +50,11 @@ def update(
         _install_packages(folder, settings, launcher)
     with folder.database.write() as session:
         found = caller.competition(session, competition)
-        _apply(folder, session, found, changed(competitions.settings_of(found), settings, fields))
+        old = competitions.settings_of(found)
+        new = changed(old, settings, fields)
+        if terms_of_a_trial(new) != terms_of_a_trial(old):
+            submissions.outdate_trials(session, found)
+        _apply(folder, session, found, new)
     return competition_message(found)
 
 
@@ -125,5 +129,6 @@ def _apply(
         team = teams.find_or_add(session, competition, name)
         team.house = True
         bundle = store_bot(name, folder.bundle_store, Limits()).hash
-        if not submissions.with_bundle(session, team, bundle):
+        chosen = submissions.last_chosen(session, team.id, Submission.state != Trial.FAILED)
+        if chosen is None or chosen.bundle != bundle:
             submissions.add(session, team, bundle, time.time())

@@ -1,6 +1,7 @@
 """What a competition will cost in time and give in precision, before anyone has entered."""
 
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from math import ceil, log, sqrt
 
 from scipy.special import stdtrit
@@ -86,6 +87,7 @@ def _information(seats: int) -> float:
     return (seats - 1) / seats**2
 
 
+@lru_cache(16)
 def _decisions_a_game(rules: Rules) -> float:
     """Counted in a few games of house:eager. A game's length grows in step with a high target."""
     decisions = 0

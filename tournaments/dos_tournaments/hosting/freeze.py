@@ -1,25 +1,19 @@
 """The freeze: from some hours before the deadline, only the host sees new results."""
 
 from collections.abc import Sequence
-from math import inf
 
 from sqlmodel import Session, col, select
 
+from dos_tournaments.hosting.settings import freeze_starts_at
 from dos_tournaments.play import lifecycle
 from dos_tournaments.store import ladders, tournaments
 from dos_tournaments.store.competitions import settings_of
 from dos_tournaments.store.models import UNENDED, Competition, Tournament
 
 
-def starts_at(competition: Competition) -> float:
-    settings = settings_of(competition)
-    deadline, length = settings.deadline.seconds, settings.ladder_freeze.seconds
-    return deadline - length if deadline and length else inf
-
-
 def is_on(session: Session, competition: Competition, now: float) -> bool:
     """It lasts until the final has finished, and is not held."""
-    if now < starts_at(competition):
+    if now < freeze_starts_at(settings_of(competition)):
         return False
     of_this_deadline = Tournament.started_at > settings_of(competition).deadline.seconds
     is_out = col(Tournament.finished_at).is_not(None), ~col(Tournament.held)

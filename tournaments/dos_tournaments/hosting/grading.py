@@ -7,7 +7,7 @@ import zipfile
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, partial
-from math import ceil
+from math import ceil, inf
 
 from sqlmodel import Session, col
 
@@ -19,7 +19,7 @@ from dos_tournaments.folder import DataFolder
 from dos_tournaments.formats.scheme import Scheme, read_scheme
 from dos_tournaments.formats.spreadsheet import as_csv
 from dos_tournaments.formats.students import Student, student_files
-from dos_tournaments.formats.times import local_time
+from dos_tournaments.formats.times import days_begun, local_time
 from dos_tournaments.hosting import late_entries, lost_files
 from dos_tournaments.hosting.access import Caller, Role, allowed_for
 from dos_tournaments.hosting.points import Marker
@@ -44,8 +44,19 @@ _COLUMNS = [
 ]
 _FROM_STANDINGS = ["rank", "elo", "low", "high", "games", "wins", "forfeits"]
 _LAST_COLUMNS = ["team_rank", "hours_late", "extension"]
-_FOR_STUDENTS = ["student", "team", "public_name", "status", "elo", "low", "high", *_LAST_COLUMNS]
-_ABOUT_POINTS = ["points_for", "unclear"]
+_FOR_STUDENTS = [
+    "student",
+    "team",
+    "public_name",
+    "status",
+    "tournament",
+    "elo",
+    "low",
+    "high",
+    "forfeits",
+    *_LAST_COLUMNS,
+]
+_ABOUT_POINTS = ["penalty", "points_for", "unclear"]
 # Any other team without a result may yet get one, so its points are left empty.
 _WITH_NO_POINTS = ("disqualified", "no version passed", "never submitted")
 _LONGEST_FOLDER_NAME = 60  # Of up to 4 bytes each, where a disk takes 255.
@@ -57,7 +68,7 @@ class _Graded:
     team: Team
     status: str
     source: Submission | None
-    seconds_late: float
+    days_late: int
     row: Row
 
 
@@ -97,7 +108,7 @@ def export_files(
 
 
 def _tournament(session: Session, competition: Competition, number: int) -> Tournament | None:
-    """0 is the latest finished final, or before there is one, the latest finished tournament."""
+    """0 is the latest final, or before there is one, the latest finished tournament."""
     latest = partial(tournaments.latest, session, competition.id)
     if number:
         if not (graded := latest(Tournament.id == min(number, LARGEST_ID))):
@@ -107,9 +118,13 @@ def _tournament(session: Session, competition: Competition, number: int) -> Tour
             )
         if graded.finished_at is None or graded.state == State.CANCELLED:
             raise NotNow(f"Tournament {number} is {graded.state}. Name one that has finished.")
-    else:
-        finished = col(Tournament.finished_at).is_not(None)
-        graded = latest(finished, Tournament.final) or latest(finished)
+    elif (graded := tournaments.latest_final(session, competition.id)) is None:
+        graded = latest(col(Tournament.finished_at).is_not(None))
+    elif graded.finished_at is None:
+        raise NotNow(
+            f"The final, tournament {graded.id}, is {graded.state}. Let it finish, or name an "
+            "earlier tournament with --tournament."
+        )
     if graded and graded.state != State.FINISHED:
         raise NotNow(f"Tournament {graded.id} has a stage in play. Let it finish, or cancel it.")
     return graded
@@ -135,19 +150,26 @@ def _everyone(
         )
         row: Row = {"team": team.roster_name or team.name, "public_name": team.name}
         row |= {"members": members.names_in(session, team.id), "status": status}
-        late = 0.0
+        days_late = 0
         if source:
             row |= {"version": source.version, "hash": source.bundle}
             row["uploaded_at"] = local_time(source.uploaded_at, settings.time_zone)
-        if source and settings.deadline.seconds:
-            late = max(source.uploaded_at - settings.deadline.seconds, 0)
-            row["hours_late"] = _plain(ceil(late / 36) / 100)
+            due = min(_due_at(source, team, graded), source.uploaded_at)
+            row["hours_late"] = _plain(ceil((source.uploaded_at - due) / 36) / 100)
+            days_late = days_begun(due, source.uploaded_at, settings.time_zone)
         if team.extension:
             row["extension"] = local_time(team.extension, settings.time_zone)
         if result:
             row |= _result_cells(result) | against_house(result.tournament)[result.line.entry]
-        everyone.append(_Graded(team, status, source, late, row))
+        everyone.append(_Graded(team, status, source, days_late, row))
     return everyone
+
+
+def _due_at(source: Submission, team: Team, graded: Tournament | None) -> float:
+    """When an upload began to be late. A deadline that was set afterwards can only forgive."""
+    if source.due_at is None:
+        return inf
+    return max(source.due_at, teams.late_after(team), (graded and graded.deadline) or 0)
 
 
 def _source(
@@ -157,7 +179,7 @@ def _source(
     entries = tournaments.entries_of(session, tournament) if tournament else []
     frozen = [each.submission_id for each in entries]
     played = submissions.last_chosen(session, team.id, col(Submission.id).in_(frozen))
-    entry = played if played and as_played else submissions.entry_of(session, team.id)
+    entry = played if played and as_played else submissions.entry_of(session, team.id) or played
     source = entry or submissions.last_uploaded(session, team.id)
     if team.disqualified:
         return "disqualified", source
@@ -216,11 +238,12 @@ def _add_points(
         if each.team.id in awaited and not each.team.disqualified:
             each.row["points_for"] = "its result is still to come"
         elif each.status in _WITH_NO_POINTS:
-            each.row |= {heading: 0, "points_for": each.status}
+            each.row |= {heading: 0, "penalty": 0, "points_for": each.status}
         elif each.status in ("played", "an earlier version played") and "games" in each.row:
-            late = 0 if each.team.id in excused else each.seconds_late
-            points, why, unclear = marker.points(each.team.id, late)
-            each.row |= {heading: _plain(points), "points_for": why, "unclear": unclear}
+            days_late = 0 if each.team.id in excused else each.days_late
+            points, penalty, why, unclear = marker.points(each.team.id, days_late)
+            each.row |= {heading: _plain(points), "penalty": _plain(penalty)}
+            each.row |= {"points_for": why, "unclear": unclear}
         else:
             each.row["points_for"] = "it has no result in this tournament"
 

@@ -8,12 +8,14 @@ from sqlmodel import Session, col, select
 
 from dos_proto.v1 import results_pb2 as messages
 from dos_proto.v1.standings_pb2 import Standing
+from dos_referee.limits import Limits
 from dos_referee.protocol.messages import read_limits, read_rules
 from dos_referee.rules.settings import Rules
 from dos_tournaments.folder import DataFolder
 from dos_tournaments.hosting import freeze
 from dos_tournaments.hosting.access import Caller, Role, allowed_for
 from dos_tournaments.hosting.results import results_of
+from dos_tournaments.hosting.settings import limits_of_play
 from dos_tournaments.play import lifecycle
 from dos_tournaments.results.cache import CachedTournament
 from dos_tournaments.store import ladders, submissions, tournaments
@@ -72,21 +74,28 @@ def _ladder_for_settings(session: Session, competition: Competition) -> Tourname
     if ladder and not settings.ladder:
         lifecycle.end_ladder(session, ladder, "The host turned it off.")
         return None
-    if ladder and (Rules.of(**ladder.rules), ladder.limits) != (rules, asdict(limits)):
+    if ladder and not _plays_alike(ladder, rules, limits):
         lifecycle.end_ladder(session, ladder, "The rules or limits changed, so a new ladder began.")
         ladder = None
     if ladder is None and settings.ladder:
         ladder = ladders.create(session, rules, limits, competition.id)
         log.info("Ladder %d: begun, for %s.", ladder.id, competition.name)
-    if ladder and ladder.packages != list(settings.packages):
-        ladder.packages = list(settings.packages)
+    if ladder and (ladder.packages, ladder.limits) != (list(settings.packages), asdict(limits)):
+        ladder.packages, ladder.limits = list(settings.packages), asdict(limits)
+        tournaments.mark_changed(ladder)
     return ladder
+
+
+def _plays_alike(ladder: Tournament, rules: Rules, limits: Limits) -> bool:
+    same_limits = limits_of_play(Limits(**ladder.limits)) == limits_of_play(limits)
+    return same_limits and Rules.of(**ladder.rules) == rules
 
 
 def _follow_entries(session: Session, competition: Competition, ladder: Tournament) -> None:
     """A version that has been on it before takes up its games again."""
     wanted = {
-        each.id: (team, each) for team, each in submissions.current_entries(session, competition)
+        each.id: (team, each)
+        for team, each in submissions.entries_for_the_ladder(session, competition)
     }
     current = {entry.submission_id: entry for entry in ladders.current_entries(session, ladder.id)}
     if current.keys() == wanted.keys():

@@ -10,7 +10,7 @@ from dos_tournaments.scheduling.plan import Entrant
 from dos_tournaments.store import late_entries, submissions, teams, tournaments
 from dos_tournaments.store.competitions import settings_of
 from dos_tournaments.store.late_entries import LastPlayed
-from dos_tournaments.store.models import UNENDED, Competition, State, Team, Tournament
+from dos_tournaments.store.models import UNENDED, Competition, State, Submission, Team, Tournament
 
 
 def start(
@@ -47,9 +47,9 @@ def due(session: Session, competition: Competition, now: float) -> list[tuple[To
 
 
 def extensions(session: Session, competition: Competition) -> list[tuple[Team, float]]:
-    """Those that the final does not wait for, each with its end."""
+    """The teams that may submit after the deadline, each with the end of its extension."""
     settings = settings_of(competition)
-    if not (settings.late_entries and settings.deadline.seconds):
+    if not settings.deadline.seconds:
         return []
     late = col(Team.extension) > settings.deadline.seconds
     query = select(Team).where(Team.competition_id == competition.id, late, ~col(Team.disqualified))
@@ -76,7 +76,11 @@ def _is_playing(played: LastPlayed, team: Team) -> bool:
 
 
 def _has_new_entry(session: Session, played: LastPlayed, team: Team, until: float) -> bool:
-    """What the host changes after the extension brings no late entry by itself."""
+    """Whether the team has chosen another entry within its extension.
+
+    Neither the host's later changes count, nor a fall back to an earlier version under new rules.
+    """
     entry = submissions.entry_of(session, team.id)
     _, submission = played.get(team.id, (None, 0))
-    return entry is not None and entry.id != submission and entry.chosen_at <= until
+    last_choice = session.get_one(Submission, submission).choice if submission else 0
+    return entry is not None and entry.choice > last_choice and entry.chosen_at <= until

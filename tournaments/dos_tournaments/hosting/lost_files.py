@@ -11,6 +11,7 @@ from dos_sdk.sources import HOUSE_BOTS, store_bot
 from dos_tournaments.folder import DataFolder
 from dos_tournaments.store import notices
 from dos_tournaments.store.models import Competition, Entry, Submission, Team, Trial
+from dos_tournaments.store.submissions import MAY_PLAY
 
 log = logging.getLogger(__name__)
 CURE = (
@@ -27,7 +28,7 @@ def owners_of_bundles(session: Session) -> dict[str, list[str]]:
         select(Submission.bundle, Submission.version, Team.name, Competition.name)
         .join_from(Submission, Team)
         .join(Competition)
-        .where(or_(Submission.state != Trial.FAILED, col(Submission.id).in_(latest)))
+        .where(or_(MAY_PLAY, col(Submission.id).in_(latest)))
     )
     for bundle, version, team, competition in session.exec(sent.order_by(col(Submission.id))):
         owners[bundle].append(f"version {version} of {team} in {competition}")

@@ -9,7 +9,7 @@ from dos_proto.v1.overview_pb2 import CompetitionOverview, Overview
 from dos_tournaments.folder import LAST_BACKUP, DataFolder
 from dos_tournaments.hosting.access import Caller, Role, allowed_for
 from dos_tournaments.results.describing import describe
-from dos_tournaments.store import teams
+from dos_tournaments.store import notices, submissions
 from dos_tournaments.store.late_entries import finished_late_entries
 from dos_tournaments.store.models import (
     UNDECIDED,
@@ -70,7 +70,13 @@ def _of_competition(session: Session, competition: Competition) -> CompetitionOv
     if (final := latest_final(session, competition.id)) and final.state == State.FINISHED:
         results = final, *finished_late_entries(session, final)
         overview.unpublished.extend(describe(session, each) for each in results if each.held)
-    for team in teams.all_in(session, competition):
+    broken = submissions.broken_query(Team.id).scalar_subquery()
+    every_team = select(Team, broken).where(Team.competition_id == competition.id)
+    for team, version in session.exec(every_team.order_by(col(Team.id))).all():
+        if version and not team.disqualified:
+            overview.not_working[team.roster_name or team.name] = notices.of_broken(
+                session, version
+            )
         if not team.house:
             listed = getattr(overview, _state_of(team, states_by_team[team.id]))
             listed.append(team.roster_name or team.name)

@@ -10,13 +10,21 @@ from dos_proto.v1.competition_pb2 import Settings
 from dos_proto.v1.results_pb2 import Goal
 from dos_referee.protocol.messages import read_limits, read_rules
 from dos_tournaments.errors import NotNow
-from dos_tournaments.hosting import freeze
+from dos_tournaments.hosting import estimating, freeze
 from dos_tournaments.play import lifecycle
-from dos_tournaments.scheduling.budget import Pace, Size, within_games, within_time
+from dos_tournaments.scheduling.budget import (
+    DEFAULT_BUDGET_SECONDS,
+    Pace,
+    Size,
+    block_ends,
+    within_games,
+    within_time,
+)
 from dos_tournaments.scheduling.plan import Entrant, Plan
-from dos_tournaments.store import submissions, teams
+from dos_tournaments.scheduling.round_robin import MAX_GAMES
+from dos_tournaments.store import submissions
 from dos_tournaments.store.competitions import settings_of
-from dos_tournaments.store.models import Competition, Team, Tournament
+from dos_tournaments.store.models import Competition, Submission, Team, Tournament
 
 
 @dataclass(frozen=True)
@@ -24,6 +32,8 @@ class Proposal:
     plan: Plan
     games: int
     seconds: float
+    budget_seconds: int | None
+    block_ends: list[int]
 
 
 def propose(
@@ -33,6 +43,10 @@ def propose(
     rules, entries = read_rules(settings.rules), submissions.current_entries(session, competition)
     if submissions.on_trial(session, competition, Team.house):
         raise NotNow("The house bots are still on trial. Try again in a moment.")
+    if submissions.on_trial(session, competition, Submission.passed_before):
+        raise NotNow(
+            "Entries are being tried under the new settings. Try again when they have been."
+        )
     if len(entries) < rules.seats:
         raise NotNow(f"A table of {rules.seats} seats needs as many entries, not {len(entries)}.")
 
@@ -52,7 +66,16 @@ def propose(
         packages=packages,
         max_games=size.max_games,
     )
-    return Proposal(plan, size.games, size.seconds(pace, workers))
+    budget, ends = None if deals else budget_of(settings), []
+    if budget:
+        slowest = estimating.paces(rules, limits, None)["whole_clock"]
+        ends = block_ends(size, budget, pace, slowest, workers)
+    return Proposal(plan, size.games, size.seconds(pace, workers), budget, ends)
+
+
+def budget_of(settings: Settings) -> int | None:
+    """In seconds. A host who asks for a number of deals gets them, however long they take."""
+    return None if settings.deals else settings.time_budget.seconds or DEFAULT_BUDGET_SECONDS
 
 
 def size_for(settings: Settings, entries: int, pace: Pace, workers: int, deals: int = 0) -> Size:
@@ -60,9 +83,14 @@ def size_for(settings: Settings, entries: int, pace: Pace, workers: int, deals: 
     seats, max_games = read_rules(settings.rules).seats, settings.max_games
     if deals:
         return Size.of(entries, seats, deals, max_games)
-    if settings.deals:
+    if (budget := budget_of(settings)) is None:
         return within_games(entries, seats, max_games, settings.deals)
-    return within_time(entries, seats, max_games, settings.time_budget.seconds, pace, workers)
+    if not settings.HasField("time_budget"):
+        usual = within_games(entries, seats, max_games or MAX_GAMES)
+        if usual.seconds(pace, workers) <= budget:
+            return usual
+        max_games = usual.games
+    return within_time(entries, seats, max_games, budget, pace, workers)
 
 
 def start(
@@ -70,23 +98,18 @@ def start(
 ) -> Tournament:
     settings = settings_of(competition)
     held = settings.hold_final if final else freeze.is_on(session, competition, time.time())
-    tournament = lifecycle.start(session, proposal.plan, competition.id, final, held)
-    tournament.expected_seconds = proposal.seconds
+    tournament = lifecycle.start(
+        session, proposal.plan, competition.id, final, held, proposal.block_ends
+    )
+    tournament.expected_seconds, tournament.seconds_left = proposal.seconds, proposal.budget_seconds
+    tournament.deadline = settings.deadline.seconds if final else None
     tournament.last_choice = submissions.last_choice(session)
     if final and settings.settle:
         lifecycle.set_goal(session, tournament, Goal(places=settings.settle), settings.settle_games)
     return tournament
 
 
-def deadline_of_final(session: Session, competition: Competition) -> float | None:
-    """It waits for every extension, unless those teams play as late entries."""
-    if (settings := settings_of(competition)).late_entries:
-        return settings.deadline.seconds or None
-    return teams.last_deadline(session, competition)
-
-
 def entries_are_final(session: Session, competition: Competition, now: float) -> bool:
-    deadline = deadline_of_final(session, competition)
-    return (
-        deadline is not None and now > deadline and not submissions.on_trial(session, competition)
-    )
+    """Whether the deadline has passed and no trial is left. Extensions hold up nobody."""
+    deadline = settings_of(competition).deadline.seconds
+    return 0 < deadline < now and not submissions.on_trial(session, competition)

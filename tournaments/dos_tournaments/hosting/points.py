@@ -1,19 +1,18 @@
 """The points that a scheme gives for a team's result."""
 
 from collections.abc import Callable
-from math import ceil
 from typing import NamedTuple
 
 from dos_referee.errors import UserError
+from dos_tournaments.formats.counts import counted
 from dos_tournaments.formats.scheme import Level, Scheme
 from dos_tournaments.hosting.team_results import TeamResults
 from dos_tournaments.ratings.likelihood import MEAN_ELO
 
-_DAY = 24 * 3600
-
 
 class Points(NamedTuple):
     points: float
+    penalty: float  # What was taken off for lateness.
     why: str
     unclear: str  # The levels that could have changed the points, whose thresholds it straddles.
 
@@ -51,20 +50,19 @@ class Marker:
                     "for all of them. Add games with `dos tournament add-stage`."
                 )
 
-    def points(self, team_id: int, seconds_late: float) -> Points:
+    def points(self, team_id: int, days_late: int) -> Points:
         """For a team that has a result. It gets those of the best level that it reaches."""
         reached = {level: self._reached(level, team_id) for level in self.scheme.levels}
-        counted = [level for level, how in reached.items() if how.counts(level.if_unclear)]
-        best = max(counted, key=lambda level: level.points, default=None)
+        granted = [level for level, how in reached.items() if how.counts(level.if_unclear)]
+        best = max(granted, key=lambda level: level.points, default=None)
         points, why = (best.points, str(best)) if best else (0.0, "reached no level")
         certain = max((level.points for level, how in reached.items() if how.surely), default=0)
         unclear = [
             level for level, how in reached.items() if how.possibly and level.points > certain
         ]
-        days = ceil(seconds_late / _DAY)
-        if penalty := min(days * self.scheme.per_day_late, points):
-            why += f", less {penalty:g} for {days} day{'s' * (days > 1)} late"
-        return Points(round(points - penalty, 2), why, ", ".join(map(str, unclear)))
+        if penalty := round(min(days_late * self.scheme.per_day_late, points), 2):
+            why += f", less {penalty:g} for {counted(days_late, 'day')} late"
+        return Points(round(points - penalty, 2), penalty, why, ", ".join(map(str, unclear)))
 
     def _reached(self, level: Level, team_id: int) -> _Reached:
         result = self._results[level.beats].by_team[team_id]

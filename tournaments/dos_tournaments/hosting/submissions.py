@@ -13,15 +13,17 @@ from dos_referee.bundles.store import BundleStore
 from dos_referee.errors import UserError
 from dos_referee.limits import MIB, Limits
 from dos_referee.protocol.messages import read_limits
+from dos_referee.text import folded
 from dos_tournaments.errors import NotAllowed, NotFound, NotNow, OverLimit
 from dos_tournaments.folder import DataFolder
 from dos_tournaments.formats.roster_headings import is_mail_address
 from dos_tournaments.formats.times import local_time
+from dos_tournaments.hosting import house_bots
 from dos_tournaments.hosting.access import Caller, Role, allowed_for
 from dos_tournaments.hosting.ladders import ratings_of
 from dos_tournaments.hosting.paging import Page
 from dos_tournaments.hosting.rate_limits import Allowances
-from dos_tournaments.hosting.team_rules import check_not_disqualified
+from dos_tournaments.hosting.team_rules import check_not_disqualified, is_of_the_house
 from dos_tournaments.hosting.uploads import Uploads
 from dos_tournaments.play import trial
 from dos_tournaments.store import notices, submissions, teams
@@ -100,7 +102,7 @@ def choose_version(
         chosen = submissions.last_chosen(session, owner.id, wanted)
         if chosen is None:
             raise NotFound(f"{owner.name} has no version {version}.")
-        if chosen.state != Trial.PASSED:
+        if chosen.state not in (Trial.PASSED, Trial.OUTDATED):
             raise NotNow(f"Version {version} has not passed its trial.")
         submissions.choose(session, chosen, now)
         message = _described(session, chosen)
@@ -151,17 +153,24 @@ def _accept(
     competition = session.get_one(Competition, competition_id)
     if caller.is_host:
         name = upload.team or upload.bot_name
-        team = teams.find_or_add(session, competition, name, private=is_mail_address(name))
+        if is_of_the_house(name):
+            house_bots.check_not_replaced(folded(name), bundle)
+        team = teams.named(session, competition, name) or teams.find_or_add(
+            session, competition, name, private=is_mail_address(name)
+        )
     else:
         team = caller.team(session, competition, upload.team)
         _check_may_change(team, competition, now)
+        house_bots.check_own_work(bundle)
     earlier = submissions.with_bundle(session, team, bundle)
     if earlier and earlier.reason != notices.DOES_NOT_BUILD:  # That one needs a new trial.
         submissions.choose(session, earlier, now)
         return earlier
-    if not caller.is_host:
-        _check_quotas(session, team, settings_of(competition).submissions_per_day, now)
-    return submissions.add(session, team, bundle, now)
+    if caller.is_host:
+        return submissions.add(session, team, bundle, now)
+    settings = settings_of(competition)
+    _check_quotas(session, team, settings.submissions_per_day, now)
+    return submissions.add(session, team, bundle, now, settings.deadline.seconds or None)
 
 
 def _check_may_change(team: Team, competition: Competition, now: float) -> None:
@@ -197,7 +206,7 @@ def _described(session: Session, row: Submission) -> messages.Submission:
         version=row.version,
         bundle=row.bundle,
         state=messages.SubmissionState.Value(f"SUBMISSION_STATE_{row.state.upper()}"),
-        reason=row.reason,
+        reason=notices.of_version(row),
         trial_games=trial.GAMES,
         trial_games_played=trial.GAMES if passed else 0,
         is_entry=passed and submissions.entry_of(session, team.id) is row,

@@ -23,16 +23,18 @@ from dos_tournaments.hosting.settings import check_time
 from dos_tournaments.hosting.team_rules import (
     check_not_disqualified,
     members_text,
+    no_mail_address,
     not_of_the_house,
     reason_text,
 )
 from dos_tournaments.play import lifecycle
 from dos_tournaments.results.cache import CachedTournament
-from dos_tournaments.store import members, submissions, teams
+from dos_tournaments.store import members, notices, stages, submissions, teams
 from dos_tournaments.store.competitions import settings_of
 from dos_tournaments.store.database import Database
 from dos_tournaments.store.models import Member, Team, Tournament
 from dos_tournaments.store.team_status import TeamStatus, team_status
+from dos_tournaments.store.visibility import final_to_come
 
 
 @allowed_for(Role.HOST)
@@ -60,8 +62,8 @@ def join(
         competition = caller.competition(session, "")
         if 0 < settings_of(competition).deadline.seconds < time.time():
             raise NotNow(f"The deadline of {competition.name} has passed.")
-        teams.check_free(session, competition, name, None)
-        team = teams.find_or_add(session, competition, not_of_the_house(name))
+        name = teams.free_name(session, competition, no_mail_address(name), None, by_host=False)
+        team = teams.add(session, competition, not_of_the_house(name))
         allowances.joins.use(address)  # Last, so that a refused name costs nothing.
         return invite_team(team, invite)
 
@@ -87,9 +89,11 @@ def update(
     fields: Sequence[str],
 ) -> messages.Team:
     check_time(wanted.extension.seconds, "extension")
+    check_time(wanted.late_after.seconds, "late_after")
     text = members_text(wanted.members)
     values = {
         "extension": wanted.extension.seconds or None,
+        "late_after": wanted.late_after.seconds or None,
         "disqualified": wanted.disqualified,
         "disqualification_reason": reason_text(wanted.disqualification_reason),
     }
@@ -104,6 +108,8 @@ def update(
             lifecycle.set_disqualified(session, team, wanted.disqualified)
         if "members" in fields and text != members.names_in(session, team.id):
             members.replace_with_one(session, team, text)
+        if "extension" in fields:
+            team.late_after = None
         team.sqlmodel_update({field: values[field] for field in fields if field in values})
         if not team.disqualified:
             team.disqualification_reason = ""
@@ -125,7 +131,9 @@ def rename(
         not_of_the_house(renamed.name)
         if not caller.is_host:
             check_not_disqualified(renamed)
-        teams.rename(session, found, renamed, not_of_the_house(name))
+            no_mail_address(name)
+        name = teams.free_name(session, found, not_of_the_house(name), renamed, caller.is_host)
+        teams.rename(session, found, renamed, name)
         if not caller.is_host:
             allowances.renames.use(caller)  # Last, so that a refused name costs nothing.
         return _described(session, renamed)
@@ -170,7 +178,10 @@ def _status_message(frozen: Database, session: Session, found: TeamStatus) -> Ge
         team=_team_message(session, found.team, found.version or 0),
         competition=about,
         submissions_left=max(about.settings.submissions_per_day - found.quota_used, 0),
+        not_working=notices.of_broken(session, found.broken),
     )
+    if final := final_to_come(session, found.competition, time.time()):
+        answer.final_hashes.extend(stages.commitments(session, final.id))
     if found.last_tournament is not None and found.last_entry is not None:
         last = CachedTournament(frozen, session, session.get_one(Tournament, found.last_tournament))
         line = last.line(found.last_entry)
@@ -225,4 +236,6 @@ def _team_message(session: Session, team: Team, version: int) -> messages.Team:
     )
     if team.extension:
         message.extension.FromSeconds(int(team.extension))
+    if team.late_after:
+        message.late_after.FromSeconds(int(team.late_after))
     return message

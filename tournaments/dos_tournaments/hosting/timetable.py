@@ -11,6 +11,7 @@ from sqlmodel import Session, select
 
 from dos_referee.errors import UserError
 from dos_tournaments.hosting import freeze, late_entries, planning
+from dos_tournaments.hosting.settings import freeze_starts_at
 from dos_tournaments.hosting.uploads import Uploads
 from dos_tournaments.store import submissions, tournaments
 from dos_tournaments.store.competitions import settings_of
@@ -29,12 +30,12 @@ class _Passed(NamedTuple):
 
 
 class _Times(NamedTuple):
-    deadline: float  # That of the final.
+    deadline: float
     last_start: float
     interval: float
     freeze: float
-    extensions: list[float]  # The ends of those that the final does not wait for.
-    finals_open: float  # To the public.
+    extensions: list[float]  # Their ends.
+    finals_open: float
 
     def passed(self, now: float) -> _Passed:
         """The last start lies far ahead if the clock was wrong then, and is not waited for."""
@@ -147,7 +148,7 @@ def final_is_due(session: Session, competition: Competition, now: float) -> bool
     """
     if not planning.entries_are_final(session, competition, now):
         return False
-    deadline = planning.deadline_of_final(session, competition) or 0
+    deadline = settings_of(competition).deadline.seconds
     last = tournaments.latest(session, competition.id, Tournament.final)
     if last is None or last.started_at <= deadline:
         return True
@@ -175,10 +176,10 @@ def _times_of(session: Session, competition: Competition) -> _Times:
     # Once a freeze has begun, any change may end it, even one that takes it out of the settings.
     has_frozen = bool(freeze.affected(session, competition))
     return _Times(
-        deadline=planning.deadline_of_final(session, competition) or inf,
+        deadline=settings_of(competition).deadline.seconds or inf,
         last_start=last.started_at if last else 0,
         interval=interval if interval and not (last and last.state in UNENDED) else inf,
-        freeze=-inf if has_frozen else freeze.starts_at(competition),
+        freeze=-inf if has_frozen else freeze_starts_at(settings_of(competition)),
         extensions=[end for _, end in late_entries.extensions(session, competition)],
         finals_open=finals_open_at(session, competition),
     )

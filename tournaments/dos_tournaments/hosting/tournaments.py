@@ -18,7 +18,6 @@ from dos_tournaments.hosting.results import results_of
 from dos_tournaments.hosting.uploads import Uploads
 from dos_tournaments.play import lifecycle
 from dos_tournaments.results.describing import describe
-from dos_tournaments.store.competitions import settings_of
 from dos_tournaments.store.late_entries import finished_late_entries
 from dos_tournaments.store.models import Competition, State, Tournament
 from dos_tournaments.store.tournaments import IS_LATE_ENTRY, ROUND_ROBIN, latest_final
@@ -64,9 +63,8 @@ def start(
         if final and (
             uploads.under_way(found.id) or not planning.entries_are_final(session, found, now)
         ):
-            extensions = "" if settings_of(found).late_entries else ", all extensions"
             raise NotNow(
-                f"The final comes after the deadline{extensions} and the last trials. "
+                "The final comes after the deadline and the last trials. "
                 "To hold it sooner, move the deadline."
             )
         return describe(session, planning.start(session, found, proposal, final))
@@ -91,12 +89,7 @@ def publish(folder: DataFolder, caller: Caller, competition: str) -> messages.To
     """Releases the latest final, with those of its late entries that have finished."""
     with folder.database.write() as session:
         found = caller.competition(session, competition)
-        final = _latest_final(session, found)
-        if final.state != State.FINISHED:
-            raise NotNow(
-                f"The final, tournament {final.id}, is {final.state}. "
-                "Publish it when it has finished."
-            )
+        final = finished_final(session, found)
         for each in (final, *finished_late_entries(session, final)):
             if each.held:
                 lifecycle.release(each)
@@ -104,6 +97,15 @@ def publish(folder: DataFolder, caller: Caller, competition: str) -> messages.To
         about = describe(session, final)
     log.info("Tournament %d: the host published it.", about.id)
     return about
+
+
+def finished_final(session: Session, competition: Competition) -> Tournament:
+    final = _latest_final(session, competition)
+    if final.state != State.FINISHED:
+        raise NotNow(
+            f"The final, tournament {final.id}, is {final.state}. Publish it when it has finished."
+        )
+    return final
 
 
 def _latest_final(session: Session, competition: Competition) -> Tournament:

@@ -6,6 +6,7 @@ from contextlib import suppress
 from functools import partial
 
 import trio
+from sqlmodel import Session
 
 from dos_proto.v1.competition_pb2 import Settings
 from dos_referee.bundles.packages import with_packages
@@ -17,10 +18,11 @@ from dos_sdk.sources import store_bot
 from dos_tournaments.errors import DatabaseDown
 from dos_tournaments.folder import DataFolder
 from dos_tournaments.hosting.lost_files import report_loss
+from dos_tournaments.hosting.settings import terms_of_a_trial
 from dos_tournaments.hosting.software import Inventory
 from dos_tournaments.hosting.unused_files import remove_failures
 from dos_tournaments.play import trial
-from dos_tournaments.store import notices
+from dos_tournaments.store import notices, submissions
 from dos_tournaments.store.competitions import settings_of
 from dos_tournaments.store.models import UNDECIDED, Competition, Submission, Team, Trial
 from dos_tournaments.workers.import_check import failed_import, lacks
@@ -69,25 +71,36 @@ class _Trying:
         self._folder = folder
         self._id = submission_id
         self._on_state = on_state
+        self._settings = Settings()  # As they were when the trial began.
 
     def load(self) -> tuple[Submission, str, Settings]:
         with self._folder.database.read() as session:
             row = session.get_one(Submission, self._id)
             team = session.get_one(Team, row.team_id)
-            return row, team.name, settings_of(session.get_one(Competition, team.competition_id))
+            self._settings = _settings_for(session, row)
+            return row, team.name, self._settings
 
     async def record(self, state: Trial, reason: str = "", **fields: object) -> None:
-        await trio.to_thread.run_sync(partial(self._write, state=state, reason=reason, **fields))
-        log.info("Submission %d: %s.%s", self._id, state, reason and f" {reason}")
+        if await trio.to_thread.run_sync(
+            partial(self._write, state=state, reason=reason, **fields)
+        ):
+            log.info("Submission %d: %s.%s", self._id, state, reason and f" {reason}")
         self._on_state()
 
-    def _write(self, **fields: object) -> None:
+    def _write(self, **fields: object) -> bool:
+        """False if the rules have changed since the trial began. It then waits for another."""
         with self._folder.database.write() as session:
-            row = session.get_one(Submission, self._id).sqlmodel_update(fields)
+            row = session.get_one(Submission, self._id)
+            if terms_of_a_trial(_settings_for(session, row)) != terms_of_a_trial(self._settings):
+                row.state = Trial.WAITING
+                return False
+            row.sqlmodel_update(fields)
             if row.state == Trial.FAILED:
                 remove_failures(session, self._folder.bundle_store, row)
+                submissions.retry_next(session, row.team_id)
             elif row.state == Trial.PASSED:
                 notices.withdraw(session, row.bundle, notices.DOES_NOT_BUILD)
+            return True
 
     async def run(
         self,
@@ -130,6 +143,11 @@ class _Trying:
             startup_seconds=report.slowest_startup,
             game_seconds=game_seconds(report, result.seats),
         )
+
+
+def _settings_for(session: Session, submission: Submission) -> Settings:
+    team = session.get_one(Team, submission.team_id)
+    return settings_of(session.get_one(Competition, team.competition_id))
 
 
 def game_seconds(report: SeatReport, seats: Sequence[SeatReport]) -> float:

@@ -2,10 +2,8 @@
 
 import shutil
 from collections.abc import Iterable
-from functools import cache
 from math import inf
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from time import time
 
 from sqlmodel import Session, col, select
@@ -14,9 +12,8 @@ from dos_referee.bundles.manifest import read_manifest
 from dos_referee.bundles.packages import place_of_environment
 from dos_referee.bundles.store import BundleStore
 from dos_referee.errors import UserError
-from dos_referee.limits import Limits
-from dos_sdk.sources import HOUSE_BOTS, store_bot
 from dos_tournaments.folder import DataFolder
+from dos_tournaments.hosting.house_bots import house_bundles
 from dos_tournaments.store import submissions, teams
 from dos_tournaments.store.competitions import settings_of
 from dos_tournaments.store.models import (
@@ -72,15 +69,17 @@ def remove_bundles(folder: DataFolder, bundles: Iterable[str]) -> None:
     with bundle_store.scratch() as bin_, folder.database.write() as session:
         sent = session.exec(select(Submission.bundle).distinct()).all()
         entered = session.exec(select(Entry.bundle).distinct()).all()
-        for bundle in set(bundles).difference(sent, entered, _house_bundles()):
+        for bundle in set(bundles).difference(sent, entered, house_bundles()):
             _move([bundle_store.zip_of(bundle), bundle_store.build_of(bundle)], bin_)
 
 
 def remove_failures(session: Session, bundle_store: BundleStore, failed: Submission) -> None:
     """Failures cost a team no quota, so they must not add up on the disk."""
-    if failed.bundle not in _house_bundles() and not submissions.is_needed(session, failed.bundle):
+    if failed.bundle not in house_bundles() and not submissions.is_needed(session, failed.bundle):
         shutil.rmtree(bundle_store.build_of(failed.bundle), ignore_errors=True)
-    for bundle in set(submissions.superseded_failures(session, failed.team_id)) - _house_bundles():
+    for bundle in set(submissions.superseded_failures(session, failed.team_id)).difference(
+        house_bundles()
+    ):
         bundle_store.zip_of(bundle).unlink(missing_ok=True)
 
 
@@ -103,14 +102,14 @@ def _open_to_revert(session: Session) -> set[str]:
 
 
 def _needed(session: Session, bundle_store: BundleStore) -> set[Path]:
-    """For a trial, the next tournament, or more deals in one that has not expired."""
+    """For a trial, a remote game, the next tournament, or more deals in one that is kept."""
     passed = select(Submission.team_id, Submission.bundle).where(Submission.state == Trial.PASSED)
     entries = dict(session.exec(passed.order_by(col(Submission.choice))).all())
     on_trial = session.exec(select(Submission.bundle).where(col(Submission.state).in_(UNDECIDED)))
     kept = ~col(Tournament.expired)
     frozen = select(Entry.bundle).join(Tournament).where(kept, ~col(Tournament.ladder))
     played = session.exec(frozen.distinct())
-    bundles = {*entries.values(), *on_trial, *played, *_house_bundles()}
+    bundles = {*entries.values(), *on_trial, *played, *house_bundles()}
 
     packages = [list(settings_of(each).packages) for each in session.exec(select(Competition))]
     packages += [list(each or []) for each in session.exec(select(Tournament.packages).where(kept))]
@@ -118,12 +117,3 @@ def _needed(session: Session, bundle_store: BundleStore) -> set[Path]:
         *map(bundle_store.build_of, bundles),
         *(place_of_environment(bundle_store, p) for p in packages),
     }
-
-
-@cache
-def _house_bundles() -> frozenset[str]:
-    """Trials and remote games use them, whether or not they are entered."""
-    with TemporaryDirectory() as scratch:
-        return frozenset(
-            store_bot(bot, BundleStore(Path(scratch)), Limits()).hash for bot in HOUSE_BOTS
-        )

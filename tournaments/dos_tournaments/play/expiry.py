@@ -49,7 +49,7 @@ def expire(database: Database, now: float) -> Iterator[int | None]:
             (key, _kept_since(its, now)) for key, its in session.exec(every_ladder)
         ]
     for key, since in ladders_kept_since:
-        yield from _expire_batches(database, key, since)
+        yield from expire_batches(database, key, since)
     for each in competitions:
         yield from _delete_challenges(database, each, now)
     for key in due:
@@ -107,7 +107,7 @@ def _delete_challenges(database: Database, competition: Competition, now: float)
         yield None
 
 
-def _expire_batches(database: Database, key: int, since: float) -> Iterator[None]:
+def expire_batches(database: Database, key: int, since: float) -> Iterator[None]:
     """A ladder's oldest batches go. Their tallies stay, so no rating changes."""
     while True:
         with database.read() as session:

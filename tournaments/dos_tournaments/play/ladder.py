@@ -1,15 +1,12 @@
 """Playing a ladder: batch after batch, while its entries come and go.
 
 `scheduling/ladder.py` chooses each batch. Here it is stored with its secret, played and counted.
-A competition's ladder plays for as long as the server runs. `league.py` has an author's own.
+`competition_ladder.py` and `league.py` have the two kinds.
 """
 
-import logging
-import time
 from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from math import inf
@@ -21,53 +18,29 @@ from sqlmodel import Session
 from dos_referee.bundles.store import BundleLost
 from dos_referee.errors import HostFault, ungrouped
 from dos_referee.sitting import Sitting
-from dos_tournaments.play import lifecycle
 from dos_tournaments.play.ladder_entrants import (
     Entrants,
-    have_changed,
-    more_may_come,
-    read_entrants,
 )
 from dos_tournaments.play.sitting_player import SittingFailed, SittingPlayer
 from dos_tournaments.results import Results
 from dos_tournaments.scheduling.ladder import Batch, Matchmaker
 from dos_tournaments.scheduling.worker_time import Usage
 from dos_tournaments.store import ladders, sittings, tournaments
-from dos_tournaments.store.database import Changes, Database
-from dos_tournaments.store.models import Competition, Entry, Stage, Submission, Team, Tournament
+from dos_tournaments.store.database import Database
+from dos_tournaments.store.models import Entry, Stage, Tournament
 from dos_tournaments.workers.interface import Workers
 
-log = logging.getLogger(__name__)
 T = TypeVar("T")
 _LOOK_SECONDS = 1  # At the clock, at the workers, and at whether tournaments still hold them.
-_FAULT_SECONDS = 30
 _REST_FOR_EACH_RATING_SECOND = 4  # So rating takes about a fifth of a core.
 _LEAST_REST_SECONDS = 0.25
 _MOST_REST_SECONDS = 8  # A rating is slow on a crowded machine, and new versions wait for two.
-
-TOO_FEW = "It waits for more entries."
-PRECISE = "It rests, as more games would not make any rating more precise than was asked."
-CLOSED = "The deadline has stopped it."
-BEHIND = "It waits while a tournament is played."
 
 
 @dataclass
 class _InPlay:
     batch: Batch
     scope: trio.CancelScope = field(default_factory=trio.CancelScope)
-
-
-async def play_ladder(
-    database: Database,
-    workers: Workers,
-    ladder_id: int,
-    may_play: Callable[[], bool],
-    on_rated: Callable[[], object],
-) -> None:
-    """Until it is cancelled. No batch begins unless `may_play`. `on_rated` follows each change."""
-    ladder = await trio.to_thread.run_sync(Results(database).find, ladder_id)
-    with ungrouped(HostFault):
-        await _CompetitionLadder(database, workers, ladder, may_play, on_rated).run()
 
 
 class LadderPlay(ABC):
@@ -123,6 +96,18 @@ class LadderPlay(ABC):
     def _may_resume(self, batch: Batch) -> bool:
         return True
 
+    def _seconds_allowed(self, batch: Batch) -> float:
+        """For each of its sittings. If one takes longer, the batch is abandoned."""
+        return inf
+
+    async def _may_count(self, number: int, batch: Batch) -> bool:
+        """Asked when all its games are stored. If not, it is abandoned."""
+        return True
+
+    def _on_over(self, batch: Batch) -> None:
+        """It has ended in whatever way, or could not begin."""
+        return
+
     # Choosing and playing batches
 
     @property
@@ -137,6 +122,7 @@ class LadderPlay(ABC):
                 await self._start(tasks, stage, batch)
             else:  # An entry has left, which the next rating will show.
                 self._matchmaker.drop(batch)
+                self._on_over(batch)
                 self._stale.set()
                 return
 
@@ -151,12 +137,25 @@ class LadderPlay(ABC):
     ) -> None:
         mine, used, counts = self._in_play[number], defaultdict[int, Usage](Usage), False
 
+        allowed, overran = self._seconds_allowed(mine.batch), False
+
         async def play(place: int, entries: list[int], sitting: Sitting) -> None:
+            nonlocal overran
+
+            def on_games(games: int) -> None:
+                if not games:  # It has a worker now. Waiting for one is not its bots' doing.
+                    in_time.deadline = trio.current_time() + allowed
+
             try:
-                result = await self._player.play(sitting, bool)
+                with trio.CancelScope() as in_time:
+                    result = await self._player.play(sitting, on_games)
             finally:
                 self._sittings -= 1
                 self._moved.set()
+            if in_time.cancelled_caught:
+                overran = True
+                playing.cancel_scope.cancel()
+                return
             for entry, report in zip(entries, result.seats, strict=True):
                 used[entry] += Usage(
                     len(sitting.deals), report.wall_seconds, 1, report.slowest_startup
@@ -169,12 +168,18 @@ class LadderPlay(ABC):
                 async with trio.open_nursery() as playing:
                     for work in unplayed:
                         playing.start_soon(play, *work)
-                counts = await self._write(ladders.end_batch, number)
+                if not overran and await self._may_count(number, mine.batch):
+                    counts = await self._write(ladders.end_batch, number)
+                else:
+                    await self._write(ladders.abandon_batch, number)
         except (BundleLost, SittingFailed) as fault:
             await self._write(ladders.abandon_batch, number)
             await self._on_fault(mine.batch, fault)
         del self._in_play[number]
+        self._on_over(mine.batch)
         self._matchmaker.charge(mine.batch, used, trio.current_time())
+        if overran:
+            self._matchmaker.overran(mine.batch)
         if counts:
             self._unrated.append(mine.batch)
         else:
@@ -254,84 +259,3 @@ class LadderPlay(ABC):
             for row in rows
             if not row.played
         ]
-
-
-class _CompetitionLadder(LadderPlay):
-    def __init__(
-        self,
-        database: Database,
-        workers: Workers,
-        ladder: Tournament,
-        may_play: Callable[[], bool],
-        on_change: Callable[[], object],
-    ) -> None:
-        super().__init__(database, workers, ladder)
-        self._reason = ladder.reason
-        self._may_play = may_play
-        self._on_change = on_change
-        self._halted_until = -inf
-        self._token = trio.lowlevel.current_trio_token()
-
-    async def run(self) -> None:
-        with self._database.announcing(self._on_writes):
-            await super().run()
-
-    def _entrants_in(self, session: Session, ladder: Tournament, results: Results) -> Entrants:
-        return read_entrants(session, ladder, results)
-
-    async def _next_batch(self) -> Batch | None:
-        if trio.current_time() <= self._halted_until:
-            return None
-        if obstacle := self._obstacle():
-            await self._explain(obstacle)
-            return None
-        if batch := self._matchmaker.next_batch(trio.current_time(), self._workers.capacity):
-            await self._explain("")
-        elif self._is_idle:
-            await self._explain(PRECISE)
-        return batch
-
-    def _obstacle(self) -> str:
-        if time.time() > self._entrants.deadline:
-            return CLOSED
-        if len(self._entrants.players) < self._seats:
-            return TOO_FEW
-        return "" if self._may_play() else BEHIND
-
-    async def _on_fault(self, batch: Batch, fault: BundleLost | SittingFailed) -> None:
-        """Another batch is as good, so one that cannot be played holds nobody up for long."""
-        if isinstance(fault, SittingFailed):
-            names = ", ".join(dict.fromkeys(map(self._name_of, fault.bundles)))
-            failed = f"The machine kept failing at a sitting of {names}, and nothing was scored."
-            log.error("Ladder %d: %s Check it with `dos doctor`. %s", self._id, failed, fault)
-            self._matchmaker.put_back(batch, trio.current_time())
-            self._halted_until = trio.current_time() + _FAULT_SECONDS
-            await self._explain(f"{failed} It tries again, and the host's log says more.")
-
-    def _on_rated(self) -> None:
-        self._reason = self._entrants.reason  # A change of entries clears it.
-        self._on_change()
-
-    def _on_writes(self, changes: Changes) -> None:
-        """The store calls this after each write, in the thread that wrote."""
-        if changes.tables & {Competition, Tournament, Entry, Team} or (
-            self._entrants.lost and Submission in changes.tables
-        ):
-            with suppress(trio.RunFinishedError):
-                self._token.run_sync_soon(lambda: self._stale.set())
-
-    async def _explain(self, reason: str) -> None:
-        """A team that waits for its rating gives up at any reason, so none may be premature."""
-        entrants = self._entrants
-
-        def explain(session: Session, ladder: Tournament) -> bool:
-            if reason in (TOO_FEW, PRECISE) and have_changed(session, ladder, entrants):
-                return False
-            if reason == TOO_FEW and more_may_come(session, ladder):
-                return False
-            lifecycle.explain_rest(ladder, reason)
-            return True
-
-        if reason != self._reason and await self._write(explain):
-            self._reason = reason
-            self._on_change()

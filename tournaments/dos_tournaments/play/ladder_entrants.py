@@ -28,8 +28,10 @@ class Entrants:
     submissions: frozenset[int] = frozenset()  # Of the current entries.
 
 
-def read_entrants(session: Session, ladder: Tournament, results: Results) -> Entrants:
-    """`session` and `results` are of one snapshot."""
+def read_entrants(
+    session: Session, ladder: Tournament, results: Results, unfit: Collection[int] = ()
+) -> Entrants:
+    """`session` and `results` are of one snapshot. `unfit` earlier versions are left out."""
     competition = session.get_one(Competition, ladder.competition_id)
     precision = settings_of(competition).ladder_precision
     lost = notices.bundles_with(session, notices.FILES_LOST)
@@ -44,7 +46,7 @@ def read_entrants(session: Session, ladder: Tournament, results: Results) -> Ent
     # Once any entry is precise, earlier versions serve only as a first guess at the new ones.
     settled = any(each.margin <= precision for each in players)
     asking = [each.team for each in players if not (settled and each.line.group)]
-    earlier = _earlier_versions(session, ladder, results, asking, lost) if asking else {}
+    earlier = _earlier_versions(session, ladder, results, asking, lost, unfit) if asking else {}
     return Entrants(
         [replace(each, earlier=most_played(earlier.get(each.team, []))) for each in players],
         {row.bundle: row.name for row in current},
@@ -60,7 +62,7 @@ def read_entrants(session: Session, ladder: Tournament, results: Results) -> Ent
 def have_changed(session: Session, ladder: Tournament, entrants: Entrants) -> bool:
     """Whether a team has another entry than when they were read, even if it has yet to join."""
     competition = session.get_one(Competition, ladder.competition_id)
-    now = submissions.current_entries(session, competition)
+    now = submissions.entries_for_the_ladder(session, competition)
     return {each.id for _, each in now} != entrants.submissions
 
 
@@ -73,13 +75,19 @@ def more_may_come(session: Session, ladder: Tournament) -> bool:
 
 
 def _earlier_versions(
-    session: Session, ladder: Tournament, results: Results, asking: Collection[int], lost: set[str]
+    session: Session,
+    ladder: Tournament,
+    results: Results,
+    asking: Collection[int],
+    lost: set[str],
+    unfit: Collection[int],
 ) -> dict[int, list[Player]]:
     """The last few of each of these teams."""
     newest_first = col(Entry.number).desc()
     age = func.row_number().over(partition_by=col(Submission.team_id), order_by=newest_first)
     theirs = ~col(Entry.current), col(Submission.team_id).in_(asking)
-    every = _versions(ladder, *theirs).add_columns(age.label("age")).subquery()
+    working = Submission.rested_for == "", col(Entry.number).not_in(unfit)
+    every = _versions(ladder, *theirs, *working).add_columns(age.label("age")).subquery()
     recent = select(every).where(every.c.age <= RECENT_VERSIONS).order_by(every.c.number)
     rows = [row for row in session.execute(recent) if row.bundle not in lost]
     _, lines = results.lines_of(ladder.id, [row.number for row in rows])

@@ -13,6 +13,7 @@ A goal adds stages until the first places are settled, as `scheduling/settling.p
 """
 
 import logging
+from collections.abc import Sequence
 from time import time
 
 from sqlmodel import Session
@@ -23,15 +24,30 @@ from dos_tournaments.errors import NotNow
 from dos_tournaments.scheduling import late_entry, settling
 from dos_tournaments.scheduling.plan import Entrant, Plan
 from dos_tournaments.store import ladders, late_entries, sittings, stages, teams, tournaments
+from dos_tournaments.store.competitions import settings_of
 from dos_tournaments.store.database import Database
-from dos_tournaments.store.models import UNENDED, ArchivedOutcomes, Entry, State, Team, Tournament
+from dos_tournaments.store.models import (
+    UNENDED,
+    ArchivedOutcomes,
+    Competition,
+    Entry,
+    State,
+    Submission,
+    Team,
+    Tournament,
+)
 
 log = logging.getLogger(__name__)
 _GOAL = ("settle_places", "settle_deals", "settle_looks", "settle_games")
 
 
 def start(
-    session: Session, plan: Plan, competition_id: int, final: bool, held: bool = False
+    session: Session,
+    plan: Plan,
+    competition_id: int,
+    final: bool,
+    held: bool = False,
+    block_ends: Sequence[int] = (),
 ) -> Tournament:
     """A competition plays one tournament at a time. The final takes the place of any other."""
     if unended := tournaments.unended(session, competition_id):
@@ -41,7 +57,7 @@ def start(
             )
         cancel(session, unended, "The final took its place.")
         log.info("Tournament %d: cancelled, as the final takes its place.", unended.id)
-    tournament = tournaments.create(session, plan, competition_id)
+    tournament = tournaments.create(session, plan, competition_id, block_ends)
     tournament.final, tournament.held = final, held
     return tournament
 
@@ -141,6 +157,20 @@ def freeze_ladder(session: Session, ladder: Tournament) -> None:
     _set_state(successor, state, reason)
 
 
+def rest_entry(session: Session, ladder: Tournament, number: int, reason: str) -> None:
+    """Takes a version that has stopped working off the ladder, with its batches in play."""
+    entry = session.get_one(Entry, (ladder.id, number))
+    if entry.submission_id is None or not entry.current:
+        return
+    session.get_one(Submission, entry.submission_id).rested_for = reason
+    ladders.remove_entry(session, ladder, entry)
+    tournaments.mark_changed(ladder)
+    log.warning(
+        "Ladder %d: version %d of %s forfeits game after game, and has been taken off.",
+        *(ladder.id, entry.version, entry.name),
+    )
+
+
 def explain_rest(ladder: Tournament, reason: str) -> None:
     """Why a running ladder begins no batch, or nothing if it does."""
     if ladder.state == State.RUNNING:
@@ -155,6 +185,19 @@ def stop_running(database: Database, tournament_id: int, state: State, reason: s
             _set_state(tournament, state, reason)
             if state is State.FINISHED:
                 tournament.finished_at = time()
+
+
+def close_time_budget(session: Session, tournament: Tournament) -> None:
+    """Ends its first stage with the blocks that are complete, which may be all of them."""
+    tournament.seconds_left = None
+    if tournament.state in UNENDED and stages.cut_first_stage(session, tournament):
+        if tournament.settle_places:  # Its budget and its looks follow from the first stage.
+            settings = settings_of(session.get_one(Competition, tournament.competition_id))
+            goal = Goal(places=tournament.settle_places)
+            set_goal(session, tournament, goal, settings.settle_games)
+        tournaments.mark_changed(tournament)
+        deals = stages.deals_in(session, tournament.id)
+        log.info("Tournament %d: its time ran out, so it has %d deals.", tournament.id, deals)
 
 
 def add_stage(session: Session, tournament: Tournament, deals: int, goal: Goal) -> None:

@@ -13,6 +13,7 @@ from dos_referee.sitting import Sitting
 from dos_tournaments.errors import DatabaseDown
 from dos_tournaments.play import lifecycle, pauses
 from dos_tournaments.play.sitting_player import SittingPlayer
+from dos_tournaments.play.time_budget import play_within_budget
 from dos_tournaments.results import Results
 from dos_tournaments.results.describing import describe
 from dos_tournaments.scheduling.settling import contenders
@@ -45,7 +46,7 @@ async def play_tournament(
     try:
         while True:
             with ungrouped(HostFault):
-                await playing.play_unplayed()
+                await play_within_budget(database, tournament_id, playing.play_unplayed)
             if not await trio.to_thread.run_sync(_add_stage_if_unsettled, database, tournament_id):
                 break
     except DatabaseDown:

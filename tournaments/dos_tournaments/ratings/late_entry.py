@@ -37,7 +37,7 @@ def late_standings(
     scale = standings_of(final, error_rate, method=method).standings
     field = [each for each in scale if each.group == 1]
     final = final.where(final.winner != NO_WINNER).among(final.bots_of(e.entry for e in field))
-    games = _joined(final, late.where(late.winner != NO_WINNER), bot)
+    games = joined(final, late.where(late.winner != NO_WINNER), bot)
     if len(games.number) > len(final.number):
         standings.groups = line.group = 1
         _rate(line, field, final, games, error_rate)
@@ -56,7 +56,7 @@ def those_that_count(oldest_first: Iterable[Standings]) -> list[LateEntry]:
     return sorted(last.values(), key=lambda each: (not each.standing.group, -each.standing.elo))
 
 
-def _joined(final: Outcomes, late: Outcomes, bot: int) -> Outcomes:
+def joined(final: Outcomes, late: Outcomes, bot: int) -> Outcomes:
     """The late bot comes last. Its games with bots that `final` lacks are left out."""
     place = {name: number for number, name in enumerate(final.names)}
     moved = np.array([place.get(name, -1) for name in late.names])

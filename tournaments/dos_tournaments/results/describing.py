@@ -57,6 +57,7 @@ def stage_message(stage: Stage, is_open: bool) -> results_pb2.Stage:
         commitment=commitment(stage.secret),
         secret=stage.secret.hex() if is_open else "",
         contenders=stage.contenders,
+        planned_deals=stage.planned_deals,
     )
 
 

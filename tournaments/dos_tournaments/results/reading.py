@@ -85,9 +85,8 @@ class Results:
         if self.audience.team_id is None:
             return ""
         settings = competitions.settings_of(session.get_one(Competition, self._competition_id))
-        if settings.hold_final:
-            return " A final shows only once the host has published it."
-        return " A final shows only once you can no longer submit." * settings.late_entries
+        published = ", and the host has published it" if settings.hold_final else ""
+        return f" A final shows only once no team can submit any more{published}."
 
     def tournament(self, tournament: int = 0) -> results_pb2.Tournament:
         with self._cached(tournament) as cached:

@@ -10,6 +10,11 @@ from dos_tournaments.scheduling.round_robin import DEFAULT_DEALS, MAX_GAMES, Sha
 # Intervals are measured from how the deals scatter, so few deals make them wide. Below this many,
 # the same games tell more as a larger number of deals, each with some of the lineups.
 _ENOUGH_DEALS = 20
+_DEFAULT_HOURS = 12
+DEFAULT_BUDGET_SECONDS = _DEFAULT_HOURS * 3600
+DEFAULT_LENGTH = f"{DEFAULT_DEALS} deals a pairing, or as many as fit in {_DEFAULT_HOURS} h"
+_BLOCKS_IN_A_BUDGET = 10  # When the time runs out, the block in play is lost.
+_GROWTH = 3
 
 
 @dataclass(frozen=True)
@@ -89,3 +94,23 @@ def within_time(
     most = min(max_games or MAX_GAMES, MAX_GAMES)
     more = bisect_right(range(least + 1, most + 1), seconds, key=time_of_games)
     return within_games(entries, seats, min(least + more, most))
+
+
+def block_ends(size: Size, seconds: float, pace: Pace, slowest: Pace, workers: int) -> list[int]:
+    """Where a tournament can end if its time runs out, in deals. Empty if its usual blocks do.
+
+    Bots can be far slower than in their trials. So the first block fits even at the `slowest`
+    pace, and the next ones grow, since each costs a start of all the bots.
+    """
+
+    def deals_in(time: float, at: Pace) -> int:
+        return max(int(size.deals * time / size.seconds(at, workers)), 1)
+
+    usual = ceil(size.deals / size.shape.blocks(size.deals))
+    longest = min(usual, deals_in(seconds / _BLOCKS_IN_A_BUDGET, pace))
+    ends = [min(longest, deals_in(seconds / _GROWTH, slowest))]
+    if ends[0] == usual:
+        return []
+    while ends[-1] < size.deals:
+        ends.append(min(ends[-1] + longest, ends[-1] * _GROWTH, size.deals))
+    return ends

@@ -1,7 +1,7 @@
 """Choosing a ladder's next batch: for which entry, against whom, and for how many deals."""
 
 from collections import defaultdict, deque
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import permutations
 from math import ceil, inf
@@ -22,6 +22,7 @@ _FEWEST_BATCHES = 4  # For a precise rating, so that it does not rest on one opp
 _UNSEEN_GAMES = 64  # Or as many as it has played: what may be begun on an entry's present rating.
 _HEAD_START_SECONDS = 15  # How much of a team's recent time may have gone ahead of the queue.
 _FAILURE_SECONDS = 120
+_REGROWTH = 4  # From one batch to the next, after one that overran.
 _PATIENCE_SECONDS = 300  # A wait so long counts as much as twice the margin.
 _WIDEST = 8  # In multiples of the precision. Wider margins are all alike.
 
@@ -45,6 +46,7 @@ class _History:
 
     used: Usage
     last_turn: float = inf  # Until the first look at it.
+    most_deals: float = inf  # After a batch that overran, its batches start short again.
     last_opponents: deque[int] = field(default_factory=lambda: deque(maxlen=3))
 
 
@@ -86,25 +88,54 @@ class Matchmaker:
             if self._known.keys() >= lineup
         }
 
-    def next_batch(self, now: float, workers: int = 1) -> Batch | None:
-        """None if no more games are called for at present."""
+    def next_batch(
+        self, now: float, workers: int = 1, left_out: Collection[int] = ()
+    ) -> Batch | None:
+        """None if no more games are called for at present, among those not `left_out`."""
         ours = self._field
-        if len(ours.players) < self._seats:
+        free = self._all_but(left_out)
+        if free.sum() < self._seats:
             return None
         games, worth = self._under_way()
         # How much of 1 / margin² each will still lack when the pending batches have been rated.
         lacking = ours.precision**-2 - np.maximum(ours.margins, 1e-3) ** -2.0 - worth
         waiting = ours.in_need & (lacking > 0) & (games < np.maximum(ours.games, _UNSEEN_GAMES))
+        waiting &= free
         if not waiting.any():
             return None
         spent = self._spent_by_each(now)
         place = self._whose_turn(waiting, ours.games + games == 0, lacking, spent, now)
-        lineup = [ours.players[place], *self._opponents_for(place, waiting, spent)]
+        lineup = [ours.players[place], *self._opponents_for(place, waiting, spent, free)]
         needed = lacking[place] / max(ours.worth_of_a_game(lineup)[0], 1e-12)
         # Each batch at most doubles an entry's games, so early results guide the later choices.
         wanted = min(needed, ours.games[place] + games[place], ours.enough / _FEWEST_BATCHES)
         deals = ceil(max(wanted, _FEWEST_GAMES) / self._seats)
         return Batch(self._seated(lineup), min(deals, self._deals_that_fit(lineup, workers)))
+
+    def check_of(self, entry: int, doubted: Collection[int]) -> Batch | None:
+        """One deal for an entry, with others that are quick and not `doubted` if there are any.
+
+        None if it is no longer current, or has too few opponents.
+        """
+        if entry not in self._places or len(self._places) < self._seats:
+            return None
+        others = sorted(
+            self._places.keys() - {entry},
+            key=lambda other: (other in doubted, self._history[other].used.a_game),
+        )
+        return Batch((entry, *others[: self._seats - 1]), 1)
+
+    def sitting_seconds(self, batch: Batch) -> float:
+        """How long each of its sittings should take. Infinite if a bot's pace is not known."""
+        if not self._history.keys() >= set(batch.lineup):
+            return inf
+        paces = [self._history[entry].used for entry in batch.lineup]
+        return sum(batch.deals * each.a_game + each.a_start for each in paces)
+
+    def overran(self, batch: Batch) -> None:
+        """It was stopped, far over its time. Any of its bots may be the one that turned slow."""
+        for entry in self._history.keys() & batch.lineup:
+            self._history[entry].most_deals = 1
 
     def begin(self, batch: Batch, now: float) -> None:
         """It may be one from before a restart, some of whose entries have been replaced."""
@@ -136,13 +167,19 @@ class Matchmaker:
             for team in pending.payers[entry]:
                 self._spent.add(team, usage.games * usage.a_game + usage.startup_seconds, now)
             if history := self._history.get(entry):
-                history.used += usage
+                history.used = usage if history.most_deals == 1 else history.used + usage
+                history.most_deals = max(history.most_deals, _REGROWTH * batch.deals)
 
     def put_back(self, batch: Batch, now: float) -> None:
         """It could not be played. Others go first, in case the trouble follows its first entry."""
         if asker := self._known.get(batch.lineup[0]):
             self._spent.add(asker.team, _FAILURE_SECONDS, now)
             self._head_starts.add(asker.team, _HEAD_START_SECONDS * 2, now)
+
+    def _all_but(self, entries: Collection[int]) -> Mask:
+        """The teams of which neither the entry nor the version that opposes is one of these."""
+        versions = zip(self._field.players, self._field.opponents, strict=True)
+        return np.array([a.entry not in entries and b.entry not in entries for a, b in versions])
 
     def _in_need(self, player: Player) -> bool:
         place = self._places.get(player.entry)
@@ -185,7 +222,7 @@ class Matchmaker:
         widths = np.maximum(known, _WIDEST**-2) ** -0.5
         return int(places[np.argmax(widths * (1 + waited / _PATIENCE_SECONDS))])
 
-    def _opponents_for(self, place: int, waiting: Mask, spent: Floats) -> list[Player]:
+    def _opponents_for(self, place: int, waiting: Mask, spent: Floats, free: Mask) -> list[Player]:
         """They are drawn by lot, with the best chances for those that tell most for their time."""
         ours = self._field
         asker = self._history[ours.players[place].entry]
@@ -200,7 +237,7 @@ class Matchmaker:
         weights /= [10 if each.entry in asker.last_opponents else 1 for each in ours.opponents]
         # Adding Gumbel noise to the logarithms, and taking the largest, is a weighted draw.
         lots = np.log(weights) + self._random.gumbel(size=len(weights))
-        ranked = np.lexsort((-lots, ~ours.can_narrow(place)))
+        ranked = np.lexsort((-lots, ~ours.can_narrow(place), ~free))
         return [ours.opponents[other] for other in ranked[ranked != place][: self._seats - 1]]
 
     def _deals_that_fit(self, lineup: Sequence[Player], workers: int) -> int:
@@ -210,7 +247,8 @@ class Matchmaker:
             _PLAY_FOR_EACH_START * sum(each.a_start for each in paces),
             workers / _SITTINGS_A_SECOND,
         )
-        return max(int(min(seconds, _LONGEST_SITTING_SECONDS) / sum(p.a_game for p in paces)), 1)
+        deals = min(seconds, _LONGEST_SITTING_SECONDS) / sum(each.a_game for each in paces)
+        return max(int(min(deals, *(self._history[each.entry].most_deals for each in lineup))), 1)
 
     def _seated(self, lineup: Sequence[Player]) -> tuple[int, ...]:
         """Three bots can sit in 2 orders, and four in 6. They take these in turn."""

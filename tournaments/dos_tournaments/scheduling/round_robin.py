@@ -1,8 +1,8 @@
 """Who sits where, for which deals. It depends on the entries and deals alone, never on workers."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import combinations, islice, permutations
+from itertools import combinations, islice, pairwise, permutations
 from math import ceil, comb, factorial
 
 from dos_referee.errors import UserError
@@ -89,10 +89,17 @@ class Shape:
     def _samples_pairs(self) -> bool:
         return self.seats == 2 and not self.is_complete
 
-    def stage(self, dealt: int, deals: int) -> Schedule:
-        """The `deals` that follow the `dealt` of the earlier stages."""
-        blocks = _sampled_pairs if self._samples_pairs else _blocks
-        return Schedule(dealt + 1, deals, blocks(self, dealt + 1, deals))
+    def stage(self, dealt: int, deals: int, block_ends: Sequence[int] = ()) -> Schedule:
+        """The `deals` that follow the `dealt` of the earlier stages.
+
+        `block_ends` has the number of deals up to the end of each block, if they are to be uneven.
+        Sampled pairs keep their even blocks, on which their balance rests.
+        """
+        if self._samples_pairs:
+            return Schedule(dealt + 1, deals, _sampled_pairs(self, dealt + 1, deals))
+        count = self.blocks(deals)
+        block_ends = block_ends or [deals * block // count for block in range(1, count + 1)]
+        return Schedule(dealt + 1, deals, _blocks(self, dealt + 1, block_ends))
 
     def stage_among(self, contenders: list[int], dealt: int, deals: int) -> Schedule:
         blocks = (
@@ -113,7 +120,7 @@ def _sampled_pairs(shape: Shape, first_deal: int, deals: int) -> Iterator[Block]
         first_deal += length
 
 
-def _blocks(shape: Shape, first_deal: int, deals: int) -> Iterator[Block]:
+def _blocks(shape: Shape, first_deal: int, block_ends: Sequence[int]) -> Iterator[Block]:
     """Each lineup plays each of its deals in every rotation.
 
     A lineup's order around the table changes from block to block, so who follows whom evens out.
@@ -123,9 +130,7 @@ def _blocks(shape: Shape, first_deal: int, deals: int) -> Iterator[Block]:
 
     meetings = Meetings(shape.entries, shape.seats)
     orders = list(permutations(range(1, shape.seats)))
-    blocks = shape.blocks(deals)
-    for block in range(blocks):
-        start, end = deals * block // blocks, deals * (block + 1) // blocks
+    for block, (start, end) in enumerate(pairwise([0, *block_ends])):
         every = combinations(range(shape.entries), shape.seats)
         chosen = every if shape.is_complete else meetings.choose(shape.lineups, end - start)
         for place, lineup in enumerate(chosen):

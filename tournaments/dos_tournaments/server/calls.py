@@ -17,6 +17,7 @@ from dos_tournaments.hosting import (
     challenges,
     competitions,
     erasing,
+    final_report,
     grading,
     ladders,
     overview,
@@ -273,6 +274,11 @@ class Referee(RefereeServiceServicer):
         self._dispatcher.wait_for(self._dispatcher.stop_unwanted_work)
         wanted = request.competition, request.tournament, request.deals, request.goal
         return rpc.AddStageResponse(tournament=self._call(tournaments.add_stage, *wanted))
+
+    def GetFinalReport(
+        self, request: rpc.GetFinalReportRequest, context: Context
+    ) -> rpc.GetFinalReportResponse:
+        return rpc.GetFinalReportResponse(report=self._call(final_report.get, request.competition))
 
     def PublishTournament(
         self, request: rpc.PublishTournamentRequest, context: Context

@@ -1,6 +1,7 @@
 """The server's care of its disk: what has expired goes, and what was erased leaves no trace."""
 
 import logging
+import shutil
 import time
 from collections.abc import Sequence
 from functools import partial
@@ -13,6 +14,7 @@ from dos_referee.errors import HostFault
 from dos_tournaments.folder import DataFolder
 from dos_tournaments.hosting.lost_files import look_for_losses
 from dos_tournaments.hosting.unused_files import UnusedFiles, remove_bundles
+from dos_tournaments.play.disk_space import DiskSpace
 from dos_tournaments.play.expiry import expire
 from dos_tournaments.server.publisher import Publisher
 from dos_tournaments.store import scrubbing
@@ -29,12 +31,18 @@ class Cleanup:
         self._folder = folder
         self._database = folder.database
         self._publisher = publisher
+        self._disk_space = DiskSpace(folder.database)
         self._unused_files = UnusedFiles(folder)
         self.erasing = trio.Lock()  # Held from the deleting of rows until the disk is clear.
 
     async def run(self) -> None:
         while True:
-            for chore in (self._expire, self._resume_erasures, self._look_for_losses):
+            for chore in (
+                self._make_room,
+                self._expire,
+                self._resume_erasures,
+                self._look_for_losses,
+            ):
                 try:
                     await chore()
                 except (HostFault, OSError) as fault:
@@ -42,6 +50,12 @@ class Cleanup:
                 except Exception:  # It must not take the server down.
                     log.exception("Clearing the disk failed.")
             await trio.sleep(_ROUND_SECONDS)
+
+    async def _make_room(self) -> None:
+        steps = self._disk_space.make_room(shutil.disk_usage(self._folder.path).free, time.time())
+        while await trio.to_thread.run_sync(next, steps, "done") != "done":
+            self._publisher.outdate_soon()
+            await trio.sleep(_REST_SECONDS)
 
     async def _expire(self) -> None:
         steps = expire(self._database, time.time())

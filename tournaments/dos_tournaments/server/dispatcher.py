@@ -19,7 +19,7 @@ from dos_tournaments.hosting.software import Inventory
 from dos_tournaments.hosting.timetable import Timetable
 from dos_tournaments.hosting.trials import try_submission
 from dos_tournaments.hosting.uploads import Uploads
-from dos_tournaments.play.ladder import play_ladder
+from dos_tournaments.play.competition_ladder import play_ladder
 from dos_tournaments.play.playing import play_tournament
 from dos_tournaments.results import Results
 from dos_tournaments.scheduling.challenges import whose_turn

@@ -1,5 +1,7 @@
 """A competition's news: its deadline, the host's words, and who has uploaded."""
 
+import time
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from sqlmodel import Session, col, select
@@ -9,7 +11,9 @@ from dos_tournaments.site.addresses import competition_path
 from dos_tournaments.store.announcements import announcements_of
 from dos_tournaments.store.competitions import settings_of
 from dos_tournaments.store.models import Competition
+from dos_tournaments.store.stages import commitments
 from dos_tournaments.store.upload_times import Upload, recent_uploads
+from dos_tournaments.store.visibility import final_to_come
 
 _UPLOADS = 6
 
@@ -21,6 +25,8 @@ class Bulletin:
     settings: Settings
     announcements: list[Announcement]
     uploads: list[Upload]
+    # While the final's results are still to come, the hash of each of its stages' secrets.
+    final_hashes: Sequence[str] = ()
 
     @property
     def link(self) -> str:
@@ -41,6 +47,10 @@ def read_bulletins(session: Session) -> dict[int | None, Bulletin]:
     for each in session.exec(select(Competition).order_by(col(Competition.id).desc())).all():
         settings = settings_of(each)
         uploads = recent_uploads(session, each.id, settings.deadline.seconds, _UPLOADS)
-        found[each.id] = Bulletin(each.id, each.name, settings, announcements_of(each), uploads)
+        final = final_to_come(session, each, time.time())
+        hashes = commitments(session, final.id) if final else []
+        found[each.id] = Bulletin(
+            each.id, each.name, settings, announcements_of(each), uploads, hashes
+        )
     found[None] = Bulletin(None, "Outside any competition" if found else "", Settings(), [], [])
     return found

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from dos_proto.v1.results_pb2 import TOURNAMENT_STATE_PAUSED, Tournament
 from dos_proto.v1.standings_pb2 import Standings, WinShare
-from dos_tournaments.formats.stages import more_deals, played_by_contenders
+from dos_tournaments.formats.stages import cut_short, more_deals, played_by_contenders
 from dos_tournaments.site.wording import spoken_time
 
 _FOR_FEEDBACK = "The ladder is for feedback: prizes and grades come from the final."
@@ -83,6 +83,8 @@ def notes(standings: Standings) -> Iterator[str]:
             f"The first seat won {share(seat)} of {seat.games:,} games. "
             f"With no advantage it would win {seat.expected:.1%}."
         )
+    if cut := cut_short(about):
+        yield cut
     if later := played_by_contenders(about):
         yield later
     if about.fewest_meetings != about.most_meetings:

@@ -13,6 +13,7 @@ from dos_referee.protocol.messages import read_limits
 from dos_tournaments.formats.counts import counted
 from dos_tournaments.formats.times import duration
 from dos_tournaments.results import Results
+from dos_tournaments.scheduling.budget import DEFAULT_LENGTH
 from dos_tournaments.site import findings
 from dos_tournaments.site.addresses import game_address
 from dos_tournaments.site.bulletin import Bulletin
@@ -108,7 +109,7 @@ def _tournament_board(published: Published) -> _Board:
 
 def _projector_page(section: _Section, site: Path) -> Page:
     values = {"final": False, "folder": "", "charts": [], "games": []}
-    caption = "No tournament has finished yet."
+    caption = "" if section.bulletin.final_hashes else "No tournament has finished yet."
     for board in section.boards[:1]:
         caption, standings = board.caption, board.standings
         values = {
@@ -145,7 +146,6 @@ def _terms(settings: Settings) -> Iterator[tuple[str, str]]:
     if settings.HasField("deadline"):
         moment = spoken_time(settings.deadline.seconds, settings.time_zone)
         yield "Deadline", f"{moment}. The final follows."
-    if settings.late_entries:
         yield "Extensions", "The final is shown when the last extension has ended."
     if settings.hold_final:
         yield "The final's results", "They are shown once the host publishes them."
@@ -159,8 +159,10 @@ def _terms(settings: Settings) -> Iterator[tuple[str, str]]:
         yield "Prizes and grades", "They come from the final, and not from the ladder."
     if settings.HasField("time_budget"):
         yield "A tournament", f"As many deals as fit in {duration(settings.time_budget.seconds)}"
-    else:
+    elif settings.deals:
         yield "A tournament", f"{counted(settings.deals, 'deal')}, each played from every seat"
+    else:
+        yield "A tournament", DEFAULT_LENGTH
     if settings.HasField("interval"):
         pause = duration(settings.interval.seconds)
         yield "The next one", f"{pause} after the last, if the entries have changed"

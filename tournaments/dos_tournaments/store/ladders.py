@@ -1,9 +1,10 @@
 """A ladder's entries, its batches, and their tallies."""
 
+from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import asdict
 from time import time
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from sqlalchemy import delete
@@ -31,6 +32,14 @@ from dos_tournaments.store.models import (
 )
 
 _BATCHES_A_PAGE = 256
+
+
+class Forfeits(NamedTuple):
+    """Those of one batch."""
+
+    games: int  # That had any.
+    by_entry: Counter[int]
+    reasons: dict[int, str]  # One for each of these entries.
 
 
 def create(
@@ -130,6 +139,16 @@ def add_batch(session: Session, ladder: Tournament, batch: Batch) -> Stage | Non
     return stages.insert_stage(session, ladder, batch.schedule(first_deal))
 
 
+def forfeits_in(session: Session, ladder_id: int, number: int) -> Forfeits:
+    sittings = sittings_of(session, session.get_one(Stage, (ladder_id, number)))
+    seats = {sitting.number: sitting.seats for sitting in sittings}
+    query = select(Game.sitting, Game.forfeits).where(*games_in(sittings), Game.forfeited != 0)
+    games = session.exec(query).all()
+    every = [(seats[sitting][each["seat"]], each) for sitting, lost in games for each in lost]
+    reasons = {entry: forfeit["reason"] for entry, forfeit in reversed(every)}
+    return Forfeits(len(games), Counter(entry for entry, _ in every), reasons)
+
+
 def end_batch(session: Session, ladder: Tournament, number: int) -> bool:
     """Counts its stored games, and opens them and its secret. False if it was abandoned."""
     batch = session.get(Stage, (ladder.id, number))
@@ -138,7 +157,7 @@ def end_batch(session: Session, ladder: Tournament, number: int) -> bool:
     sittings = sittings_of(session, batch)
     seats = {sitting.number: sitting.seats for sitting in sittings}
     query = select(Game.sitting, Game.deal, func.coalesce(Game.winner, NO_WINNER), Game.forfeited)
-    rows = np.array(session.exec(query.where(*_games_in(sittings))).all())
+    rows = np.array(session.exec(query.where(*games_in(sittings))).all())
     sitting, deal, winner, forfeited = rows.T
     seated = np.array([seats[each] for each in sitting])
     games = Outcomes([], np.arange(len(rows)), seated, winner, deal, forfeited, [])
@@ -154,7 +173,7 @@ def abandon_batch(session: Session, ladder: Tournament, number: int) -> None:
         return
     sittings = sittings_of(session, batch)
     theirs = col(SeatReport.sitting).in_([sitting.number for sitting in sittings])
-    session.execute(delete(Game).where(*_games_in(sittings)))
+    session.execute(delete(Game).where(*games_in(sittings)))
     session.execute(delete(SeatReport).where(col(SeatReport.tournament_id) == ladder.id, theirs))
     for sitting in sittings:
         sitting.played = True
@@ -193,7 +212,7 @@ def add_tallies(session: Session, ladder: Tournament, new: Tallies) -> None:
             session.add(TallyPage(tournament_id=ladder.id, number=number, tallies=its.pack()))
 
 
-def _games_in(sittings: Sequence[Sitting]) -> tuple[Any, ...]:
+def games_in(sittings: Sequence[Sitting]) -> tuple[Any, ...]:
     first, last = sittings[0], sittings[-1]
     numbers = col(Game.number).between(first.first_game, last.first_game + last.deals - 1)
     return col(Game.tournament_id) == first.tournament_id, numbers

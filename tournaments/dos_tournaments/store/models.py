@@ -25,6 +25,7 @@ class Trial(StrEnum):
     PLAYING = "playing"
     PASSED = "passed"
     FAILED = "failed"
+    OUTDATED = "outdated"  # Its trial was under earlier rules, limits or packages.
 
 
 UNDECIDED = (Trial.WAITING, Trial.BUILDING, Trial.PLAYING)
@@ -86,6 +87,8 @@ class Team(SQLModel, table=True):
     extension: float | None = Field(default=None, sa_type=Double)
     disqualified: bool = False
     disqualification_reason: str = Field(default="", sa_column_kwargs={"server_default": ""})
+    # Without this, nothing that it uploads within its extension counts as late.
+    late_after: float | None = Field(default=None, sa_type=Double)
 
 
 class Member(SQLModel, table=True):
@@ -124,6 +127,12 @@ class Submission(SQLModel, table=True):
     game_seconds: float = Field(default=0.0, sa_type=Double)
     # Choices are counted over the whole store, since the clock can go back.
     choice: int = Field(default=0, index=True, sa_column_kwargs={"server_default": "0"})
+    # The competition's deadline when its team uploaded it. The host's uploads are never late.
+    due_at: float | None = Field(default=None, sa_type=Double)
+    # It passed under earlier rules, so it is kept and tried again even if it fails under these.
+    passed_before: bool = Field(default=False, sa_column_kwargs={"server_default": false()})
+    # If it was taken off the ladder for forfeiting every game: the reason for one of those.
+    rested_for: str = Field(default="", sa_column_kwargs={"server_default": ""})
 
 
 class Tournament(SQLModel, table=True):
@@ -172,6 +181,10 @@ class Tournament(SQLModel, table=True):
     late_for: int | None = None
     # A ladder that has ended for a freeze, and stands in for the held one that carries it on.
     frozen: bool = Field(default=False, sa_column_kwargs={"server_default": false()})
+    # Of a final: the deadline that it was played for.
+    deadline: float | None = Field(default=None, sa_type=Double)
+    # What is left of its time budget, while its first stage has one.
+    seconds_left: float | None = Field(default=None, sa_type=Double)
 
 
 def _part_of_a_tournament() -> Any:
@@ -204,6 +217,7 @@ class Stage(SQLModel, table=True):
     ended_at: float | None = Field(default=None, sa_type=Double)
     abandoned: bool = Field(default=False, sa_column_kwargs={"server_default": false()})
     contenders: list[int] | None = Field(default=None, sa_type=JSON)  # If only they play it.
+    planned_deals: int | None = None  # If the time budget cut it short.
 
 
 class Sitting(SQLModel, table=True):

@@ -20,6 +20,27 @@ TRIAL_DELAYED = (
 )
 
 
+def of_version(version: Submission) -> str:
+    """Why a version failed, or what keeps it from playing. Empty if all is well."""
+    if version.state == Trial.FAILED and version.passed_before:
+        return f"It failed a new trial after the competition's settings changed. {version.reason}"
+    if version.rested_for and not version.reason:
+        return (
+            f"It forfeited game after game, so it was taken off the ladder. {version.rested_for} "
+            "It would still play the final. Submit a mended version, or put this one back with "
+            f"`dos revert {version.version}`."
+        )
+    return version.reason
+
+
+def of_broken(session: Session, submission_id: int | None) -> str:
+    """The same with the version's number, for what `submissions.broken_query` gives."""
+    if submission_id is None:
+        return ""
+    version = session.get_one(Submission, submission_id)
+    return f"Version {version.version}: {of_version(version)}"
+
+
 def post(session: Session, bundle: str, notice: str) -> None:
     """To every team that sent these files."""
     alive = col(Submission.state) != Trial.FAILED

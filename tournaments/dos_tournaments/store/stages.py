@@ -7,7 +7,7 @@ from itertools import islice
 from sqlalchemy import ColumnElement, delete, insert, or_, text, update
 from sqlmodel import Session, col, func, select
 
-from dos_referee.rules.deal import secret_from_seed
+from dos_referee.rules.deal import commitment, secret_from_seed
 from dos_tournaments.scheduling.round_robin import Shape
 from dos_tournaments.scheduling.schedule import Schedule
 from dos_tournaments.scheduling.settling import Extent
@@ -30,6 +30,11 @@ _PAGE = 500
 def stages_of(session: Session, tournament_id: int) -> Sequence[Stage]:
     query = select(Stage).where(Stage.tournament_id == tournament_id)
     return session.exec(query.order_by(col(Stage.number))).all()
+
+
+def commitments(session: Session, tournament_id: int) -> list[str]:
+    """The hash of each stage's secret."""
+    return [commitment(stage.secret) for stage in stages_of(session, tournament_id)]
 
 
 def deals_in(session: Session, tournament_id: int) -> int:
@@ -155,10 +160,34 @@ def drop_unfinished_stage(session: Session, tournament: Tournament) -> None:
     in_it = (col(Sitting.tournament_id) == tournament.id, col(Sitting.stage) == stage.number)
     if session.exec(select(Sitting).where(*in_it, ~col(Sitting.played))).first() is None:
         return
-    numbers = select(Sitting.number).where(*in_it)
+    _drop_deals_from(session, tournament, stage.first_deal)
+    session.delete(stage)
+
+
+def cut_first_stage(session: Session, tournament: Tournament) -> bool:
+    """Drops its deals from the first block that is incomplete. False if nothing was dropped.
+
+    The first block always stays, or there would be no result.
+    """
+    stage = stages_of(session, tournament.id)[0]
+    first_deals = select(func.min(Sitting.first_deal)).where(
+        Sitting.tournament_id == tournament.id, Sitting.stage == stage.number
+    )
+    incomplete = session.exec(first_deals.where(~col(Sitting.played))).one()
+    second = session.exec(first_deals.where(Sitting.first_deal > stage.first_deal)).one()
+    if incomplete is None or second is None:
+        return False
+    first_dropped = max(incomplete, second)
+    _drop_deals_from(session, tournament, first_dropped)
+    stage.planned_deals, stage.deals = stage.deals, first_dropped - stage.first_deal
+    return True
+
+
+def _drop_deals_from(session: Session, tournament: Tournament, first_deal: int) -> None:
+    later = col(Sitting.tournament_id) == tournament.id, col(Sitting.first_deal) >= first_deal
+    numbers = select(Sitting.number).where(*later)
     for model in (Game, SeatReport):
         ours = col(model.tournament_id) == tournament.id
         session.execute(delete(model).where(ours, col(model.sitting).in_(numbers)))
-    session.execute(delete(Sitting).where(*in_it))
-    session.delete(stage)
+    session.execute(delete(Sitting).where(*later))
     _count_meetings(session, tournament)

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from sqlalchemy import case, update
 from sqlalchemy.orm import aliased, defer
 from sqlmodel import Session, bindparam, col, func, select
 from sqlmodel.sql.expression import SelectOfScalar
@@ -19,6 +20,8 @@ from dos_tournaments.store.models import (
 from dos_tournaments.store.notices import FILES_LOST
 
 _DAY = 24 * 3600
+# Whether a version can be the entry, now or under other rules. Its files are then kept.
+MAY_PLAY = (col(Submission.state) != Trial.FAILED) | col(Submission.passed_before)
 
 
 def _last_chosen(team_id: Any, *conditions: Any) -> SelectOfScalar[Submission]:
@@ -28,6 +31,14 @@ def _last_chosen(team_id: Any, *conditions: Any) -> SelectOfScalar[Submission]:
 
 def entry_query(team_id: Any) -> SelectOfScalar[Submission]:
     return _last_chosen(team_id, Submission.state == Trial.PASSED)
+
+
+def broken_query(team_id: Any) -> Any:
+    """The id of the last chosen version that ever passed, if it no longer works. Else null."""
+    has_passed = (col(Submission.state) == Trial.PASSED) | col(Submission.passed_before)
+    has_notice = (col(Submission.state) == Trial.PASSED) & (col(Submission.reason) != "")
+    broken = has_notice | (Submission.state == Trial.FAILED) | (Submission.rested_for != "")
+    return _last_chosen(team_id, has_passed).with_only_columns(case((broken, Submission.id)))
 
 
 def quota_query(team_id: Any, now: Any) -> SelectOfScalar[int]:
@@ -44,7 +55,9 @@ def quota_query(team_id: Any, now: Any) -> SelectOfScalar[int]:
 _ENTRY = entry_query(bindparam("team"))  # Built once, as a rush asks for it thousands of times.
 
 
-def add(session: Session, team: Team, bundle: str, now: float) -> Submission:
+def add(
+    session: Session, team: Team, bundle: str, now: float, due_at: float | None = None
+) -> Submission:
     latest = session.exec(select(func.max(Submission.version)).where(Submission.team_id == team.id))
     submission = Submission(
         team_id=team.id,
@@ -52,6 +65,7 @@ def add(session: Session, team: Team, bundle: str, now: float) -> Submission:
         bundle=bundle,
         uploaded_at=now,
         chosen_at=now,
+        due_at=due_at,
         choice=last_choice(session) + 1,
     )
     session.add(submission)
@@ -60,7 +74,28 @@ def add(session: Session, team: Team, bundle: str, now: float) -> Submission:
 
 
 def choose(session: Session, submission: Submission, now: float) -> None:
+    """Makes it the entry, after a new trial if it needs one. A rested one plays again."""
     submission.choice, submission.chosen_at = last_choice(session) + 1, now
+    submission.rested_for = ""
+    if submission.state == Trial.OUTDATED:
+        submission.state = Trial.WAITING
+
+
+def outdate_trials(session: Session, competition: Competition) -> None:
+    """Voids every verdict on a version that has ever passed, and has the entries tried again."""
+    team_ids = select(Team.id).where(Team.competition_id == competition.id)
+    decided = col(Submission.team_id).in_(team_ids), col(Submission.state).not_in(UNDECIDED)
+    outdated = {"state": Trial.OUTDATED, "passed_before": True, "reason": "", "rested_for": ""}
+    session.execute(update(Submission).where(*decided, MAY_PLAY).values(outdated))
+    for team_id in session.exec(team_ids).all():
+        retry_next(session, team_id)
+
+
+def retry_next(session: Session, team_id: int) -> None:
+    """Queues a trial for the version that would be the team's entry, if its last is outdated."""
+    version = last_chosen(session, team_id, Submission.state != Trial.FAILED)
+    if version and version.state == Trial.OUTDATED:
+        version.state = Trial.WAITING
 
 
 def last_choice(session: Session) -> int:
@@ -101,6 +136,14 @@ def current_entries(session: Session, competition: Competition) -> list[tuple[Te
     ]
 
 
+def entries_for_the_ladder(
+    session: Session, competition: Competition
+) -> list[tuple[Team, Submission]]:
+    """The current entries that are not rested."""
+    entries = current_entries(session, competition)
+    return [(team, entry) for team, entry in entries if not entry.rested_for]
+
+
 def with_bundle(session: Session, team: Team, bundle: str) -> Submission | None:
     """A version that failed may be tried again, since the host may have changed something."""
     return last_chosen(
@@ -132,9 +175,7 @@ def on_trial(session: Session, competition: Competition, *conditions: Any) -> bo
 
 def is_needed(session: Session, bundle: str) -> bool:
     """Whether it has passed or may yet pass a trial, or has played."""
-    alive = select(Submission.id).where(
-        Submission.bundle == bundle, Submission.state != Trial.FAILED
-    )
+    alive = select(Submission.id).where(Submission.bundle == bundle, MAY_PLAY)
     entered = select(Entry.number).where(Entry.bundle == bundle)
     return any(session.exec(query.limit(1)).first() is not None for query in (alive, entered))
 

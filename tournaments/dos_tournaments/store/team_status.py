@@ -16,11 +16,12 @@ from dos_tournaments.store.models import (
     Team,
     Tournament,
 )
-from dos_tournaments.store.submissions import entry_query, quota_query
+from dos_tournaments.store.submissions import broken_query, entry_query, quota_query
 from dos_tournaments.store.tournaments import IS_LATE_ENTRY, ROUND_ROBIN
-from dos_tournaments.store.visibility import seen_by_team, team_sees_finals
+from dos_tournaments.store.visibility import finals_are_open, seen_by_team
 
 _ENTRY = entry_query(Team.id).with_only_columns(col(Submission.version))
+_BROKEN = broken_query(Team.id)
 _QUOTA_USED = quota_query(Team.id, bindparam("now", type_=Double))
 _LAST_ENTRY = (
     select(Entry)
@@ -51,7 +52,7 @@ _ON_LADDER = (
 def _status_query(sees_finals: bool) -> Any:
     seen = _LAST_ENTRY.where(seen_by_team(Team.id, sees_finals))
     last_played = [seen.with_only_columns(col(c)) for c in (Entry.tournament_id, Entry.number)]
-    parts = (_ENTRY, _QUOTA_USED, *last_played, _LADDER)
+    parts = (_ENTRY, _BROKEN, _QUOTA_USED, *last_played, _LADDER)
     figures = (each.limit(1).scalar_subquery() for each in parts)
     query = select(Team, Competition, *figures).join_from(Team, Competition)
     return query.where(col(Team.id) == bindparam("team"))
@@ -62,6 +63,7 @@ class TeamStatus:
     team: Team
     competition: Competition
     version: int | None  # Of its entry.
+    broken: int | None  # The id of the version that it chose, if that no longer works.
     quota_used: int
     last_tournament: int | None  # The latest finished one that rated it, and that it may see.
     last_entry: int | None  # Its entry's number there.
@@ -74,7 +76,7 @@ def team_status(session: Session, team_id: int, now: float) -> TeamStatus:
         return TeamStatus(*session.execute(query, {"team": team_id, "now": now}).one())
 
     status = read(sees_finals=True)
-    if status.last_tournament and not team_sees_finals(status.team, status.competition, now):
+    if status.last_tournament and not finals_are_open(session, status.competition, now):
         return read(sees_finals=False)
     return status
 

@@ -1,5 +1,6 @@
 """A competition's teams."""
 
+import re
 import secrets
 from collections.abc import Sequence
 
@@ -8,6 +9,7 @@ from sqlmodel import Session, col, func, or_, select
 from dos_referee.errors import UserError
 from dos_referee.text import MAX_NAME, MAX_PRIVATE_NAME, checked_name, folded
 from dos_tournaments.errors import AlreadyExists, OverLimit
+from dos_tournaments.formats.look_alikes import look_alike
 from dos_tournaments.store.competitions import settings_of
 from dos_tournaments.store.models import Competition, Entry, Submission, Team, Tournament
 from dos_tournaments.store.tournaments import mark_changed
@@ -17,55 +19,105 @@ ERASED_PREFIX = "(erased"
 
 
 def named(session: Session, competition: Competition, name: str) -> Team | None:
-    """By its public name or its roster's. No two teams share any of these."""
+    """The team with this public name or this name in the roster, or with the id in "#17"."""
+    matches = _all_named(session, competition, name)
+    if len(matches) > 1:
+        listed, public = matches
+        raise UserError(
+            f"One team was added as {name}, and another has chosen that as its public name. "
+            f"Write '{listed.name}' for the first, or '#{public.id}' for the second."
+        )
+    if not matches and re.fullmatch(r"#[0-9]{1,9}", name):
+        ours = Team.competition_id == competition.id
+        return session.exec(select(Team).where(ours, Team.id == int(name[1:]))).first()
+    return matches[0] if matches else None
+
+
+def _all_named(session: Session, competition: Competition, name: str) -> list[Team]:
+    """At most two: a team that was added under this name, and then one that is published so."""
     key = folded(name).replace("\0", "")
     either = or_(Team.folded_name == key, Team.folded_roster_name == key)
-    return session.exec(select(Team).where(Team.competition_id == competition.id, either)).first()
+    matches = session.exec(select(Team).where(Team.competition_id == competition.id, either))
+    return sorted(matches, key=lambda team: team.folded_roster_name != key)
 
 
 def find_or_add(
     session: Session, competition: Competition, name: str, private: bool = False
 ) -> Team:
     """A new team with a `private` name is published under a number."""
-    team = named(session, competition, name)
+    team = next(iter(_all_named(session, competition, name)), None)
     name = _checked(name, MAX_PRIVATE_NAME if private or team else MAX_NAME)
     if team:
         return team
+    if not private:
+        _check_looks(session, competition, name, None, trusted=True)
+    team = add(session, competition, name)
+    while private and not team.roster_name:
+        number = f"Team {1000 + secrets.randbelow(9000)}"  # Counting would give away the roster.
+        if not _all_named(session, competition, number):
+            _publish_as(session, team, number)
+    return team
+
+
+def add(session: Session, competition: Competition, name: str) -> Team:
+    """`name` has been checked."""
     count = select(func.count()).where(Team.competition_id == competition.id)
     if session.exec(count).one() >= MAX_TEAMS:
         raise OverLimit(f"A competition can have at most {MAX_TEAMS:,} teams.")
     team = Team(competition_id=competition.id, name=name, folded_name=folded(name))
     session.add(team)
     session.flush()
-    while private and not team.roster_name:
-        number = f"Team {1000 + secrets.randbelow(9000)}"  # Counting would give away the roster.
-        if not named(session, competition, number):
-            _publish_as(team, number)
     return team
 
 
-def check_free(session: Session, competition: Competition, name: str, own: Team | None) -> None:
-    """The message must not say which team it is, since `name` may be from the roster."""
-    if named(session, competition, name) not in (None, own):
+def free_name(
+    session: Session, competition: Competition, name: str, own: Team | None, by_host: bool
+) -> str:
+    """The tidy form of a new public name, unless it is taken.
+
+    A team is refused only the public names, or it could find out who is on the roster.
+    """
+    name = _checked(name)
+    others = [team for team in _all_named(session, competition, name) if team is not own]
+    if any(by_host or team.folded_name == folded(name) for team in others):
         raise AlreadyExists(
             f"The name {name} is taken. Choose another, or ask that team for its invitation."
         )
+    _check_looks(session, competition, name, own, trusted=by_host)
+    return name
+
+
+def _check_looks(
+    session: Session, competition: Competition, name: str, own: Team | None, trusted: bool
+) -> None:
+    """A `trusted` name may differ by plain letters that look alike, as Team I does from Team 1."""
+    public = select(Team.name).where(Team.competition_id == competition.id)
+    for other in session.exec(public.where(Team.id != own.id) if own else public):
+        if not (trusted and (name + other).isascii()) and look_alike(name, other):
+            raise AlreadyExists(
+                f"The name {name} looks like that of the team {other}, though some of its letters "
+                "are others. Choose one that a reader can tell apart."
+            )
 
 
 def rename(session: Session, competition: Competition, team: Team, name: str) -> None:
-    name = _checked(name)
-    check_free(session, competition, name, team)
+    """`name` is from `free_name`."""
     for entry in entries_of(session, team):
         entry.name = name
     mark_tournaments_changed(session, team)
     move_anchor(competition, team.name, name)
-    _publish_as(team, name)
+    _publish_as(session, team, name)
 
 
-def _publish_as(team: Team, name: str) -> None:
-    """Its first name stays, so that the same roster finds it again."""
+def _publish_as(session: Session, team: Team, name: str) -> None:
+    """Its first name stays, so that the same roster finds it again, unless that is another's."""
     if not team.roster_name:
-        team.roster_name, team.folded_roster_name = team.name, team.folded_name
+        listed = select(Team.id).where(
+            Team.competition_id == team.competition_id, Team.folded_roster_name == team.folded_name
+        )
+        if session.exec(listed).first() is None:
+            team.folded_roster_name = team.folded_name
+        team.roster_name = team.name
     team.name, team.folded_name = name, folded(name)
 
 
@@ -103,6 +155,11 @@ def mark_tournaments_changed(session: Session, team: Team) -> None:
 def all_in(session: Session, competition: Competition) -> Sequence[Team]:
     query = select(Team).where(Team.competition_id == competition.id)
     return session.exec(query.order_by(col(Team.id))).all()
+
+
+def late_after(team: Team) -> float:
+    """Until when its extension spares it a penalty. 0 without an extension."""
+    return team.late_after or team.extension or 0
 
 
 def deadline_of(team: Team, competition: Competition) -> float | None:

@@ -27,7 +27,9 @@ OF_A_FINAL = col(Tournament.final) | IS_LATE_ENTRY
 ROUND_ROBIN = ~col(Tournament.ladder) & ~IS_CHALLENGE & ~IS_LATE_ENTRY
 
 
-def create(session: Session, plan: Plan, competition_id: int | None = None) -> Tournament:
+def create(
+    session: Session, plan: Plan, competition_id: int | None = None, block_ends: Sequence[int] = ()
+) -> Tournament:
     tournament = Tournament(
         competition_id=competition_id,
         rules=asdict(plan.rules),
@@ -43,7 +45,7 @@ def create(session: Session, plan: Plan, competition_id: int | None = None) -> T
     session.flush()
     for number, entrant in enumerate(plan.in_order):
         session.add(Entry(tournament_id=tournament.id, number=number, **asdict(entrant)))
-    add_stage(session, tournament, plan.shape.stage(0, plan.deals))
+    add_stage(session, tournament, plan.shape.stage(0, plan.deals, block_ends))
     return tournament
 
 

@@ -1,7 +1,7 @@
 """Who may see which tournament. Every call that reads one asks here, and so does the site.
 
 - Only the host sees what is held: a final that is not yet published, and all play during a freeze.
-- With late entries, a team that may still submit sees no final. Until none may, nor does the site.
+- Only the host sees a final while any team may still submit.
 - A challenge is for its own teams.
 """
 
@@ -16,7 +16,7 @@ from sqlmodel import Session, col, select
 from dos_tournaments.store import teams
 from dos_tournaments.store.competitions import settings_of
 from dos_tournaments.store.models import Competition, Team, Tournament
-from dos_tournaments.store.tournaments import IS_CHALLENGE, OF_A_FINAL, has_team
+from dos_tournaments.store.tournaments import IS_CHALLENGE, OF_A_FINAL, has_team, latest_final
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class Audience:
             return _seen_by_all(session)
         team = session.get_one(Team, self.team_id)
         competition = session.get_one(Competition, team.competition_id)
-        return seen_by_team(team.id, team_sees_finals(team, competition, time.time()))
+        return seen_by_team(team.id, finals_are_open(session, competition, time.time()))
 
 
 THE_HOST = Audience(is_host=True)
@@ -47,21 +47,28 @@ def seen_by_team(team_id: Any, sees_finals: bool) -> ColumnElement[bool]:
     return seen if sees_finals else seen & ~OF_A_FINAL
 
 
-def team_sees_finals(team: Team, competition: Competition, now: float) -> bool:
-    if not settings_of(competition).late_entries:
-        return True
-    return now > (teams.deadline_of(team, competition) or inf)
-
-
 def finals_open_at(session: Session, competition: Competition) -> float:
-    """After this time, the public sees those that are not held."""
-    if not settings_of(competition).late_entries:
-        return -inf
+    """When no team can submit any more. Until then, only the host sees a final."""
     return teams.last_deadline(session, competition) or inf
+
+
+def finals_are_open(session: Session, competition: Competition, now: float) -> bool:
+    # The first test spares the rush before a deadline a query.
+    deadline = settings_of(competition).deadline.seconds
+    return now > deadline and now > finals_open_at(session, competition)
+
+
+def final_to_come(session: Session, competition: Competition, now: float) -> Tournament | None:
+    """The final of the present deadline, if it has started and only the host sees it."""
+    deadline = settings_of(competition).deadline.seconds
+    final = latest_final(session, competition.id) if 0 < deadline < now else None
+    if final is None or final.started_at <= deadline:
+        return None
+    return final if final.held or not finals_are_open(session, competition, now) else None
 
 
 def _seen_by_all(session: Session) -> ColumnElement[bool]:
     now, every = time.time(), session.exec(select(Competition)).all()
-    still_open = [each.id for each in every if now <= finals_open_at(session, each)]
+    still_open = [each.id for each in every if not finals_are_open(session, each, now)]
     too_early = OF_A_FINAL & col(Tournament.competition_id).in_(still_open)
     return ~col(Tournament.held) & ~IS_CHALLENGE & ~too_early

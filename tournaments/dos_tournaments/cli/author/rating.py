@@ -45,6 +45,8 @@ def follow_rating(client: Client, submission: Submission, team: str) -> GetStatu
 def outcome_in_words(status: GetStatusResponse) -> str:
     if status.ladder.frozen:
         return place_in_words(status)
+    if status.not_working:
+        return status.not_working
     lines = [f"Version {status.team.entry}: {rating_in_words(status.ladder_standing)}."]
     if (previous := status.previous_standing).group:
         lines.append(f"Version {previous.version}: {rating_in_words(previous)}.")
@@ -76,9 +78,13 @@ def final_in_words(status: GetStatusResponse) -> str:
     settings, played, now = status.competition.settings, status.tournament, time.time()
     if not 0 < settings.deadline.seconds < now or played.final or played.late_for:
         return ""
-    if settings.late_entries and now <= status.team.extension.seconds:
-        return "When your extension ends, a new entry plays the final's field, and the final shows."
-    return "The final's results show once the host has published them." * settings.hold_final
+    lines = []
+    if now <= status.team.extension.seconds:
+        lines.append("When your extension ends, a new entry plays the final's field.")
+    if status.final_hashes:
+        hashes = ", ".join(status.final_hashes)
+        lines.append(f"The results of the final are still to come. Its hash is {hashes}.")
+    return "\n".join(lines)
 
 
 def _statuses(client: Client, team: str) -> Iterator[GetStatusResponse]:
@@ -93,7 +99,7 @@ def _statuses(client: Client, team: str) -> Iterator[GetStatusResponse]:
 def _is_as_good_as_it_gets(status: GetStatusResponse, version: int) -> bool:
     if not status.competition.settings.ladder or status.team.disqualified or status.ladder.frozen:
         return True
-    if status.team.entry != version:  # A teammate has sent another.
+    if status.team.entry != version or status.not_working:  # A teammate may have sent another.
         return True
     has_stopped = status.ladder.state != TOURNAMENT_STATE_RUNNING or bool(status.ladder.reason)
     return status.HasField("ladder_standing") and (has_stopped or _is_precise(status))

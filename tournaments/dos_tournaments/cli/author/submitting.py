@@ -88,6 +88,22 @@ def submit(client: Client, bot: str, team: str, no_rating: bool, as_json: bool) 
     if is_new:
         note(f"There was no team {team}, so it has been added. `dos team erase` removes it.")
     note(f"Uploaded as version {submission.version} of {submission.team}.")
+    submission = _follow_trial(client, submission, as_json)
+    entry = f"Version {submission.version} is now the entry of {submission.team}."
+    outcome = f"Passed. {entry if submission.is_entry else 'A later version is the entry.'}"
+    if submission.is_entry and not no_rating and client.get_competition()[0].settings.ladder:
+        (note if as_json else print)(outcome)
+        rated = follow_rating(client, submission, submission.team)
+        if rated.team.entry == submission.version and rated.HasField("ladder_standing"):
+            submission.rating.CopyFrom(rated.ladder_standing)
+        outcome = outcome_in_words(rated) if rated.team.entry else "`dos status` shows its rating."
+    report(submission, outcome, as_json)
+
+
+def _follow_trial(
+    client: Client, submission: messages.Submission, as_json: bool
+) -> messages.Submission:
+    """Gives it once it has passed. If it fails, the command ends."""
     said = ""
     if submission.state == messages.SUBMISSION_STATE_WAITING:
         note("Waiting for its trial, which goes ahead even if you press Ctrl-C.")
@@ -98,15 +114,7 @@ def submit(client: Client, bot: str, team: str, no_rating: bool, as_json: bool) 
         note(end_of_log(submission.log))
         report(submission, f"Failed. {submission.reason}\nYour entry is unchanged.", as_json)
         sys.exit(1)
-    entry = f"Version {submission.version} is now the entry of {submission.team}."
-    outcome = f"Passed. {entry if submission.is_entry else 'A later version is the entry.'}"
-    if submission.is_entry and not no_rating and client.get_competition()[0].settings.ladder:
-        (note if as_json else print)(outcome)
-        rated = follow_rating(client, submission, submission.team)
-        if rated.team.entry == submission.version and rated.HasField("ladder_standing"):
-            submission.rating.CopyFrom(rated.ladder_standing)
-        outcome = outcome_in_words(rated) if rated.team.entry else "`dos status` shows its rating."
-    report(submission, outcome, as_json)
+    return submission
 
 
 def _progress_of(submission: messages.Submission) -> str:
@@ -144,6 +152,9 @@ def _similar_team(client: Client, name: str) -> str:
 def revert(client: Client, version: int, team: str, as_json: bool) -> None:
     """Make an earlier version your entry again."""
     chosen = client.choose_version(version, team)
+    if chosen.state == messages.SUBMISSION_STATE_WAITING:
+        note("The competition's settings have changed since its trial, so it gets another.")
+        chosen = _follow_trial(client, chosen, as_json)
     report(chosen, f"Version {chosen.version} is now the entry of {chosen.team}.", as_json)
 
 
@@ -173,6 +184,8 @@ def status(client: Client, team: str, as_json: bool) -> None:
     if settings.deadline.seconds:
         deadline = max(settings.deadline.seconds, now.team.extension.seconds)
         print(f"Your deadline is {local_time(deadline, settings.time_zone)}.")
+    if late_after := now.team.late_after.seconds:
+        print(f"An upload after {local_time(late_after, settings.time_zone)} counts as late.")
     print(f"Submissions left: {now.submissions_left} of {settings.submissions_per_day} a day.\n")
     on_ladder = any(each.HasField("rating") for each in versions)
     rows = [
@@ -182,7 +195,9 @@ def status(client: Client, team: str, as_json: bool) -> None:
             v.bundle[:8],
             "entry" if v.is_entry else state_of(v),
             *[rating_in_words(v.rating) if v.HasField("rating") else ""] * on_ladder,
-            v.reason or (_progress_of(v) if v.queue_place else ""),
+            "see below"
+            if v.reason and v.reason in now.not_working
+            else v.reason or (_progress_of(v) if v.queue_place else ""),
         ]
         for v in versions
     ]
@@ -192,7 +207,11 @@ def status(client: Client, team: str, as_json: bool) -> None:
         )
     else:
         print("No version yet. Send one with `dos submit BOT`.")
-    if now.HasField("ladder_standing") or now.ladder.frozen:
+    if now.not_working:
+        print(harmless(f"\n{now.not_working}"))
+        if not now.team.entry:
+            print("You have no entry now. Submit a version that passes.")
+    elif now.HasField("ladder_standing") or now.ladder.frozen:
         print(f"\n{place_in_words(now)}")
     if awaited := final_in_words(now):
         print(f"\n{awaited}")

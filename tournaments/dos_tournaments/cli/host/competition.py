@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import click
+from google.protobuf.field_mask_pb2 import FieldMask
 
 from dos_proto.v1.competition_pb2 import Competition, Settings
 from dos_referee.errors import UserError
@@ -13,15 +14,23 @@ from dos_referee.protocol.json_form import as_dict
 from dos_referee.protocol.messages import read_rules
 from dos_sdk.client import Client
 from dos_tournaments.cli import options
+from dos_tournaments.cli.host.consequences import (
+    confirm_deadline,
+    confirm_end_of_freeze,
+    consequences,
+    what_to_expect,
+)
 from dos_tournaments.cli.host.export import export
 from dos_tournaments.cli.host.settings import as_message, gather
 from dos_tournaments.cli.host.similar import similar
 from dos_tournaments.cli.hosts_words import print_hosts_words
-from dos_tournaments.cli.output import print_json, print_list, report
+from dos_tournaments.cli.output import note, print_json, print_list, report
 from dos_tournaments.cli.questions import confirm
 from dos_tournaments.cli.sources import with_client
 from dos_tournaments.formats.counts import counted
 from dos_tournaments.formats.times import duration, local_time, zone_name
+from dos_tournaments.hosting.settings import changed
+from dos_tournaments.scheduling.budget import DEFAULT_LENGTH
 from dos_tournaments.scheduling.challenges import challenges_per_day
 from dos_tournaments.workers.import_check import on_offer
 
@@ -36,7 +45,9 @@ _settings = options.together(
         metavar="BOT",
         help="Enter it too. Can be repeated.",
     ),
-    click.option("--ladder/--no-ladder", default=None, help="Rate each new version at once."),
+    click.option(
+        "--ladder/--no-ladder", default=None, help="Rate each new version at once.  [default: on]"
+    ),
     options.count(
         "--ladder-precision", "It rests at ± this many Elo.  [default: 25]", metavar="ELO"
     ),
@@ -44,12 +55,9 @@ _settings = options.together(
         "--ladder-freeze", metavar="LENGTH", help="Freeze it this long before the deadline."
     ),
     click.option(
-        "--hold-final/--no-hold-final", default=None, help="Hide the final until you publish it."
-    ),
-    click.option(
-        "--late-entries/--no-late-entries",
+        "--hold-final/--no-hold-final",
         default=None,
-        help="The final does not wait for extensions. Those teams play its field later.",
+        help="Hide the final until you publish it.  [default: on]",
     ),
     options.count("--submissions-per-day", "For each team.  [default: 10]"),
     click.option(
@@ -57,7 +65,7 @@ _settings = options.together(
     ),
     click.option("--deadline", metavar="TIME", help="Such as '2027-01-31 23:59 Europe/Berlin'."),
     click.option("--time-zone", metavar="ZONE", help="In which times are read and shown."),
-    options.count("--deals", "For each pairing, in each tournament.  [default: 100]"),
+    options.count("--deals", "For each pairing, in each tournament.  [default: 100, within 12 h]"),
     click.option("--max-games", metavar="N", help=options.MAX_GAMES_HELP),
     click.option("--settle", metavar="N", help="The final goes on until N places are settled."),
     click.option("--settle-games", metavar="N", help="The most games that --settle may add."),
@@ -65,7 +73,7 @@ _settings = options.together(
     click.option("--time-budget", metavar="LENGTH", help="In place of --deals, such as 30m."),
     click.option("--interval", metavar="LENGTH", help="Start tournaments this often, such as 6h."),
     click.option(
-        "--keep-for", metavar="LENGTH", help="Until old games and logs go.  [default: 3d]"
+        "--keep-for", metavar="LENGTH", help="Until old games and logs go.  [default: never]"
     ),
     click.option(
         "--package",
@@ -75,6 +83,7 @@ _settings = options.together(
         help="For pip to install for the bots.",
     ),
     options.limits,
+    options.yes,
 )
 
 
@@ -91,26 +100,37 @@ competition.add_command(similar)
 @_settings
 @with_client
 @options.as_json
-def create(client: Client, file: Path | None, as_json: bool, **flags: Any) -> None:
+def create(client: Client, file: Path | None, yes: bool, as_json: bool, **flags: Any) -> None:
     """Open a competition."""
     given = gather(file, flags)
     if "name" not in given:
         raise UserError("The competition needs a name, after `create` or in its file.")
-    _print(client.create_competition(str(given["name"]), as_message(given)[0]), as_json)
+    settings, _ = as_message(given)
+    confirm_deadline(settings, Settings(), yes)
+    created = client.create_competition(str(given["name"]), settings)
+    _print(created, as_json)
+    if not as_json:
+        print(f"\n{what_to_expect(created.settings, client.overview().workers)}")
 
 
 @competition.command("set", epilog="Example: dos competition set --interval none --deals 500")
 @_settings
 @with_client
 @options.as_json
-def change(client: Client, file: Path | None, as_json: bool, **flags: Any) -> None:
+def change(client: Client, file: Path | None, yes: bool, as_json: bool, **flags: Any) -> None:
     """Change the settings that you name. `none` clears one that is optional."""
     given = gather(file, flags)
     client.competition = client.competition or str(given.get("name", ""))
-    settings, paths = as_message(given, own_time_zone(client))
+    old = client.get_competition()[0].settings
+    settings, paths = as_message(given, old.time_zone)
     if not paths:
         raise UserError("Name a setting to change, with a flag or in --file.")
+    new = changed(old, settings, FieldMask(paths=paths))
+    confirm_deadline(new, old, yes)
+    confirm_end_of_freeze(client, new, old, yes)
     _print(client.update_competition(settings, paths), as_json)
+    for consequence in consequences(client, new, old):
+        note(consequence)
 
 
 @competition.command(epilog="Example: dos competition show")
@@ -201,8 +221,11 @@ def _settling(settings: Settings) -> str:
 
 def _print(found: Competition, as_json: bool) -> None:
     settings, limits = found.settings, found.settings.limits
-    budget = f"about {duration(settings.time_budget.seconds)} each"
-    length = f"{counted(settings.deals, 'deal')} a pairing" if settings.deals else budget
+    length = DEFAULT_LENGTH
+    if settings.deals:
+        length = f"{counted(settings.deals, 'deal')} a pairing"
+    elif settings.HasField("time_budget"):
+        length = f"at most {duration(settings.time_budget.seconds)} each"
     every = (
         f"every {duration(settings.interval.seconds)} if the entries have changed"
         if settings.interval.seconds
@@ -232,7 +255,6 @@ def _print(found: Competition, as_json: bool) -> None:
         "Max games": f"{settings.max_games:,}" if settings.max_games else "",
         "Final": _settling(settings) if settings.settle else "",
         "Results": "the final's are held until the host publishes them" * settings.hold_final,
-        "Extensions": "play the final's field later, as late entries" * settings.late_entries,
         "Freeze": f"the ladder, from {duration(settings.ladder_freeze.seconds)} before the deadline"
         * settings.HasField("ladder_freeze"),
         "Anchor": settings.anchor,

@@ -13,7 +13,7 @@ from dos_tournaments.cli.output import print_columns, print_json
 from dos_tournaments.formats.times import duration
 from dos_tournaments.hosting import estimating
 from dos_tournaments.hosting.estimating import Final, NewVersion
-from dos_tournaments.hosting.planning import size_for
+from dos_tournaments.hosting.planning import budget_of, size_for
 from dos_tournaments.hosting.settings import completed
 from dos_tournaments.workers.interface import core_count
 
@@ -27,7 +27,7 @@ _KINDS = {"quick": "Quick", "whole_clock": "Whole clock", "given": "As given"}
 @options.count("--cores", "How many will play.  [default: this machine's]")
 @click.option("--file", type=options.FILE, metavar="FILE", help="A competition's settings in TOML.")
 @options.rule_flags()
-@options.count("--deals", "For each pairing, in the final.  [default: 100]")
+@options.count("--deals", "For each pairing, in the final.  [default: 100, within 12 h]")
 @click.option("--max-games", metavar="N", help=options.MAX_GAMES_HELP)
 @click.option("--time-budget", metavar="LENGTH", help="In place of --deals, such as 12h.")
 @options.limits
@@ -75,9 +75,7 @@ def estimate(
         return
     print(f"{teams:,} teams on {cores:,} core{'s' * (cores > 1)}: {rules}\n\nThe final")
     _print_finals(finals, a_game)
-    if (budget := settings.time_budget.seconds) and any(
-        f.seconds > budget for f in finals.values()
-    ):
+    if (budget := budget_of(settings)) and any(f.seconds > budget for f in finals.values()):
         print("Where the time is over the budget, no smaller tournament would link all the bots.")
     print("\nA new version on the ladder")
     _print_ladders(ladders)

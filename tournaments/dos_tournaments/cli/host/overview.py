@@ -37,6 +37,10 @@ def _competition(competition: CompetitionOverview) -> str:
         ("Only failed", _teams(competition.only_failed)),
         ("Never tried", _teams(competition.never_tried)),
         ("Disqualified", competition.disqualified and _teams(competition.disqualified)),
+        *(
+            ("Not working", f"{team}. {why}")
+            for team, why in sorted(competition.not_working.items())
+        ),
         ("Trials", f"{competition.running_trials} running, {competition.waiting_trials} waiting"),
         *(("Ladder", _ladder(each)) for each in competition.unended if each.ladder),
         *(("Playing", _progress(each)) for each in competition.unended if not each.ladder),

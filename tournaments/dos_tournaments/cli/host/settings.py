@@ -23,7 +23,7 @@ _NUMBERS = {
 }
 _OPTIONAL_NUMBERS = ("max_games", "settle", "settle_games")  # `none` clears them.
 _LISTS = {"house_rules": "rules.options", "house_bots": "house_bots", "packages": "packages"}
-_SWITCHES = ("ladder", "hold_final", "late_entries")
+_SWITCHES = ("ladder", "hold_final")
 _TEXTS = ("anchor", "description")  # Only `none` itself clears them: a team may be called Never.
 _OTHERS = [
     "name",

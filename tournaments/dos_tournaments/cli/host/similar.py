@@ -1,5 +1,7 @@
 """dos competition similar."""
 
+from collections import defaultdict
+
 import click
 
 from dos_proto.v1.similarity_pb2 import SameFiles, Similarity
@@ -27,13 +29,42 @@ def similar(client: Client, rounds: int | None, as_json: bool) -> None:
 
     It is evidence of copying for a person to weigh, not proof.
     """
-    with status_line("Comparing the entries") as show:
-        for latest in client.find_similar(rounds or 0):
-            show(f"Comparing the entries: {latest.games_played:,} of {latest.games:,} rounds")
+    similarity = compare_entries(client, rounds or 0)
     if as_json:
-        print_json(as_dict(latest.similarity) | {"caution": _CAUTION.replace("\n", " ")})
+        print_json(as_dict(similarity) | {"caution": _CAUTION.replace("\n", " ")})
     else:
-        _print(latest.similarity)
+        _print(similarity)
+
+
+def compare_entries(client: Client, rounds: int = 0) -> Similarity:
+    with status_line("Comparing the entries") as show:
+        for latest in client.find_similar(rounds):
+            show(f"Comparing the entries: {latest.games_played:,} of {latest.games:,} rounds")
+    return latest.similarity
+
+
+def signs_of_copying(similarity: Similarity) -> list[str]:
+    """A line for each, under a heading. Empty if there are none."""
+    signs = [
+        f"{', '.join(each.teams)} have the same {_files(each)}" for each in similarity.same_files
+    ]
+    signs += [f"{', '.join(group.teams)} choose alike" for group in similarity.alike]
+    signs += _like_given_bots(similarity)
+    return ["\nSigns of copying", *(f"  {sign}" for sign in signs)] if signs else []
+
+
+def _like_given_bots(similarity: Similarity) -> list[str]:
+    teams = defaultdict(list)
+    for each in similarity.set_aside:
+        if each.difference:
+            teams[f"Nearly the same choices as {each.plays_as}"].append(
+                f"{each.team} ({each.difference:.1%} differ)"
+            )
+        else:
+            teams[f"The same choices as {each.plays_as}"].append(each.team)
+    for used in similarity.borrowed:
+        teams[f"Uses the code of {used.house_bot}"].append(f"{used.team} ({used.path})")
+    return [f"{likeness}: {', '.join(names)}" for likeness, names in teams.items()]
 
 
 def _print(found: Similarity) -> None:
@@ -62,11 +93,10 @@ def _print(found: Similarity) -> None:
             ),
         )
 
-    if found.set_aside:
-        print("\nSet aside")
-    for model in dict.fromkeys(each.plays_as for each in found.set_aside):
-        teams = ", ".join(each.team for each in found.set_aside if each.plays_as == model)
-        print(harmless(f"  The same choices as {model}: {teams}"))
+    if likenesses := _like_given_bots(found):
+        print("\nLike a bot that everyone has")
+    for line in likenesses:
+        print(harmless(f"  {line}"))
     if found.not_compared:
         print("\nNot fully compared")
     for each in found.not_compared:

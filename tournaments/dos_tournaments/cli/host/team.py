@@ -1,8 +1,10 @@
 """dos team."""
 
+import time
+
 import click
 
-from dos_proto.v1.competition_pb2 import Invited, Settings, Team
+from dos_proto.v1.competition_pb2 import Invited, Team
 from dos_referee.errors import UserError
 from dos_sdk.client import Client
 from dos_tournaments.cli import options
@@ -53,21 +55,26 @@ def reinvite(client: Client, name: str, member: str, as_json: bool) -> None:
 @team.command(epilog="Example: dos team extend Owls '2027-02-02 12:00'")
 @click.argument("name", metavar="TEAM")
 @click.argument("until")
+@click.option("--late", is_flag=True, help="Count the time that this adds as late, for grading.")
 @with_client
 @options.as_json
-def extend(client: Client, name: str, until: str, as_json: bool) -> None:
+def extend(client: Client, name: str, until: str, late: bool, as_json: bool) -> None:
     """Give a team a later deadline.
 
-    UNTIL is a time, or `none` to take the extension back. The final waits for it, or is played
-    again, unless the competition takes late entries.
+    UNTIL is a time, or `none` to take the extension back. The final does not wait. What the team
+    submits in that time plays the final's field afterwards, and no other team's result changes.
     """
-    wanted = Team(name=name)
+    wanted, fields = Team(name=name), ["extension"]
     settings = client.get_competition()[0].settings
     wanted.extension.seconds, _ = parse_time(until, settings.time_zone)
-    changed = client.update_team(wanted, ["extension"])
-    _print_teams(client, [changed], as_json)
-    if wanted.extension.seconds and not settings.late_entries and not changed.disqualified:
-        _warn_of_the_final(client, settings, wanted.extension.seconds)
+    if late and wanted.extension.seconds:
+        before = client.status(name).team
+        free_until = before.late_after.seconds or before.extension.seconds
+        wanted.late_after.seconds = free_until or settings.deadline.seconds
+        fields.append("late_after")
+    _print_teams(client, [client.update_team(wanted, fields)], as_json)
+    if settings.deadline.seconds < time.time() < wanted.extension.seconds:
+        note("Until it ends, only you see the final.")
 
 
 @team.command(epilog="Example: dos team disqualify Owls --reason 'The code is not your own.'")
@@ -109,25 +116,6 @@ def erase(client: Client, name: str, yes: bool, as_json: bool) -> None:
     report({"erased": found.name}, f"Erased {known_as}.", as_json)
 
 
-def _warn_of_the_final(client: Client, settings: Settings, until: int) -> None:
-    """Without late entries, one team's extension concerns everyone."""
-    when = local_time(until, settings.time_zone)
-    finals = [each for each in client.tournaments() if each.final]
-    if not finals:
-        consequence = f"Everyone's final now waits until {when} at the earliest."
-    elif until >= max(each.started_at.seconds for each in finals):
-        consequence = (
-            f"The final will be played again for everyone after {when}, on new deals, so every "
-            "grade may change."
-        )
-    else:
-        return
-    note(
-        f"Warning: {consequence} To have this team play the final's field later, with nobody "
-        "else affected, run `dos competition set --late-entries`."
-    )
-
-
 def _print_teams(client: Client, teams: list[Team], as_json: bool) -> None:
     time_zone = own_time_zone(client)
 
@@ -140,6 +128,8 @@ def _print_teams(client: Client, teams: list[Team], as_json: bool) -> None:
             else "none"
         )
         extension = local_time(each.extension.seconds, time_zone) if each.extension.seconds else ""
+        if each.late_after.seconds:
+            extension += f", late after {local_time(each.late_after.seconds, time_zone)}"
         return [each.name, *[each.roster_name] * private, entry, extension, each.members]
 
     private = any(each.roster_name for each in teams)

@@ -1,23 +1,22 @@
 """dos tournament."""
 
-import time
 from typing import Any
 
 import click
 
 from dos_proto.v1.results_pb2 import (
-    TOURNAMENT_STATE_CANCELLED,
     TOURNAMENT_STATE_FINISHED,
     Tournament,
 )
 from dos_referee.errors import UserError
 from dos_sdk.client import Client
 from dos_tournaments.cli import options
+from dos_tournaments.cli.host.publish import publish
 from dos_tournaments.cli.output import note, print_list, progress_bar, report, state_of
 from dos_tournaments.cli.sources import Source, open_source, with_client
 from dos_tournaments.cli.standings import print_standings
 from dos_tournaments.formats.counts import counted
-from dos_tournaments.formats.times import duration, local_time
+from dos_tournaments.formats.times import duration
 
 _detach = click.option("--detach", is_flag=True, help="Do not wait for it.")
 
@@ -77,27 +76,7 @@ def judge(client: Client, team: str, deals: int | None, detach: bool, as_json: b
     _announce(client, late, size, detach, as_json)
 
 
-@tournament.command(epilog="Example: dos tournament publish")
-@with_client
-@options.as_json
-def publish(client: Client, as_json: bool) -> None:
-    """Release the held results of the final and its late entries, and end the ladder's freeze."""
-    final, settings = client.publish_tournament(), client.get_competition()[0].settings
-    lines = [f"The final, tournament {final.id}, is published."]
-    ends = [team.extension.seconds for team in client.teams() if not team.disqualified]
-    if settings.late_entries and (last := max(ends, default=0)) > time.time():
-        lines.append(
-            "Teams that may still submit do not see it. Nor does the site, until the last "
-            f"extension ends at {local_time(last, settings.time_zone)}."
-        )
-    lines.extend(
-        f"The late entry of {each.late_bot}, tournament {each.id}, is "
-        + ("still held. Publish again when it has finished." if each.held else "published.")
-        for each in client.tournaments()
-        if each.late_for == final.id and each.state != TOURNAMENT_STATE_CANCELLED
-        if each.held or each.state == TOURNAMENT_STATE_FINISHED
-    )
-    report(final, "\n".join(lines), as_json)
+tournament.add_command(publish)
 
 
 def _announce(client: Client, started: Tournament, size: str, detach: bool, as_json: bool) -> None:

@@ -18,6 +18,7 @@ _FEWEST_POSITIONS = 100
 _TIMES_CLOSER = 4
 _NEIGHBOURS = 10  # So as many disguised copies of one bot do not hide each other.
 _ERROR_RATE = 0.05  # That any pair's bound is too low.
+_NEARLY_THE_SAME = 0.1  # The share of choices that may differ from those of a given bot.
 _ENDED = -1
 
 
@@ -27,6 +28,7 @@ def compare_choices(teams: Mapping[str, Choices], given: Mapping[str, Choices]) 
     names = [*teams, *given]
     public = list(range(len(teams), len(names)))
     found, own = Similarity(), []
+    bounds_to_given = counts.upper_bounds(_ERROR_RATE / (len(teams) * len(given)))
     for bot, team in enumerate(teams):
         if (choices := counts.positions[bot, bot]) < _FEWEST_POSITIONS:
             reason = f"It made only {choices} choices. It forfeited, or the rounds were too few."
@@ -34,7 +36,11 @@ def compare_choices(teams: Mapping[str, Choices], given: Mapping[str, Choices]) 
         elif models := [other for other in public if counts.never_differ[bot, other]]:
             found.set_aside.append(SetAside(team=team, plays_as=names[models[0]]))
         else:
-            own.append(bot)
+            own.append(bot)  # It may have been copied by another team, even if it is near one.
+            near = min(public, key=lambda other: bounds_to_given[bot, other])
+            if bounds_to_given[bot, near] < _NEARLY_THE_SAME:
+                share = counts.shares[bot, near]
+                found.set_aside.append(SetAside(team=team, plays_as=names[near], difference=share))
 
     # Of bots that never differ, one stands for all. Or many copies would make copying look usual.
     distinct = [bot for n, bot in enumerate(own) if not counts.never_differ[bot, own[:n]].any()]

@@ -8,10 +8,10 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
-from dos_proto.v1.similarity_pb2 import SameFiles
+from dos_proto.v1.similarity_pb2 import Borrowed, SameFiles
 from dos_referee.bundles.manifest import MANIFEST
 from dos_referee.limits import KIB, MIB
-from dos_sdk.sources import HOUSE_BOTS, source_of
+from dos_sdk.sources import HOUSE_BOTS, HOUSE_PREFIX, source_of
 from dos_sdk.starters import EXAMPLES, example_files, starter_files
 
 _TINY_BYTES = 100
@@ -21,6 +21,7 @@ _PATHS_LISTED = 20
 _RUN = 12  # Tokens in a row. So many seldom agree by chance.
 _OWN_RUNS = 40  # A file with fewer is a starter's with a line or two changed.
 _EDITED_BY_TEAMS = ("bot", "main")
+_HOUSE_IMPORT = re.compile(rb"dos_sdk\.house(\.\w+| +import +\([\w\s,]*| +import [\w ,]*)")
 
 # Every ending is optional, so that an unclosed comment or string cannot make the search quadratic.
 _TOKEN = rb"""(?P<name>[A-Za-z_$\x80-\xff][\w$\x80-\xff]*)|(?P<text>%b)|\d[\w.]*|\S"""
@@ -63,6 +64,34 @@ def same_files(zips: Mapping[str, Path]) -> list[SameFiles]:
         SameFiles(teams=teams, paths=paths[:_PATHS_LISTED], files=len(paths), renamed=renamed)
         for (renamed, teams), paths in sorted(shared.items())
     ]
+
+
+def borrowed(zips: Mapping[str, Path]) -> list[Borrowed]:
+    """The teams whose Python source imports a house bot, or holds most of one's code."""
+    of_starters = {run for file in starter_files() for run in _runs(_tokens(*file))}
+    house = {
+        bot: _runs(_tokens("bot.py", source_of(bot).read_bytes())) - of_starters
+        for bot in HOUSE_BOTS
+    }
+    paths: dict[tuple[str, str], str] = {}
+    for team, packed in zips.items():
+        for path, content in _python_sources(packed):
+            imported = b" ".join(_HOUSE_IMPORT.findall(content)).decode()
+            runs = _runs(_tokens(path, content))
+            for bot, house_runs in house.items():
+                is_copied = len(runs & house_runs) >= max(len(house_runs) / 2, _OWN_RUNS)
+                if is_copied or bot.removeprefix(HOUSE_PREFIX) in re.findall(r"\w+", imported):
+                    paths.setdefault((team, bot), path)
+    return [Borrowed(team=team, house_bot=bot, path=path) for (team, bot), path in paths.items()]
+
+
+def _python_sources(packed: Path) -> Iterator[tuple[str, bytes]]:
+    unread = _SOURCE_READ_OF_A_BOT
+    with zipfile.ZipFile(packed) as archive:
+        for info in archive.infolist():
+            if info.filename.endswith(".py") and info.file_size <= min(_LARGEST_SOURCE, unread):
+                unread -= info.file_size
+                yield info.filename, archive.read(info)
 
 
 class _Reader:

@@ -22,7 +22,7 @@ from dos_tournaments.errors import NotNow
 from dos_tournaments.folder import DataFolder
 from dos_tournaments.hosting.access import Caller, Role, allowed_for
 from dos_tournaments.hosting.copying.choices import Choices, compare_choices
-from dos_tournaments.hosting.copying.files import same_files
+from dos_tournaments.hosting.copying.files import borrowed, same_files
 from dos_tournaments.store import submissions
 from dos_tournaments.store.competitions import settings_of
 from dos_tournaments.store.database import Database
@@ -120,6 +120,7 @@ class Search:
             elif bundle not in unplayable:  # It played from its build.
                 found.not_compared.append(NotCompared(team=team, reason=str(BundleLost(bundle))))
         found.same_files.extend(same_files(zips))
+        found.borrowed.extend(borrowed(zips))
         return found
 
 
@@ -132,8 +133,8 @@ def arrange(folder: DataFolder, caller: Caller, competition: str, rounds: int) -
         settings, current = settings_of(row), submissions.current_entries(session, row)
         entries = {team.name: entry.bundle for team, entry in current if not team.house}
         team_ids = frozenset(team.id for team, _ in current if not team.house)
-    if len(entries) < 2:
-        raise NotNow(f"A comparison needs the entries of two teams, not of {len(entries)}.")
+    if not entries:
+        raise NotNow("No team has an entry to compare.")
     return Search(
         folder.bundle_store,
         dict(sorted(entries.items())),

@@ -1,0 +1,87 @@
+"""What a competition's settings will bring about, and asking before a rash change."""
+
+import time
+from collections.abc import Iterator
+
+from dos_proto.v1.competition_pb2 import Settings
+from dos_referee.errors import UserError
+from dos_referee.protocol.messages import read_limits, read_rules
+from dos_sdk.client import Client
+from dos_tournaments.cli.questions import confirm
+from dos_tournaments.formats.counts import counted
+from dos_tournaments.formats.times import duration, local_time
+from dos_tournaments.hosting import estimating
+from dos_tournaments.hosting.planning import size_for
+from dos_tournaments.hosting.settings import freeze_starts_at, terms_of_a_trial
+
+_LONG_PAST_SECONDS = 3600
+_TYPICAL_TEAMS = 60
+_KINDS = {"quick": "Quick bots", "whole_clock": "Bots that use their whole clock"}
+
+
+def confirm_deadline(new: Settings, old: Settings, yes: bool) -> None:
+    """One that is long past is mostly a slip, such as the wrong year."""
+    deadline = new.deadline.seconds
+    ago = time.time() - deadline
+    if deadline not in (0, old.deadline.seconds) and ago > _LONG_PAST_SECONDS:
+        confirm(
+            f"The deadline {local_time(deadline, new.time_zone)} was {duration(ago)} ago. "
+            "No team could submit any more, and the final would start at once.",
+            yes,
+        )
+
+
+def confirm_end_of_freeze(client: Client, new: Settings, old: Settings, yes: bool) -> None:
+    if freeze_starts_at(old) <= time.time() < freeze_starts_at(new) and _hides_results(client):
+        confirm(
+            "This lifts the freeze, so everyone would see the results that it has hidden. "
+            "To keep it on with a later deadline, lengthen --ladder-freeze as much.",
+            yes,
+        )
+
+
+def _hides_results(client: Client) -> bool:
+    (overview,) = client.overview().competitions
+    played = [*overview.unended, *client.tournaments()]
+    return any(each.held and not (each.final or each.late_for) for each in played)
+
+
+def consequences(client: Client, new: Settings, old: Settings) -> Iterator[str]:
+    """What else follows from a change of the settings."""
+    if terms_of_a_trial(new) != terms_of_a_trial(old):
+        yield "Every entry is tried again. `dos overview` lists those that fail."
+    if new.deadline.seconds > old.deadline.seconds and any(
+        each.final and each.started_at.seconds < new.deadline.seconds
+        for each in client.tournaments()
+    ):
+        yield (
+            "A new final follows this deadline, and every grade may change. To give only one team "
+            "more time, put the deadline back and use `dos team extend`."
+        )
+
+
+def what_to_expect(settings: Settings, workers: int) -> str:
+    """The final's size, time and precision for a typical class, and what follows it."""
+    lines = [f"A final of {_TYPICAL_TEAMS} teams, on this server's {counted(workers, 'core')}:"]
+    paces = estimating.paces(read_rules(settings.rules), read_limits(settings.limits), None)
+    for kind, pace in paces.items():
+        try:
+            size = size_for(settings, _TYPICAL_TEAMS, pace, workers)
+        except UserError as too_large:
+            lines.append(f"  {too_large}")
+            break
+        final = estimating.final(size, pace, workers)
+        precision = f", ±{final.margin:.0f} Elo" if final.margin else ""
+        lines.append(
+            f"  {_KINDS[kind]}: {final.games:,} games, about {duration(final.seconds)}{precision}"
+        )
+    lines.append("`dos estimate --teams N` works out others.")
+    if settings.deadline.seconds:
+        lines.append("The final starts by itself at the deadline.")
+    else:
+        lines.append(
+            "There is no final until you set a deadline: dos competition set --deadline TIME"
+        )
+    if settings.hold_final:
+        lines.append("Only you see its results, until you run `dos tournament publish`.")
+    return "\n".join(lines)

@@ -1,0 +1,99 @@
+"""What deserves a host's look before a final is published."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from dos_proto.v1.final_report_pb2 import FinalReport, PlaceChange
+from dos_proto.v1.standings_pb2 import Standing, Standings
+from dos_tournaments.folder import DataFolder
+from dos_tournaments.hosting.access import Caller, Role, allowed_for
+from dos_tournaments.hosting.tournaments import finished_final
+from dos_tournaments.ratings.late_entry import joined, late_standings
+from dos_tournaments.ratings.odd_pairings import odd_pairings, without_pairings
+from dos_tournaments.ratings.outcomes import NO_WINNER, Outcomes
+from dos_tournaments.ratings.standings import standings_of
+from dos_tournaments.results import Results
+from dos_tournaments.scheduling.late_entry import LATE_BOT
+from dos_tournaments.store import games
+from dos_tournaments.store.models import Tournament
+
+
+@dataclass(frozen=True)
+class _Played:
+    standings: Standings
+    method: int
+    games: Outcomes
+    late_games: dict[int, Outcomes]  # Of each late entry that counts, by its tournament.
+
+    def lines(self) -> Iterator[tuple[int, Standing]]:
+        """Each line with its tournament. One that a late entry replaced still has its games."""
+        yield from ((self.standings.tournament.id, line) for line in self.standings.standings)
+        yield from ((late.tournament, late.standing) for late in self.standings.late_entries)
+
+    def changes_with(self, keep: Callable[[Outcomes], Outcomes]) -> list[PlaceChange]:
+        """The ranks that would differ if only some of the games counted."""
+        field, error_rate = keep(self.games), self.standings.error_rate
+        lines = list(standings_of(field, error_rate, method=self.method).standings)
+        for late in self.late_games.values():
+            rated = late_standings(field, keep(late), LATE_BOT, error_rate, "", self.method)
+            lines += rated.standings
+        # A late entry comes later, and so takes the place of its team's line.
+        ranks = {line.bot: line.rank for _, line in self.lines()}
+        without = {line.bot: line.rank for line in lines}
+        return [
+            PlaceChange(bot=bot, rank=ranks[bot], rank_without=without[bot])
+            for bot in sorted(ranks, key=ranks.__getitem__)
+            if ranks[bot] != without[bot]
+        ]
+
+
+@allowed_for(Role.HOST)
+def get(folder: DataFolder, caller: Caller, competition: str) -> FinalReport:
+    with folder.database.snapshot() as frozen, frozen.read() as session:
+        final = finished_final(session, caller.competition(session, competition))
+        results = Results(frozen)
+        standings = results.standings(final.id)
+        late_games = {
+            late.tournament: games.outcomes(session, session.get_one(Tournament, late.tournament))
+            for late in standings.late_entries
+        }
+        played = _Played(standings, final.rating_method, games.outcomes(session, final), late_games)
+        report = FinalReport(final=standings.tournament)
+        _add_forfeits(report, played, results)
+    _add_pairings(report, played)
+    return report
+
+
+def _add_forfeits(report: FinalReport, played: _Played, results: Results) -> None:
+    for tournament, line in sorted(played.lines(), key=lambda each: -each[1].forfeits):
+        if line.forfeits:
+            game = next(results.games(tournament, line.bot, forfeits_only=True))
+            reason = next(each.reason for each in game.forfeits if game.bots[each.seat] == line.bot)
+            report.forfeits.add(
+                bot=line.bot,
+                tournament=tournament,
+                forfeits=line.forfeits,
+                games=line.games,
+                reason=reason,
+            )
+    if report.forfeits:
+        changes = played.changes_with(lambda every: every.where(every.forfeited == 0))
+        report.without_forfeits.extend(changes)
+
+
+def _add_pairings(report: FinalReport, played: _Played) -> None:
+    in_the_final = odd_pairings(played.games, played.method)
+    by_tournament = {report.final.id: in_the_final}
+    field = without_pairings(played.games, in_the_final)
+    field = field.where(field.winner != NO_WINNER)
+    for tournament, late in played.late_games.items():
+        both = joined(field, late, *late.bots_of([LATE_BOT]))
+        by_tournament[tournament] = odd_pairings(both, played.method, both.entries[-1])
+    for tournament, pairings in by_tournament.items():
+        for each in pairings:
+            report.pairings.add(
+                bot=each.bot, opponent=each.opponent, tournament=tournament, result=each.result
+            )
+    if every_pairing := [each for pairings in by_tournament.values() for each in pairings]:
+        changes = played.changes_with(lambda every: without_pairings(every, every_pairing))
+        report.without_pairings.extend(changes)

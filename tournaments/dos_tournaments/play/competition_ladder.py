@@ -1,0 +1,177 @@
+"""Playing a competition's ladder, for as long as the server runs."""
+
+import logging
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from math import inf
+
+import trio
+from sqlmodel import Session
+
+from dos_referee.bundles.store import BundleLost
+from dos_referee.errors import HostFault, ungrouped
+from dos_tournaments.play import lifecycle
+from dos_tournaments.play.ladder import LadderPlay
+from dos_tournaments.play.ladder_entrants import (
+    Entrants,
+    have_changed,
+    more_may_come,
+    read_entrants,
+)
+from dos_tournaments.play.ladder_suspects import Suspects
+from dos_tournaments.play.sitting_player import SittingFailed
+from dos_tournaments.results import Results
+from dos_tournaments.scheduling.ladder import Batch
+from dos_tournaments.store import ladders
+from dos_tournaments.store.database import Changes, Database
+from dos_tournaments.store.models import Competition, Entry, Submission, Team, Tournament
+from dos_tournaments.workers.interface import Workers
+
+log = logging.getLogger(__name__)
+
+_FAULT_SECONDS = 30
+# A sitting may take this many times as long as expected, and these seconds more.
+_OVERRUN, _GRACE_SECONDS = 3, 5
+
+TOO_FEW = "It waits for more entries."
+PRECISE = "It rests, as more games would not make any rating more precise than was asked."
+CLOSED = "The deadline has stopped it."
+BEHIND = "It waits while a tournament is played."
+
+
+async def play_ladder(
+    database: Database,
+    workers: Workers,
+    ladder_id: int,
+    may_play: Callable[[], bool],
+    on_rated: Callable[[], object],
+) -> None:
+    """Until it is cancelled. No batch begins unless `may_play`. `on_rated` follows each change."""
+    ladder = await trio.to_thread.run_sync(Results(database).find, ladder_id)
+    with ungrouped(HostFault):
+        await _CompetitionLadder(database, workers, ladder, may_play, on_rated).run()
+
+
+class _CompetitionLadder(LadderPlay):
+    def __init__(
+        self,
+        database: Database,
+        workers: Workers,
+        ladder: Tournament,
+        may_play: Callable[[], bool],
+        on_change: Callable[[], object],
+    ) -> None:
+        super().__init__(database, workers, ladder)
+        self._reason = ladder.reason
+        self._may_play = may_play
+        self._on_change = on_change
+        self._halted_until = -inf
+        self._suspects = Suspects()
+        self._unfit: frozenset[int] = frozenset()  # Earlier versions that forfeited.
+        self._token = trio.lowlevel.current_trio_token()
+
+    async def run(self) -> None:
+        with self._database.announcing(self._on_writes):
+            await super().run()
+
+    def _entrants_in(self, session: Session, ladder: Tournament, results: Results) -> Entrants:
+        return read_entrants(session, ladder, results, self._unfit)
+
+    async def _next_batch(self) -> Batch | None:
+        if trio.current_time() <= self._halted_until:
+            return None
+        if check := self._next_check():  # Whatever the obstacle, since batches wait for it.
+            return check
+        if obstacle := self._obstacle():
+            await self._explain(obstacle)
+            return None
+        now, left_out = trio.current_time(), self._suspects.entries
+        if batch := self._matchmaker.next_batch(now, self._workers.capacity, left_out):
+            await self._explain("")
+        elif self._is_idle:
+            await self._explain(PRECISE)
+        return batch
+
+    def _next_check(self) -> Batch | None:
+        while (entry := self._suspects.next_to_check()) is not None:
+            if check := self._matchmaker.check_of(entry, self._suspects.entries):
+                self._suspects.begin_check(check)
+                return check
+            self._unfit |= {entry}
+            self._suspects.decide(entry, works=False)
+        return None
+
+    def _seconds_allowed(self, batch: Batch) -> float:
+        """No batch is shorter than one deal, so that has only the bots' clocks to bound it."""
+        if batch.deals == 1:
+            return inf
+        return _OVERRUN * self._matchmaker.sitting_seconds(batch) + _GRACE_SECONDS
+
+    async def _may_count(self, number: int, batch: Batch) -> bool:
+        def read() -> ladders.Forfeits:
+            with self._database.read() as session:
+                return ladders.forfeits_in(session, self._id, number)
+
+        def rest(entry: int) -> None:
+            with self._database.write() as session:
+                ladder = session.get_one(Tournament, self._id)
+                lifecycle.rest_entry(session, ladder, entry, forfeits.reasons[entry])
+
+        forfeits = await trio.to_thread.run_sync(read)
+        suspects, broken = self._suspects.take_in(batch, forfeits)
+        if broken is not None:
+            await trio.to_thread.run_sync(rest, broken)
+            self._suspects.decide(broken, works=False)
+        self._moved.set()
+        for suspect in suspects:
+            await suspect.decided.wait()
+        return all(suspect.works for suspect in suspects)
+
+    def _on_over(self, batch: Batch) -> None:
+        self._suspects.end_check(batch)
+
+    def _obstacle(self) -> str:
+        if time.time() > self._entrants.deadline:
+            return CLOSED
+        if len(self._entrants.players) < self._seats:
+            return TOO_FEW
+        return "" if self._may_play() else BEHIND
+
+    async def _on_fault(self, batch: Batch, fault: BundleLost | SittingFailed) -> None:
+        """Another batch is as good, so one that cannot be played holds nobody up for long."""
+        if isinstance(fault, SittingFailed):
+            names = ", ".join(dict.fromkeys(map(self._name_of, fault.bundles)))
+            failed = f"The machine kept failing at a sitting of {names}, and nothing was scored."
+            log.error("Ladder %d: %s Check it with `dos doctor`. %s", self._id, failed, fault)
+            self._matchmaker.put_back(batch, trio.current_time())
+            self._halted_until = trio.current_time() + _FAULT_SECONDS
+            await self._explain(f"{failed} It tries again, and the host's log says more.")
+
+    def _on_rated(self) -> None:
+        self._reason = self._entrants.reason  # A change of entries clears it.
+        self._on_change()
+
+    def _on_writes(self, changes: Changes) -> None:
+        """The store calls this after each write, in the thread that wrote."""
+        if changes.tables & {Competition, Tournament, Entry, Team} or (
+            self._entrants.lost and Submission in changes.tables
+        ):
+            with suppress(trio.RunFinishedError):
+                self._token.run_sync_soon(lambda: self._stale.set())
+
+    async def _explain(self, reason: str) -> None:
+        """A team that waits for its rating gives up at any reason, so none may be premature."""
+        entrants = self._entrants
+
+        def explain(session: Session, ladder: Tournament) -> bool:
+            if reason in (TOO_FEW, PRECISE) and have_changed(session, ladder, entrants):
+                return False
+            if reason == TOO_FEW and more_may_come(session, ladder):
+                return False
+            lifecycle.explain_rest(ladder, reason)
+            return True
+
+        if reason != self._reason and await self._write(explain):
+            self._reason = reason
+            self._on_change()
