@@ -332,6 +332,7 @@ class Member(google.protobuf.message.Message):
     CELLS_FIELD_NUMBER: builtins.int
     INVITED_FIELD_NUMBER: builtins.int
     INVITATION_FIELD_NUMBER: builtins.int
+    UNNAMED_FIELD_NUMBER: builtins.int
     name: builtins.str
     key: builtins.str
     """A mail address or an id, by which a later roster finds them. Without one, it goes by `name`."""
@@ -339,6 +340,8 @@ class Member(google.protobuf.message.Message):
     """Whether they have an invitation of their own."""
     invitation: builtins.str
     """That invitation, which is shown only once."""
+    unnamed: builtins.bool
+    """Then `name` is other text that stands in for one, such as an id, and the team is not told it."""
     @property
     def cells(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___Member.Cell]:
         """In the roster's order."""
@@ -351,8 +354,9 @@ class Member(google.protobuf.message.Message):
         cells: collections.abc.Iterable[global___Member.Cell] | None = ...,
         invited: builtins.bool = ...,
         invitation: builtins.str = ...,
+        unnamed: builtins.bool = ...,
     ) -> None: ...
-    def ClearField(self, field_name: typing.Literal["cells", b"cells", "invitation", b"invitation", "invited", b"invited", "key", b"key", "name", b"name"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["cells", b"cells", "invitation", b"invitation", "invited", b"invited", "key", b"key", "name", b"name", "unnamed", b"unnamed"]) -> None: ...
 
 global___Member = Member
 
@@ -374,8 +378,9 @@ class Team(google.protobuf.message.Message):
     name: builtins.str
     """The one that is published."""
     members: builtins.str
-    """The names in `roster`, joined by commas. They are never published. A new text here, sent with
-    no `roster`, replaces the members by one of that name.
+    """The names in `roster`, joined by commas. They are never published, and a team is not told
+    those of `unnamed` members. A new text here, sent with no `roster`, replaces the members by one
+    unnamed member.
     """
     disqualified: builtins.bool
     """Then no game that it sat in counts, in any tournament."""

@@ -1687,9 +1687,15 @@ global___DownloadAuditResponse = DownloadAuditResponse
 class DownloadSiteRequest(google.protobuf.message.Message):
     DESCRIPTOR: google.protobuf.descriptor.Descriptor
 
+    COMPETITION_FIELD_NUMBER: builtins.int
+    competition: builtins.str
+    """Only this one's pages. If it is empty, a team gets its own, and the host gets all."""
     def __init__(
         self,
+        *,
+        competition: builtins.str = ...,
     ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["competition", b"competition"]) -> None: ...
 
 global___DownloadSiteRequest = DownloadSiteRequest
 
