@@ -106,7 +106,7 @@ def update(
             _check_extension(wanted.extension.seconds, settings_of(found))
         if "disqualified" in fields:
             lifecycle.set_disqualified(session, team, wanted.disqualified)
-        if "members" in fields and text != members.names_in(session, team.id):
+        if "members" in fields and text != members.text_for_host(session, team.id):
             members.replace_with_one(session, team, text)
         if "extension" in fields:
             team.late_after = None
@@ -222,6 +222,8 @@ def _described(session: Session, team: Team, people: Iterable[Member] = ()) -> m
     entry = submissions.entry_of(session, team.id)
     message = _team_message(session, team, entry.version if entry else 0)
     message.roster.extend(map(member_message, people))
+    if message.roster:
+        message.members = ", ".join(each.name for each in message.roster)
     return message
 
 

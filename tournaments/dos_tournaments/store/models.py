@@ -102,6 +102,8 @@ class Member(SQLModel, table=True):
     key: str  # A mail address or an id, by which a later roster finds them. It may be empty.
     cells: list[list[str]] = Field(sa_type=JSON)  # The roster's headings, each with its value.
     token_hash: str | None = Field(default=None, unique=True)
+    # Then `name` is other text that stands in for one, and only the host is given it.
+    unnamed: bool = Field(default=False, sa_column_kwargs={"server_default": false()})
 
 
 class Submission(SQLModel, table=True):
