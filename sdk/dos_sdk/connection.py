@@ -30,6 +30,7 @@ _TOO_LARGE = (
     "A proxy in front of the server refused the upload as too large (HTTP 413). Ask the host to "
     "lift its limit. For nginx, that is `client_max_body_size 0;`."
 )
+_TOO_MUCH = "This is more than a server takes in one call. Send it in parts, such as half a roster."
 _NO_ROOM = "Concurrent RPC limit exceeded!"  # grpc refuses this by itself, so it has no reason.
 _CONNECT_SECONDS = 10
 _AWAY = (grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.CANCELLED)
@@ -179,6 +180,8 @@ class Connection:
             return ServerError(code, BUSY)
         if "http2 header with status: 413" in message:
             return ServerError(code, _TOO_LARGE)
+        if "message larger than max" in message:
+            return ServerError(code, _TOO_MUCH)
         # nginx resets a stream when the server behind it ends the call or goes away.
         reset = code is grpc.StatusCode.INTERNAL and "RST_STREAM" in message
         if reset or code is grpc.StatusCode.CANCELLED:
