@@ -71,6 +71,7 @@ def test_its_backup_restores_and_its_competition_goes_on(release, sandbox):
         with host, owls:
             assert owls.status().standing.games
             assert next(host.teams()).members == "first member"
+            assert not owls.status().team.members
             assert "Owls says hello" in next(owls.logs()).text
             finish(host, host.start_tournament())
             forfeits = {line.bot: line.forfeits for line in host.standings().standings}

@@ -1,10 +1,12 @@
 import gzip
 import lzma
+import random
 from pathlib import Path
 
 import pytest
 
 from dos_referee.errors import UserError
+from dos_referee.records import export_lines
 from dos_tournaments.formats.export_file import write_export
 from dos_tournaments.formats.export_outcomes import read_outcomes
 
@@ -48,6 +50,29 @@ def test_an_export_is_read_as_people_keep_it(content):
 def test_a_bad_line_is_named(line, message):
     with pytest.raises(UserError, match=f"line 4: {message}"):
         read(CLEAN.encode() + b"\n" + line)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ('{"rounds": [' + "{}," * 400_000, "line 1: this is too long for a game"),
+        ("\n" * 10_001, "blank lines in a row"),
+        (CLEAN.replace('"b"', f'"{"b" * 1001}"'), "more than 1,000 characters"),
+    ],
+    ids=["one line", "blank lines", "a name"],
+)
+def test_a_small_gzip_that_stands_for_much_is_refused(text, message):
+    with pytest.raises(UserError, match=message):
+        read(gzip.compress(text.encode()))
+
+
+def test_a_long_game_is_read_up_to_a_limit(monkeypatch):
+    moves = random.Random(1).randbytes(600_000).hex()
+    content = CLEAN.replace('"winner": 0', f'"moves": "{moves}", "winner": 0').encode()
+    assert read(content) == read(CLEAN.encode())
+    monkeypatch.setattr(export_lines, "_LONGEST_LINE", 1 << 20)
+    with pytest.raises(UserError, match="too long for a game"):
+        read(content)
 
 
 def test_a_gzip_that_was_cut_short_is_not_rated():

@@ -1,4 +1,3 @@
-import zipfile
 from pathlib import Path
 
 import openpyxl
@@ -129,7 +128,11 @@ LONG = "maximiliane.mustermann@student.uni-example.de"
 @pytest.mark.parametrize(
     ("sample", "choices", "teams"),
     [
-        ("moodle-de-name.csv", {}, {"Eulen": ["Ann Müller", "Bo Böhm"], "Füchse": ["Cy Müller"]}),
+        (
+            "moodle-de-name.csv",
+            {"encoding": "cp1252"},
+            {"Eulen": ["Ann Müller", "Bo Böhm"], "Füchse": ["Cy Müller"]},
+        ),
         ("moodle-participants.csv", {"ignore_group": ["Tutorial B"]}, TWO_AND_TWO),
         ("moodle.xlsx", {"ignore_group": ["tutorial *"]}, TWO_AND_TWO),
         ("merged-cells.csv", {"empty_cells": "above"}, TWO_AND_TWO),
@@ -154,6 +157,22 @@ LONG = "maximiliane.mustermann@student.uni-example.de"
             {f"({LONG})": ["Maximiliane Mustermann"], "(bboehm@example.edu)": ["Bo"]},
         ),
         (
+            "github-classroom.csv",
+            {},
+            {
+                "(aadler@example.edu)": ["Ann Adler"],
+                "(bboehm@example.edu)": ["bb-codes"],
+                "(cchen@example.edu)": ["cchen@example.edu"],
+            },
+        ),
+        (
+            "github-classroom-grades.csv",
+            {},
+            {"night-owls": ["Adler, Ann", "Böhm, Bo"], "larks": ["Chen, Cy", "dd77"]},
+        ),
+        ("hex-login.csv", {}, {"G1": ["Adler, Ann", "Chen, Cy"]}),
+        ("blackboard-grades.xls", {}, {"Owls": TWO_AND_TWO["Owls"], "Larks": TWO_AND_TWO["Hawks"]}),
+        (
             "cp1250.csv",
             {"encoding": "cp1250"},
             {"Żubry": ["Łukasz Wiśniewski"], "Sowy": ["Paweł Dąbrowski"]},
@@ -162,7 +181,7 @@ LONG = "maximiliane.mustermann@student.uni-example.de"
 )
 def test_each_student_is_in_the_right_team(sample, choices, teams):
     roster = read_roster(SAMPLES / sample, Choices(**choices))
-    assert (people_in(roster), roster.skipped, roster.merges) == (teams, [], [])
+    assert (people_in(roster), roster.skipped, roster.doubts) == (teams, [], [])
 
 
 @pytest.mark.parametrize(
@@ -193,9 +212,9 @@ def test_two_answers_to_a_form_merge_only_if_that_is_confirmed():
         "Owls": ["Ann Adler", "Bo Böhm", "Ed Eze", "Flo Fox"],
         "Hawks 🦅": ["Cy Chen", "Di Díaz"],
     }
-    (merge,) = roster.merges
+    (merge,) = roster.doubts
     assert merge.endswith("'Owls' in line 2 and 'owls' in line 4 become one team.")
-    assert read_roster(SAMPLES / "same-name.csv", Choices("Name")).merges
+    assert read_roster(SAMPLES / "same-name.csv", Choices("Name")).doubts
 
 
 def test_a_gradebooks_grades_are_left_out():
@@ -219,18 +238,78 @@ def test_each_person_counts_once_and_has_no_key_but_their_own(text, keys):
     assert [(member.name, member.key) for member in team.roster] == list(keys.items())
 
 
-def test_a_cell_that_may_list_several_people_and_a_guessed_encoding_are_pointed_out():
+def test_a_cell_that_may_list_several_people_is_pointed_out():
     assert "several people in line 2" in typed('Team,Members\nOwls,"Ann, Bo"\n').warnings[0]
-    assert "Windows-1252" in read_roster(SAMPLES / "moodle-de-name.csv", Choices()).warnings[0]
     assert not typed(ROSTER).warnings
     assert not read_roster(SAMPLES / "one-column-email.csv", Choices()).warnings
 
 
-def test_a_roster_in_another_code_page_is_never_misread_in_silence():
-    (warning,) = read_roster(SAMPLES / "cp1250.csv", Choices()).warnings
-    assert "read as Windows-1252" in warning
-    assert "--encoding cp1250" in warning
-    assert not read_roster(SAMPLES / "cp1250.csv", Choices(encoding="cp1250")).warnings
+def test_letters_in_a_file_that_is_not_unicode_must_be_confirmed():
+    (doubt,) = read_roster(SAMPLES / "cp1250.csv", Choices()).doubts
+    assert "Windows-1252, it has '¯ubry', '£ukasz'" in doubt
+    assert "--encoding cp1250" in doubt
+
+
+@pytest.mark.parametrize(
+    ("column", "sizes", "doubts"),
+    [
+        ("", [1, 1, 1], 1),
+        ("aadler@example.edu", [1, 1, 1], 0),
+        ("Adler", [1, 1, 1], 0),
+        ("2", [1, 1, 1], 0),
+        ("A", [2, 1], 0),
+        ("11", [2, 1], 0),
+    ],
+)
+def test_a_roster_with_no_headings_keeps_its_first_student(column, sizes, doubts):
+    roster = read_roster(SAMPLES / "no-heading.csv", Choices(column))
+    assert [len(team.roster) for team in roster.teams] == sizes
+    assert roster.teams[0].roster[0].key == "aadler@example.edu"
+    assert len(roster.doubts) == doubts
+
+
+@pytest.mark.parametrize(
+    ("text", "column"),
+    [
+        ("Ann,Student,Owls\nBo,Student,Larks\n", "Owls"),
+        ("Ann,Student,Owls\nBo,Student,Larks\n", "3"),
+        ("Spring\n40001;Owls\n40002;Larks\n", "Owls"),
+        ("Ann,Owls\nBo,Larks\n", "2"),
+        ("Kennung,Tisch\n40001,Owls\n40002,Larks\n", "2"),
+        ("Kennung,Tisch\n40001,Owls\n40002,Larks\n", "Tisch"),
+        ("Name,Table\nAnn,Owls\nBo,Larks\n", "2"),
+    ],
+)
+def test_the_cells_show_whether_the_first_row_is_a_student(text, column):
+    roster = typed(text, column=column)
+    assert (list(people_in(roster)), roster.doubts) == (["(Owls)", "(Larks)"], [])
+
+
+def test_a_first_row_that_may_be_a_student_is_a_heading_only_if_that_is_confirmed():
+    (doubt,) = typed("Ann,Owls\nBo,Larks\n", column="Owls").doubts
+    assert "line 1 is taken for the headings" in doubt
+    assert doubt.endswith("--column 2.")
+
+
+@pytest.mark.parametrize(
+    ("text", "teams"),
+    [
+        ("Name,Email\nAnn,a@x.org\n,b@x.org\n", ["(a@x.org)", "(b@x.org)"]),
+        ("github_username,roster_identifier,group_name\nann,a1,\nbo,,\n", ["(ann)", "(bo)"]),
+    ],
+)
+def test_students_who_work_alone_go_by_a_column_that_all_have(text, teams):
+    assert list(people_in(typed(text))) == teams
+
+
+@pytest.mark.parametrize(
+    ("first_login", "sis_id", "students"), [("ann", "", 1), ("ann", "S2", 2), ("b" * 40, "", 2)]
+)
+def test_a_login_of_hex_digits_alone_does_not_make_a_test_student(first_login, sis_id, students):
+    lines = ["Student,ID,SIS User ID,SIS Login ID,Section", f"Ann,1,S1,{first_login},A"]
+    roster = typed("\n".join([*lines, f"Prueba,2,{sis_id},{'a' * 40},A"]), column="Student")
+    assert len(roster.teams) == students
+    assert any("'Prueba', is left out" in each for each in roster.warnings) == (students == 1)
 
 
 @pytest.mark.parametrize(
@@ -260,8 +339,16 @@ def test_a_workbook_keeps_an_ids_zeros_and_its_sheet_must_be_clear():
     }
 
 
-def test_a_workbook_that_unpacks_to_too_much_is_refused():
-    with zipfile.ZipFile("class.xlsx", "w", zipfile.ZIP_DEFLATED) as archive:
-        archive.writestr("xl/sharedStrings.xml", b" " * (11 << 20))
-    with pytest.raises(UserError, match="more than 10 MiB"):
-        read_roster(Path("class.xlsx"), Choices())
+@pytest.mark.parametrize(
+    ("text", "complaint"),
+    [
+        (f"Team,{'h' * 100_000}\n" + "A,b\n" * 50, "Delete the columns that you do not need"),
+        ("Team" + ",h" * 1000 + "\n" + "A\n" * 600, "more than 500,000 cells"),
+        ("Team" + ",h" * 2000, "more than 2,000 cells"),
+        ("A\n" * 20_001, "more than 20,000 rows"),
+    ],
+    ids=["a long heading", "short rows", "columns", "rows"],
+)
+def test_a_small_file_that_stands_for_a_huge_table_is_refused(text, complaint):
+    with pytest.raises(UserError, match=complaint):
+        typed(text)

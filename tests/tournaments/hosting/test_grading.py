@@ -11,7 +11,12 @@ from tests.support.hosting import HOUSE, Cup, read_files
 
 
 def test_the_export_has_every_team_and_the_source_that_played_the_final(folder):
-    names = ["=SUM(1)", "../Zoë", "Zoë?", Team(name="Absent", members="s1, s2")]
+    names = [
+        "=SUM(1)",
+        "../Zoë",
+        "Zoë?",
+        Team(name="Absent", roster=[{"name": "s1"}, {"name": "s2"}]),
+    ]
     cup = Cup(folder, *names, house_bots=["house:eager"], time_zone="UTC+5:30")
     played = cup.enter("=SUM(1)", "# played")
     cup.enter("../Zoë")

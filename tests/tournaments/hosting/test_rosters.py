@@ -15,6 +15,8 @@ from dos_tournaments.hosting.paging import Page
 from dos_tournaments.store import models
 from tests.support.hosting import Cup
 
+SAMPLES = Path(__file__).parents[1] / "formats" / "rosters"
+
 
 def load(cup, dry_run=False, invite_members=True, **listed):
     """Each person is a name, or a name and a key with a colon between."""
@@ -130,11 +132,43 @@ def test_only_a_new_text_alone_replaces_the_records(cup):
     assert stored(cup)["Owls"] == ("", [])
 
 
-def test_a_team_is_told_only_the_names_of_its_members(cup):
-    Path("class.csv").write_text("Name,Team,Note\nAnn,Owls,zzprivate\nBo,Owls,\n")
+@pytest.mark.parametrize(
+    ("sample", "column", "names"),
+    [
+        ("private-columns.csv", "", "Ann Adler, Bo Böhm"),
+        ("moodle-grades-de.csv", "", "Ann Adler, Bo Bohm"),
+        ("brightspace-grades.csv", "Project Groups", "Ann Adler, Bo Böhm"),
+        ("blackboard-grades.xls", "Team", "Ann Adler, Bo Böhm"),
+        ("blackboard-grades.xls", "Team [Total Pts: 0 Text] |81240", "Ann Adler, Bo Böhm"),
+        ("github-classroom-grades.csv", "", "Adler, Ann, Böhm, Bo"),
+        ("no-heading.csv", "11", ""),
+    ],
+)
+def test_a_team_is_told_only_the_names_of_its_members(cup, sample, column, names):
+    first, *_ = cup.add(*read_roster(SAMPLES / sample, Choices(column)).teams)
+    told = cup.status(first.team).team
+    assert told == Team(name=first.team, roster_name=first.roster_name, members=names)
+
+
+@pytest.mark.parametrize(
+    ("text", "for_host"),
+    [
+        ("Team,Spieler,Note\nOwls,Ann,ill\n", "Ann ill"),
+        ("Team,Student ID\nOwls,40001\n", "40001"),
+        ("Team,Student\nOwls,s40001\n", "s40001"),
+        ("Team,Member 1\nOwls,a@x.org\n", "a@x.org"),
+    ],
+)
+def test_what_stands_in_for_a_name_is_for_the_host_alone(cup, text, for_host):
+    Path("class.csv").write_text(text)
     cup.add(*read_roster(Path("class.csv"), Choices()).teams)
-    assert cup.status("Owls").team.members == "Ann, Bo"
-    assert "zzprivate" not in str(cup.status("Owls"))
+    assert (cup.status("Owls").team.members, stored(cup)["Owls"][0]) == ("", for_host)
+
+
+def test_members_that_were_given_as_one_text_are_for_the_host_alone(cup):
+    cup.add(Team(name="Owls", members="Ann ill"), "Hawks")
+    assert cup.change_team("Hawks", members="Bo ill").members == "Bo ill"
+    assert not any(cup.status(team).team.members for team in ("Owls", "Hawks"))
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ from pathlib import Path
 import click
 import pytest
 
-from dos_proto.v1.competition_pb2 import Settings
+from dos_proto.v1.competition_pb2 import Settings, Team
 from dos_tournaments.cli.author.submitting import submit
 from tests.support.server import enter, finish, refused
 from tests.support.system import dos, dos_json, until
@@ -40,6 +40,19 @@ def test_a_dry_run_shows_the_members_and_a_merge_must_be_confirmed(host):
     assert "Ann Adler; Bo Böhm; Ed Eze; Flo Fox  dos://" in add(host, form, "--yes").stdout
 
 
+def test_guessed_letters_must_be_confirmed_and_the_kept_columns_are_named(host):
+    roster = SAMPLES / "cp1250.csv"
+    assert "--encoding cp1250" in add(host, roster, status=1).stderr
+    assert not list(host.teams())
+    done = add(host, roster, "--encoding", "cp1250")
+    assert "Kept for you alone are the columns Team; Student." in done.stderr
+
+
+def test_a_call_that_is_too_large_gets_a_plain_message(host):
+    with refused("RESOURCE_EXHAUSTED", "^This is more than a server takes in one call"):
+        host.import_roster([Team(name="Owls", members="x" * (5 << 20))])
+
+
 def test_a_second_roster_says_what_has_changed(host):
     add(host, SAMPLES / "week1.csv")
     done = add(host, SAMPLES / "week2.csv")
@@ -56,7 +69,8 @@ def test_a_second_roster_says_what_has_changed(host):
 
 
 def test_each_member_gets_an_invitation_in_a_private_file_that_is_never_overwritten(arena, host):
-    roster = SAMPLES / "moodle-de-name.csv"
+    roster = Path("class.csv")
+    roster.write_text((SAMPLES / "moodle-de-name.csv").read_text("cp1252"), "utf-8")
     add(host, roster, "--invitations", "nowhere/mail.csv", status=1)
     assert not list(host.teams())
     assert "dos://" not in add(host, roster, "--invitations", "mail.csv").stdout

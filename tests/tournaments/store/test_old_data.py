@@ -139,6 +139,25 @@ def test_no_word_of_a_teams_members_is_lost(migrated):
     }
 
 
+def test_a_team_is_told_only_those_old_names_that_are_names(migrated):
+    def member(name, key="", **cells):
+        return {"team_id": 2, "name": name, "key": key, "cells": list(map(list, cells.items()))}
+
+    people = [
+        member("Ann Adler", "a@x.org", Nom="Adler", Prénom="Ann", Mark="48"),
+        member("Bo", ID="7"),
+        member("Cy ill", Team="Owls", Spieler="Cy", Note="ill"),
+        member("ill", Name="", Note="ill"),
+        member("x" * 254, Note="x" * 300),
+        member("ddiaz", "ddiaz", Username="ddiaz"),
+        member("s40001", Student="s40001"),
+    ]
+    session = migrated(team=[team("rows", members="Ed 55 ill"), team("listed")], member=people)
+    assert [members.names_in(session, key) for key in (1, 2)] == ["", "Ann Adler, Bo"]
+    assert members.text_for_host(session, 1) == "Ed 55 ill"
+    assert members.text_for_host(session, 2) == ", ".join(each["name"] for each in people)
+
+
 @on_sqlite_only
 @pytest.mark.parametrize(("left", "then", "builds"), [("old", "old", 1), ("", "built", 2)])
 def test_an_unsealed_build_stays_unless_it_has_an_empty_file(migrated, left, then, builds):

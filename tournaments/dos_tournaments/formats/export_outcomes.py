@@ -17,6 +17,7 @@ from dos_tournaments.ratings import ERROR_RATE
 from dos_tournaments.ratings.outcomes import NO_WINNER, Outcomes
 
 _MAX_BOTS = 2_000
+_LONGEST_TEXT = 1_000  # Of a name or a deal, which are all kept in memory.
 _LADDER_KEYS = ("versions", "entries")
 _PLAIN = "one with no `versions`"
 
@@ -61,6 +62,9 @@ def read_outcomes(path: Path) -> Exported:
     for number, game in read_export(path):
         try:
             spellings, winner, forfeited = _outcome(game)
+            shared = game.get("deal")
+            if max(map(len, [*spellings, str(shared)])) > _LONGEST_TEXT:
+                raise ValueError(f"a name or `deal` has more than {_LONGEST_TEXT:,} characters")
             _check_same_kind(game, kinds)
             error_rate = min(error_rate, _error_rate(game))
             seated = zip(spellings, *(_numbers(game, key) for key in _LADDER_KEYS), strict=True)
@@ -74,7 +78,6 @@ def read_outcomes(path: Path) -> Exported:
                 raise ValueError("`bots` has the same name twice")
         except ValueError as error:
             raise UserError(f"{path}, line {number}: {error}.") from None
-        shared = game.get("deal")
         deal = deals.setdefault(number if shared is None else str(shared), len(deals))
         columns.extend([number, winner, deal, forfeited, *seats])
     if not columns:

@@ -12,6 +12,7 @@ _CANVAS = {
     "SIS Login ID": "login_id",
     "Section": "sections",
 }
+_HASH = re.compile("[0-9a-f]{40}")
 _MOODLE_GRADE = re.compile(
     r".*\((Real|Percentage|Letter|Feedback)\)|Last downloaded from this course"
 )
@@ -22,21 +23,34 @@ def is_from_canvas(headings: Collection[str]) -> bool:
 
 
 def grade_columns(headings: list[str]) -> set[int]:
-    """Where an exported gradebook has grades. Teammates must not see those."""
+    """Where an exported gradebook has grades. We have no use for those."""
     if _is_canvas_gradebook(headings):
         return set(range(headings.index("Section") + 1, len(headings)))
     return {place for place, heading in enumerate(headings) if _MOODLE_GRADE.fullmatch(heading)}
 
 
-def is_no_student(row: Mapping[str, str]) -> bool:
-    """Canvas has rows about the assignments, such as "Points Possible", and a test student."""
-    if not is_from_canvas(row):
-        return False
-    student = as_canvas_student(row)
-    if student["Student"] in ("Student, Test", "Test Student"):
-        return True
-    is_made_up = re.fullmatch("[0-9a-f]{40}", student["SIS Login ID"])  # In every language.
-    return bool(is_made_up) or (_is_canvas_gradebook(row) and not student["ID"])
+def is_about_assignments(row: Mapping[str, str]) -> bool:
+    """Whether it is a row of Canvas's gradebook such as "Points Possible"."""
+    return _is_canvas_gradebook(row) and not row["ID"]
+
+
+def canvas_test_student(headings: list[str], rows: list[list[str]]) -> int | None:
+    """The place of the row of the student whom Canvas makes up for its Student View.
+
+    In any language, a gradebook has it last, with no SIS id and a login of 40 hex digits.
+    Some schools give such logins to real students too.
+    """
+    if not is_from_canvas(headings):
+        return None
+    students = [as_canvas_student(dict(zip(headings, row, strict=True))) for row in rows]
+    hashed = [n for n, each in enumerate(students) if _HASH.fullmatch(each["SIS Login ID"])]
+    for place, student in enumerate(students):
+        stands_out = hashed == [place] and place == len(rows) - 1 and not student["SIS User ID"]
+        if student["Student"] in ("Student, Test", "Test Student") or (
+            stands_out and _is_canvas_gradebook(headings)
+        ):
+            return place
+    return None
 
 
 def as_canvas_student(row: Mapping[str, str]) -> dict[str, str]:

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 from functools import partial
 from pathlib import Path
 
 from dos_proto.v1.competition_pb2 import Member, Team
 from dos_referee.errors import UserError
+from dos_referee.limits import MIB
 from dos_referee.text import MAX_NAME, MAX_PRIVATE_NAME, checked_name, folded
 from dos_tournaments.formats import gradebooks
 from dos_tournaments.formats.roster_columns import Table, find_table, has_headings
@@ -24,6 +25,8 @@ from dos_tournaments.formats.roster_members import People
 from dos_tournaments.formats.sheet_files import Row, read_sheet
 
 _LINES_NAMED = 10
+# Of the members, whose cells each have their heading. A server takes 4 MiB in one call.
+_MAX_BYTES = 7 * MIB // 2
 
 
 @dataclass(frozen=True)
@@ -42,7 +45,7 @@ class Choices:
 class Roster:
     teams: list[Team] = field(default_factory=list)
     skipped: list[str] = field(default_factory=list)  # The people who have no team.
-    merges: list[str] = field(default_factory=list)  # A sentence for each that must be confirmed.
+    doubts: list[str] = field(default_factory=list)  # A sentence for each that must be confirmed.
     warnings: list[str] = field(default_factory=list)
 
 
@@ -66,12 +69,13 @@ def read_roster(path: Path, choices: Choices) -> Roster:
         raise UserError(f"{path}: {error}") from None
     if not roster.teams:
         raise UserError(f"{path} names no team.")
-    if sheet.is_guessed:
-        roster.warnings.append(
-            "it is not UTF-8, so it was read as Windows-1252. If a name looks wrong, save it as "
-            "CSV UTF-8, or add --encoding cp1250 for Central Europe or cp1251 for Cyrillic."
+    if sheet.guessed_words:
+        roster.doubts.append(
+            f"it is not UTF-8. Read as Windows-1252, it has {', '.join(sheet.guessed_words)}. "
+            "If a letter is wrong, save it as CSV UTF-8, or add --encoding cp1250 for Central "
+            "Europe or cp1251 for Cyrillic."
         )
-    roster.merges = [f"{path}: {each}" for each in roster.merges]
+    roster.doubts = [f"{path}: {each}" for each in roster.doubts]
     roster.warnings = [f"{path}: {each}" for each in roster.warnings]
     return roster
 
@@ -85,13 +89,15 @@ class _Reader:
         self._public = choices.public
         if self._public is None and (self._teams_are_people or not mentions_teams(self._heading)):
             self._public = False
-        self._roster = Roster()
+        self._roster = Roster(doubts=[table.doubt] if table.doubt else [])
+        self._bytes = 0
         self._first_rows: dict[str, tuple[int, str, Team]] = {}  # The line, the spelling, the team.
         self._placed: dict[str, tuple[int, str, Team]] = {}  # By key: the line, the name, the team.
 
     def read(self) -> Roster:
+        self._leave_out_the_test_student()
         for row, name in zip(self._table.rows, self._team_names(), strict=True):
-            members = list(self._people.in_row(row.cells))
+            members = list(map(self._counted, self._people.in_row(row.cells)))
             if not name:
                 self._roster.skipped += [f"{each.name} (line {row.line})" for each in members]
                 continue
@@ -99,6 +105,25 @@ class _Reader:
             team.roster.extend([each for each in members if self._is_new(each, row.line, team)])
         self._warn_of_lists()
         return self._roster
+
+    def _leave_out_the_test_student(self) -> None:
+        headings, rows = self._table.headings, list(self._table.rows)
+        place = gradebooks.canvas_test_student(headings, [row.cells for row in rows])
+        if place is not None:
+            line, cells = rows.pop(place)
+            self._table = replace(self._table, rows=rows)
+            self._roster.warnings.append(
+                f"line {line}, {cells[0]!r:.60}, is left out as Canvas's test student."
+            )
+
+    def _counted(self, member: Member) -> Member:
+        self._bytes += member.ByteSize()
+        if self._bytes > _MAX_BYTES:
+            raise UserError(
+                "it has too much about its students to send at once. Delete the columns that you "
+                "do not need, such as marks, or add one section at a time."
+            )
+        return member
 
     def _team_names(self) -> list[str]:
         """For each row. It is empty for a person with no team."""
@@ -163,7 +188,7 @@ class _Reader:
             )
         is_a_list = not self._table.headings[1:]
         if self._teams_are_people or is_a_list or self._people.is_a_form or name != spelling:
-            self._roster.merges.append(f"{both} become one team.")
+            self._roster.doubts.append(f"{both} become one team.")
         return team
 
     def _is_new(self, member: Member, line: int, team: Team) -> bool:

@@ -21,6 +21,8 @@ class Kind(Enum):
         "|(student|participant|(team|group)?member|partner|teammate)s?(full)?(names?)?"
     )
     MAIL = "(student|your|member|partner)?e?mails?(add?resse?s?)?|adressedecourriel|courriel"
+    IDENTIFIER = "(roster)?identifier"  # In GitHub Classroom: an address, an id or a name.
+    GITHUB = "github(username|login)"
     LOGIN = "(sis)?login(id)?|username|anmeldename|netid"
     NUMBER = "(canvas|sis)?(user|student)?(id|number|idnumber|idnummer)|matrikelnummer"
     SECTION = "sections?"
@@ -28,13 +30,16 @@ class Kind(Enum):
 
 
 NAMES = (Kind.FIRST_NAME, Kind.NAME, Kind.LAST_NAME)  # In the order in which they are said.
-KEYS = (Kind.MAIL, Kind.LOGIN, Kind.NUMBER)  # These tell people apart. The best is first.
+# These tell people apart. The best is first.
+KEYS = (Kind.MAIL, Kind.LOGIN, Kind.NUMBER, Kind.IDENTIFIER, Kind.GITHUB)
 PERSONAL = NAMES + KEYS
+_BLACKBOARDS_SUFFIX = re.compile(r" \[[^\[]*\] ?\|\d+$")  # As in "Team [Total Pts: 0 Text] |81240".
 
 
 def plain(heading: str) -> str:
     """Equal for headings that differ only in case, accents, spaces or punctuation."""
-    return re.sub(r"[\W_]", "", unicodedata.normalize("NFD", folded(heading[:200])))
+    words = _BLACKBOARDS_SUFFIX.sub("", heading[:200])
+    return re.sub(r"[\W_]", "", unicodedata.normalize("NFD", folded(words)))
 
 
 def kind_of(heading: str) -> Kind:
@@ -75,3 +80,8 @@ def numbered(heading: str) -> tuple[str, str]:
 
 def is_mail_address(text: str) -> bool:
     return bool(re.search(r"\w@\w[\w-]*\.\w", text))
+
+
+def is_one_mail_address(text: str) -> bool:
+    """Whether the text is an address and nothing else."""
+    return " " not in text and is_mail_address(text)

@@ -1,5 +1,6 @@
 """The people in one row of a roster. A form's row has several, and any other row has one."""
 
+import re
 from collections.abc import Iterator
 
 from dos_proto.v1.competition_pb2 import Member
@@ -9,22 +10,26 @@ from dos_tournaments.formats.roster_headings import (
     NAMES,
     PERSONAL,
     Kind,
-    is_mail_address,
+    is_one_mail_address,
     kind_of,
     numbered,
 )
 
 Cells = list[tuple[str, str]]  # Each heading with its value.
 _SHORTEST_ID = 4  # A shorter number may only count the rows, and be another's in the next roster.
+_ADDRESS_OR_ID = re.compile(r"@|\d{4}")
 
 
 class People:
     def __init__(self, headings: list[str], team: int | None) -> None:
         """`team` is the place of a column that says nothing about any one person."""
-        self._columns = list(map(numbered, headings))
         self._team = team
-        self._numbers = list(dict.fromkeys(number for number, _ in self._columns if number))
-        self._kinds = {heading: kind_of(heading) for _, heading in self._columns}
+        self._columns: dict[str, dict[int, str]] = {"": {}}  # By a person's number, and by place.
+        self._kinds: dict[str, Kind] = {}
+        for place, (number, heading) in enumerate(map(numbered, headings)):
+            self._columns.setdefault(number, {})[place] = heading
+            self._kinds[heading] = kind_of(heading)
+        self._numbers = list(filter(None, self._columns))
 
     @property
     def is_a_form(self) -> bool:
@@ -34,8 +39,8 @@ class People:
         def cells(wanted: str, without: int | None = None) -> Cells:
             return [
                 (heading, values[place])
-                for place, (number, heading) in enumerate(self._columns)
-                if number == wanted and place != without and (heading or values[place])
+                for place, heading in self._columns[wanted].items()
+                if place != without and (heading or values[place])
             ]
 
         shared, personal = cells(""), cells("", without=self._team)
@@ -58,12 +63,25 @@ class People:
 
     def _member(self, own: Cells, kept: Cells) -> Member:
         """The `own` cells say who it is."""
-        addresses = [value for _, value in own if is_mail_address(value) and " " not in value]
+        addresses = [value for _, value in own if is_one_mail_address(value)]
         keys = [
             value
             for value in self._values(own, *KEYS)
             if not value.isdecimal() or len(value) >= _SHORTEST_ID
         ] or addresses[:1] * (len(addresses) == 1)
-        name = " ".join(self._values(own, *NAMES) or keys[:1] or [v for _, v in own if v])
+        name = self._name(own)
+        stand_in = " ".join(self._values(own, *NAMES) or keys[:1] or [v for _, v in own if v])
         cells = [Member.Cell(heading=heading, value=value) for heading, value in kept]
-        return Member(name=name[:MAX_PRIVATE_NAME], key="".join(keys[:1]), cells=cells)
+        return Member(
+            name=(name or stand_in)[:MAX_PRIVATE_NAME],
+            unnamed=not name,
+            key="".join(keys[:1]),
+            cells=cells,
+        )
+
+    def _name(self, own: Cells) -> str:
+        """What teammates may be told, or nothing. A column Student may well hold ids."""
+        candidates = [" ".join(self._values(own, *NAMES))]
+        candidates += [each for each in self._values(own, Kind.IDENTIFIER) if " " in each]
+        names = [each for each in candidates if each and not _ADDRESS_OR_ID.search(each)]
+        return next(iter(names + self._values(own, Kind.GITHUB)), "")

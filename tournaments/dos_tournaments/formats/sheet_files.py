@@ -3,19 +3,20 @@
 import csv
 import io
 import re
-import warnings
-import zipfile
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from itertools import islice
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from dos_referee.errors import UserError
 from dos_referee.limits import MIB
 from dos_referee.text import encoding_of, folded
+from dos_tournaments.formats.workbook import workbook_rows
 
-_MAX_UNPACKED_MIB = 10
 _MAX_CELLS = 500_000
-_MAX_ROWS = 2**20  # Excel's own limit.
+_MAX_COLUMNS = 2_000
+_MAX_ROWS = 20_000
+_WORDS_SHOWN = 5
 
 
 class Row(NamedTuple):
@@ -25,7 +26,7 @@ class Row(NamedTuple):
 
 class Sheet(NamedTuple):
     readings: list[list[Row]]  # Text has one for each separator that it may use.
-    is_guessed: bool = False  # Whether its encoding is.
+    guessed_words: Sequence[str] = ()  # If its encoding is a guess, some that depend on it.
 
 
 def read_sheet(
@@ -40,11 +41,22 @@ def read_sheet(
         return Sheet([_workbook_rows(data, title, has_headings)])
     found = encoding or encoding_of(data)
     text = _text_of(data, found).rstrip("\x1a")
-    is_guessed = not (encoding or found.lower().startswith("utf") or data.isascii())
+    is_guessed = not (encoding or found.lower().startswith("utf"))
     try:
-        return Sheet([_text_rows(text, separator) for separator in ",;\t|"], is_guessed)
+        readings = [_text_rows(text, separator) for separator in ",;\t|"]
     except csv.Error as error:
         raise UserError(f"{error}.") from None
+    return Sheet(readings, _words_beyond_ascii(text) if is_guessed else ())
+
+
+def check_cells(count: int) -> None:
+    if count > _MAX_CELLS:
+        raise UserError(f"it has more than {_MAX_CELLS:,} cells, which is the limit.")
+
+
+def _words_beyond_ascii(text: str) -> list[str]:
+    words = dict.fromkeys(re.findall(r'[^\s,;|"]+', text))
+    return list(islice((f"{word!r:.40}" for word in words if not word.isascii()), _WORDS_SHOWN))
 
 
 def _text_of(data: bytes, encoding: str) -> str:
@@ -61,11 +73,26 @@ def _text_of(data: bytes, encoding: str) -> str:
 def _text_rows(text: str, separator: str) -> list[Row]:
     lines = io.StringIO(text + "\n\n", newline=None)  # It takes any line end.
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-    rows = [Row(reader.line_num, [" ".join(cell.split()) for cell in cells]) for cells in reader]
-    if rows[-1].cells and text.count('"') % 2:  # A cell swallowed the empty line that we added.
-        line = rows[-2].line + 1 if rows[1:] else 1
-        raise UserError(f"line {line} opens a quote that is never closed.")
-    return [row for row in rows if _has_content(row)]
+    rows, before, last = [], Row(0, []), Row(0, [])
+    for cells in reader:
+        before, last = last, _row(reader.line_num, cells)
+        if _has_content(last):
+            rows.append(last)
+            _check_rows(rows)
+    if last.cells and text.count('"') % 2:  # A cell swallowed the empty line that we added.
+        raise UserError(f"line {before.line + 1} opens a quote that is never closed.")
+    return rows
+
+
+def _row(line: int, cells: list[str]) -> Row:
+    if any(cells[_MAX_COLUMNS:]):
+        raise UserError(f"line {line} has more than {_MAX_COLUMNS:,} cells, which is the limit.")
+    return Row(line, [" ".join(cell.split()) for cell in cells[:_MAX_COLUMNS]])
+
+
+def _check_rows(rows: list[Row]) -> None:
+    if len(rows) > _MAX_ROWS:
+        raise UserError(f"it has more than {_MAX_ROWS:,} rows, which is the limit.")
 
 
 def _has_content(row: Row) -> bool:
@@ -75,12 +102,11 @@ def _has_content(row: Row) -> bool:
 def _workbook_rows(
     data: bytes, wanted: str, has_headings: Callable[[list[Row]], bool]
 ) -> list[Row]:
-    try:
-        sheets = _sheets_of(data)
-    except UserError:
-        raise
-    except Exception:  # A damaged file can make the library raise nearly anything.
-        raise UserError("it is no .xlsx workbook that can be read. Save it as CSV.") from None
+    sheets: dict[str, list[Row]] = {}
+    for title, line, cells in workbook_rows(data):
+        if _has_content(row := _row(line, cells)):
+            sheets.setdefault(title, []).append(row)
+            _check_rows(sheets[title])
     chosen = [rows for title, rows in sheets.items() if folded(wanted) in ("", folded(title))]
     if chosen[1:]:
         chosen = list(filter(has_headings, chosen))
@@ -88,37 +114,3 @@ def _workbook_rows(
         titles = ", ".join(map(repr, sheets))
         raise UserError(f"its sheets are {titles:.300}. Name one of them with --sheet.")
     return chosen[0] if chosen else []
-
-
-def _sheets_of(data: bytes) -> dict[str, list[Row]]:
-    """Those that are visible and not empty, by their titles."""
-    import openpyxl  # Here, since it is slow to load.
-
-    with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        if sum(part.file_size for part in archive.infolist()) > _MAX_UNPACKED_MIB * MIB:
-            raise UserError(f"it unpacks to more than {_MAX_UNPACKED_MIB} MiB, which is the limit.")
-    with warnings.catch_warnings(action="ignore"):  # They are about styles that it would not save.
-        workbook = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
-        visible = [sheet for sheet in workbook.worksheets if sheet.sheet_state == "visible"]
-        return {sheet.title: rows for sheet in visible if (rows := _sheet_rows(sheet))}
-
-
-def _sheet_rows(sheet: Any) -> list[Row]:
-    sheet.reset_dimensions()  # Some programs state a wrong size, and rows would then be lost.
-    rows, size = [], 0
-    for line, cells in enumerate(sheet.iter_rows(), 1):
-        size += len(cells)
-        if size > _MAX_CELLS or line > _MAX_ROWS:
-            raise UserError(f"a sheet has more than {_MAX_CELLS:,} cells, which is the limit.")
-        if cells and _has_content(row := Row(line, list(map(_as_shown, cells)))):
-            rows.append(row)
-    return rows
-
-
-def _as_shown(cell: Any) -> str:
-    """A student's number is often stored as a number, and its leading zeros as a format."""
-    value = cell.value
-    if type(value) in (int, float) and value % 1 == 0:
-        zeros = re.fullmatch("0+", cell.number_format)
-        return str(int(value)).zfill(len(zeros[0]) if zeros else 0)
-    return "" if value is None else " ".join(str(value).split())

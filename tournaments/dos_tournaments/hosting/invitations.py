@@ -21,7 +21,11 @@ def member_message(member: Member) -> messages.Member:
     """For the host alone."""
     cells = [messages.Member.Cell(heading=heading, value=value) for heading, value in member.cells]
     return messages.Member(
-        name=member.name, key=member.key, cells=cells, invited=bool(member.token_hash)
+        name=member.name,
+        key=member.key,
+        cells=cells,
+        invited=bool(member.token_hash),
+        unnamed=member.unnamed,
     )
 
 

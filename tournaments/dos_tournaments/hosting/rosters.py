@@ -72,12 +72,12 @@ def import_roster(
 
 
 def _people_in(session: Session, team: Team, wanted: messages.Team) -> Sequence[messages.Member]:
-    """Without a roster, a new text in `members` stands for one member with that name."""
+    """Without a roster, a new text in `members` stands for one member. It may say anything."""
     if wanted.roster:
         return wanted.roster
     text = members_text(wanted.members)
-    is_new = text and text != members.names_in(session, team.id)
-    return [messages.Member(name=text)] if is_new else []
+    is_new = text and text != members.text_for_host(session, team.id)
+    return [messages.Member(name=text, unnamed=True)] if is_new else []
 
 
 def _added_as(team: Team) -> str:
@@ -184,6 +184,7 @@ def _store(session: Session, person: _Listing) -> Member:
         member.token_hash = None  # It may be a namesake, whom it must not let into this team.
     member.team_id = person.team.id
     member.name = harmless(" ".join(person.listed.name.split()))
+    member.unnamed = person.listed.unnamed
     member.key = harmless(person.listed.key)
     member.cells = [[harmless(cell.heading), harmless(cell.value)] for cell in person.listed.cells]
     session.add(member)

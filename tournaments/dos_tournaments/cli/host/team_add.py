@@ -35,7 +35,7 @@ _MAIL_MERGE_COLUMNS = ["name", "email", "team", "public_name", "invitation"]
     metavar="FILE",
     help="Invite each member separately, and write a CSV for a mail merge.",
 )
-@click.option("--column", default="", metavar="HEADING", help="The roster's column of teams.")
+@click.option("--column", default="", metavar="HEADING", help="The column of teams, or its number.")
 @click.option(
     "--public/--private", default=None, help="Publish these names, or a number in place of each."
 )
@@ -76,7 +76,7 @@ def add(
     for warning in roster.warnings:
         note(warning)
     answer = client.import_roster(roster.teams, dry_run=True)
-    doubts = roster.merges + _losses(answer)
+    doubts = roster.doubts + _losses(answer)
     if not dry_run:
         if doubts:
             confirm("\n".join(doubts), yes)
@@ -86,12 +86,18 @@ def add(
             if file and rows:
                 file.write(as_csv(_MAIL_MERGE_COLUMNS, rows))
 
+    people = [member for team in roster.teams for member in team.roster]
+    kept = list(dict.fromkeys(cell.heading for member in people for cell in member.cells))
     if as_json:
-        print_json(as_dict(answer) | {"skipped": roster.skipped, "to_confirm": doubts})
+        print_json(
+            as_dict(answer)
+            | {"skipped": roster.skipped, "to_confirm": doubts, "kept_columns": kept}
+        )
     else:
         _print_teams(answer, dry_run, shows_invitations=not dry_run and not invitations)
         for sentence in [*_changes(answer, roster, any(map(_is_roster, teams))), *doubts * dry_run]:
             print(harmless(sentence))
+    _say_who_sees_what(people, kept)
     if dry_run:
         note("This was a dry run. Nothing has changed.")
     else:
@@ -113,10 +119,10 @@ def _gather(words: Sequence[str], choices: Choices) -> Roster:
         for team in roster.teams:
             name = team.name or team.roster_name
             if (first := first_in.setdefault(folded(name), word)) != word:
-                whole.merges.append(f"{name!r} in {first} and in {word} become one team.")
+                whole.doubts.append(f"{name!r} in {first} and in {word} become one team.")
         whole.teams += roster.teams
         whole.skipped += roster.skipped
-        whole.merges += roster.merges
+        whole.doubts += roster.doubts
         whole.warnings += roster.warnings
     return whole
 
@@ -199,6 +205,18 @@ def _changes(answer: ImportRosterResponse, roster: Roster, has_a_file: bool) -> 
         yield (
             f"No longer listed: {'; '.join(answer.unlisted_teams)}. "
             "A team stays until `dos team erase` removes it."
+        )
+
+
+def _say_who_sees_what(people: Sequence[Member], kept: Sequence[str]) -> None:
+    if not people:
+        return
+    headings = "; ".join(heading or "(no heading)" for heading in kept)
+    note(f"A team is told only its members' names. Kept for you alone are the columns {headings}.")
+    if unnamed := sum(member.unnamed for member in people):
+        note(
+            f"The roster has no name for {unnamed:,} of {len(people):,} students, so their teams "
+            "are told nothing of them. Names come from a column such as Name."
         )
 
 

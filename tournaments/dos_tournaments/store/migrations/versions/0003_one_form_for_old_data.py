@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import unicodedata
 from pathlib import Path
 from typing import Any
 
@@ -14,14 +15,26 @@ down_revision = "0002"
 
 _MAX_GAMES = 20_000_000
 _SEAL = "._sizes.json"
+# The headings that 0.2.0 took names from, without their accents, spaces and punctuation.
+_NAME_HEADING = re.compile(
+    "(first|given|fore)name|vorname|prenom|voornaam|imie"
+    "|(last|family|sur)name|nachname|nomdefamille|apellidos?|cognome|achternaam|nazwisko"
+    "|(full|your)?names?|nom|nombre|nome|naam"
+    "|(student|participant|(team|group)?member|partner|teammate)s?(full)?(names?)?"
+)
+_LONGEST_NAME = 254
 
 
 def upgrade() -> None:
+    op.add_column(
+        "member", sa.Column("unnamed", sa.Boolean(), nullable=False, server_default=sa.false())
+    )
     connection, schema = op.get_bind(), sa.MetaData()
     schema.reflect(connection)
     _give_goals_a_budget_of_games(connection, schema.tables["tournament"])
     _number_choices(connection, schema.tables["submission"], schema.tables["tournament"])
     _skip_dropped_entries(connection, schema)
+    _mark_unnamed_members(connection, schema.tables["member"])
     _make_members_of_texts(connection, schema.tables["team"], schema.tables["member"])
     # Not in a batch: on SQLite, making a table anew would delete the rows that refer to it.
     op.drop_column("team", "members")
@@ -77,17 +90,37 @@ def _skip_dropped_entries(connection: sa.Connection, schema: sa.MetaData) -> Non
         connection.execute(unplayed.values(played=True))
 
 
+def _mark_unnamed_members(connection: sa.Connection, member: sa.Table) -> None:
+    """With no name in a roster, 0.2.0 made one of a student's id, or of all their cells."""
+    for person in connection.execute(sa.select(member)).all():
+        if not _is_a_name(person.name, person.key, person.cells):
+            connection.execute(member.update().where(member.c.id == person.id).values(unnamed=True))
+
+
+def _is_a_name(name: str, key: str, cells: list[list[str]]) -> bool:
+    if name == key[:_LONGEST_NAME] or re.search(r"@|\d{4}", name):
+        return False
+    sources = [
+        re.sub(r"[\W_]", "", unicodedata.normalize("NFKD", heading).casefold())
+        for heading, value in cells
+        if value and f"{name} ".startswith(f"{value} "[:_LONGEST_NAME])
+    ]
+    return not sources or any(map(_NAME_HEADING.fullmatch, sources))
+
+
 def _make_members_of_texts(connection: sa.Connection, team: sa.Table, member: sa.Table) -> None:
     """A text cannot be split into people, as in "Adler, Cy, Di", so it becomes one member.
 
-    A roster's text only repeats its members' cells. One that says more is kept as a further cell.
+    That member is unnamed, since 0.1.0 put whole rows of a roster in the text.
+    A later roster's text only repeats its members' cells. One that says more is kept as a cell.
     """
     texts = sa.select(team.c.id, team.c.members).where(team.c.members != "")
     for team_id, text in connection.execute(texts.order_by(team.c.id)).all():
         listed = sa.select(member).where(member.c.team_id == team_id).order_by(member.c.id)
         people = connection.execute(listed).all()
         if not people:
-            connection.execute(member.insert().values(team_id=team_id, name=text, key="", cells=[]))
+            one = {"team_id": team_id, "name": text, "key": "", "cells": [], "unnamed": True}
+            connection.execute(member.insert().values(one))
             continue
         kept = [person.name for person in people]
         kept += [value for person in people for _, value in person.cells]
