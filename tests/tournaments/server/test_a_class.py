@@ -79,7 +79,10 @@ def test_a_class_goes_from_a_canvas_export_to_the_students_file(arena):
     assert "extension" in dos("submit", "house:eager", *bo, status=1).stderr
     Path("points.toml").write_text(SCHEME)
     export = "competition", "export", "--scheme", "points.toml", *host
-    assert "No points yet for Larks." in dos(*export, "--out", "early").stderr
+    said = dos(*export, "--out", "early").stderr
+    assert "No points yet for Larks." in said
+    assert "Left out of canvas.csv and moodle.csv, because the team has no points" in said
+    assert "Díaz, Di (Larks)." in said
 
     dos("submit", "house:greedy", *di)
     dos("team", "extend", "Larks", in_seconds(1), *host)

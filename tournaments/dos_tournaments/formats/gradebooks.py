@@ -3,6 +3,8 @@
 import re
 from collections.abc import Collection, Mapping
 
+from dos_tournaments.formats.roster_headings import SHORTEST_ID, Kind, is_one_mail_address
+
 # Canvas imports grades only under the headings on the left, in this order. Its export of groups
 # has the same values under those on the right.
 _CANVAS = {
@@ -12,6 +14,10 @@ _CANVAS = {
     "SIS Login ID": "login_id",
     "Section": "sections",
 }
+# Canvas takes a heading that contains one of these for a total, and drops its column in silence.
+_CANVAS_TOTAL = re.compile("(Current|Final) (Score|Points|Grade)|Override (Score|Grade|Status)")
+_CANVAS_RESERVED = (*_CANVAS, "LastName", "FirstName", "Integration ID", "Root Account")
+MOODLE_IDS = ("Email address", "ID number", "Username")  # What Moodle finds a student by.
 _HASH = re.compile("[0-9a-f]{40}")
 _MOODLE_GRADE = re.compile(
     r".*\((Real|Percentage|Letter|Feedback)\)|Last downloaded from this course"
@@ -59,6 +65,29 @@ def as_canvas_student(row: Mapping[str, str]) -> dict[str, str]:
     if "LastName" in row:
         student["Student"] = f"{row['LastName']}, {row.get('FirstName', '')}"
     return student
+
+
+def canvas_heading(heading: str) -> str:
+    """The nearest heading that Canvas takes for an assignment. It heeds capitals."""
+    if heading in _CANVAS_RESERVED:
+        return f"{heading} points"
+    return _CANVAS_TOTAL.sub(lambda total: total[0].capitalize(), heading)
+
+
+def moodle_ids(row: Mapping[str, str], kinds: Mapping[str, Kind]) -> dict[str, str]:
+    """A student's value for each of `MOODLE_IDS`, or an empty one. `kinds` are of the headings."""
+
+    def values(kind: Kind) -> list[str]:
+        return [value for heading, value in row.items() if value and kinds[heading] is kind]
+
+    addresses = list(filter(is_one_mail_address, [*values(Kind.MAIL), *values(Kind.IDENTIFIER)]))
+    addresses += filter(is_one_mail_address, values(Kind.LOGIN))
+    # Canvas's ids are its own, and a short number may only count the rows.
+    numbers = (
+        [] if is_from_canvas(row) else [n for n in values(Kind.NUMBER) if len(n) >= SHORTEST_ID]
+    )
+    found = addresses, numbers, values(Kind.LOGIN)
+    return {heading: "".join(each[:1]) for heading, each in zip(MOODLE_IDS, found, strict=True)}
 
 
 def _is_canvas_gradebook(headings: Collection[str]) -> bool:

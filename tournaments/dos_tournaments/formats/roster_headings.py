@@ -33,6 +33,7 @@ NAMES = (Kind.FIRST_NAME, Kind.NAME, Kind.LAST_NAME)  # In the order in which th
 # These tell people apart. The best is first.
 KEYS = (Kind.MAIL, Kind.LOGIN, Kind.NUMBER, Kind.IDENTIFIER, Kind.GITHUB)
 PERSONAL = NAMES + KEYS
+SHORTEST_ID = 4  # A shorter number may only count the rows, and be another's in the next roster.
 _BLACKBOARDS_SUFFIX = re.compile(r" \[[^\[]*\] ?\|\d+$")  # As in "Team [Total Pts: 0 Text] |81240".
 
 

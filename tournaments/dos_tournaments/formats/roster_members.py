@@ -9,6 +9,7 @@ from dos_tournaments.formats.roster_headings import (
     KEYS,
     NAMES,
     PERSONAL,
+    SHORTEST_ID,
     Kind,
     is_one_mail_address,
     kind_of,
@@ -16,7 +17,6 @@ from dos_tournaments.formats.roster_headings import (
 )
 
 Cells = list[tuple[str, str]]  # Each heading with its value.
-_SHORTEST_ID = 4  # A shorter number may only count the rows, and be another's in the next roster.
 _ADDRESS_OR_ID = re.compile(r"@|\d{4}")
 
 
@@ -67,7 +67,7 @@ class People:
         keys = [
             value
             for value in self._values(own, *KEYS)
-            if not value.isdecimal() or len(value) >= _SHORTEST_ID
+            if not value.isdecimal() or len(value) >= SHORTEST_ID
         ] or addresses[:1] * (len(addresses) == 1)
         name = self._name(own)
         stand_in = " ".join(self._values(own, *NAMES) or keys[:1] or [v for _, v in own if v])
