@@ -42,8 +42,11 @@ def ladder_files(session: Session, moment: LadderMoment) -> list[AuditFile]:
     for numbers, tallies, source in _runs(moment, _TALLIES_A_FILE):
         lines = partial(_encoded_tallies, tallies)
         files.append(AuditFile(_name(TALLIES, numbers[0]), source, lines))
-    for start in range(0, len(moment.versions), _ENTRIES_A_FILE):
-        run = moment.versions[start : start + _ENTRIES_A_FILE]
+    versions = [
+        _anonymous(each) if each.entry in moment.disqualified else each for each in moment.versions
+    ]
+    for start in range(0, len(versions), _ENTRIES_A_FILE):
+        run = versions[start : start + _ENTRIES_A_FILE]
         files.append(AuditFile(_name(ENTRIES, start), run, partial(_entry_lines, run)))
     # Whoever fetches the manifest first gets later files that hold all it speaks of.
     names = [MANIFEST, *(file.name for file in files)]
@@ -53,6 +56,11 @@ def ladder_files(session: Session, moment: LadderMoment) -> list[AuditFile]:
         AuditFile(FILE_LIST, names, lambda: names),
         AuditFile(MANIFEST, manifest, lambda: [manifest]),
     ]
+
+
+def _anonymous(version: ladder_history.Version) -> ladder_history.Version:
+    """The site does not say who was disqualified."""
+    return version._replace(name="", version=0, bundle="")
 
 
 def _name(pattern: str, first: int) -> str:

@@ -22,6 +22,8 @@ from dos_tournaments.store.database import Database
 from dos_tournaments.store.models import Sitting, State, Tournament
 from dos_tournaments.store.visibility import THE_PUBLIC, Audience
 
+_DISQUALIFIED = {"name": "", "bundle": "", "disqualified": True}  # The site does not say who.
+
 
 def check_auditable(tournament: Tournament) -> None:
     if tournament.challenger is not None:
@@ -89,7 +91,9 @@ def _manifest(
         sittings = [list(row) for row in session.exec(ours)]
     schedule = {
         "entries": [
-            {"name": entry.name, "bundle": entry.bundle, "disqualified": entry.number in dropped}
+            _DISQUALIFIED
+            if entry.number in dropped
+            else {"name": entry.name, "bundle": entry.bundle, "disqualified": False}
             for entry in entries
         ],
         "groups_per_deal": tournament.groups,

@@ -115,9 +115,16 @@ class Audit:
         if set(self._secrets) & set(final._secrets):
             yield "Its deals are not fresh: it has a secret of the final."
         frozen = set(zip(final._names, final._bundles, strict=True))
-        for number, bot in enumerate(zip(self._names, self._bundles, strict=True)):
-            if number != LATE_BOT and bot not in frozen:
-                yield f"Its opponent {bot[0]} is not a bot that played the final."
+        # The final does not name an entry that it has dropped, even if its team is back. Games
+        # against such an opponent do not count towards a late bot's rating.
+        nameless = final._names.count("")
+        for number, (name, bundle) in enumerate(zip(self._names, self._bundles, strict=True)):
+            if number == LATE_BOT or number in self._dropped or (name, bundle) in frozen:
+                continue
+            if nameless and name not in final._names:
+                nameless -= 1
+            else:
+                yield f"Its opponent {name} is not a bot that played the final."
 
     def _replay(
         self, games: Path, on_games: Callable[[int], object]
