@@ -66,7 +66,7 @@ ALLOWED = {
     "ExportGames": INSIDERS,
     "GetLogs": OWNERS,
     "DownloadAudit": INSIDERS,
-    "DownloadSite": INSIDERS | {"outsider"},
+    "DownloadSite": INSIDERS,
     "EraseTeam": HOST,
     "EraseCompetition": HOST,
 }

@@ -52,13 +52,13 @@ def verified(folder):
 
 @pytest.fixture(scope="module")
 def site(tmp_path_factory):
-    """Two tournaments of a competition, a wide one outside it, and one under way."""
+    """Two tournaments of a competition, a wide one of another, and one under way."""
     home = tmp_path_factory.mktemp("pages")
     with open_folder(home / "data", playing=True) as folder:
         cup = open_competition(folder.database, MARKUP)
         play(folder.database, NAMES[:2], competition=cup)
         play(folder.database, NAMES, deals=2, competition=cup, version="2")
-        play(folder.database, [*NAMES, *"abcdefg"])
+        play(folder.database, [*NAMES, *"abcdefg"], competition=open_competition(folder.database))
         play(folder.database, NAMES[:2], competition=cup, finish=False)
         return build_site(folder.database, home / "site", replays="1").parent
 

@@ -11,7 +11,7 @@ from trio.testing import wait_all_tasks_blocked
 from dos_referee.errors import HostFault
 from dos_tournaments.site import writer as writing
 from dos_tournaments.site.writer import SiteWriter
-from tests.support.stored import on_sqlite_only, play
+from tests.support.stored import on_sqlite_only, open_competition, play
 
 pytestmark = pytest.mark.slow
 
@@ -41,7 +41,7 @@ def asked(monkeypatch):
 
 @on_sqlite_only
 async def test_calls_that_come_during_a_build_share_the_next_and_its_child(database, asked):
-    play(database, "ab")
+    play(database, "ab", competition=open_competition(database))
     async with writer_of(database, "site") as writer, trio.open_nursery() as calls:
         calls.start_soon(writer.write)
         while not asked:
@@ -54,12 +54,14 @@ async def test_calls_that_come_during_a_build_share_the_next_and_its_child(datab
     assert await trio.Path("site/tournament-1/game-2.html").exists()
 
 
-async def test_a_child_that_stays_shows_what_was_stored_meanwhile(database):
+async def test_a_child_that_stays_shows_what_was_stored_meanwhile_but_no_practice_run(database):
+    play(database, "cd")
     async with writer_of(database, "site") as writer:
         await writer.write()
-        play(database, "ab")
+        assert not await trio.Path("site/tournament-1").exists()
+        play(database, "ab", competition=open_competition(database))
         await writer.write()
-    assert await trio.Path("site/tournament-1/game-2.html").exists()
+    assert await trio.Path("site/tournament-2/game-2.html").exists()
 
 
 @on_sqlite_only

@@ -1,12 +1,12 @@
 """Which results a caller may read, and when."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 from typing import IO
 
-from sqlmodel import col, select
+from sqlmodel import Session, col, select
 
 from dos_proto.v1.results_pb2 import GameSummary, Log
 from dos_proto.v1.standings_pb2 import Standings
@@ -99,12 +99,34 @@ def audit_files(
 
 
 @allowed_for(Role.HOST, Role.TEAM)
-def site_files(folder: DataFolder, caller: Caller, fresh_site: Callable[[], Path]) -> Files:
-    return _files_in(fresh_site())
+def site_files(
+    folder: DataFolder,
+    caller: Caller,
+    competition: str,
+    fresh_site: Callable[[], Path],
+    part_of_site: Callable[[Session, Path, int], Mapping[str, Path]],
+) -> Files:
+    """Those of one competition. A host that names none gets those of all."""
+    if caller.is_host and not competition:
+        yield from _files_in(fresh_site())
+        return
+    with folder.database.read() as session:
+        wanted = caller.competition(session, competition).id
+    site = fresh_site()
+    with folder.database.read() as session:
+        part = part_of_site(session, site, wanted)
+    for name, path in part.items():
+        if path.is_dir():
+            yield from ((f"{name}/{inner}", file) for inner, file in _files_in(path))
+        elif path.is_file():
+            with path.open("rb") as file:
+                yield name, file
 
 
 def _is_whole_on_the_site(folder: DataFolder, tournament: Tournament) -> bool:
     """With all its late entries, if it is a final. Their own files are among their final's."""
+    if tournament.competition_id is None:
+        return False
     with folder.database.read() as session:
         parts = (col(Tournament.id) == tournament.id) | (col(Tournament.late_for) == tournament.id)
         hidden = select(Tournament.id).where(parts, ~THE_PUBLIC.sees(session))

@@ -13,6 +13,10 @@ def competition_path(competition: int) -> str:
     return f"competition-{competition}.html"
 
 
+def projector_path(competition: int | None) -> str:
+    return f"projector-{competition or 0}.html"
+
+
 def bot_path(entry: int) -> str:
     return f"bot-{entry}.html"
 

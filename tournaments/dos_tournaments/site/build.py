@@ -4,6 +4,7 @@ import gc
 import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 from filelock import FileLock
@@ -23,6 +24,7 @@ from dos_tournaments.site.play_page import play_page
 from dos_tournaments.site.published import Published, histories, newer_than
 from dos_tournaments.site.rendering import ASSETS
 from dos_tournaments.site.replays import AUTO
+from dos_tournaments.site.scope import OWN_FRONT_PAGE, Scope, own_front_page, usual_scope
 from dos_tournaments.site.scripts import ENGINE, engine_script
 from dos_tournaments.site.stamps import stamp_of, stamp_with_design
 from dos_tournaments.site.tournament_pages import tournament_pages
@@ -39,7 +41,7 @@ _AUDITED = ".dos-audit"
 _TOURNAMENT_MARK = ".dos-tournament"
 _HIDDEN = ".dos-*"
 _PARTS = f".*.html{UNFINISHED}"  # Left by a build that was killed.
-_OURS = ("competition-[0-9]*.html", "projector-[0-9]*.html", _PARTS)
+_OURS = ("competition-[0-9]*.html", "projector-[0-9]*.html", OWN_FRONT_PAGE, _PARTS)
 
 
 def check_site_folder(folder: Path) -> None:
@@ -53,9 +55,11 @@ def build_site(
     also: Tournament | None = None,
     replays: str | None = None,
     quick: bool = False,
+    scope: Scope | None = None,
 ) -> Path:
-    """Write every ladder and finished tournament, and `also` in any case. Gives the page to open.
+    """Write the scope's ladders and finished tournaments, and `also`. Gives the page to open.
 
+    What an earlier build wrote outside the scope is removed. The default is `usual_scope`.
     The folder remembers `replays`, so that a server does not undo what its host asked for.
     A `quick` build renews only what spectators watch, and leaves the rest to a later whole one.
     """
@@ -71,9 +75,10 @@ def build_site(
         write_file(folder / "assets" / ENGINE, engine_script().encode())
         write_page(folder, play_page())
 
-        every = _newest_first(frozen, also)
         with frozen.read() as session:
-            bulletins = read_bulletins(session)
+            scope = usual_scope(session) if scope is None else scope
+            bulletins = {key: each for key, each in read_bulletins(session).items() if key in scope}
+        every = _newest_first(frozen, also, scope)
         for each in reversed(every):  # A page links to earlier tournaments.
             if quick and (folder / each.folder / "index.html").exists():
                 continue
@@ -84,6 +89,11 @@ def build_site(
         write_guides(folder, wanted=any(bulletins))
         pages = front_pages(frozen, list(bulletins.values()), every, ladders, folder)
         written = {write_page(folder, page) for page in pages}
+        for key in filter(None, bulletins):
+            if not quick:  # A download always waits for a whole build.
+                *_, front_page = front_pages(frozen, [bulletins[key]], every, ladders, folder)
+                write_page(folder, replace(front_page, path=own_front_page(key)))
+            written.add(folder / own_front_page(key))
         for stale in {path for pattern in _OURS for path in folder.glob(pattern)} - written:
             stale.unlink()
         kept = {each.folder for each in every} | {each.folder for each in ladders}
@@ -104,12 +114,12 @@ def _seldom_collecting() -> Iterator[None]:
         gc.set_threshold(*usual)
 
 
-def _newest_first(database: Database, also: Tournament | None) -> list[Published]:
+def _newest_first(database: Database, also: Tournament | None, scope: Scope) -> list[Published]:
     shown = col(Tournament.finished_at).is_not(None) | (col(Tournament.id) == (also and also.id))
     with database.read() as session:
         query = select(Tournament).where(shown, ROUND_ROBIN, THE_PUBLIC.sees(session))
         tournaments = session.exec(query.order_by(col(Tournament.id).desc())).all()
-    return [Published.of(database, each) for each in tournaments]
+    return [Published.of(database, each) for each in tournaments if each.competition_id in scope]
 
 
 def _write_ladders(
@@ -121,7 +131,8 @@ def _write_ladders(
 ) -> Iterator[PublishedLadder]:
     with database.read() as session:
         query = select(Tournament).where(col(Tournament.ladder), THE_PUBLIC.sees(session))
-        newest_first = session.exec(query.order_by(col(Tournament.id).desc())).all()
+        ladders = session.exec(query.order_by(col(Tournament.id).desc())).all()
+    newest_first = [each for each in ladders if each.competition_id in bulletins]
     for ladder in newest_first:
         home = folder / tournament_folder(ladder.id)
         write_file(home / _TOURNAMENT_MARK, b"")
@@ -155,7 +166,7 @@ def _write_tournament(
 
 def _write_audit(database: Database, published: Published, home: Path) -> None:
     """It has a stamp of its own, since it is large and no template changes it."""
-    stamp = stamp_of(published.standings, published.origins)  # These name the disqualified too.
+    stamp = stamp_of(published.standings, published.origins)
     files = [home / "audit" / name for name in (GAMES, MANIFEST)]
     if read_file(home / _AUDITED) == stamp and all(file.exists() for file in files):
         return

@@ -133,13 +133,16 @@ def _main(folder: str, standings_folder: str, file: str = "") -> None:
     threading.Thread(target=_listen, args=[incoming, requests], daemon=True).start()
     from dos_tournaments.results import cache
     from dos_tournaments.site.build import build_site  # The server itself needs none of it.
+    from dos_tournaments.site.scope import all_competitions
 
     try:
         place = Path(file) if file else Address(os.environ["DOS_DATABASE"])
         shared = Path(standings_folder) if standings_folder else None
         while request := requests.get():
             with closing(Database(place, shared)) as database:
-                build_site(database, Path(folder), quick=request == _QUICK_BUILD)
+                with database.read() as session:
+                    scope = all_competitions(session)
+                build_site(database, Path(folder), quick=request == _QUICK_BUILD, scope=scope)
             cache.forget_names()
             os.write(outgoing.fileno(), _BUILD)
     except (HostFault, OSError, UserError) as fault:

@@ -87,6 +87,7 @@ def run(
         size = within_games(len(bots), rules.seats, max_games or 0)
     if site:
         from dos_tournaments.site.build import build_site, check_site_folder  # Slow to import.
+        from dos_tournaments.site.scope import PRACTICE
 
         check_site_folder(site)
     elif replays:
@@ -95,4 +96,5 @@ def run(
         tournament_id = run_until_interrupted(lambda: play(folder), FAREWELL)
         print_standings(Results(folder.database).standings(tournament_id), as_json)
         if site:
-            output.note(f"Open {build_site(folder.database, site, replays=replays)}")
+            index = build_site(folder.database, site, replays=replays, scope=PRACTICE)
+            output.note(f"Open {index}")

@@ -21,6 +21,9 @@ def site(
 ) -> None:
     """Write the static site, with every finished tournament.
 
+    It shows the competitions, or the one named. Practice runs are shown only if the data folder has
+    no competition, or if --tournament names one of them.
+
     From a data folder, the latest or named tournament is included even if it is unfinished.
     """
     check_site_folder(out)
