@@ -29,7 +29,7 @@ from dos_referee.errors import UserError
 from dos_referee.protocol.messages import read_limits
 from dos_sdk.bot import Bot
 from dos_sdk.connection import TRANSFER_SECONDS, Connection, ServerError
-from dos_sdk.downloads import save_files
+from dos_sdk.downloads import save_files, save_site
 from dos_sdk.invitation import Invitation
 from dos_sdk.params import params_of
 from dos_sdk.responder import Responder
@@ -337,8 +337,8 @@ class Client:
         save_files(self._server.stream(self._stub.DownloadAudit, request), Path(folder))
 
     def download_site(self, folder: str | Path) -> Path:
-        chunks = self._server.stream(self._stub.DownloadSite, rpc.DownloadSiteRequest())
-        save_files(chunks, Path(folder))
+        request = rpc.DownloadSiteRequest(competition=self.competition)
+        save_site(self._server.stream(self._stub.DownloadSite, request), Path(folder))
         return Path(folder, "index.html")
 
 

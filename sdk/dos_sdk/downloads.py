@@ -12,8 +12,9 @@ class FileChunk(Protocol):
     chunk: bytes
 
 
-def save_files(chunks: Iterable[FileChunk], folder: Path) -> None:
-    previous = None
+def save_files(chunks: Iterable[FileChunk], folder: Path) -> set[Path]:
+    """Gives the paths that it wrote."""
+    previous, saved = None, set()
     for each in chunks:
         path = folder.joinpath(*PurePosixPath(each.path).parts)
         if not path.resolve().is_relative_to(folder.resolve()):
@@ -22,3 +23,21 @@ def save_files(chunks: Iterable[FileChunk], folder: Path) -> None:
         with path.open("ab" if path == previous else "wb") as file:
             file.write(each.chunk)
         previous = path
+        saved.add(path)
+    return saved
+
+
+def save_site(chunks: Iterable[FileChunk], folder: Path) -> None:
+    """It also removes the pages of an earlier copy that the server no longer publishes."""
+    earlier = []
+    if (folder / ".dos-site").exists():
+        for home in {mark.parent for mark in folder.glob("tournament-*/.dos-*")}:
+            earlier += [home, *home.rglob("*")]
+        for pattern in ("competition-[0-9]*.html", "projector-[0-9]*.html", ".dos-front-*"):
+            earlier += folder.glob(pattern)
+    saved = save_files(chunks, folder)
+    for path in sorted(set(earlier) - saved, reverse=True):  # A folder comes after its files.
+        if not path.is_dir():
+            path.unlink()
+        elif not any(path.iterdir()):
+            path.rmdir()

@@ -14,7 +14,7 @@ from dos_tournaments.cli.output import note
 from dos_tournaments.errors import NotFound
 from dos_tournaments.folder import DataFolder, open_folder
 from dos_tournaments.results import Results
-from dos_tournaments.store import models
+from dos_tournaments.store import competitions, models
 from dos_tournaments.workers.interface import core_count
 
 
@@ -22,6 +22,7 @@ class FolderClient:
     def __init__(self, folder: DataFolder, competition: str, options: FolderOptions) -> None:
         self._folder = folder
         self._options = options
+        self._competition = competition
         self._results = Results.of(folder.database, competition)
 
     def ladder(self) -> Tournament:
@@ -49,6 +50,7 @@ class FolderClient:
 
     def download_site(self, folder: Path) -> Path:
         from dos_tournaments.site.build import build_site
+        from dos_tournaments.site.scope import Scope, check_usual_scope_is_meant, usual_scope
 
         try:
             also = self._results.find(self._options.site_includes)
@@ -56,7 +58,17 @@ class FolderClient:
             if self._options.site_includes or not self._results.has_ladder():
                 raise
             also = None
-        return build_site(self._folder.database, folder, also, self._options.replays)
+        scope: Scope
+        with self._folder.database.read() as session:
+            if self._competition:
+                scope = [competitions.find(session, self._competition).id]
+            elif also and self._options.site_includes:
+                scope = [also.competition_id]
+            else:
+                if folder.resolve() != (self._folder.path / "site").resolve():  # The server's own.
+                    check_usual_scope_is_meant(session)
+                scope = usual_scope(session)
+        return build_site(self._folder.database, folder, also, self._options.replays, scope=scope)
 
     def add_stage(
         self, tournament: int = 0, deals: int = 0, settle: int = 0, max_deals: int = 0

@@ -39,6 +39,7 @@ from dos_tournaments.server.remote_game import relay
 from dos_tournaments.server.similarity import follow_search
 from dos_tournaments.server.streams import changes, file_chunks
 from dos_tournaments.site.addresses import tournament_folder
+from dos_tournaments.site.scope import part_of_site
 
 
 class Referee(RefereeServiceServicer):
@@ -356,7 +357,8 @@ class Referee(RefereeServiceServicer):
     def DownloadSite(
         self, request: rpc.DownloadSiteRequest, context: Context
     ) -> Iterator[rpc.DownloadSiteResponse]:
-        for path, chunk in file_chunks(self._call(results.site_files, self._fresh_site)):
+        files = self._call(results.site_files, request.competition, self._fresh_site, part_of_site)
+        for path, chunk in file_chunks(files):
             yield rpc.DownloadSiteResponse(path=path, chunk=chunk)
 
     def _fresh_site(self) -> Path:

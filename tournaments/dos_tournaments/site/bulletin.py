@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from sqlmodel import Session, col, select
 
 from dos_proto.v1.competition_pb2 import Announcement, Settings
-from dos_tournaments.site.addresses import competition_path
+from dos_tournaments.site.addresses import competition_path, projector_path
 from dos_tournaments.store.announcements import announcements_of
 from dos_tournaments.store.competitions import settings_of
 from dos_tournaments.store.models import Competition
@@ -34,7 +34,7 @@ class Bulletin:
 
     @property
     def projector(self) -> str:
-        return f"projector-{self.competition or 0}.html"
+        return projector_path(self.competition)
 
     @property
     def zone(self) -> str:
@@ -52,5 +52,5 @@ def read_bulletins(session: Session) -> dict[int | None, Bulletin]:
         found[each.id] = Bulletin(
             each.id, each.name, settings, announcements_of(each), uploads, hashes
         )
-    found[None] = Bulletin(None, "Outside any competition" if found else "", Settings(), [], [])
+    found[None] = Bulletin(None, "", Settings(), [], [])
     return found
