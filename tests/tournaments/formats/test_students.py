@@ -22,7 +22,7 @@ def test_only_rows_that_are_ready_are_imported_and_the_rest_are_named():
         student("Ann", 0, canvas_user_id="1", login_id="a@x.org"),
         student("Bo", None, canvas_user_id="2", login_id="b@x.org"),
         student("Cy", canvas_user_id="3", login_id=""),
-        student("Di", Email="d@x.org"),
+        student("Di", identifier="d@x.org"),
     )
     assert [(row[1], row[-1]) for row in written["canvas.csv"][1:]] == [("1", "0"), ("3", "70")]
     assert written["moodle.csv"] == [["Email address", "Bot"], ["a@x.org", "0"], ["d@x.org", "70"]]

@@ -80,8 +80,10 @@ def moodle_ids(row: Mapping[str, str], kinds: Mapping[str, Kind]) -> dict[str, s
     def values(kind: Kind) -> list[str]:
         return [value for heading, value in row.items() if value and kinds[heading] is kind]
 
-    addresses = list(filter(is_one_mail_address, [*values(Kind.MAIL), *values(Kind.IDENTIFIER)]))
-    addresses += filter(is_one_mail_address, values(Kind.LOGIN))
+    anywhere = list(set(filter(is_one_mail_address, row.values())))
+    addresses = list(filter(is_one_mail_address, values(Kind.MAIL) + values(Kind.LOGIN)))
+    if not addresses and len(anywhere) == 1:
+        addresses = anywhere
     # Canvas's ids are its own, and a short number may only count the rows.
     numbers = (
         [] if is_from_canvas(row) else [n for n in values(Kind.NUMBER) if len(n) >= SHORTEST_ID]
