@@ -149,7 +149,7 @@ def _everyone(
             session, team, played_in, is_named or bool(graded and graded.final)
         )
         row: Row = {"team": team.roster_name or team.name, "public_name": team.name}
-        row |= {"members": members.names_in(session, team.id), "status": status}
+        row |= {"members": members.text_for_host(session, team.id), "status": status}
         days_late = 0
         if source:
             row |= {"version": source.version, "hash": source.bundle}

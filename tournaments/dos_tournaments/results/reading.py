@@ -204,7 +204,8 @@ class Results:
                 tournaments.names_in(session, found.id),
                 ladders.versions(session, found),
             )
-            entries = _entries_named(bot, names, found)
+            dropped = tournaments.disqualified_entries(session, found.id)
+            entries = _entries_named(bot, names, found, dropped, may_name_dropped=True)
             query = select(Sitting, SeatReport.entry).where(
                 Sitting.tournament_id == found.id,
                 SeatReport.tournament_id == found.id,
@@ -259,12 +260,15 @@ def _no_game(tournament: Tournament, game: int) -> NotFound:
 
 
 def _entries_named(
-    bot: str, names: Sequence[str], tournament: Tournament, left_out: Collection[int] = ()
+    bot: str,
+    names: Sequence[str],
+    tournament: Tournament,
+    dropped: Collection[int],
+    may_name_dropped: bool = False,
 ) -> list[int]:
-    """A user gives a name, which stands for every entry that has it."""
-    kept = {entry: name for entry, name in enumerate(names) if entry not in left_out}
-    distinct = list(dict.fromkeys(kept.values()))
-    spellings = {name for name in distinct if folded(name) == folded(bot)}
-    if not spellings:
-        raise NotFound(f"Name a bot of tournament {tournament.id}: {', '.join(distinct[:50])}.")
-    return [entry for entry, name in kept.items() if name in spellings]
+    """A user gives a name, which stands for every entry that has it. No hint names the `dropped`."""
+    named = [entry for entry, name in enumerate(names) if folded(name) == folded(bot)]
+    if entries := [entry for entry in named if may_name_dropped or entry not in dropped]:
+        return entries
+    listed = list(dict.fromkeys(name for entry, name in enumerate(names) if entry not in dropped))
+    raise NotFound(f"Name a bot of tournament {tournament.id}: {', '.join(listed[:50])}.")
