@@ -6,6 +6,7 @@ import zipfile
 from pathlib import Path
 
 from google.protobuf.field_mask_pb2 import FieldMask
+from sqlmodel import select
 
 from dos_proto.v1.competition_pb2 import Settings, Team
 from dos_referee.sandbox.plain import NoSandbox
@@ -92,6 +93,14 @@ class Cup:
             row = session.get_one(Submission, submission)
             row.state, row.game_seconds = state, 0.01
         return submissions.get(self.folder, HOST, submission)
+
+    def waiting(self):
+        with self.folder.database.read() as session:
+            return session.exec(select(Submission.id).filter_by(state=Trial.WAITING)).all()
+
+    def pass_all_trials(self):
+        for submission in self.waiting():
+            self.decide(submission)
 
     def enter(self, by, source="", team=""):
         return self.decide(self.submit(by, source, team).id)

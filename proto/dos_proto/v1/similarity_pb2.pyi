@@ -175,7 +175,7 @@ global___AlikePair = AlikePair
 
 @typing.final
 class SetAside(google.protobuf.message.Message):
-    """An entry that always, or nearly always, chose as a bot that everyone has."""
+    """An entry that always chose as a bot that everyone has, or nearly always as a house bot."""
 
     DESCRIPTOR: google.protobuf.descriptor.Descriptor
 

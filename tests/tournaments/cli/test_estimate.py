@@ -21,13 +21,13 @@ def estimates(*arguments):
 
 
 def test_the_time_is_that_of_the_games_spread_over_the_cores():
-    (given,) = estimates("--teams=60", "--game-seconds=20")
+    (given,) = estimates("--teams=60", "--game-seconds=20", "--deals=100")
     assert given["final"]["games"] == 354_000
     assert given["final"]["seconds"] == pytest.approx(354_000 * 20 / 16, rel=0.01)
     rough = given["ladder"][0]
     assert (rough["margin"], rough["games"]) == (50, 300)
     assert rough["versions_a_day"] == pytest.approx(16 * 86400 / (300 * 20), rel=0.03)
-    assert "5.12 days" in printed("--teams=60", "--game-seconds=20")
+    assert "5.12 days" in printed("--teams=60", "--game-seconds=20", "--deals=100")
 
 
 def test_a_shorter_clock_fits_more_games_in_a_time_budget():
@@ -59,9 +59,15 @@ def test_the_precision_is_that_of_a_simulated_tournament(bots, seats, games):
         ([], "as in --teams 60"),
         (["--teams=5", "--game-seconds=nan"], "above 0"),
         (["--teams=1", "--game-seconds=1", "--time-budget=1h"], "at least 2 bots"),
-        (["--teams=500", "--game-seconds=1"], "set --max-games"),
+        (["--teams=500", "--game-seconds=1", "--deals=100"], "set --max-games"),
     ],
 )
 def test_what_cannot_be_estimated_is_refused_with_the_cure(arguments, named):
     with pytest.raises(UserError, match=named):
         printed(*arguments)
+
+
+def test_by_default_a_final_has_100_deals_or_as_many_as_fit_in_12_hours():
+    quick, thinking = (each["final"] for each in estimates("--teams=60"))
+    assert (quick["deals"], quick["games"]) == (100, 354_000)
+    assert 11 * 3600 < thinking["seconds"] <= 12 * 3600

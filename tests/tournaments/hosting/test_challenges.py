@@ -137,15 +137,13 @@ def test_house_bots_take_the_seats_that_are_left(folder):
     assert (set(about.bots), about.games) == ({"Owls", "Larks", "Wrens", HOUSE[0]}, 12)
 
 
-@pytest.mark.parametrize("late_entries", [False, True])
-def test_they_end_at_the_deadline(folder, late_entries):
-    cup = cup_of(folder, late_entries=late_entries)
+def test_they_end_at_the_deadline_even_for_a_team_with_an_extension(folder):
+    cup = cup_of(folder)
     cup.set_deadline(-5)
     cup.extend("Larks", DAY)
-    for team in ["Owls", "Larks"] if late_entries else ["Owls"]:
+    for team in ["Owls", "Larks"]:
         with pytest.raises(NotNow, match="ended at the deadline"):
             challenge(cup, "Wrens", by=team)
-    assert late_entries or challenge(cup, "Wrens", by="Larks").challenger == "Larks"
 
 
 @pytest.mark.parametrize(

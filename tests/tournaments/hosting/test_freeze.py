@@ -99,5 +99,6 @@ def test_a_ladder_that_begins_in_the_freeze_is_hidden_too(cup):
     cup.set_deadline(60)
     look(cup)
     cup.set("rules.target", rules={"target": 2})
+    cup.pass_all_trials()
     cup.play("Hawks", "Owls")
     assert (seen(cup, "Owls").tournament.games, seen(cup, None).tournament.games) == (0, 4)

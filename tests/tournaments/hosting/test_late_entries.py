@@ -1,6 +1,7 @@
 """Playing a final's field afterwards: after an extension, or to judge a team again."""
 
 import time
+from itertools import product
 
 import pytest
 
@@ -130,15 +131,18 @@ def test_a_late_entry_waits_for_its_trial_and_is_not_begun_again_once_cancelled(
     assert not cup.standings().late_entries
 
 
-def test_the_final_is_hidden_from_a_team_that_may_submit_and_from_the_public(cup, monkeypatch):
+def test_only_the_host_sees_the_final_while_any_team_may_submit(cup, monkeypatch):
     cup.extend("Owls", DAY)
     (final,) = cup.play_what_is_due()
     late = cup.finish(cup.judge("Hawks"))
-    assert cup.standings(by="Hawks").tournament.id == final.id
-    assert not cup.status("Owls").HasField("tournament")
-    for number in (0, final.id, late.id):
-        with pytest.raises(NotFound, match="once you can no longer submit"):
-            cup.standings(number, by="Owls")
+    for team in ("Owls", "Hawks"):
+        assert not cup.status(team).HasField("tournament")
+        assert cup.status(team).final_hashes == [final.stages[0].commitment]
+    for number, team in product((0, final.id, late.id), ("Owls", "Hawks")):
+        with pytest.raises(NotFound, match="once no team can submit any more"):
+            cup.standings(number, by=team)
+        with pytest.raises(NotFound):
+            cup.call(results.export, number, 0, by=team)
         with pytest.raises(NotFound):
             cup.public.find(number)
 
@@ -149,15 +153,18 @@ def test_the_final_is_hidden_from_a_team_that_may_submit_and_from_the_public(cup
         timetable.start_what_is_due(2)
     assert [each.tables for each in changes] == [{models.Tournament}]  # So the site is written.
     assert cup.public.find().id == cup.status("Owls").tournament.id == final.id
+    assert not cup.status("Owls").final_hashes
 
 
-def test_without_the_setting_an_extension_holds_up_the_final_and_hides_nothing(folder):
-    cup = FinalCup(folder, *TEAMS)
+def test_an_unused_extension_after_the_final_brings_no_game(cup, monkeypatch):
     (final,) = cup.play_what_is_due()
+    assert cup.public.find().id == final.id
     cup.extend("Owls", DAY)
-    assert cup.standings(by="Owls").tournament.id == cup.public.find().id == final.id
-    with pytest.raises(NotNow, match="all extensions"):
-        cup.start(final=True)
+    with pytest.raises(NotFound):
+        cup.standings(by="Owls")
+    move_clock(monkeypatch, DAY + 1)
+    assert not cup.started()
+    assert cup.standings(by="Owls").tournament.id == final.id
 
 
 def test_the_last_judgement_counts_and_is_held_like_its_final(folder):

@@ -91,23 +91,70 @@ def test_a_threshold_treats_an_interval_that_straddles_it_as_it_says(cup):
         exported(cup, level('beats = "house:greedy"', "pass"))
 
 
-def test_lateness_costs_points_and_an_open_result_gets_none(cup):
-    with cup.folder.database.write() as session:
-        for sent in session.exec(select(models.Submission)):
-            sent.uploaded_at = time.time() - DAY * (sent.team_id % 2 + 0.5)
-    cup.set_deadline(-2 * DAY)
+LATE = "per_day_late = 7.5\n" + PLAYED
+
+
+def lateness(cup, tournament=0):
+    rows = exported(cup, LATE, tournament)[:4]
+    return [(round(float(row["hours_late"])), row["penalty"]) for row in rows]
+
+
+def upload_after_the_deadline(cup, monkeypatch, hours):
+    """Each team does. Only the extension of Strong is free all the way, and Weak has none."""
+    deadline = int(time.time()) - 1
+    cup.set(deadline={"seconds": deadline})
+    end = {"seconds": deadline + 3 * DAY}
+    cup.change_team("Strong", extension=end)
+    cup.change_team("Ahead", extension=end, late_after={"seconds": deadline})
+    cup.change_team("Behind", extension=end, late_after={"seconds": deadline + DAY})
+    move_clock(monkeypatch, hours * 3600)
+    for team in TEAMS[:3]:
+        cup.enter(team, f"# {team} again")
+    cup.enter(None, "# after a dispute", "Weak")
+    move_clock(monkeypatch, 3 * DAY)
+
+
+def test_only_time_that_the_host_called_late_costs_points(cup, monkeypatch):
+    upload_after_the_deadline(cup, monkeypatch, 36)
     play(cup, final=True)
+    assert lateness(cup) == [(0, "0"), (36, "15"), (12, "7.5"), (0, "0")]
+
     cup.extend("Absent", DAY)
     cup.change_team("Weak", disqualified=True)
-    scheme = 'heading = "Bot"\nper_day_late = 7.5\nexcused = ["behind"]\n' + PLAYED
-    rows = exported(cup, scheme)
-    assert [round(float(hours)) for hours in column(rows, "hours_late")[:3]] == [36, 12, 36]
-    assert column(rows, "Bot") == ["25", "32.5", "40", "0", ""]
-    assert rows[0]["points_for"] == "played, less 15 for 2 days late"
+    rows = exported(cup, 'heading = "Bot"\nexcused = ["behind"]\n' + LATE)
+    assert column(rows, "Bot") == ["40", "25", "40", "0", ""]
+    assert rows[1]["points_for"] == "played, less 15 for 2 days late"
     with pytest.raises(UserError, match="excuses 'Duks'"):
         exported(cup, 'excused = ["Duks"]\n' + PLAYED)
     with pytest.raises(UserError, match="has a column elo"):
         exported(cup, 'heading = "elo"\n' + PLAYED)
+
+
+def test_lateness_goes_by_the_deadline_of_that_final(cup, monkeypatch):
+    upload_after_the_deadline(cup, monkeypatch, 36)
+    first = play(cup, final=True)
+    then = lateness(cup)
+    for moved in (-30 * DAY, -1):
+        cup.set_deadline(moved)
+        assert lateness(cup, first) == then
+    play(cup, final=True)
+    assert (lateness(cup, first), lateness(cup)) == (then, [(0, "0")] * 4)
+
+
+def test_an_upload_that_was_in_time_stays_so_when_the_deadline_is_put_earlier(cup):
+    cup.set_deadline(DAY)
+    cup.enter("Strong", "# in time")
+    cup.set_deadline(-2 * DAY)
+    play(cup, final=True)
+    assert lateness(cup) == [(0, "0")] * 4
+
+
+def test_a_rehearsal_is_not_graded_in_place_of_a_final_that_still_plays(cup):
+    rehearsal = play(cup)
+    cup.start(final=True)
+    with pytest.raises(UserError, match="The final, tournament 2, is running"):
+        exported(cup, PLAYED)
+    assert column(exported(cup, PLAYED, rehearsal, "students.csv"), "tournament")[0] == "1"
 
 
 def test_a_late_entry_counts_in_place_of_its_teams_line_and_moves_nobody_else(folder, monkeypatch):

@@ -8,7 +8,13 @@ from dos_proto.v1.competition_pb2 import Settings
 from dos_referee.errors import UserError
 from dos_tournaments.cli.host.competition import change
 from dos_tournaments.cli.host.settings import as_message, gather
-from dos_tournaments.formats.times import duration, local_time, parse_duration, parse_time
+from dos_tournaments.formats.times import (
+    days_begun,
+    duration,
+    local_time,
+    parse_duration,
+    parse_time,
+)
 from dos_tournaments.hosting.settings import changed, completed
 
 BERLIN = "Europe/Berlin"
@@ -167,11 +173,18 @@ def test_an_unclear_setting_is_refused_with_the_cause(read, toml, complaint):
         read(toml)
 
 
-def test_games_are_kept_for_three_days_or_with_none_for_ever(read):
-    assert completed(read("")[0]).keep_for.seconds == 3 * 86400
+def test_by_default_there_is_a_ladder_the_final_is_held_and_nothing_expires(read):
+    usual = completed(read("")[0])
+    assert (usual.ladder, usual.hold_final, usual.keep_for.seconds) == (True, True, 0)
+    assert usual.WhichOneof("length") is None
+
+    settings, paths = read('keep_for = "3d"\nladder = false\nhold_final = false')
+    for chosen in (completed(settings), changed(usual, settings, FieldMask(paths=paths))):
+        later = changed(chosen, Settings(deals=5), FieldMask(paths=["deals"]))
+        assert (later.ladder, later.hold_final, later.keep_for.seconds) == (False, False, 259200)
+    assert not changed(usual, Settings(), FieldMask(paths=["ladder"])).ladder
     settings, paths = read('keep_for = "none"')
-    forever = changed(completed(Settings()), settings, FieldMask(paths=paths))
-    assert changed(forever, Settings(deals=5), FieldMask(paths=["deals"])).keep_for.seconds == 0
+    assert changed(later, settings, FieldMask(paths=paths)).keep_for.seconds == 0
 
 
 def test_summer_time_is_read_and_shown():
@@ -233,3 +246,18 @@ def test_the_ladder_is_turned_on_and_off_by_a_file_or_a_flag(read):
     assert not read("")[1]
     with pytest.raises(UserError, match="true or false"):
         read('ladder = "no"')
+
+
+@pytest.mark.parametrize(
+    ("due", "uploaded", "days"),
+    [
+        ("2027-01-31 23:59", "2027-01-31 23:59", 0),
+        ("2027-01-31 23:59", "2027-02-01 00:00", 1),
+        ("2027-10-30 23:59", "2027-10-31 23:30", 1),  # After 24.5 hours.
+        ("2027-03-27 23:59", "2027-03-29 00:30", 2),  # After 23.5 hours.
+        ("2027-03-20 23:59", "2027-04-19 23:59", 30),
+    ],
+)
+def test_a_day_of_lateness_lasts_until_the_same_time_on_the_clock(due, uploaded, days):
+    start, end = (parse_time(each, "Europe/Berlin")[0] for each in (due, uploaded))
+    assert days_begun(start, end, "Europe/Berlin") == days

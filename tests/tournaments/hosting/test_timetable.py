@@ -50,17 +50,16 @@ def test_tournaments_start_by_themselves_only_when_the_entries_have_changed(fold
     assert cup.call(tournaments.get, interim.id).reason == "The final took its place."
 
 
-def test_the_final_waits_for_extensions_and_for_the_trial_of_a_timely_upload(folder, started):
+def test_the_final_waits_for_the_trial_of_a_timely_upload(folder, started):
     cup = Cup(folder, "Owls", "Hawks", house_bots=HOUSE)
     cup.set_deadline(-60)
     cup.extend("Hawks", DAY)
     with pytest.raises(NotNow, match="The deadline was"):
         cup.submit("Owls")
-    with pytest.raises(NotNow, match="after the deadline"):
-        cup.start(final=True)
-    assert not started(cup)
-
     timely = cup.submit("Hawks")
+    with pytest.raises(NotNow, match="after the deadline and the last trials"):
+        cup.start(final=True)
+
     cup.extend("Hawks", -1)
     assert not started(cup)
     cup.decide(timely.id)

@@ -32,6 +32,7 @@ from tests.support.ladder import (
     PretendedWorkers,
     eventually,
     ladder_in_play,
+    never_rest_between_ratings,
     play_until,
     play_until_it_rests,
 )
@@ -46,8 +47,7 @@ def folder(database, tmp_path):
 
 @pytest.fixture
 def cup_of(folder, monkeypatch):
-    monkeypatch.setattr(playing, "_LEAST_REST_SECONDS", 0)
-    monkeypatch.setattr(playing, "_REST_FOR_EACH_RATING_SECOND", 0)
+    never_rest_between_ratings(monkeypatch)
 
     def make(*names, seats=2):
         rules = {"target": 1, "seats": seats}
@@ -178,10 +178,12 @@ async def test_a_batch_is_closed_until_it_ends_and_is_finished_after_a_restart(c
 async def test_other_rules_or_limits_start_a_new_ladder_and_the_old_stays(cup_of, change):
     cup = cup_of("a", "b")
     old = await play_until_it_rests(cup)
-    cup.set(deals=7, packages=[])
-    assert about(cup).id == old.tournament.id
+    cup.set("deals", "packages", "limits.build_s", deals=7, limits={"build_s": 500})
+    assert (about(cup).id, about(cup).bots) == (old.tournament.id, ["a", "b"])
+    assert Results(cup.folder.database).find(1).limits["build_s"] == 500
     if change:
         cup.set(**change)
+        cup.pass_all_trials()
     else:
         cup.call(tournaments.control, old.tournament.id, TOURNAMENT_STATE_CANCELLED)
     assert (about(cup).id, about(cup).games, about(cup).bots) == (2, 0, ["a", "b"])

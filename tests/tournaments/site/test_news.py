@@ -174,18 +174,20 @@ def test_steps_are_as_wide_as_their_time_and_as_high_as_their_rating():
     assert (steps[0].bottom, steps[2].top) == (100, 0)
 
 
-def test_a_freeze_and_a_held_final_change_nothing_until_the_host_publishes(folder):
+def test_a_held_final_shows_only_its_hash_until_the_host_publishes(folder):
     cup = LadderCup(folder, "a", "b", hold_final=True, ladder_freeze={"seconds": DAY})
     cup.play(*"ab", deals=1)
     cup.set_deadline(-1)
     with folder.database.write() as session:
         freeze.follow(session, session.get_one(Competition, 1), time.time())
     assert re.search(r"The ladder \(frozen\).*2 games.*It is frozen, as it stood on", page(cup))
+    final = cup.start(final=True)
+    promise = f"final are still to come. The hash of its secret is {final.stages[0].commitment}"
+    assert promise in page(cup)
+    assert promise in text_of("site/projector-1.html")
     before = files_in("site")
 
     cup.play(*"ab", deals=1)
-    final = cup.start(final=True)
-    page(cup)
     cup.finish(final)
     with folder.database.read() as session:
         build_site(folder.database, Path("site"), also=session.get_one(Tournament, final.id))
@@ -196,6 +198,7 @@ def test_a_freeze_and_a_held_final_change_nothing_until_the_host_publishes(folde
         r"Tournament 3 \(final\).*The ladder 2 teams, 4 games",
         page(cup).replace("ladder2", "ladder 2"),
     )
+    assert "still to come" not in page(cup)
     assert "Ladder 2 is newer" in text_of("site/tournament-1/index.html")
     assert "The final is newer" in text_of("site/tournament-2/index.html")
 

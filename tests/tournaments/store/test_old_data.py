@@ -1,4 +1,4 @@
-"""What migration 0003 makes of rows and files as releases 0.1.0 and 0.2.0 left them."""
+"""What the migrations make of rows and files as releases 0.1.0 and 0.2.0 left them."""
 
 from contextlib import ExitStack, closing
 from pathlib import Path
@@ -16,8 +16,9 @@ from dos_tournaments.folder import open_folder
 from dos_tournaments.scheduling.round_robin import MAX_GAMES
 from dos_tournaments.store import members, submissions
 from dos_tournaments.store.address import Address
+from dos_tournaments.store.competitions import settings_of
 from dos_tournaments.store.database import MIGRATIONS, Database
-from dos_tournaments.store.models import Sitting, Submission, Team, Tournament
+from dos_tournaments.store.models import Competition, Sitting, Submission, Team, Tournament
 from tests.support.bots import Builder, folder_of
 from tests.support.stored import on_sqlite_only
 
@@ -180,3 +181,29 @@ def test_an_unsealed_environment_stays_as_it_is(migrated):
     (place / "tiny/__init__.py").touch()
     migrated()
     assert sealing.matches_seal(place)
+
+
+@pytest.mark.parametrize(
+    ("old", "now"),
+    [
+        ({"deals": 100, "keep_for": "259200s", "late_entries": False}, (0, 0, False, True)),
+        (
+            {"deals": 30, "keep_for": "60s", "ladder": True, "hold_final": False},
+            (30, 60, True, True),
+        ),
+    ],
+)
+def test_the_old_defaults_give_way_to_the_safe_ones_and_other_choices_stay(migrated, old, now):
+    settings = settings_of(migrated(competition=[{"settings": old}]).get_one(Competition, 1))
+    assert (settings.deals, settings.keep_for.seconds, settings.ladder, settings.hold_final) == now
+
+
+def test_an_upload_within_an_extension_and_a_final_get_the_deadline(migrated):
+    session = migrated(
+        competition=[{"settings": {"deadline": "1970-01-01T00:01:40Z"}}],
+        team=[{"name": "a", "folded_name": "a", "extension": 200}],
+        submission=[{"uploaded_at": at, "version": at} for at in (150, 250)],
+        tournament=[{"final": True, "started_at": at} for at in (50, 101)],
+    )
+    assert session.exec(select(Submission.due_at).order_by("id")).all() == [100, None]
+    assert session.exec(select(Tournament.deadline).order_by("id")).all() == [None, 100]

@@ -71,7 +71,8 @@ def _stage_problem(whole: Shape, number: int, stage: Stage, deal: Ints, seating:
         )
     if shape.seats == 2 and not shape.is_complete:
         pairs = np.searchsorted(players, seating)
-        one_meeting = 2 * -(-stage.deals // shape.blocks(stage.deals))
+        planned = stage.planned_deals or stage.deals
+        one_meeting = 2 * -(-planned // shape.blocks(planned))
         if np.ptp(np.bincount(pairs.ravel())) > 2 * one_meeting:
             return f"Stage {number} gives some bots far fewer games than others."
         met = sparse.coo_array((np.ones(len(pairs)), tuple(pairs.T)), (shape.entries,) * 2)

@@ -85,6 +85,8 @@ class Results:
         if self.audience.team_id is None:
             return ""
         settings = competitions.settings_of(session.get_one(Competition, self._competition_id))
+        if not settings.deadline.seconds:
+            return ""
         published = ", and the host has published it" if settings.hold_final else ""
         return f" A final shows only once no team can submit any more{published}."
 
@@ -266,7 +268,7 @@ def _entries_named(
     dropped: Collection[int],
     may_name_dropped: bool = False,
 ) -> list[int]:
-    """A user gives a name, which stands for every entry that has it. No hint names the `dropped`."""
+    """Every entry that has the name that a user gave. Hints leave out the dropped."""
     named = [entry for entry, name in enumerate(names) if folded(name) == folded(bot)]
     if entries := [entry for entry in named if may_name_dropped or entry not in dropped]:
         return entries

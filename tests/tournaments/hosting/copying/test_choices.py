@@ -68,3 +68,10 @@ def test_given_bots_are_set_aside_and_a_bot_that_forfeits_is_not_judged(given):
     aside = {each.team: each.plays_as for each in found.set_aside}
     assert aside == {"a": "the starter", "b": "the starter", "c": "house:greedy"}
     assert ([each.team for each in found.not_compared], groups(found)) == (["d"], [])
+
+
+def test_a_bot_that_nearly_always_chooses_as_a_house_bot_is_listed(changed, given):
+    teams = {"near": changed(given["house:greedy"], 0.03), "own": changed(SENSIBLE, 0.1)}
+    (listed,) = compare_choices(teams, given).set_aside
+    assert (listed.team, listed.plays_as) == ("near", "house:greedy")
+    assert listed.difference == pytest.approx(0.03, abs=0.015)

@@ -32,13 +32,15 @@ class Failing:
         return SittingResult([], [])
 
 
-def test_it_needs_two_teams_that_are_not_disqualified_and_few_enough_rounds(cup):
+def test_it_needs_a_team_that_is_not_disqualified_and_few_enough_rounds(cup):
     with pytest.raises(UserError, match="at most 1,000 rounds"):
         cup.call(arrange, 1001)
     cup.change_team("Hawks", disqualified=True)
     assert list(cup.call(arrange, 0).entries) == ["Ducks", "Owls"]
     cup.change_team("Owls", disqualified=True)
-    with pytest.raises(NotNow, match="two teams"):
+    assert list(cup.call(arrange, 0).entries) == ["Ducks"]  # It may still be a house bot's copy.
+    cup.change_team("Ducks", disqualified=True)
+    with pytest.raises(NotNow, match="No team has an entry"):
         cup.call(arrange, 0)
 
 

@@ -80,7 +80,7 @@ def _about_results(tournaments: Iterable[Tournament], teams: Rows) -> Iterator[s
 
 
 def _about_points(teams: Rows, heading: str) -> Iterator[str]:
-    late = [f"{row['team']} {row['penalty']}" for row in teams if float(row.get("penalty") or 0)]
+    late = [f"{row['team']} {row['penalty']}" for row in teams if float(row["penalty"] or 0)]
     yield (
         f"Points lost for lateness: {'; '.join(late)}."
         if late

@@ -10,6 +10,7 @@ from scipy.sparse.csgraph import connected_components
 from scipy.special import betaincinv
 
 from dos_proto.v1.similarity_pb2 import AlikeGroup, AlikePair, NotCompared, SetAside, Similarity
+from dos_sdk.sources import HOUSE_BOTS
 
 # For each deal, the index among the legal moves of each move that the bot chose.
 Choices = Sequence[Sequence[int]]
@@ -18,7 +19,7 @@ _FEWEST_POSITIONS = 100
 _TIMES_CLOSER = 4
 _NEIGHBOURS = 10  # So as many disguised copies of one bot do not hide each other.
 _ERROR_RATE = 0.05  # That any pair's bound is too low.
-_NEARLY_THE_SAME = 0.1  # The share of choices that may differ from those of a given bot.
+_NEARLY_THE_SAME = 0.1  # The share of choices that may differ from those of a house bot.
 _ENDED = -1
 
 
@@ -38,7 +39,8 @@ def compare_choices(teams: Mapping[str, Choices], given: Mapping[str, Choices]) 
         else:
             own.append(bot)  # It may have been copied by another team, even if it is near one.
             near = min(public, key=lambda other: bounds_to_given[bot, other])
-            if bounds_to_given[bot, near] < _NEARLY_THE_SAME:
+            # The starter is there to be built on.
+            if bounds_to_given[bot, near] < _NEARLY_THE_SAME and names[near] in HOUSE_BOTS:
                 share = counts.shares[bot, near]
                 found.set_aside.append(SetAside(team=team, plays_as=names[near], difference=share))
 
