@@ -1,7 +1,7 @@
 """Telling the machine's faults from a bot's. What is left is the bot's, and `verdicts` words it.
 
 Nothing that a sandboxed bot says or does may count as the machine's fault, or it could have a
-losing game played again.
+losing game played again. A build has no game to lose, but must not keep its trial waiting for ever.
 """
 
 import errno
@@ -9,7 +9,7 @@ import re
 import shutil
 import signal
 from collections.abc import Awaitable, Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TypeVar
 
@@ -22,6 +22,10 @@ T = TypeVar("T")
 _LOOK_SECONDS = 0.1
 _LONGEST_GAP = 0.25
 _LOG_BACKLOG = 4096  # A full pipe holds at least this much. A few bytes are no excuse.
+_SIGKILL = 9  # Windows has no name for it.
+# How shells, compilers and build tools say that one of their processes got SIGKILL.
+_KILLED_CHILD = re.compile(r"\b[Kk]illed\b|SIGKILL|[Ss]ignal:? 9\b|(Error|code|status) 137\b")
+_KERNELS_COUNTS = Path("/proc/vmstat")
 
 
 class Stopwatch:
@@ -60,11 +64,37 @@ def own_exit_status(outer: int, sandbox_ended_first: bool) -> int:
     """
     status = 128 - outer if 128 < outer <= 128 + signal.NSIG else outer
     if outer < 0 or (status < 0 and sandbox_ended_first):
-        raise HostFault(
-            f"A sandbox was killed from outside, by signal {-status}. If nobody did that, check "
-            "whether the machine ran out of memory."
-        )
+        raise _killed_from_outside("A sandbox", -status)
     return status
+
+
+def check_not_killed(status: int | None) -> None:
+    """Raises HostFault for a bot that ended by SIGKILL, which the sandbox keeps it from causing."""
+    if status == -_SIGKILL:
+        raise _killed_from_outside("A bot", _SIGKILL)
+
+
+def _killed_from_outside(victim: str, number: int) -> HostFault:
+    return HostFault(
+        f"{victim} was killed from outside, by signal {number}. If nobody did that, check "
+        "whether the machine ran out of memory."
+    )
+
+
+def looks_killed(status: int, printed: str) -> bool:
+    """Whether a failed build shows signs that it, or one of its processes, got SIGKILL.
+
+    Only a process's parent learns how it ended, so a build can feign these signs.
+    """
+    return status in (-_SIGKILL, 128 + _SIGKILL) or bool(_KILLED_CHILD.search(printed))
+
+
+def kills_for_memory() -> int:
+    """How many processes the kernel has killed for lack of memory. 0 where it does not say."""
+    with suppress(OSError):
+        if found := re.search(r"^oom_kill (\d+)", _KERNELS_COUNTS.read_text(), re.MULTILINE):
+            return int(found[1])
+    return 0
 
 
 @contextmanager

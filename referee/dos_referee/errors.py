@@ -16,6 +16,10 @@ class BuildFailed(UserError):
     """A bot's build command failed. The message ends with what it printed."""
 
 
+class BuildKilled(BuildFailed):
+    """A build seems to have been killed, and may work if it is run again."""
+
+
 @contextmanager
 def user_errors() -> Iterator[None]:
     """For checking values that a user gave."""

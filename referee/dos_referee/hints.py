@@ -5,6 +5,8 @@ quotes the bot. The bot's own words stay in its log, which only its owner reads.
 """
 
 import re
+import signal
+import sys
 from collections.abc import Sequence
 from pathlib import PurePath
 
@@ -85,6 +87,8 @@ def for_exit(status: int, last_words: bytes) -> str:
     """For a bot whose process ended. Empty if there is none."""
     if re.search(_WRONG_SYSTEM, last_words.decode(errors="replace")):
         return f"It was compiled for another system. Send its source, or {_STATIC_BINARY}"
+    if sys.platform == "linux" and status == -signal.SIGSYS:
+        return "The sandbox ends a bot in this way if it sends SIGKILL, or exits with status 137."
     if status == 127:
         return f"Check the name in `run`. {_NO_TOOLCHAIN}"
     return for_error(last_words)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, fields
 KIB = 1 << 10
 MIB = 1 << 20
 LONGEST_NOTE = 1000  # In characters.
-_LARGEST = 100_000_000
+LARGEST = 100_000_000
 
 
 @dataclass(frozen=True)
@@ -27,8 +27,8 @@ class Limits:
     def __post_init__(self) -> None:
         for field in fields(self):
             value = getattr(self, field.name)
-            if type(value) is not int or not 1 <= value <= _LARGEST:
+            if type(value) is not int or not 1 <= value <= LARGEST:
                 raise ValueError(
                     f"The limit {field.name} must be a whole number from 1 to "
-                    f"{_LARGEST:,}, not {value!r}."
+                    f"{LARGEST:,}, not {value!r}."
                 )

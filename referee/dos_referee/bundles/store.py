@@ -15,18 +15,20 @@ from pathlib import Path
 import trio
 from filelock import FileLock
 
+from dos_referee import blame
 from dos_referee.bundles import sealing
 from dos_referee.bundles.earlier_builds import clear_earlier_builds, restore_program
 from dos_referee.bundles.listing import LEAVE_OUT, largest_files
 from dos_referee.bundles.manifest import MANIFEST, Manifest, read_manifest
 from dos_referee.bundles.params import Params
 from dos_referee.bundles.source import copy_source, default_name
-from dos_referee.errors import BuildFailed, HostFault, UserError
+from dos_referee.errors import BuildFailed, BuildKilled, HostFault, UserError
 from dos_referee.limits import MIB, Limits
 from dos_referee.sandbox.process import Launcher
 
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError)
 _UNREADABLE = (None, errno.ENOENT, errno.EISDIR, errno.EACCES, errno.EINVAL, errno.EIO)
+_BUILDS_IF_KILLED = 3
 
 
 class BundleLost(HostFault):
@@ -121,7 +123,7 @@ class BundleStore:
         built = self.build_of(bundle)
         if not await trio.to_thread.run_sync(self._is_built, bundle, launcher.sandboxed):
             try:
-                await self._build_anew(bundle, launcher, limits)
+                await self._build_despite_kills(bundle, launcher, limits)
             except (UserError, BundleLost):
                 if not sealing.matches_seal(built):  # Another worker may have had more luck.
                     raise
@@ -131,6 +133,21 @@ class BundleStore:
         built = self.build_of(bundle)
         # Without a sandbox, a bot may change its files.
         return built.is_dir() and (not sandboxed or sealing.matches_seal(built))
+
+    async def _build_despite_kills(self, bundle: str, launcher: Launcher, limits: Limits) -> None:
+        """A build that is killed each time is to blame, unless the kernel killed for memory."""
+        for attempt in range(1, _BUILDS_IF_KILLED + 1):
+            kills_before = blame.kills_for_memory()
+            try:
+                await self._build_anew(bundle, launcher, limits)
+                return
+            except BuildKilled:
+                if blame.kills_for_memory() > kills_before:
+                    raise HostFault(
+                        "A build was killed, because the machine ran out of memory."
+                    ) from None
+                if attempt == _BUILDS_IF_KILLED:
+                    raise
 
     async def _build_anew(self, bundle: str, launcher: Launcher, limits: Limits) -> None:
         if not await trio.to_thread.run_sync(self.is_whole, bundle):

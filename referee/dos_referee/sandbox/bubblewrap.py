@@ -25,9 +25,9 @@ from dos_referee.errors import HostFault
 from dos_referee.limits import MIB, Limits
 from dos_referee.sandbox import mounts
 from dos_referee.sandbox.build_tools import build_variables
-from dos_referee.sandbox.building import supervise_build
+from dos_referee.sandbox.building import build_memory_mib, supervise_build
 from dos_referee.sandbox.descriptors import memory_file
-from dos_referee.sandbox.meter import family_memory
+from dos_referee.sandbox.meter import BuildMeter
 from dos_referee.sandbox.process import BOT_ENVIRONMENT, Process, close
 from dos_referee.sandbox.python import PythonEnvironment
 from dos_referee.sandbox.runtimes import runtime_variables
@@ -38,7 +38,6 @@ from dos_referee.sandbox.toolchains import Toolchain
 _STACK = 8 * MIB
 _SPARE_THREADS = 16  # The kernel's limit is a backstop. The referee's watch gives the verdict.
 _BUILD_TASKS = 256
-_BUILD_MEMORY_MIB = 2048
 # systemd's list of uid ranges leaves these unused, and containers with 65,536 uids have them.
 _BOT_UIDS = range(60706, 61184)
 # The build works on a copy in memory, and hands the result out as an archive with no links.
@@ -70,17 +69,15 @@ class Bubblewrap:
 
     async def build(self, command: Sequence[str], folder: Path, limits: Limits) -> None:
         room = 2 * limits.unpacked_mib * MIB
-        memory_mib = max(limits.memory_mib, _BUILD_MEMORY_MIB)
+        memory_mib = build_memory_mib(limits)
         files = self._files(mounts.Mount(folder, Path("/source")), room)
         files += mounts.writable("/bot", room)
         script = ["/bin/sh", "-c", _BUILD, "sh", *command]
 
-        def over_memory() -> bool:
-            return family_memory(process.first_process or 0) > memory_mib * MIB
-
         with blame.disk_faults(folder.parent), tempfile.TemporaryFile(dir=folder.parent) as output:
             process = await self._launch(script, files, memory_mib, _BUILD_TASKS, may_fork=True)
-            await supervise_build(process, limits, output, over_memory)
+            meter = BuildMeter(process.first_process or 0)
+            await supervise_build(process, limits, output, meter.usage)
             await trio.to_thread.run_sync(extract_build_output, output, folder, limits)
 
     def _files(self, own: mounts.Mount, scratch: int) -> list[str]:

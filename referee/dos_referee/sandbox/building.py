@@ -6,24 +6,32 @@ from typing import IO
 import trio
 
 from dos_referee import hints
-from dos_referee.blame import Stopwatch
-from dos_referee.errors import BuildFailed, HostFault, ungrouped
+from dos_referee.blame import Stopwatch, looks_killed
+from dos_referee.errors import BuildFailed, BuildKilled, HostFault, ungrouped
 from dos_referee.limits import KIB, MIB, Limits
 from dos_referee.sandbox.log import BoundedLog
-from dos_referee.sandbox.process import Process, close
+from dos_referee.sandbox.process import BuildUsage, Process, close
 from dos_referee.text import harmless
 
 _WATCH_SECONDS = 0.05
 _SCREEN_LINES = 20
+_LEAST_MEMORY_MIB = 2048
+
+
+def build_memory_mib(limits: Limits) -> int:
+    return max(limits.memory_mib, _LEAST_MEMORY_MIB)
 
 
 async def supervise_build(
     process: Process,
     limits: Limits,
     output: IO[bytes] | None = None,
-    over_memory: Callable[[], bool] = bool,
+    measure: Callable[[], BuildUsage] | None = None,
 ) -> None:
-    """Its standard output goes to `output`, or else to the log that a failure shows."""
+    """Its standard output goes to `output`, or else to the log that a failure shows.
+
+    With no way to `measure` it, its limit counts wall time.
+    """
     log = BoundedLog(limits.log_kib * KIB)
     problem: str | None = None
     status = 0
@@ -40,12 +48,7 @@ async def supervise_build(
                 stop(f"left more than {limits.unpacked_mib} MiB of files")
 
     async def watch() -> None:
-        stopwatch = Stopwatch()
-        while not over_memory():
-            if stopwatch.seconds() > limits.build_s:
-                return stop(f"took more than {limits.build_s} s")
-            await trio.sleep(_WATCH_SECONDS)
-        return stop("used too much memory")
+        stop(await (_overrun(limits, measure) if measure else _overrun_of_wall_time(limits)))
 
     try:
         await process.stdin.aclose()
@@ -68,10 +71,32 @@ async def supervise_build(
         raise _failure(problem, status, harmless(log.text()))
 
 
+async def _overrun(limits: Limits, measure: Callable[[], BuildUsage]) -> str:
+    """Waits until the build breaks a limit, and says which. Waiting for a core is free."""
+    idle_seconds = 0.0
+    while True:
+        await trio.sleep(_WATCH_SECONDS)
+        usage = measure()
+        if usage.idle:
+            idle_seconds += _WATCH_SECONDS
+        if usage.memory > build_memory_mib(limits) * MIB:
+            return "used too much memory"
+        if usage.cpu_seconds > limits.build_s:
+            return f"took more than {limits.build_s} s of CPU time, over all its processes"
+        if idle_seconds > limits.build_s:
+            return f"sat idle for more than {limits.build_s} s"
+
+
+async def _overrun_of_wall_time(limits: Limits) -> str:
+    await Stopwatch().wait_for(trio.sleep_forever, limits.build_s)
+    return f"took more than {limits.build_s} s"
+
+
 def _failure(problem: str, status: int, printed: str) -> BuildFailed:
     """Its first line never quotes the build, and is all that a list of submissions shows."""
     hint = hints.for_build(status, printed)
     lines = [f"The build {problem}. {hint}".strip(), printed.rstrip()]
     if printed.count("\n") > _SCREEN_LINES:  # The first line has scrolled out of sight.
         lines.append(hint)
-    return BuildFailed("\n".join(lines).strip())
+    kind = BuildKilled if status and looks_killed(status, printed) else BuildFailed
+    return kind("\n".join(lines).strip())

@@ -46,6 +46,16 @@ class Meter(Protocol):
 
     def usage(self) -> Usage: ...
 
+    def has_ended(self) -> bool:
+        """Whether its threads have all exited."""
+
+
+@dataclass(frozen=True)
+class BuildUsage:
+    memory: int
+    cpu_seconds: float  # So far, over all its processes.
+    idle: bool  # Since the last look, it has neither run nor waited for a core.
+
 
 class Process(Protocol):
     stdin: trio.abc.SendStream

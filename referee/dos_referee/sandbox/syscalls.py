@@ -1,7 +1,9 @@
-"""The seccomp filter. It makes calls fail, rather than kill, since libraries probe for features."""
+"""The seccomp filter. Most of what it refuses only fails, since libraries probe for features."""
 
 # ruff: noqa: E402
 import errno
+import resource
+import signal
 import sys
 from functools import cache
 
@@ -15,6 +17,17 @@ _MAP_SHARED_ANONYMOUS = 0x21
 _INT = 0xFFFFFFFF  # The kernel ignores the upper half of an `int` argument, so we must too.
 _TAKE_LOCK = (6, 7, 37, 38)  # F_SETLK, F_SETLKW and their OFD forms.
 _SEE_OTHERS = (5, 36, 1024, 1026)  # F_GETLK, F_OFD_GETLK, F_SETLEASE and F_NOTIFY.
+_F_SETSIG = 10
+_KILLED_STATUS = 128 + signal.SIGKILL  # bubblewrap reports this exit status as it does SIGKILL.
+# The calls that send a signal, and which of their arguments is the signal.
+_SENDERS = {
+    "kill": 1,
+    "tkill": 1,
+    "tgkill": 2,
+    "rt_sigqueueinfo": 1,
+    "rt_tgsigqueueinfo": 2,
+    "pidfd_send_signal": 1,
+}
 
 _REFUSED = {
     errno.EPERM: [
@@ -39,10 +52,16 @@ def seccomp_program(may_fork: bool) -> bytes:
 
     rules = seccomp.SyscallFilter(seccomp.ALLOW)
 
-    def answer(error: int, call: str, *masked: tuple[int, int, int]) -> None:
+    def add(action: int, call: str, *masked: tuple[int, int, int], given: int = 0) -> None:
+        """`given` is an argument that must not be NULL, if the rule is to apply."""
         if seccomp.resolve_syscall(seccomp.Arch.NATIVE, call) != -1:
             tests = [seccomp.Arg(at, seccomp.MASKED_EQ, mask, value) for at, mask, value in masked]
-            rules.add_rule(seccomp.ERRNO(error), call, *tests)
+            if given:
+                tests.append(seccomp.Arg(given, seccomp.NE, 0))
+            rules.add_rule(action, call, *tests)
+
+    def answer(error: int, call: str, *masked: tuple[int, int, int]) -> None:
+        add(seccomp.ERRNO(error), call, *masked)
 
     for error, lines in _REFUSED.items():
         for call in " ".join(lines).split():
@@ -56,6 +75,18 @@ def seccomp_program(may_fork: bool) -> bytes:
         answer(errno.EPERM, "fork")
         answer(errno.EPERM, "vfork")
         answer(errno.EPERM, "clone", (0, _CLONE_THREAD, 0))
+
+        # A bot's SIGKILL counts as the machine's fault, so it must have no way to bring one about.
+        # A bot that asks to end in that way does end, but by SIGSYS.
+        for call, at in _SENDERS.items():
+            add(seccomp.KILL_PROCESS, call, (at, _INT, signal.SIGKILL))
+        for call in ("exit", "exit_group"):
+            add(seccomp.KILL_PROCESS, call, (0, 0xFF, _KILLED_STATUS))
+        answer(errno.EPERM, "fcntl", (1, _INT, _F_SETSIG), (2, _INT, signal.SIGKILL))
+        answer(errno.ENOSYS, "timer_create")  # seccomp cannot read which signal it would send.
+        for limit in (resource.RLIMIT_CPU, resource.RLIMIT_RTTIME):  # Their hard limits kill.
+            answer(errno.EPERM, "setrlimit", (0, _INT, limit))
+            add(seccomp.ERRNO(errno.EPERM), "prlimit64", (1, _INT, limit), given=2)
 
     # A lock on a file that all bots see would carry messages between them. A lone process loses
     # nothing when its locks succeed without being taken.

@@ -8,7 +8,7 @@ import trio
 
 from dos_proto.v1.bot_pb2 import BotMessage
 from dos_referee import hints, verdicts
-from dos_referee.blame import Stopwatch
+from dos_referee.blame import Stopwatch, check_not_killed
 from dos_referee.bundles.manifest import find_script
 from dos_referee.bundles.params import Params
 from dos_referee.bundles.store import Program
@@ -196,6 +196,9 @@ class PipeChannel:
         self._watching.cancel()
         stopwatch = Stopwatch()
         status = await stopwatch.wait_for(self._process.wait, _EXIT_SECONDS)
+        if status is None and self._meter and self._meter.has_ended():
+            status = await self._process.wait()  # A crowded machine is slow to report it.
+        check_not_killed(status)
         await stopwatch.wait_for(self._log_ended.wait, _EXIT_SECONDS)
         if not status and (fault := self._framing.unfinished()):
             return fault

@@ -117,7 +117,7 @@ def test_a_failed_build_shows_the_compilers_words_and_leaves_nothing(sandbox, bu
 @pytest.mark.parametrize(
     ("script", "limits", "words"),
     [
-        ("exec sleep 30 >&- 2>&-", {"build_s": 1}, "took more than 1 s"),
+        ("exec sleep 30 >&- 2>&-", {"build_s": 1}, "sat idle for more than 1 s"),
         ("head -c 1500000 /dev/zero > big", {"unpacked_mib": 1}, "more than 1 MiB"),
         ("truncate -s 20M big", {"unpacked_mib": 1}, "left more than 1 MiB"),
         ("touch $(seq 20)", {"files": 10}, "more than 10 files"),

@@ -31,7 +31,7 @@ FAULTS = {
         "exited",
     ),
     "segfault": (python_bot, "ctypes.string_at(0)", "crash", "SIGSEGV"),
-    "kills its group": (python_bot, "os.kill(0, signal.SIGKILL)", "crash", "SIGKILL"),
+    "kills its group": (python_bot, "os.kill(0, signal.SIGKILL)", "crash", "sends SIGKILL"),
     "exception": (python_bot, "1 / 0", "error", "traceback is in its log"),
     "wrong move": (python_bot, "return Move.parse('catch')", "illegal_move", "not a legal move"),
     "loop": (python_bot, "burn(20)", "timeout", "ran out of time"),

@@ -2,6 +2,7 @@
 
 import shutil
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 import trio
@@ -11,12 +12,13 @@ from dos_referee.bundles.packages import with_packages
 from dos_referee.bundles.source import copy_source
 from dos_referee.bundles.store import BundleStore, Program
 from dos_referee.errors import BuildFailed, HostFault, UserError
-from dos_referee.limits import MIB, Limits
+from dos_referee.limits import LARGEST, MIB, Limits
 from dos_referee.sandbox.opening import run_python
 from dos_referee.sandbox.process import Launcher
 from dos_referee.sitting import Sitting, SittingResult
 
 _KNOWN_GOOD = "import dos_sdk.runner"
+_SPARE_TIME = 3  # A rebuild gets this many times `build_s`, as CPU time is not perfectly even.
 
 
 class BuildFault(HostFault):
@@ -49,9 +51,15 @@ async def build_and_play(
 async def build_or_blame(
     bundle_store: BundleStore, bundle: str, launcher: Launcher, limits: Limits
 ) -> Program:
-    """For a bundle that has built before. Raises DoesNotBuild only if the machine is sound."""
+    """For a bundle that has built before.
+
+    Raises DoesNotBuild if it fails twice on a sound machine.
+    """
+    generous = replace(limits, build_s=min(_SPARE_TIME * limits.build_s, LARGEST))
+    with suppress(UserError):
+        return await bundle_store.build(bundle, launcher, generous)
     try:
-        return await bundle_store.build(bundle, launcher, limits)
+        return await bundle_store.build(bundle, launcher, generous)
     except UserError as failure:
         flaw = await _flaw_of_the_machine(bundle_store, bundle, launcher, limits)
         if flaw:
