@@ -11,6 +11,7 @@ from dos_tournaments.results import Results
 from dos_tournaments.workers.cluster.address import Cluster
 from dos_tournaments.workers.in_process import InProcess
 from dos_tournaments.workers.interface import core_count
+from dos_tournaments.workers.memory import Memory, WithinMemory
 from dos_tournaments.workers.opening import open_workers
 
 FAREWELL = "Interrupted. The same command carries on from here."
@@ -41,7 +42,10 @@ async def play_here(
         nullcontext(InProcess(where, folder.bundle_store, launcher))
         if is_short and launcher.sandboxed and isinstance(where, int)
         else open_workers(where, folder.bundle_store, launcher, output.note)
-    ) as pool:
+    ) as workers:
+        pool = (
+            WithinMemory(workers, Memory(where, output.note)) if isinstance(where, int) else workers
+        )
         with output.progress_bar(about.games, about.games_played) as advance:
             await play_tournament(
                 folder.database, pool, number, advance, announce_stage, about.games_played

@@ -33,7 +33,7 @@ class Cores:
     def for_a_remote_game(self, caller: Hashable) -> Iterator[None]:
         """A caller gets another only while it has fewer than are free, so some stay for others."""
         free = _REMOTE_GAMES_A_CORE * self._for_trials.capacity - self._remote_games.total()
-        if not free:
+        if free <= 0:
             raise OverLimit("All tables for remote games are taken. Try again in a moment.")
         if (held := self._remote_games[caller]) >= free:
             raise OverLimit(

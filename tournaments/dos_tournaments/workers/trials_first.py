@@ -13,11 +13,14 @@ class TrialsFirst:
     """Trials have workers of their own, and each holds one of these back, but never the last."""
 
     def __init__(self, workers: Workers) -> None:
-        self.capacity = workers.capacity
         self._workers = workers
         self._turns = trio.CapacityLimiter(self.capacity)
         self._trials = 0
         self._spare = False
+
+    @property
+    def capacity(self) -> int:
+        return self._workers.capacity
 
     async def play(self, sitting: Sitting, on_games: Callable[[int], object]) -> SittingResult:
         async with self._turns:
