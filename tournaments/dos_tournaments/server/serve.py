@@ -11,9 +11,12 @@ import grpc
 import trio
 from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection
+from sqlmodel import select
 
 from dos_proto.v1 import referee_pb2, referee_pb2_grpc
 from dos_referee.errors import UserError
+from dos_referee.limits import Limits
+from dos_referee.protocol.messages import read_limits, read_rules
 from dos_referee.sandbox.process import Launcher
 from dos_sdk.invitation import Invitation
 from dos_tournaments.folder import DataFolder
@@ -29,9 +32,12 @@ from dos_tournaments.server.interceptor import Interceptor
 from dos_tournaments.server.open_files import make_room_for_connections
 from dos_tournaments.server.proxy import Network
 from dos_tournaments.server.tls import Certificate, server_credentials
+from dos_tournaments.store.competitions import settings_of
+from dos_tournaments.store.models import Competition
 from dos_tournaments.workers.cluster.address import Cluster
 from dos_tournaments.workers.counted import CountedWorkers
 from dos_tournaments.workers.local import local_workers
+from dos_tournaments.workers.memory import Memory, WithinMemory, allowance
 from dos_tournaments.workers.opening import open_workers
 
 log = logging.getLogger(__name__)
@@ -115,10 +121,13 @@ async def serve(
         local_workers(cores, folder.bundle_store, launcher) as trial_workers,
         trio.open_nursery() as tasks,
     ):
-        counted = CountedWorkers(workers)
+        memory = Memory(cores, log.warning)
+        memory.expect(await trio.to_thread.run_sync(_largest_sitting, folder))
+        for_trials = WithinMemory(trial_workers, memory)
+        counted = CountedWorkers(workers if cluster else WithinMemory(workers, memory))
         condition = Condition(counted)
         dispatcher = Dispatcher(
-            folder, launcher, Cores(counted, trial_workers, shared=not cluster), tasks
+            folder, launcher, Cores(counted, for_trials, shared=not cluster), tasks
         )
         referee = Referee(dispatcher, condition, lambda token: str(replace(blank, token=token)))
         referee_pb2_grpc.add_RefereeServiceServicer_to_server(referee, server)
@@ -145,6 +154,14 @@ async def serve(
             with trio.CancelScope(shield=True):
                 await trio.to_thread.run_sync(server.stop(grace=0.5).wait)
             interceptor.end_all_calls()  # So that an upload still being unpacked is not stored.
+
+
+def _largest_sitting(folder: DataFolder) -> int:
+    """The bytes that its bots may take. A final may be planned before anything has been played."""
+    with folder.database.read() as session:
+        every = map(settings_of, session.exec(select(Competition)))
+        needs = [read_rules(s.rules).seats * allowance(read_limits(s.limits)) for s in every]
+    return max(needs, default=2 * allowance(Limits()))
 
 
 @contextmanager

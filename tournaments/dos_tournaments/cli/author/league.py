@@ -27,6 +27,7 @@ from dos_tournaments.store import ladders, leagues
 from dos_tournaments.store.models import Tournament
 from dos_tournaments.workers.interface import core_count
 from dos_tournaments.workers.local import local_workers
+from dos_tournaments.workers.memory import Memory, WithinMemory
 
 _EXAMPLE = "dos league mybot.py house:greedy house:eager"
 _ENDINGS = {
@@ -68,9 +69,10 @@ def league(
         entrants = await prepare_entrants(bots, folder.bundle_store, launcher, limits)
         ours = _enter(folder, rules, limits, bots, entrants)
         async with local_workers(workers or core_count(), folder.bundle_store, launcher) as pool:
+            players = WithinMemory(pool, Memory(pool.capacity, output.note, own_bots=True))
             with output.status_line("Playing.") as show:
                 return ours.id, await play_league(
-                    folder.database, pool, ours, precision, games, lambda now: show(_said(now))
+                    folder.database, players, ours, precision, games, lambda now: show(_said(now))
                 )
 
     path = data or options.DEFAULT_DATA

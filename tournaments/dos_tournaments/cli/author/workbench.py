@@ -11,9 +11,11 @@ from dos_referee.limits import Limits
 from dos_referee.sandbox.process import Launcher
 from dos_tournaments.authoring.entrants import prepare_entrants
 from dos_tournaments.cli.launchers import authors_launcher, bot_files
+from dos_tournaments.cli.output import note
 from dos_tournaments.scheduling.plan import Entrant
-from dos_tournaments.workers.interface import core_count
-from dos_tournaments.workers.local import LocalWorkers, local_workers
+from dos_tournaments.workers.interface import Workers, core_count
+from dos_tournaments.workers.local import local_workers
+from dos_tournaments.workers.memory import Memory, WithinMemory
 
 
 @dataclass(frozen=True)
@@ -21,7 +23,7 @@ class Workbench:
     entrants: tuple[Entrant, ...]
     bundle_store: BundleStore
     launcher: Launcher
-    workers: LocalWorkers
+    workers: Workers
 
 
 @asynccontextmanager
@@ -33,4 +35,5 @@ async def workbench(
         launcher = await authors_launcher(no_sandbox, bot_files(bots))
         entrants = await prepare_entrants(bots, bundle_store, launcher, limits)
         async with local_workers(workers or core_count(), bundle_store, launcher) as pool:
-            yield Workbench(entrants, bundle_store, launcher, pool)
+            memory = Memory(pool.capacity, note, own_bots=True)
+            yield Workbench(entrants, bundle_store, launcher, WithinMemory(pool, memory))
