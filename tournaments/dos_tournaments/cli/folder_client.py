@@ -28,6 +28,9 @@ class FolderClient:
     def ladder(self) -> Tournament:
         return self._results.ladder()
 
+    def tournament(self, tournament: int = 0) -> Tournament:
+        return self._results.tournament(tournament)
+
     def standings(self, tournament: int = 0, anchor: str = "") -> Standings:
         return self._results.standings(tournament, anchor)
 

@@ -1,10 +1,13 @@
 """The invitation that the user's commands use, kept where only the user can read it."""
 
+import hashlib
 import os
+from contextlib import suppress
 from pathlib import Path
 
 import click
 
+from dos_referee.errors import UserError
 from dos_referee.text import decode
 from dos_sdk.invitation import Invitation
 from dos_tournaments.formats.whole_files import write_secret
@@ -35,3 +38,29 @@ def save_invitation(invitation: Invitation, path: Path) -> None:
 
 def has_joined(server: str | None) -> bool:
     return bool(server) or login_file().is_file()
+
+
+def invitation_of(server: str | None) -> Invitation:
+    """The value of --server, or else the saved one."""
+    if not has_joined(server):
+        raise UserError("You have joined no server. Run `dos join INVITATION`, or give --server.")
+    return Invitation.parse(server or saved_invitation())
+
+
+def remember_folder(invitation: Invitation, folder: Path) -> None:
+    """Note that this invitation's server runs on this machine, from this data folder."""
+    with suppress(OSError):  # A service may have no home. Commands then ask for --data.
+        write_secret(_folder_note(invitation), os.fsencode(folder))
+
+
+def folder_of_server(server: str | None) -> Path | None:
+    """The data folder of the user's server, if the user has started that on this machine."""
+    with suppress(UserError, OSError):
+        folder = Path(os.fsdecode(_folder_note(invitation_of(server)).read_bytes()))
+        if folder.is_dir():
+            return folder
+    return None
+
+
+def _folder_note(invitation: Invitation) -> Path:
+    return login_file().with_name("folders") / hashlib.sha256(invitation.token.encode()).hexdigest()

@@ -1,7 +1,7 @@
 """Where a command finds its tournaments: in a data folder, or on a server."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
@@ -11,12 +11,16 @@ from dos_proto.v1.standings_pb2 import Standings
 from dos_referee.errors import UserError
 from dos_tournaments.cli import options, questions
 from dos_tournaments.cli.imports import importing_quickly
-from dos_tournaments.cli.login import has_joined, saved_invitation
+from dos_tournaments.cli.login import folder_of_server, has_joined, invitation_of
 from dos_tournaments.cli.options import DEFAULT_DATA, FolderOptions
 from dos_tournaments.cli.output import note
+from dos_tournaments.cli.standings import title
 
 if TYPE_CHECKING:
     from dos_sdk.client import Client
+    from dos_tournaments.cli.server_client import ServerClient
+
+_CHANGE = "change"
 
 
 class Source(Protocol):
@@ -45,21 +49,36 @@ class Source(Protocol):
     def follow_tournament(self, tournament: int = 0) -> Iterator[Tournament]: ...
 
 
-def number_of(source: Source, tournament: int | None, ladder: bool) -> int:
+class OpenSource(Source, Protocol):
+    """What `open_source` gives."""
+
+    def tournament(self, tournament: int = 0) -> Tournament: ...
+
+
+def requested(source: Source, tournament: int | None, ladder: bool) -> int:
     """What --tournament and --ladder name. A ladder is read like a tournament, by its id."""
     if tournament and ladder:
         raise UserError("Give either --tournament or --ladder. An earlier ladder has an id too.")
     return source.ladder().id if ladder else tournament or 0
 
 
+def number_of(source: OpenSource, tournament: int | None, ladder: bool) -> int:
+    """The id of the requested tournament, which it names on standard error."""
+    about = source.tournament(requested(source, tournament, ladder))
+    note(title(about))
+    return about.id
+
+
 def choose_folder(
-    data: Path | None, server: str | None, remote: bool, changing: bool
+    data: Path | None, server: str | None, remote: bool, competition: str = "", verb: str = ""
 ) -> Path | None:
     """The data folder to use, or None for the server.
 
     Flags decide first. Without any, it is whichever there is. If there are both, a command that
-    only reads takes the folder and says so, and one that changes something asks.
+    only shows something takes the folder. One that does more says what, as a `verb`, and asks.
     """
+    if data and remote:
+        raise UserError("Give either --data or --remote.")
     if data or server or remote:
         return data
     joined, has_folder = has_joined(server), DEFAULT_DATA.is_dir()
@@ -68,14 +87,17 @@ def choose_folder(
             "This folder holds no tournaments, and you have joined no server. "
             "Use `dos run` or `dos join INVITATION`, or give --data."
         )
-    if joined and has_folder:
-        if changing:
-            both = f"This could change the folder ./{DEFAULT_DATA}, or the server that you joined."
-            flags = f"--data {DEFAULT_DATA} or --remote"
-            answer = questions.choose(both, ["folder", "server"], flags)
-            return DEFAULT_DATA if answer == "folder" else None
-        note(f"Reading ./{DEFAULT_DATA}. To ask the server, add --remote.")
-    return DEFAULT_DATA if has_folder else None
+    if not (joined and has_folder):
+        return DEFAULT_DATA if has_folder else None
+    if _is_the_servers(DEFAULT_DATA):  # Only the server can write to it.
+        return None if verb == _CHANGE else DEFAULT_DATA
+    if competition:
+        return None
+    if verb:
+        both = f"This could {verb} the folder ./{DEFAULT_DATA}, or {_server_in_words(None)}."
+        answer = questions.choose(both, ["folder", "server"], f"--data {DEFAULT_DATA} or --remote")
+        return DEFAULT_DATA if answer == "folder" else None
+    return DEFAULT_DATA
 
 
 @contextmanager
@@ -86,12 +108,18 @@ def open_source(
     remote: bool,
     changing: bool = False,
     for_folder: FolderOptions | None = None,
-) -> Iterator[Source]:
+    verb: str = "",
+) -> Iterator[OpenSource]:
+    """Opens the folder or the server that `choose_folder` picks, and names it."""
     for_folder = for_folder or FolderOptions()
-    if path := choose_folder(data, server, remote, changing):
+    doing = "Using" if changing else "Reading"
+    if path := choose_folder(data, server, remote, competition, _CHANGE if changing else verb):
         with importing_quickly():  # Only here, so that a team's commands do without SQLAlchemy.
             from dos_tournaments.cli.folder_client import open_folder_client
 
+        has_other = not data and has_joined(server) and not _is_the_servers(path)
+        hint = " For the server that you joined, add --remote." if has_other else ""
+        note(f"{doing} the folder {path.resolve()}.{hint}")
         with open_folder_client(path, competition, changing, for_folder) as local:
             yield local
         return
@@ -100,6 +128,7 @@ def open_source(
     if for_folder.cluster is not None:
         raise UserError("A server has its own workers. Give --cluster to `dos serve`.")
     with connect(server, competition) as client:
+        note(f"{doing} {_server_in_words(server)}.")
         yield client
 
 
@@ -110,14 +139,31 @@ def with_client(command: options.Command) -> options.Command:
     @wraps(command)
     def connected(server: str | None, competition: str, **rest: Any) -> Any:
         with connect(server, competition) as client:
+            name_server(client, server)
             return command(client, **rest)
 
     return connected
 
 
-def connect(server: str | None, competition: str) -> "Client":
+def name_server(client: "Client", server: str | None) -> None:
+    """With the competition, if the user is a host. A team's invitation is for one alone."""
+    about = f", for {client.competition}" if client.competition else ""
+    if not about:
+        with suppress(UserError):  # The command's own call reports what is wrong.
+            if names := [each.name for each in client.competitions()]:
+                about = f", which holds {', '.join(names)}"
+    note(f"Using {_server_in_words(server)}{about}.")
+
+
+def connect(server: str | None, competition: str) -> "ServerClient":
     from dos_tournaments.cli.server_client import ServerClient  # A folder needs no grpc.
 
-    if not has_joined(server):
-        raise UserError("You have joined no server. Run `dos join INVITATION`, or give --server.")
-    return ServerClient(server or saved_invitation(), competition)
+    return ServerClient(str(invitation_of(server)), competition)
+
+
+def _is_the_servers(folder: Path) -> bool:
+    return folder.resolve() == folder_of_server(None)
+
+
+def _server_in_words(server: str | None) -> str:
+    return f"the server at {invitation_of(server).address}"

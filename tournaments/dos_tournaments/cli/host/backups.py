@@ -1,5 +1,6 @@
 """dos backup and dos restore."""
 
+import shlex
 import signal
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,6 +10,7 @@ import click
 
 from dos_referee.errors import UserError
 from dos_tournaments.cli import options
+from dos_tournaments.cli.host.server_folder import folder_to_back_up, in_words
 from dos_tournaments.cli.output import note
 from dos_tournaments.folder import open_folder
 from dos_tournaments.hosting.backups.restore import restore_backup
@@ -16,15 +18,17 @@ from dos_tournaments.hosting.backups.write import write_backup
 from dos_tournaments.hosting.lost_files import CURE
 
 
-@click.command(epilog="Example: dos backup monday.zip --data dos-data")
+@click.command(epilog="Example: dos backup monday.zip")
 @click.argument("file", type=options.FILE)
 @options.data
 def backup(file: Path, data: Path | None) -> None:
-    """Save a data folder and its database as one file. The server can keep running."""
-    with (
-        _cleaning_up_when_stopped(),
-        open_folder(data or options.DEFAULT_DATA, playing=False) as folder,
-    ):
+    """Save a data folder and its database as one file. The server can keep running.
+
+    Without --data, it saves the folder of the server that you started on this machine.
+    """
+    path = data or folder_to_back_up()
+    with _cleaning_up_when_stopped(), open_folder(path, playing=False) as folder:
+        note(f"Saving {in_words(folder)}.")
         losses = write_backup(folder, file)
     note(f"Wrote {file}. It holds the teams' code and the server's secrets: keep it private.")
     _fail_if_any(losses, "All the rest was saved.")
@@ -39,7 +43,9 @@ def restore(file: Path, data: Path | None, database: str | None) -> None:
     path = data or options.DEFAULT_DATA
     with _cleaning_up_when_stopped():
         losses = restore_backup(file, path, database)
-    note(f"Restored into {path}, on {'PostgreSQL' if database else 'SQLite'}.")
+    with open_folder(path, playing=False) as folder:
+        note(f"Restored into {in_words(folder)}, on {'PostgreSQL' if database else 'SQLite'}.")
+    note(f"To use it, run: {shlex.join(['dos', 'serve', '--data', str(path)])}")
     _fail_if_any(losses, "All the rest was restored, and can be served.")
 
 

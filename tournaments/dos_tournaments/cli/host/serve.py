@@ -15,9 +15,10 @@ import click
 from dos_referee.errors import UserError
 from dos_sdk.invitation import Invitation
 from dos_tournaments.cli import options, output
+from dos_tournaments.cli.host.server_folder import folder_to_serve, in_words, remember_if_joined
 from dos_tournaments.cli.interrupts import run_until_interrupted
 from dos_tournaments.cli.launchers import hosts_launcher
-from dos_tournaments.cli.login import log_in, login_file, save_invitation
+from dos_tournaments.cli.login import log_in, login_file, remember_folder, save_invitation
 from dos_tournaments.folder import open_folder
 from dos_tournaments.hosting.access import make_host_token
 from dos_tournaments.server import serve as server
@@ -77,6 +78,7 @@ def serve(
     def announce(blank: Invitation, address: str, site: str | None) -> None:
         if token := make_host_token(folder.database, replace=reinvite_host):
             invitation = replace(blank, token=token)
+            remember_folder(invitation, folder.path)
             if sys.stdout.isatty():
                 print(f"The host's invitation, shown only once: {invitation}")
             else:  # A service's output is its log, which is kept and passed around.
@@ -88,6 +90,8 @@ def serve(
                 )
             else:
                 log_in(invitation)
+        remember_if_joined(folder, [blank.address, address])
+        output.note(f"Serving {in_words(folder)}.")
         print(f"Listening on {address}" + (f" with the site at {site}" if site else ""), flush=True)
 
     async def start() -> None:
@@ -100,11 +104,12 @@ def serve(
         raise UserError("--tls-cert and --tls-key go together.")
     elsewhere = None if cluster is None else Cluster.at(cluster)
     trusted = None if proxy is None else proxy_network(proxy)
+    path = data or folder_to_serve()
     logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%Y-%m-%d %H:%M:%S")
     logging.getLogger("dos_tournaments").setLevel(logging.INFO)
     with (
         _exiting_promptly(),
-        open_folder(data or options.DEFAULT_DATA, playing=True, url=database) as folder,
+        open_folder(path, playing=True, url=database) as folder,
     ):
         certificate = None
         if tls_cert and tls_key:

@@ -18,7 +18,7 @@ from dos_tournaments.authoring import losses
 from dos_tournaments.cli import options
 from dos_tournaments.cli.output import note, print_game, print_json, print_list, report
 from dos_tournaments.cli.reader.notes import heading, own_notes, print_notes
-from dos_tournaments.cli.sources import Source, connect, number_of, open_source
+from dos_tournaments.cli.sources import Source, connect, name_server, number_of, open_source
 from dos_tournaments.formats.export_file import write_export
 from dos_tournaments.formats.seat_names import told_apart, with_versions
 from dos_tournaments.site.game_page import single_game_page
@@ -191,7 +191,13 @@ def logs(
 ) -> None:
     """Print a bot's log from a tournament or a trial. A team gets its own."""
     if version:
+        if where["data"] or tournament or ladder or game:
+            raise UserError(
+                "--version is for the log of a trial, which the server has. "
+                "Leave out --data, --tournament, --ladder and --game."
+            )
         with connect(where["server"], where["competition"]) as client:
+            name_server(client, where["server"])
             wanted = next((v for v in client.submissions(bot) if v.version == version), None)
             if wanted is None:
                 raise UserError(f"There is no version {version}. `dos status` lists them.")

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from dos_tournaments.cli import options
-from dos_tournaments.cli.sources import number_of, open_source
+from dos_tournaments.cli.sources import open_source, requested
 from dos_tournaments.cli.standings import print_standings
 
 
@@ -20,5 +20,5 @@ def standings(
     """Print the standings of a tournament or the ladder."""
     with open_source(**where) as source:
         print_standings(
-            source.standings(number_of(source, tournament, ladder), anchor), as_json, anchor
+            source.standings(requested(source, tournament, ladder), anchor), as_json, anchor
         )

@@ -1,6 +1,7 @@
 """dos verify."""
 
 import json
+import shlex
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
@@ -10,17 +11,24 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 import click
+from click.core import ParameterSource
 
 from dos_referee.errors import UserError
+from dos_referee.text import folded
 from dos_tournaments.audit import GAMES, MANIFEST
 from dos_tournaments.audit.ladder import LadderAudit
 from dos_tournaments.audit.manifest import Manifest
 from dos_tournaments.audit.verify import Audit
 from dos_tournaments.cli import options, output
-from dos_tournaments.cli.sources import number_of, open_source
+from dos_tournaments.cli.sources import open_source, requested
+from dos_tournaments.cli.standings import title
 from dos_tournaments.errors import Expired
 
 _PROBLEMS_SHOWN = 20
+_FOLDERS_SHOWN = 5
+# A download, a tournament's folder of the site, and a whole site.
+_NEARBY = (f"*/{MANIFEST}", f"*/audit/{MANIFEST}", f"*/tournament-*/audit/{MANIFEST}")
+_ELSEWHERE = "To check what a data folder or the server holds, give --data DIR or --remote."
 _Report = tuple[dict[str, Any], list[str]]  # For --json, and the lines to print if all is well.
 
 
@@ -49,24 +57,38 @@ def verify(
     """Check the deals, moves and standings of a tournament or ladder.
 
     PUBLISHED is its tournament.json, or the folder with it. GAMES is the games.jsonl.gz beside
-    that, unless you name another, or a full export. With neither, the files come from the data
-    folder or the server.
+    that, unless you name another, or a full export. With neither, it checks the files in the
+    current folder. If there are none, they come from the data folder or the server.
     """
+    server_from = click.get_current_context().get_parameter_source("server")
+    if not (where["data"] or where["remote"] or server_from is ParameterSource.COMMANDLINE):
+        published = published or _files_here()
+    elif published:
+        raise UserError(
+            f"This checks the files in {published}. Leave out --data, --remote and --server."
+        )
     with TemporaryDirectory() as scratch:
         manifest = published or Path(scratch)
         if not published:
-            with open_source(**where) as source:
-                source.download_audit(manifest, number_of(source, tournament, ladder))
+            with open_source(**where, verb="verify") as source:
+                source.download_audit(manifest, requested(source, tournament, ladder))
         if manifest.is_dir():
             manifest = next(manifest.glob(f"audit/{MANIFEST}"), manifest / MANIFEST)
         if not manifest.exists():
             _check_not_expired(manifest.with_name("standings.json"))
-        if (read := Manifest(manifest)).standings.tournament.late_for:
+        read = Manifest(manifest)
+        about = read.standings.tournament
+        if published:
+            output.note(f"Reading {manifest.resolve()} and {games or 'the files beside it'}.")
+        output.note(title(about))
+        if published:
+            _check_is_requested(read, tournament, ladder, where["competition"])
+        if about.late_for:
             raise UserError(
                 "A late entry is checked with its final. Name the folder above, which has the "
                 f"final's {MANIFEST}."
             )
-        if not read.standings.tournament.ladder:
+        if not about.ladder:
             result, lines = _check_tournament(manifest, games, promised)
         elif games:
             raise UserError("A ladder's games are read from the files beside it. Leave out GAMES.")
@@ -75,8 +97,39 @@ def verify(
 
     if problems := result["problems"]:
         lines = [*problems, "Not verified."]
-    output.report({"verified": not problems} | result, "\n".join(lines), as_json)
+    subject = {"competition": about.competition, "tournament": about.id}
+    output.report({"verified": not problems} | subject | result, "\n".join(lines), as_json)
     sys.exit(1 if problems else 0)
+
+
+def _files_here() -> Path | None:
+    """The current folder, if it has a tournament's files. It refuses to pass over any nearby."""
+    here = Path()
+    if (here / MANIFEST).exists() or (here / "audit" / MANIFEST).exists():
+        return here
+    if nearby := sorted(file.parent for pattern in _NEARBY for file in here.glob(pattern)):
+        more = " and others" if len(nearby) > _FOLDERS_SHOWN else ""
+        raise UserError(
+            f"There are published files in {', '.join(map(str, nearby[:_FOLDERS_SHOWN]))}{more}. "
+            f"Name the ones to check, as in `{shlex.join(['dos', 'verify', str(nearby[0])])}`. "
+            f"{_ELSEWHERE}"
+        )
+    if (here / GAMES).exists():
+        raise UserError(f"To check the {GAMES} here, put its {MANIFEST} beside it. {_ELSEWHERE}")
+    return None
+
+
+def _check_is_requested(
+    manifest: Manifest, tournament: int | None, ladder: bool, competition: str
+) -> None:
+    about = manifest.standings.tournament
+    late = (each.tournament for each in manifest.standings.late_entries)
+    if (
+        (tournament and tournament not in (about.id, *late))
+        or (ladder and not about.ladder)
+        or (competition and folded(competition) != folded(about.competition))
+    ):
+        raise UserError(f"These files are not of the tournament that you asked for. {_ELSEWHERE}")
 
 
 def _check_tournament(manifest: Path, games: Path | None, promised: Sequence[str]) -> _Report:
