@@ -67,6 +67,7 @@ def league(
     async def play(folder: DataFolder) -> tuple[int, Ending]:
         launcher = await authors_launcher(no_sandbox, [folder.path, *bot_files(bots)])
         entrants = await prepare_entrants(bots, folder.bundle_store, launcher, limits)
+        output.note(f"The league is in {folder.path}.")
         ours = _enter(folder, rules, limits, bots, entrants)
         async with local_workers(workers or core_count(), folder.bundle_store, launcher) as pool:
             players = WithinMemory(pool, Memory(pool.capacity, output.note, own_bots=True))

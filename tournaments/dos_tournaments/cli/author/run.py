@@ -74,7 +74,9 @@ def run(
         plan = replace(plan, max_games=max_games or 0, goal=(goal.places, goal.max_deals))
         with folder.database.write() as session:
             tournament, resumed = start_or_resume(session, plan, goal)
-        output.note(f"{'Resuming' if resumed else 'Playing'} tournament {tournament.id}.")
+        output.note(
+            f"{'Resuming' if resumed else 'Playing'} tournament {tournament.id} in {folder.path}."
+        )
         await play_here(folder, launcher, elsewhere or workers, tournament.id)
         return tournament.id
 

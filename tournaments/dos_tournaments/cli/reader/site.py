@@ -28,6 +28,6 @@ def site(
     """
     check_site_folder(out)
     for_folder = options.FolderOptions(replays=replays, site_includes=tournament or 0)
-    with open_source(**where, for_folder=for_folder) as source:
+    with open_source(**where, for_folder=for_folder, verb="publish") as source:
         index = source.download_site(out)
     report({"index": str(index)}, f"Open {index}", as_json)
