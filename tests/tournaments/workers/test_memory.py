@@ -14,6 +14,7 @@ from dos_referee.sitting import Sitting, SittingResult
 from dos_tournaments.server.cores import Cores
 from dos_tournaments.workers import memory
 from dos_tournaments.workers.available_memory import available_memory
+from dos_tournaments.workers.cluster.ready_workers import ReadyWorker, ReadyWorkers
 from dos_tournaments.workers.memory import Memory, WithinMemory
 from tests.support.bots import folder_of
 from tests.support.server import arena_in
@@ -109,6 +110,26 @@ async def test_a_trial_shares_the_memory_and_is_next_to_get_it(machine):
         assert machine.in_play == [SITTING] * 3
         await machine.end_one()
         assert machine.in_play == [SITTING, SITTING, TRIAL]
+
+
+async def test_a_clusters_machines_each_play_what_their_memory_holds():
+    async def play():
+        async with ready.borrow((), need=1000) as member:
+            playing.append(member.machine)
+            await ending.acquire()
+
+    ready, playing, ending = ReadyWorkers(), [], trio.Semaphore(0)
+    for name, available in [("large", 2500), ("large", 900), ("large", 900), *[("small", 10)] * 2]:
+        ready.add(ReadyWorker("", None, frozenset(), name, available))
+    async with trio.open_nursery() as tasks:
+        for _ in range(5):
+            tasks.start_soon(play)
+        await wait_all_tasks_blocked()
+        assert (sorted(playing), ready.capacity) == (["large", "large", "small"], 3)
+        ending.release()
+        await wait_all_tasks_blocked()
+        assert len(playing) == 4
+        tasks.cancel_scope.cancel()
 
 
 def test_dos_run_says_when_memory_lowers_the_number(sandbox, machine):

@@ -3,6 +3,7 @@
 import asyncio
 import gc
 import pickle
+import socket
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
 from functools import cache
@@ -19,6 +20,7 @@ from dos_referee.limits import Limits
 from dos_referee.sandbox.opening import open_sandbox
 from dos_referee.sandbox.process import Launcher
 from dos_referee.sitting import Sitting, SittingResult
+from dos_tournaments.workers.available_memory import available_memory
 from dos_tournaments.workers.building import as_host_fault, build_or_blame, lacks_program
 from dos_tournaments.workers.cluster import installation
 from dos_tournaments.workers.cluster.certificates import secret_paths
@@ -32,13 +34,20 @@ class MissingBundles:
     bundles: frozenset[str]
 
 
-async def examine(versions: dict[str, str], dask_worker: Worker) -> frozenset[str] | HostFault:
-    """The modules that it has, if it is fit to play. Every release must keep these arguments."""
+@dataclass(frozen=True)
+class Equipment:
+    modules: frozenset[str]
+    machine: str  # The host name. The workers with the same one share their memory.
+    memory: int  # The bytes that are available.
 
-    def look() -> frozenset[str]:
+
+async def examine(versions: dict[str, str], dask_worker: Worker) -> Equipment | HostFault:
+    """What it has, if it is fit to play. Every release must keep these arguments."""
+
+    def look() -> Equipment:
         _require(versions)
         _setup(dask_worker)
-        return installation.modules()
+        return Equipment(installation.modules(), socket.gethostname(), available_memory() or 0)
 
     return await asyncio.to_thread(_or_fault, look)
 

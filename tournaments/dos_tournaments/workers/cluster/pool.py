@@ -20,6 +20,7 @@ from dos_tournaments.workers.cluster.scheduler_link import LinkLost
 from dos_tournaments.workers.cluster.second_opinion import SecondOpinion
 from dos_tournaments.workers.cluster.worker_monitor import WorkerMonitor
 from dos_tournaments.workers.import_check import failed_import
+from dos_tournaments.workers.memory import allowance
 
 _BUNDLES_AT_ONCE = 2  # Each is in memory, a few times over, while it is sent.
 
@@ -39,18 +40,21 @@ class ClusterWorkers:
         self._sending = trio.CapacityLimiter(_BUNDLES_AT_ONCE)
         self._pins: dict[tuple[str, ...], tuple[str, ...]] = {(): ()}
         self._pinning = trio.Lock()
+        self._most_idle = 0  # Of the workers, for lack of memory.
         self.monitor = WorkerMonitor(cluster, self._ready_workers, tell)
 
     @property
     def capacity(self) -> int:
-        return max(len(self._ready_workers.members), 1)
+        return max(self._ready_workers.capacity, 1)
 
     async def play(self, sitting: Sitting, on_games: Callable[[int], object]) -> SittingResult:
         """A worker's own failure sends it to another. Games are counted when all are back."""
         job = pickle.dumps((sitting, await self._pins_for(sitting.packages or ())))
         failures: dict[ReadyWorker, str] = {}
+        need = len(sitting.bundles) * allowance(sitting.limits)
         while True:
-            async with self._ready_workers.borrow(avoid=failures) as member:
+            async with self._ready_workers.borrow(failures, need) as member:
+                self._tell_of_idle_workers()
                 if not member:
                     raise HostFault(f"Every worker failed. {[*failures.values()][-1]}")
                 outcome = await self._attempt(member, sitting, job)
@@ -68,6 +72,15 @@ class ClusterWorkers:
             if (headline := failure.partition("\n")[0]) not in member.told:
                 member.told.add(headline)
                 self._tell(f"A sitting failed, and is not scored. {failure}")
+
+    def _tell_of_idle_workers(self) -> None:
+        fit, playing = len(self._ready_workers.members), self._ready_workers.capacity
+        if fit - playing > self._most_idle:
+            self._most_idle = fit - playing
+            self._tell(
+                f"Playing on {playing} of {fit} workers, because their machines have memory for "
+                "no more. A lower `--limit memory_mib=N` would allow more."
+            )
 
     async def _attempt(
         self, member: ReadyWorker, sitting: Sitting, job: bytes

@@ -83,9 +83,9 @@ class WorkerMonitor:
         async def admit() -> None:
             nonlocal member
             try:
-                member = ReadyWorker(
-                    address, link, self._modules - await self._until_fit(link, address)
-                )
+                equipment = await self._until_fit(link, address)
+                lacks = self._modules - equipment.modules
+                member = ReadyWorker(address, link, lacks, equipment.machine, equipment.memory)
             except LinkLost:
                 self.give_up(link)
                 return
@@ -103,7 +103,7 @@ class WorkerMonitor:
             self._ready_workers.remove(member)
             self._tell(f"Worker {address} left. Fit to play: {len(self._ready_workers.members)}.")
 
-    async def _until_fit(self, link: SchedulerLink, address: str) -> frozenset[str]:
+    async def _until_fit(self, link: SchedulerLink, address: str) -> on_worker.Equipment:
         told = None
         while True:
             self._examining += 1
