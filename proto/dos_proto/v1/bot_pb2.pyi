@@ -158,7 +158,7 @@ class Limits(google.protobuf.message.Message):
     unpacked_mib: builtins.int
     files: builtins.int
     build_s: builtins.int
-    """Wall time for the `build` command."""
+    """CPU time for the `build` command, over all its processes."""
     def __init__(
         self,
         *,
