@@ -73,7 +73,7 @@ def test_a_class_goes_from_a_canvas_export_to_the_students_file(arena):
     dos("team", "disqualify", "Ducks", "--reason", "It is a copy.", *host)
     assert "The reason: It is a copy." in dos("submit", "house:eager", *cy, status=1).stderr
 
-    assert not dos("team", "extend", "Larks", in_seconds(7200), *host).stderr
+    assert "waits" not in dos("team", "extend", "Larks", in_seconds(7200), *host).stderr
     dos("competition", "set", "--deadline", in_seconds(1), *host)
     final = finish(client, until(lambda: next(client.tournaments(), None)))
     assert "extension" in dos("submit", "house:eager", *bo, status=1).stderr

@@ -31,7 +31,7 @@ def test_a_server_takes_up_a_stored_challenge_once_no_tournament_is_played(sandb
         assert f"Challenge {key}, by Owls: " in status
         assert "by Larks" not in status
         silent = dos("logs", "--version", 1, *as_larks)
-        assert (silent.stdout, silent.stderr) == ("", "It printed nothing.\n")
+        assert (silent.stdout, silent.stderr.splitlines()[-1]) == ("", "It printed nothing.")
         assert len(dos_json("challenge", *as_larks)["challenges"]) == 2
         assert "our plan" not in dos("logs", "--tournament", key, *as_larks).stdout
         assert "our plan" in "".join(log.text for log in owls.logs(tournament=key))

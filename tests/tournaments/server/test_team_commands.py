@@ -99,14 +99,14 @@ def test_an_extension_warns_of_what_it_does_to_everyones_final(arena):
     host, _ = arena.competition("Owls", deals=1, deadline={"seconds": int(time.time()) + 3600})
     extend = "team", "extend", "Owls", "2099-01-01 12:00 UTC", *to(host)
     assert "Everyone's final now waits until 2099-01-01" in dos(*extend).stderr
-    assert not dos("team", "extend", "Owls", "none", *to(host)).stderr
+    assert "waits" not in dos("team", "extend", "Owls", "none", *to(host)).stderr
     for bot in ("eager", "random"):
         enter(host, f"house:{bot}", bot)
     host.update_competition(Settings(deadline={"seconds": int(time.time()) - 5}), ["deadline"])
     finish(host, until(lambda: next(host.tournaments(), None)))
     assert "played again for everyone" in dos(*extend).stderr
     host.update_competition(Settings(late_entries=True), ["late_entries"])
-    assert not dos(*extend).stderr
+    assert len(dos(*extend).stderr.splitlines()) == 1  # It names the server, and warns of nothing.
 
 
 def test_the_host_is_asked_before_a_slip_of_the_pen_makes_a_team(arena, monkeypatch, capsys):
