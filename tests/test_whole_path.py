@@ -27,7 +27,7 @@ HOUSE = ["house:greedy", "house:eager", "house:random"]
 def test_greedy_is_above_eager_is_above_random(sandbox, tmp_path, edition, deals):
     with serving("data") as server, Client(server.invitation) as client:
         rules = rules_message(Rules.of(edition, target=60))
-        client.create_competition("Cup", Settings(rules=rules))
+        client.create_competition("Cup", Settings(rules=rules, ladder=False))
         for submitted in [client.submit(bot) for bot in HOUSE]:
             *_, tried = client.follow_submission(submitted.id)
             assert (tried.state, tried.is_entry) == (SUBMISSION_STATE_PASSED, True)

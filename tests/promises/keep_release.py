@@ -22,7 +22,9 @@ def hold_a_competition(kept):
     rules = {"edition": "EDITION_SECOND", "seats": 3, "target": 60}
     rules["options"] = ["wild_dos_on_anything"]
     with serving("data") as server, Client(server.invitation) as host:
-        host.create_competition("Cup", Settings(rules=rules, deals=1, house_bots=["house:eager"]))
+        host.create_competition(
+            "Cup", Settings(rules=rules, deals=1, house_bots=["house:eager"], ladder=False)
+        )
         owls, *_ = host.add_teams([Team(name="Owls", members="first member"), "Hawks", "Gone"])
         with Client(owls.invitation) as team:
             tried(team, python_bot("os._exit(1)"))

@@ -102,6 +102,8 @@ def test_its_class_is_whole_and_its_final_still_held(release, sandbox):
             for who in ("host", "member")
         )
         with host, member:
+            # The changelog has the step: late entries are no longer a setting.
+            del then["read"]["competition"]["settings"]["late_entries"]
             assert_holds(kept_class.read_the_class(host), then["read"])
             assert not list(member.tournaments())
             host.publish_tournament()

@@ -136,3 +136,17 @@ def play(launcher, bundle_store, *bots, **options):
 
 def forfeits(result):
     return [forfeit for game in result.games for forfeit in game.record.forfeits]
+
+
+def like(house_bot, choose=""):
+    """A team's own bot, which runs `choose` and then plays as a house bot does."""
+    code = f"""\
+import os
+from dos_sdk.house import {house_bot}
+
+class Mine({house_bot}.{house_bot.title()}):
+    def choose(self, view):
+        {choose}
+        return super().choose(view)
+"""
+    return folder_of({"bot.py": code})

@@ -29,7 +29,7 @@ class FinalReport(google.protobuf.message.Message):
     def final(self) -> dos_proto.v1.results_pb2.Tournament: ...
     @property
     def forfeits(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___BotForfeits]:
-        """The most forfeits first."""
+        """In the final, and then in each late entry. The most forfeits come first."""
 
     @property
     def without_forfeits(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___PlaceChange]:
@@ -70,7 +70,7 @@ class BotForfeits(google.protobuf.message.Message):
     REASON_FIELD_NUMBER: builtins.int
     bot: builtins.str
     tournament: builtins.int
-    """The final, or the bot's late entry."""
+    """The final, or a late entry in which the bot played."""
     forfeits: builtins.int
     games: builtins.int
     reason: builtins.str

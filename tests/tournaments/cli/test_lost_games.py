@@ -12,7 +12,7 @@ from dos_referee.errors import UserError
 from dos_sdk.client import ServerError
 from dos_tournaments.authoring.losses import against, lost_from_every_seat
 from dos_tournaments.store.models import SeatReport
-from tests.support.bots import json_bot, python_bot, source
+from tests.support.bots import json_bot, like, python_bot, source
 from tests.support.server import arena_in, finish
 from tests.support.system import dos, dos_json
 
@@ -104,7 +104,7 @@ def test_debug_shows_a_bots_notes_and_keeps_the_clock_that_it_is_given(data):
 def test_on_a_server_only_the_owner_sees_notes_and_erasing_takes_them(sandbox, tmp_path):
     with arena_in(tmp_path / "data", sandbox) as arena:
         host, owls, bats = arena.competition("Owls", "Bats")
-        for team, bot in (bats, "house:eager"), (owls, python_bot(NOTING)):
+        for team, bot in (bats, like("eager")), (owls, python_bot(NOTING)):
             dos("join", team.invitation)
             dos("submit", bot)
         finish(host, host.start_tournament())

@@ -312,7 +312,7 @@ async def test_it_does_not_say_that_it_lacks_entries_while_one_is_coming(
     if newcomer != "is in its trial":
         cup.decide(waiting.id)
     monkeypatch.setattr(ladders, "keep_in_step", bool)
-    monkeypatch.setattr(playing, "_LOOK_SECONDS", 0.01)
+    monkeypatch.setattr("dos_tournaments.play.ladder._LOOK_SECONDS", 0.01)
     monkeypatch.setattr(
         playing._CompetitionLadder, "_obstacle", lambda _: looks.append(1) or playing.TOO_FEW
     )

@@ -46,7 +46,7 @@ async def play_for_a_while(cup, sittings):
 
 
 @pytest.mark.parametrize(
-    ("bots", "seats", "max_games", "sittings"), [(3, 2, 0, 15), (4, 3, 0, 30), (7, 2, 150, 30)]
+    ("bots", "seats", "max_games", "sittings"), [(3, 2, 0, 15), (4, 3, 0, 30), (7, 2, 140, 30)]
 )
 async def test_it_keeps_the_blocks_that_are_complete_and_verifies(
     folder, bots, seats, max_games, sittings
@@ -61,7 +61,8 @@ async def test_it_keeps_the_blocks_that_are_complete_and_verifies(
     assert not workers.begun
     assert 1 < about.deals < about.stages[0].planned_deals == final.deals
     assert about.games_played == about.games == final.games // final.deals * about.deals
-    assert len({line.games for line in standings.standings}) == 1
+    games = [line.games for line in standings.standings]
+    assert max(games) - min(games) <= (4 * final.deals // 3 if max_games else 0)
     assert about.stages[0].commitment == final.stages[0].commitment
     write_audit_files(folder.database, final.id, Path("audit"))
     await trio.to_thread.run_sync(dos, "verify", "audit")

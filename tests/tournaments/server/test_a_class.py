@@ -5,7 +5,7 @@ import time
 from datetime import UTC, datetime
 from pathlib import Path
 
-from tests.support.bots import folder_of
+from tests.support.bots import folder_of, like
 from tests.support.server import finish
 from tests.support.system import dos, dos_json, until
 from tests.support.traces import traces
@@ -56,7 +56,7 @@ def test_a_class_goes_from_a_canvas_export_to_the_students_file(arena):
     client = arena.client(competition="CS101")
     host = "--server", client.invitation, "--competition", "CS101"
     settings = "--target", 1, "--deals", 2, "--house-bot", "house:eager"
-    settings += "--deadline", in_seconds(3600)
+    settings += "--no-ladder", "--deadline", in_seconds(3600)
     dos("competition", "create", "CS101", *settings, *host)
 
     Path("groups.csv").write_text(ROSTER, encoding="utf-8")
@@ -73,7 +73,7 @@ def test_a_class_goes_from_a_canvas_export_to_the_students_file(arena):
     dos("team", "disqualify", "Ducks", "--reason", "It is a copy.", *host)
     assert "The reason: It is a copy." in dos("submit", "house:eager", *cy, status=1).stderr
 
-    assert "waits" not in dos("team", "extend", "Larks", in_seconds(7200), *host).stderr
+    dos("team", "extend", "Larks", in_seconds(7200), "--late", *host)
     dos("competition", "set", "--deadline", in_seconds(1), *host)
     final = finish(client, until(lambda: next(client.tournaments(), None)))
     assert "extension" in dos("submit", "house:eager", *bo, status=1).stderr
@@ -84,12 +84,15 @@ def test_a_class_goes_from_a_canvas_export_to_the_students_file(arena):
     assert "Left out of canvas.csv and moodle.csv, because the team has no points" in said
     assert "Díaz, Di (Larks)." in said
 
-    dos("submit", "house:greedy", *di)
-    dos("team", "extend", "Larks", in_seconds(1), *host)
+    dos("submit", like("greedy"), *di)
+    dos("team", "extend", "Larks", in_seconds(1), "--late", *host)
     late = until(lambda: client.standings(final.id).late_entries)[0].tournament
     assert "standing" not in dos_json("status", *ann)
     assert f"the late entry of Larks, tournament {late}. `dos" in dos("overview", *host).stdout
-    assert f"Larks, tournament {late}, is published." in dos("tournament", "publish", *host).stdout
+    assert (
+        f"Larks, tournament {late}, is published."
+        in dos("tournament", "publish", "--yes", *host).stdout
+    )
     assert f"Tournament {late} (late entry): rank" in dos("status", *di).stdout
     assert all(dos_json("status", *student)["standing"]["games"] for student in (ann, di))
     dos(*export, "--out", "grading")

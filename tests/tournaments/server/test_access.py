@@ -56,6 +56,7 @@ ALLOWED = {
     "StartTournament": HOST,
     "ControlTournament": HOST,
     "AddStage": HOST,
+    "GetFinalReport": HOST,
     "PublishTournament": HOST,
     "JudgeTeam": HOST,
     "FollowTournament": INSIDERS,

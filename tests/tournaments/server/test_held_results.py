@@ -12,6 +12,7 @@ from dos_proto.v1 import referee_pb2 as rpc
 from dos_proto.v1.competition_pb2 import Settings, Team
 from dos_proto.v1.referee_pb2_grpc import RefereeServiceStub
 from dos_tournaments.server.call_limits import CallLimits
+from tests.support.bots import like
 from tests.support.server import arena_in, enter, finish
 from tests.support.system import dos, until
 from tests.tournaments.server.test_access import SERVICE, bearer
@@ -76,13 +77,17 @@ def test_nothing_shows_until_the_host_publishes(arena):
     def command(client, *words):
         return dos(*words, "--server", client.invitation).stdout
 
-    enter(owls, "house:random")
+    enter(owls, like("random"))
     until(lambda: len(owls.ladder().bots) == 2)
     finish(host, host.start_tournament())
     soon = {"seconds": int(time.time()) + HOUR // 2}
     host.update_competition(Settings(deadline=soon), ["deadline"])
     until(lambda: owls.ladder().frozen)
-    submitted = command(larks, "submit", "house:random")
+    later = "competition", "set", "--deadline", "2099-01-01 12:00 UTC", "--server", host.invitation
+    assert (
+        "This lifts the freeze" in dos(*later, "--competition", host.competition, status=1).stderr
+    )
+    submitted = command(larks, "submit", like("random"))
     assert "Passed." in submitted
     assert "The ladder is frozen" in submitted
 
@@ -91,13 +96,13 @@ def test_nothing_shows_until_the_host_publishes(arena):
     final = finish(host, until(lambda: next((e for e in host.tournaments() if e.final), None)))
     assert "Only the host sees this" in command(host, "standings")
     assert command(host, "verify").startswith("Verified")
-    assert "once the host has published" in command(owls, "status")
+    assert f"still to come. Its hash is {final.stages[0].commitment}." in command(owls, "status")
 
     before = answers(arena, owls, ())
     assert "(late entry)" in command(host, "tournament", "judge", "Owls")
     late, ladder = next(host.tournaments()), host.ladder()
     assert answers(arena, owls, ()) == before
-    signs = [each.stages[0].commitment for each in (final, late)]
+    signs = [late.stages[0].commitment, final.stages[0].secret]
     signs += [f"tournament-{each.id}" for each in (final, late, ladder)]
 
     def check_hidden_from(client, hidden, signs):
@@ -112,12 +117,12 @@ def test_nothing_shows_until_the_host_publishes(arena):
         assert not [sign for sign in (*signs, " final: true", "held: true") if sign in text]
 
     check_hidden_from(owls, (final.id, late.id, ladder.id), signs)
-    assert "until the last extension ends" in command(host, "tournament", "publish")
+    assert "until the last extension ends" in command(host, "tournament", "publish", "--yes")
     assert owls.ladder().id == ladder.id
-    assert "Late entries" in command(owls, "standings")
-    assert "with the late entries" in command(owls, "verify", "--tournament", late.id)
-    check_hidden_from(larks, (final.id, late.id), signs[:-1])
+    check_hidden_from(owls, (final.id, late.id), signs[:-1])
 
     host.update_team(Team(name="Larks"), ["extension"])
-    assert signs[0] in site_text(larks, "public")
+    assert "Late entries" in command(owls, "standings")
+    assert "with the late entries" in command(owls, "verify", "--tournament", late.id)
+    assert signs[1] in site_text(larks, "public")
     assert "with the late entries" in dos("verify", f"public/tournament-{final.id}").stdout

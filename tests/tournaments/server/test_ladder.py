@@ -4,7 +4,7 @@ import json
 import re
 
 from dos_referee.records.export import replay_export
-from tests.support.bots import python_bot
+from tests.support.bots import like, python_bot
 from tests.support.server import arena_in, finish
 from tests.support.system import dos, dos_json, until
 
@@ -16,7 +16,7 @@ def test_an_upload_gets_a_rating_and_a_tournament_runs_beside_it(sandbox, tmp_pa
     with arena_in(tmp_path / "data", sandbox) as arena:
         host, owls = arena.competition("Owls", **settings)
         dos("join", owls.invitation)
-        assert dos_json("submit", "house:greedy")["rating"]["games"]
+        assert dos_json("submit", like("greedy"))["rating"]["games"]
         printed = dos("submit", python_bot(NEVER_PLAYS, "print('second')")).stdout
         assert re.search(
             r"Version 2: \d+ Elo.*\nVersion 1: \d+ Elo.*\nLadder: rank 2 of 2", printed

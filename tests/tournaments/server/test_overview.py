@@ -13,6 +13,7 @@ from dos_tournaments.errors import DatabaseDown
 from dos_tournaments.server.condition import Condition
 from dos_tournaments.server.metrics import serving_metrics
 from dos_tournaments.workers.counted import CountedWorkers
+from tests.support.bots import like
 from tests.support.server import arena_in, enter
 from tests.support.system import dos
 
@@ -37,7 +38,7 @@ def test_the_command_and_the_metrics_tell_the_same(sandbox, tmp_path, caplog):
     caplog.set_level(logging.INFO, "dos_tournaments")
     with arena_in(tmp_path / "data", sandbox, metrics="127.0.0.1:0") as arena:
         host, owls, _ = arena.competition("Owls", "Hawks")
-        enter(owls, "house:random")
+        enter(owls, like("random"))
         log.error("The disk is on fire.")
         [address] = [line.split()[-1] for line in caplog.messages if "metrics are at" in line]
 

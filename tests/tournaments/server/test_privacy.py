@@ -11,7 +11,7 @@ from dos_tournaments.audit.verify import Audit
 from dos_tournaments.server import cleanup
 from dos_tournaments.store import scrubbing
 from dos_tournaments.store.models import Erasure
-from tests.support.bots import PATIENT, folder_of, held, holdable_bot, python_bot
+from tests.support.bots import PATIENT, folder_of, held, holdable_bot, like, python_bot
 from tests.support.server import arena_in, enter, finish, refused, tried
 from tests.support.system import dos, dos_json, until
 from tests.support.traces import traces
@@ -87,8 +87,8 @@ def test_erasing_in_mid_play_stops_only_what_was_erased(sandbox, tmp_path, caplo
     with arena_in(tmp_path / "data", sandbox, live_site=True) as arena:
         limits = PATIENT | {"build_s": 60}
         host, gone, owls, hawks = arena.competition("zzname", "Owls", "Hawks", limits=limits)
-        enter(owls, "house:random")
-        enter(hawks, "house:eager")
+        enter(owls, like("random"))
+        enter(hawks, like("eager"))
         bundle = enter(gone, bot := holdable_bot("wait_while_held()  # zzcode")).bundle
         slow = gone.submit(folder_of({"bot.toml": 'build = ["sleep", "50"]\nrun = ["zzslow"]'}))
         next(s for s in gone.follow_submission(slow.id) if s.state == SUBMISSION_STATE_BUILDING)
@@ -167,8 +167,9 @@ def test_a_roster_of_people_is_never_published(arena, monkeypatch):
     with host.export_competition("out").open(encoding="utf-8-sig") as file:
         row = next(csv.DictReader(file))
     assert (row["team"], row["public_name"], row["folder"]) == ("Ann Zzed", "Owls", "Ann-Zzed")
-    with refused("ALREADY_EXISTS", "^The name Ann Zzed is taken"):
-        arena.client(host.set_link()).join("Ann Zzed")
+    assert (
+        arena.client(host.set_link()).join("Ann Zzed").team == "Ann Zzed"
+    )  # A refusal would tell.
 
 
 def test_the_server_expires_old_games_by_itself(sandbox, tmp_path, monkeypatch):

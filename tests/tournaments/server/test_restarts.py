@@ -12,6 +12,7 @@ from dos_sdk.client import Client
 from dos_sdk.invitation import Invitation
 from dos_tournaments.server import call_limits
 from tests.support.bots import PATIENT, held, holdable_bot, python_bot
+from tests.support.hosting import PLAIN
 from tests.support.server import enter, refused
 from tests.support.system import serving, until
 
@@ -21,7 +22,7 @@ def test_after_kills_a_trial_a_passed_deadline_and_its_final_are_taken_up_and_fo
     with Path("log").open("a") as log, ThreadPoolExecutor(1) as thread:
         with serving("data", "--tls", stderr=log) as first, held(hawk, bundle_store):
             host = Client(first.invitation)
-            host.create_competition("Cup", Settings(rules={"target": 1}, deals=2, limits=PATIENT))
+            host.create_competition("Cup", Settings(**PLAIN, deals=2, limits=PATIENT))
             invited = [each.invitation for each in host.add_teams(["Owls", "Hawks"])]
             owls, hawks = map(Client, invited)
             enter(owls, owl)

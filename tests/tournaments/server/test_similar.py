@@ -8,7 +8,7 @@ import trio
 from dos_proto.v1.similarity_pb2 import Similarity
 from dos_sdk.starters import PYTHON_STARTER
 from dos_tournaments.hosting.copying import search
-from tests.support.bots import folder_of
+from tests.support.bots import folder_of, like
 from tests.support.server import enter, refused
 from tests.support.system import dos
 
@@ -84,8 +84,8 @@ def held(monkeypatch):
 
 def two_entries_and_an_idle_team(arena):
     host, owls, ducks, _ = arena.competition("Owls", "Ducks", "Idle")
-    enter(owls, "house:eager")
-    enter(ducks, "house:eager")
+    enter(owls, like("eager"))
+    enter(ducks, like("eager"))
     return host
 
 

@@ -15,7 +15,7 @@ from dos_sdk.house.greedy import Greedy
 from dos_sdk.invitation import Invitation
 from dos_tournaments.hosting import uploads
 from dos_tournaments.store.models import Submission, Trial
-from tests.support.bots import PATIENT, folder_of, held, holdable_bot, json_bot, python_bot
+from tests.support.bots import PATIENT, folder_of, held, holdable_bot, json_bot, like, python_bot
 from tests.support.server import arena_in, enter, finish, refused, tried
 from tests.support.system import dos, dos_json
 
@@ -167,7 +167,7 @@ def test_a_team_with_sleeping_builds_leaves_a_worker_and_sees_its_place(arena):
     sleeping = [f'build = ["sleep", "5{n}"]\nrun = ["true"]' for n in (0, 1)]
     first, second = (owls.submit(folder_of({"bot.toml": each})) for each in sleeping)
     next(each for each in owls.follow_submission(second.id) if each.queue_place)
-    enter(hawks, "house:eager")
+    enter(hawks, like("eager"))
     assert [(each.id, each.queue_place) for each in owls.submissions()] == [
         (second.id, 1),
         (first.id, 0),

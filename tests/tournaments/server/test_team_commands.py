@@ -3,15 +3,15 @@
 import csv
 import io
 import sys
-import time
 from pathlib import Path
 
 import click
 import pytest
 
-from dos_proto.v1.competition_pb2 import Settings, Team
+from dos_proto.v1.competition_pb2 import Team
 from dos_tournaments.cli.author.submitting import submit
-from tests.support.server import enter, finish, refused
+from tests.support.bots import python_bot
+from tests.support.server import enter, refused
 from tests.support.system import dos, dos_json, until
 
 SAMPLES = Path(__file__).parents[1] / "formats" / "rosters"
@@ -95,18 +95,43 @@ def test_a_team_sees_why_it_was_disqualified(arena):
     assert "The reason: It is a copy." in dos("status", "--server", owls.invitation).stdout
 
 
-def test_an_extension_warns_of_what_it_does_to_everyones_final(arena):
-    host, _ = arena.competition("Owls", deals=1, deadline={"seconds": int(time.time()) + 3600})
-    extend = "team", "extend", "Owls", "2099-01-01 12:00 UTC", *to(host)
-    assert "Everyone's final now waits until 2099-01-01" in dos(*extend).stderr
-    assert "waits" not in dos("team", "extend", "Owls", "none", *to(host)).stderr
-    for bot in ("eager", "random"):
-        enter(host, f"house:{bot}", bot)
-    host.update_competition(Settings(deadline={"seconds": int(time.time()) - 5}), ["deadline"])
-    finish(host, until(lambda: next(host.tournaments(), None)))
-    assert "played again for everyone" in dos(*extend).stderr
-    host.update_competition(Settings(late_entries=True), ["late_entries"])
-    assert len(dos(*extend).stderr.splitlines()) == 1  # It names the server, and warns of nothing.
+def test_an_extension_is_free_unless_the_host_calls_it_late(arena):
+    host, owls = arena.competition("Owls", deadline={"seconds": 4_000_000_000})
+
+    def extend(day, *flags):
+        dos("team", "extend", "Owls", f"{day} 12:00 UTC", *flags, *to(host))
+        return dos("status", "--server", owls.invitation).stdout
+
+    assert "An upload after 2096-10-02 07:06:40+00:00 counts as late" in extend(
+        "2097-01-01", "--late"
+    )
+    assert "late" not in extend("2098-01-01")
+    for day in ("2098-02-01", "2098-03-01"):
+        assert "An upload after 2098-01-01 12:00:00+00:00 counts as late" in extend(day, "--late")
+
+
+def test_a_deadline_that_is_long_past_must_be_confirmed(arena):
+    (host,) = arena.competition()
+    wrong_year = "--deadline", "2020-01-31 23:59 UTC"
+    for command in (["set"], ["create", "Slip"]):
+        refusal = dos("competition", *command, *wrong_year, *to(host), status=1).stderr
+        assert "the final would start at once. To confirm it, add --yes." in refusal
+    assert not host.get_competition()[0].settings.HasField("deadline")
+    dos("competition", "set", *wrong_year, "--yes", *to(host))
+    dos("competition", "set", *wrong_year, "--deals", 5, *to(host))  # It is no change.
+    assert host.get_competition()[0].settings.deals == 5
+
+
+def test_an_entry_that_fails_under_new_rules_is_tried_again_and_its_team_is_told(arena):
+    host, owls = arena.competition("Owls")
+    enter(owls, python_bot())
+    enter(owls, python_bot("assert view.rules.edition is Edition.FIRST, 'Only the first.'"))
+    assert "tried again" in dos("competition", "set", "--edition", "second", *to(host)).stderr
+    until(lambda: owls.status().team.entry == 1)
+    for told in (dos("status", "--server", owls.invitation), dos("overview", *to(host))):
+        assert "Version 2: It failed a new trial" in told.stdout
+    assert "Version 1 is now the entry" in dos("revert", 1, "--server", owls.invitation).stdout
+    assert not owls.status().not_working
 
 
 def test_the_host_is_asked_before_a_slip_of_the_pen_makes_a_team(arena, monkeypatch, capsys):

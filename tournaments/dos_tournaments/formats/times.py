@@ -86,6 +86,8 @@ def days_begun(start: float, end: float, time_zone: str) -> int:
 
     So a day lasts until the same time of day, also when that takes 23 or 25 hours.
     """
+    if end <= start:
+        return 0
     first = datetime.fromtimestamp(start, zone(time_zone or "UTC"))
     days = max(int((end - start) // _UNITS["d"]) - 1, 0)
     while (first + timedelta(days)).timestamp() < end:

@@ -1,10 +1,10 @@
 """What deserves a host's look before a final is published."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from dos_proto.v1.final_report_pb2 import FinalReport, PlaceChange
-from dos_proto.v1.standings_pb2 import Standing, Standings
+from dos_proto.v1.standings_pb2 import Standings
 from dos_tournaments.folder import DataFolder
 from dos_tournaments.hosting.access import Caller, Role, allowed_for
 from dos_tournaments.hosting.tournaments import finished_final
@@ -25,11 +25,6 @@ class _Played:
     games: Outcomes
     late_games: dict[int, Outcomes]  # Of each late entry that counts, by its tournament.
 
-    def lines(self) -> Iterator[tuple[int, Standing]]:
-        """Each line with its tournament. One that a late entry replaced still has its games."""
-        yield from ((self.standings.tournament.id, line) for line in self.standings.standings)
-        yield from ((late.tournament, late.standing) for late in self.standings.late_entries)
-
     def changes_with(self, keep: Callable[[Outcomes], Outcomes]) -> list[PlaceChange]:
         """The ranks that would differ if only some of the games counted."""
         field, error_rate = keep(self.games), self.standings.error_rate
@@ -38,7 +33,8 @@ class _Played:
             rated = late_standings(field, keep(late), LATE_BOT, error_rate, "", self.method)
             lines += rated.standings
         # A late entry comes later, and so takes the place of its team's line.
-        ranks = {line.bot: line.rank for _, line in self.lines()}
+        late_lines = [late.standing for late in self.standings.late_entries]
+        ranks = {line.bot: line.rank for line in [*self.standings.standings, *late_lines]}
         without = {line.bot: line.rank for line in lines}
         return [
             PlaceChange(bot=bot, rank=ranks[bot], rank_without=without[bot])
@@ -65,17 +61,17 @@ def get(folder: DataFolder, caller: Caller, competition: str) -> FinalReport:
 
 
 def _add_forfeits(report: FinalReport, played: _Played, results: Results) -> None:
-    for tournament, line in sorted(played.lines(), key=lambda each: -each[1].forfeits):
-        if line.forfeits:
-            game = next(results.games(tournament, line.bot, forfeits_only=True))
-            reason = next(each.reason for each in game.forfeits if game.bots[each.seat] == line.bot)
-            report.forfeits.add(
-                bot=line.bot,
-                tournament=tournament,
-                forfeits=line.forfeits,
-                games=line.games,
-                reason=reason,
-            )
+    """The field's forfeits against a late entry too, which raise that entry's rating."""
+    for tournament, outcomes in ({report.final.id: played.games} | played.late_games).items():
+        forfeits = outcomes.count(outcomes.seats[outcomes.gave_up]).tolist()
+        counts = zip(outcomes.names, forfeits, outcomes.count(outcomes.seats).tolist(), strict=True)
+        for bot, lost, total in sorted(counts, key=lambda each: -each[1]):
+            if lost:
+                game = next(results.games(tournament, bot, forfeits_only=True))
+                reason = next(each.reason for each in game.forfeits if game.bots[each.seat] == bot)
+                report.forfeits.add(
+                    bot=bot, tournament=tournament, forfeits=lost, games=total, reason=reason
+                )
     if report.forfeits:
         changes = played.changes_with(lambda every: every.where(every.forfeited == 0))
         report.without_forfeits.extend(changes)

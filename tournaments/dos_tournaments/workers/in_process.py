@@ -24,6 +24,7 @@ class InProcess:
     async def play(self, sitting: Sitting, on_games: Callable[[int], object]) -> SittingResult:
         try:
             async with self._turns:
+                on_games(0)
                 on_game = partial(on_games, 1)
                 return await build_and_play(sitting, self._bundle_store, self._launcher, on_game)
         except* (HostFault, UserError, OSError) as errors:

@@ -75,6 +75,7 @@ class LocalWorkers:
             worker = None
             try:
                 worker = self._idle.pop() if self._idle else await _Worker.start()
+                on_games(0)
                 result = await worker.play((sitting, self._bundle_store, self._launcher), on_games)
                 self._idle.append(worker)
                 worker = None

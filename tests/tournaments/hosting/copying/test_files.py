@@ -6,7 +6,7 @@ import pytest
 
 from dos_sdk.sources import source_of
 from dos_sdk.starters import PYTHON_STARTER, example_files, starter_files
-from dos_tournaments.hosting.copying.files import same_files
+from dos_tournaments.hosting.copying.files import borrowed, same_files
 from tests.support.system import ROOT
 
 POLICY = (ROOT / "examples" / "learner" / "train.py").read_text()
@@ -81,3 +81,21 @@ def test_small_changes_to_the_starter_match_only_if_they_are_the_same():
 def test_unclosed_comments_and_strings_and_bytes_that_are_no_text_are_read():
     files = {"a.c": "/* " * 80_000, "b.py": "'\\" * 80_000, "c.js": bytes(range(256))}
     assert findings(a=files, b=files) == [(["a", "b"], list(files), False)]
+
+
+@pytest.mark.parametrize(
+    ("code", "house_bots"),
+    [
+        ("from dos_sdk.house.search import Search as Base", ["house:search"]),
+        ("from dos_sdk.house import (\n  greedy,\n  search)", ["house:greedy", "house:search"]),
+        (source_of("house:search").read_text().replace("Planner", "Mine"), ["house:search"]),
+        (f"import random\nsearch = 1\n{STARTER}{POLICY}", []),
+    ],
+    ids=["subclass", "modules", "copy", "own"],
+)
+def test_a_house_bot_that_is_imported_or_copied_is_listed(code, house_bots):
+    findings(owls={"lib/mine.py": code})
+    listed = borrowed({"owls": Path("owls.zip")})
+    assert [(each.house_bot, each.path) for each in listed] == [
+        (bot, "lib/mine.py") for bot in house_bots
+    ]

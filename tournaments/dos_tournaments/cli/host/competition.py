@@ -14,12 +14,6 @@ from dos_referee.protocol.json_form import as_dict
 from dos_referee.protocol.messages import read_rules
 from dos_sdk.client import Client
 from dos_tournaments.cli import options
-from dos_tournaments.cli.host.consequences import (
-    confirm_deadline,
-    confirm_end_of_freeze,
-    consequences,
-    what_to_expect,
-)
 from dos_tournaments.cli.host.export import export
 from dos_tournaments.cli.host.settings import as_message, gather
 from dos_tournaments.cli.host.similar import similar
@@ -29,7 +23,6 @@ from dos_tournaments.cli.questions import confirm
 from dos_tournaments.cli.sources import with_client
 from dos_tournaments.formats.counts import counted
 from dos_tournaments.formats.times import duration, local_time, zone_name
-from dos_tournaments.hosting.settings import changed
 from dos_tournaments.scheduling.budget import DEFAULT_LENGTH
 from dos_tournaments.scheduling.challenges import challenges_per_day
 from dos_tournaments.workers.import_check import on_offer
@@ -102,15 +95,17 @@ competition.add_command(similar)
 @options.as_json
 def create(client: Client, file: Path | None, yes: bool, as_json: bool, **flags: Any) -> None:
     """Open a competition."""
+    from dos_tournaments.cli.host import consequences  # It needs NumPy, and `show` does not.
+
     given = gather(file, flags)
     if "name" not in given:
         raise UserError("The competition needs a name, after `create` or in its file.")
     settings, _ = as_message(given)
-    confirm_deadline(settings, Settings(), yes)
+    consequences.confirm_deadline(settings, Settings(), yes)
     created = client.create_competition(str(given["name"]), settings)
     _print(created, as_json)
     if not as_json:
-        print(f"\n{what_to_expect(created.settings, client.overview().workers)}")
+        print(f"\n{consequences.what_to_expect(created.settings, client.overview().workers)}")
 
 
 @competition.command("set", epilog="Example: dos competition set --interval none --deals 500")
@@ -119,6 +114,9 @@ def create(client: Client, file: Path | None, yes: bool, as_json: bool, **flags:
 @options.as_json
 def change(client: Client, file: Path | None, yes: bool, as_json: bool, **flags: Any) -> None:
     """Change the settings that you name. `none` clears one that is optional."""
+    from dos_tournaments.cli.host import consequences
+    from dos_tournaments.hosting.settings import changed
+
     given = gather(file, flags)
     client.competition = client.competition or str(given.get("name", ""))
     old = client.get_competition()[0].settings
@@ -126,10 +124,10 @@ def change(client: Client, file: Path | None, yes: bool, as_json: bool, **flags:
     if not paths:
         raise UserError("Name a setting to change, with a flag or in --file.")
     new = changed(old, settings, FieldMask(paths=paths))
-    confirm_deadline(new, old, yes)
-    confirm_end_of_freeze(client, new, old, yes)
+    consequences.confirm_deadline(new, old, yes)
+    consequences.confirm_end_of_freeze(client, new, old, yes)
     _print(client.update_competition(settings, paths), as_json)
-    for consequence in consequences(client, new, old):
+    for consequence in consequences.of_a_change(client, new, old):
         note(consequence)
 
 

@@ -46,7 +46,7 @@ def _hides_results(client: Client) -> bool:
     return any(each.held and not (each.final or each.late_for) for each in played)
 
 
-def consequences(client: Client, new: Settings, old: Settings) -> Iterator[str]:
+def of_a_change(client: Client, new: Settings, old: Settings) -> Iterator[str]:
     """What else follows from a change of the settings."""
     if terms_of_a_trial(new) != terms_of_a_trial(old):
         yield "Every entry is tried again. `dos overview` lists those that fail."

@@ -61,7 +61,11 @@ def _forfeits(final: FinalReport) -> Iterator[str]:
     if final.forfeits:
         yield "\nForfeits"
         for each in final.forfeits:
-            late = " as a late entry" if each.tournament != final.final.id else ""
+            late = (
+                f" in a late entry, tournament {each.tournament}"
+                if each.tournament != final.final.id
+                else ""
+            )
             games = f"{each.forfeits:,} of {counted(each.games, 'game')}"
             yield f"  {each.bot} forfeited {games}{late}. {each.reason}"
         yield _places(final.without_forfeits)

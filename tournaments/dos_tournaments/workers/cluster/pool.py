@@ -57,6 +57,7 @@ class ClusterWorkers:
                 self._tell_of_idle_workers()
                 if not member:
                     raise HostFault(f"Every worker failed. {[*failures.values()][-1]}")
+                on_games(0)
                 outcome = await self._attempt(member, sitting, job)
             if isinstance(outcome, SittingResult):
                 on_games(len(outcome.games))
