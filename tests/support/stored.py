@@ -58,7 +58,9 @@ def play_unplayed(database, number):
 
 
 def open_competition(database, name="Cup"):
-    settings = Settings(packages=["scipy", "inner @ https://user:private@example.org/inner.whl"])
+    settings = Settings(
+        packages=["scipy", "inner @ https://user:private@example.org/inner.whl"], ladder=False
+    )
     settings.keep_for.seconds = 3 * 24 * 3600
     with database.write() as session:
         competition = competitions.create(session, name)

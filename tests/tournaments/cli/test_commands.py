@@ -39,7 +39,7 @@ def test_run_standings_and_rate_agree(played):
     assert dos_json("standings", cwd=home) == printed
     dos("replay", "export", "--data", home / "dos-data", "--out", "games.jsonl.gz")
     rated = dos_json("rate", "games.jsonl.gz")
-    assert (rated["standings"], rated["rating_method"]) == (printed["standings"], 2)
+    assert (rated["standings"], rated["rating_method"]) == (printed["standings"], 3)
     assert NASTY in dos("standings", cwd=home).stdout
 
 

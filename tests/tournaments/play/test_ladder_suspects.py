@@ -58,7 +58,7 @@ async def test_one_that_stops_working_is_rested_and_none_of_its_forfeits_counts(
 ):
     cup = cup_of("abcd", seats)
     await play_until_it_rests(cup)
-    cup.set(ladder_precision=120)
+    cup.set(ladder_precision=50)
     workers = Failing({cup.bundles[name] for name in dead})
     left = sorted(set("abcd") - set(dead))
     after = await play_until(
@@ -73,7 +73,7 @@ async def test_one_that_stops_working_is_rested_and_none_of_its_forfeits_counts(
     assert results.ladder().bots == left
     (seen,) = cup.call(overview.get).competitions
     assert sorted(seen.not_working) == list(dead)
-    assert "taken off the ladder. The bot resigned" in cup.status("a").not_working
+    assert "taken off the ladder. It resigned" in cup.status("a").not_working
 
     cup.call(submissions.choose_version, "", 1, by="a")
     ladders.keep_in_step(cup.folder.database)

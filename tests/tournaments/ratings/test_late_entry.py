@@ -61,6 +61,29 @@ def test_a_bot_that_does_as_well_as_one_of_the_field_gets_its_rating(method):
     assert (line.best_rank, line.worst_rank, line.games, line.wins) == (1, 2, 1200, 860)
 
 
+def with_a_dead_bot(games):
+    """It is d, which has lost all these games."""
+    return replace(games, forfeited=2 * (games.seats[:, 1] == games.names.index("d")))
+
+
+@pytest.mark.parametrize("dead_in_the_final", [True, False])
+def test_a_bot_that_works_only_in_the_final_or_only_later_does_not_move_it(dead_in_the_final):
+    among_the_rest = {"ab": 200, "ba": 200, "ac": 300, "ca": 100}
+    if dead_in_the_final:
+        final = with_a_dead_bot(from_wins(bc=300, cb=100, bd=400, cd=400))
+        late = from_wins(**among_the_rest, ad=200, da=200)
+    else:
+        final = from_wins(bc=300, cb=100, bd=200, db=200, dc=300, cd=100)
+        late = with_a_dead_bot(from_wins(**among_the_rest, ad=400))
+    (equal,) = (line for line in standings_of(final).standings if line.bot == "b")
+    now, as_stored = (
+        late_standings(final, late, LATE_BOT, 0.05, "", method).standings[0].elo
+        for method in (RATING_METHOD, 2)
+    )
+    assert now == pytest.approx(equal.elo, abs=5)
+    assert abs(as_stored - equal.elo) > 100
+
+
 def test_without_a_game_that_has_a_winner_it_is_not_rated():
     final, late = from_wins(bc=3, cb=1), from_wins(ab=2, ca=2)
     undecided = [replace(each, winner=0 * each.winner + NO_WINNER) for each in (final, late)]

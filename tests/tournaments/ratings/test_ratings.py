@@ -41,7 +41,7 @@ def test_a_bot_that_never_wins_does_not_lift_the_rest():
 def test_the_command_does_not_say_that_a_bot_with_no_win_could_be_first():
     rate(wins("a", "b", 14) + wins("b", "a", 10) + wins("a", "z", 24) + wins("b", "z", 24))
     rated = dos_json("rate", "games.jsonl")
-    assert (rated["standings"][-1]["best_rank"], rated["rating_method"]) == (3, 2)
+    assert (rated["standings"][-1]["best_rank"], rated["rating_method"]) == (3, 3)
 
 
 def test_the_versions_of_a_team_are_rated_apart():

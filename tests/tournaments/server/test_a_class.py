@@ -4,9 +4,10 @@ import csv
 import time
 from datetime import UTC, datetime
 from pathlib import Path
+from tempfile import mkdtemp
 
-from tests.support.bots import folder_of, like
-from tests.support.server import finish
+from tests.support.bots import folder_of, held, like
+from tests.support.server import enter, finish
 from tests.support.system import dos, dos_json, until
 from tests.support.traces import traces
 
@@ -39,6 +40,14 @@ level = [
   { points = 40 },
   { points = 70, elo = 1, if_unclear = "pass" },
   { points = 100, elo = 100_000, if_unclear = "fail" },
+]
+"""
+BY_RANK = """\
+per_day_late = 5
+level = [
+  { points = 40 },
+  { points = 80, rank = 2, if_unclear = "estimate" },
+  { points = 100, rank = 1, if_unclear = "estimate" },
 ]
 """
 
@@ -113,3 +122,61 @@ def test_a_class_goes_from_a_canvas_export_to_the_students_file(arena):
     assert traces(site, "Larks", "Adler", "example.edu", "CS101-A", "It is a copy").keys() == {
         "Larks"
     }
+
+
+def test_with_only_a_deadline_no_team_changes_the_grade_of_another(arena):
+    client = arena.client(competition="CS102")
+    host = "--server", client.invitation, "--competition", "CS102"
+    dos("competition", "create", "CS102", "--deadline", in_seconds(3600), *host)
+    owls, _, larks, ducks = (
+        ("--server", invited.invitation)
+        for invited in client.add_teams(["Owls", "Hawks", "Larks", "Ducks"])
+    )
+    mortal = like("greedy", "os.path.exists('held') and os._exit(3)")
+    enter(client, mortal, "Ducks")
+    Path("points.toml").write_text(BY_RANK)
+
+    def grades():
+        out = mkdtemp(dir=".")
+        dos("competition", "export", "--scheme", "points.toml", "--out", out, *host)
+        return {row["team"]: row for row in rows_of(Path(out, "grades.csv"))}
+
+    def late_entry_of(team):
+        entries = client.tournaments
+        return finish(
+            client, until(lambda: next((t for t in entries() if t.late_bot == team), None))
+        )
+
+    dos("team", "extend", "Larks", in_seconds(7200), *host)
+    with held(mortal, arena.folder.bundle_store):
+        for team, bot in [("Owls", "greedy"), ("Hawks", "eager"), ("Larks", "random")]:
+            enter(client, like(bot), team)
+        until(lambda: "Ducks" in client.overview().competitions[0].not_working)
+        assert "taken off the ladder" in dos("status", *ducks).stdout
+        dos("competition", "set", "--deadline", in_seconds(1), *host)
+        final = finish(client, until(lambda: next(client.tournaments(), None)))
+    before = grades()
+    assert before["Ducks"]["forfeits"] == before["Ducks"]["games"] == "600"
+    assert [row["points"] for row in before.values()] == ["100", "80", "", "40"]
+    for team in (owls, larks):
+        unseen = dos("replay", "export", "--tournament", final.id, *team, status=1)
+        assert f"no tournament {final.id}" in unseen.stderr
+
+    # Both now play as well as the best, which would move every rank in a new final.
+    enter(arena.client(larks[1]), like("greedy", "pass"))
+    dos("team", "extend", "Larks", in_seconds(1), *host)
+    late_entry_of("Larks")
+    asked = dos("tournament", "publish", *host, status=1)
+    assert "Ducks forfeited 600 of 600 games" in asked.stdout
+    enter(client, like("greedy", "..."), "Ducks")
+    dos("tournament", "judge", "Ducks", *host)
+    late_entry_of("Ducks")
+    dos("tournament", "publish", "--yes", *host)
+
+    after = grades()
+    assert [each.id for each in client.tournaments() if each.final] == [final.id]
+    assert (after["Owls"], after["Hawks"]) == (before["Owls"], before["Hawks"])
+    for row in (after["Larks"], after["Ducks"]):
+        assert (row["version"], row["forfeits"], row["penalty"]) == ("2", "0", "0")
+        assert float(row["elo"]) > float(after["Hawks"]["elo"])
+    assert dos_json("status", *owls)["standing"]["games"] == 600

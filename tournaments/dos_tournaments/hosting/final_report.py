@@ -61,7 +61,7 @@ def get(folder: DataFolder, caller: Caller, competition: str) -> FinalReport:
 
 
 def _add_forfeits(report: FinalReport, played: _Played, results: Results) -> None:
-    """The field's forfeits against a late entry too, which raise that entry's rating."""
+    """The field's forfeits against a late entry too, which may raise that entry's rating."""
     for tournament, outcomes in ({report.final.id: played.games} | played.late_games).items():
         forfeits = outcomes.count(outcomes.seats[outcomes.gave_up]).tolist()
         counts = zip(outcomes.names, forfeits, outcomes.count(outcomes.seats).tolist(), strict=True)
@@ -83,7 +83,7 @@ def _add_pairings(report: FinalReport, played: _Played) -> None:
     field = without_pairings(played.games, in_the_final)
     field = field.where(field.winner != NO_WINNER)
     for tournament, late in played.late_games.items():
-        both = joined(field, late, *late.bots_of([LATE_BOT]))
+        both = joined(field, late, late.bots_of([LATE_BOT])[0], played.method)
         by_tournament[tournament] = odd_pairings(both, played.method, both.entries[-1])
     for tournament, pairings in by_tournament.items():
         for each in pairings:

@@ -1,4 +1,4 @@
-"""Rating method 2: the Elo of one group of bots, with its errors."""
+"""Rating methods 2 and 3: the Elo of one group of bots, with its errors."""
 
 from dataclasses import dataclass
 

@@ -71,7 +71,7 @@ def rate_ladder(
     tallies: Tallies, entries: int, current: Sequence[int], pinned: int | None, method: int
 ) -> LadderRatings:
     """The ladder has had so many `entries`, which are numbered in the order that they joined."""
-    check_method(method)  # Ladders began with method 2, so there is only one way to rate them.
+    check_method(method)  # Every method that a ladder can have rates it alike.
     return LadderRatings(tallies, entries, current, pinned)
 
 

@@ -14,9 +14,13 @@ from dos_tournaments.ratings import LONGEST_MARGIN
 from dos_tournaments.ratings.centre import weights_of
 from dos_tournaments.ratings.fit import fit
 from dos_tournaments.ratings.likelihood import MEAN_ELO, Lineups
-from dos_tournaments.ratings.outcomes import NO_WINNER, Outcomes
+from dos_tournaments.ratings.outcomes import NO_WINNER, Floats, Outcomes
 from dos_tournaments.ratings.places import places_of
 from dos_tournaments.ratings.standings import add_counts, standings_of
+
+_LARGEST_CHANGE_IN_FORFEITS = (
+    0.2  # Of a bot's games. Over 200 of them, luck seldom makes half that.
+)
 
 
 def late_standings(
@@ -37,7 +41,7 @@ def late_standings(
     scale = standings_of(final, error_rate, method=method).standings
     field = [each for each in scale if each.group == 1]
     final = final.where(final.winner != NO_WINNER).among(final.bots_of(e.entry for e in field))
-    games = joined(final, late.where(late.winner != NO_WINNER), bot)
+    games = joined(final, late.where(late.winner != NO_WINNER), bot, method)
     if len(games.number) > len(final.number):
         standings.groups = line.group = 1
         _rate(line, field, final, games, error_rate)
@@ -56,10 +60,17 @@ def those_that_count(oldest_first: Iterable[Standings]) -> list[LateEntry]:
     return sorted(last.values(), key=lambda each: (not each.standing.group, -each.standing.elo))
 
 
-def joined(final: Outcomes, late: Outcomes, bot: int) -> Outcomes:
-    """The late bot comes last. Its games with bots that `final` lacks are left out."""
+def joined(final: Outcomes, late: Outcomes, bot: int, method: int) -> Outcomes:
+    """The late bot comes last. Its games with bots that `final` lacks are left out.
+
+    From method 3 on, so are those with a bot that has stopped working since the final, or started
+    to. Its rating there says nothing of how it plays now.
+    """
     place = {name: number for number, name in enumerate(final.names)}
     moved = np.array([place.get(name, -1) for name in late.names])
+    if method >= 3:
+        change = _share_forfeited(late) - np.append(_share_forfeited(final), 0)[moved]
+        moved[abs(change) > _LARGEST_CHANGE_IN_FORFEITS] = -1
     moved[bot] = len(place)
     late = late.where(np.asarray((moved[late.seats] >= 0).all(axis=1)))
     return Outcomes(
@@ -71,6 +82,10 @@ def joined(final: Outcomes, late: Outcomes, bot: int) -> Outcomes:
         np.concatenate([final.forfeited, late.forfeited]),
         range(len(place) + 1),
     )
+
+
+def _share_forfeited(games: Outcomes) -> Floats:
+    return games.count(games.seats[games.gave_up]) / np.maximum(games.count(games.seats), 1)
 
 
 def _rate(

@@ -16,7 +16,7 @@ from dos_tournaments.ratings.outcomes import NO_WINNER, Outcomes
 from dos_tournaments.ratings.places import places_of
 
 _Method = Callable[[Outcomes, int | None], Fit | SymmetricFit]
-_METHODS: dict[int, _Method] = {1: symmetric_fit, 2: fit}
+_METHODS: dict[int, _Method] = {1: symmetric_fit, 2: fit, 3: fit}
 
 
 def standings_of(
