@@ -56,7 +56,7 @@ from tests.support.bots import python_bot
 from tests.support.system import serving
 
 DEALS = (8, 16, 32, 69)  # Of each version's batches: 250 games in all.
-KEEP_SECONDS = 3 * 24 * 3600  # The default `keep_for`.
+KEEP_SECONDS = 3 * 24 * 3600  # The `keep_for` of the competition.
 LOG = compress(b"A line that the bot printed.\n")
 LADDER = 1
 MB = 1e6

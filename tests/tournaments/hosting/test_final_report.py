@@ -81,9 +81,9 @@ def test_forfeits_are_shown_with_a_reason(cup):
     assert moves(report.without_forfeits)["A"] == (5, 0)
 
 
-def test_a_bot_of_the_field_that_forfeits_against_a_late_entry_is_shown(cup):
+def test_a_bot_of_the_field_that_forfeits_against_a_late_entry_is_shown_and_moves_no_place(cup):
     play(cup, *cup.started())
     late = cup.judge("Boss")
     report = play(cup, late, quitter="A")
     assert [(each.bot, each.tournament) for each in report.forfeits] == [("A", late.id)]
-    assert list(moves(report.without_forfeits)) == ["Boss"]
+    assert not report.without_forfeits

@@ -82,8 +82,8 @@ def test_a_class_goes_from_a_canvas_export_to_the_students_file(arena):
     dos("team", "disqualify", "Ducks", "--reason", "It is a copy.", *host)
     assert "The reason: It is a copy." in dos("submit", "house:eager", *cy, status=1).stderr
 
-    dos("team", "extend", "Larks", in_seconds(7200), "--late", *host)
     dos("competition", "set", "--deadline", in_seconds(1), *host)
+    dos("team", "extend", "Larks", in_seconds(7200), "--late", *host)
     final = finish(client, until(lambda: next(client.tournaments(), None)))
     assert "extension" in dos("submit", "house:eager", *bo, status=1).stderr
     Path("points.toml").write_text(SCHEME)
