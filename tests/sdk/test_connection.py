@@ -77,7 +77,7 @@ def test_a_passing_refusal_is_tried_again_whatever_its_words(pauses, refusal, qu
         (FULL, Reason.REFUSED, BUSY),
         (StatusCode.INVALID_ARGUMENT, Reason.REFUSED, "The server's database is down."),
         (FULL, "from-a-later-release", "No."),
-        (FULL, None, "Received message larger than max"),
+        (FULL, None, "Bandwidth exhausted"),
     ],
 )
 def test_any_other_refusal_is_final_whatever_its_words(pauses, refusal):

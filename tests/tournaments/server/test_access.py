@@ -17,7 +17,7 @@ from dos_sdk.invitation import Invitation
 from dos_tournaments.server.call_limits import CallLimits
 from dos_tournaments.server.serve import ListenConfig
 from dos_tournaments.server.tls import own_certificate
-from tests.support.bots import python_bot
+from tests.support.bots import like, python_bot
 from tests.support.certificates import make_certificate
 from tests.support.server import arena_in, enter, finish, refused
 from tests.support.system import dos, serving, until
@@ -98,7 +98,7 @@ def test_every_call_as_every_kind_of_caller(arena):
     assert set(ALLOWED) == set(SERVICE.methods_by_name)
     host, owls, hawks = arena.competition("Owls", "Hawks", ladder=True, ladder_precision=2000)
     submission = enter(owls, python_bot("print('secret plan')"))
-    enter(hawks, "house:random")
+    enter(hawks, like("random"))
     finish(host, host.start_tournament())
     about = {"competition": host.competition, "team": "Owls", "bot": "Owls", "version": 1}
     about |= {"submission": submission.id, "rounds": 1, "dry_run": True}

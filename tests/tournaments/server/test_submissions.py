@@ -8,7 +8,11 @@ import grpc
 import pytest
 
 from dos_proto.v1 import referee_pb2 as rpc
-from dos_proto.v1.competition_pb2 import SUBMISSION_STATE_FAILED, Settings
+from dos_proto.v1.competition_pb2 import (
+    SUBMISSION_STATE_BUILDING,
+    SUBMISSION_STATE_FAILED,
+    Settings,
+)
 from dos_proto.v1.referee_pb2_grpc import RefereeServiceStub
 from dos_referee.records.export import replay_export
 from dos_sdk.house.greedy import Greedy
@@ -165,7 +169,12 @@ def test_in_a_rush_trials_leave_the_server_a_core(sandbox, tmp_path, monkeypatch
 def test_a_team_with_sleeping_builds_leaves_a_worker_and_sees_its_place(arena):
     _, owls, hawks = arena.competition("Owls", "Hawks")
     sleeping = [f'build = ["sleep", "5{n}"]\nrun = ["true"]' for n in (0, 1)]
-    first, second = (owls.submit(folder_of({"bot.toml": each})) for each in sleeping)
+    first = owls.submit(folder_of({"bot.toml": sleeping[0]}))
+    # Two that the server notices together may start in either order.
+    next(
+        each for each in owls.follow_submission(first.id) if each.state == SUBMISSION_STATE_BUILDING
+    )
+    second = owls.submit(folder_of({"bot.toml": sleeping[1]}))
     next(each for each in owls.follow_submission(second.id) if each.queue_place)
     enter(hawks, like("eager"))
     assert [(each.id, each.queue_place) for each in owls.submissions()] == [

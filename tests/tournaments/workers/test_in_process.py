@@ -14,6 +14,6 @@ async def test_it_plays_and_fails_as_a_worker_does(sandbox, bundle_store):
     async with local_workers(1, bundle_store, sandbox) as workers:
         expected = await workers.play(sitting, bool)
     assert (await here.play(sitting, counted.append)).games == expected.games
-    assert counted == [1, 1]
+    assert counted == [0, 1, 1]
     with pytest.raises(BundleLost):
         await here.play(replace(sitting, bundles=("0" * 64,) * 2), bool)
