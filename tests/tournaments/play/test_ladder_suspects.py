@@ -95,15 +95,19 @@ class TurnedSlow(PretendedWorkers):
 
     def __init__(self, bundle):
         super().__init__()
-        self.bundle, self.deals = bundle, []
+        self.bundle, self.deals, self.held_for = bundle, [], []
 
     async def play(self, sitting, on_games):
         if self.bundle not in sitting.bundles:
             return await super().play(sitting, on_games)
         self.deals.append(len(sitting.deals))
+        began = trio.current_time()
         if len(sitting.deals) > 1:
             on_games(0)
-            await trio.sleep_forever()
+            try:
+                await trio.sleep_forever()
+            finally:
+                self.held_for.append(trio.current_time() - began)
         result = await super().play(sitting, on_games)
         seat = sitting.bundles.index(self.bundle)
         result.seats[seat] = replace(result.seats[seat], wall_seconds=60)
@@ -121,3 +125,30 @@ async def test_a_batch_that_overruns_is_stopped_and_the_next_ones_fit(cup_of, mo
         ended = [each for each in session.exec(select(Stage)) if each.ended_at]
     assert {(each.deals > 1, each.abandoned) for each in ended} == {(True, True), (False, False)}
     assert workers.deals[-6:] == [1] * 6
+
+
+class SlowInTurn(TurnedSlow):
+    """One worker, so that further batches wait behind the one that overruns."""
+
+    capacity = 4
+
+    def __init__(self, bundle):
+        super().__init__(bundle)
+        self.worker = trio.Lock()
+
+    async def play(self, sitting, on_games):
+        async with self.worker:
+            return await super().play(sitting, on_games)
+
+
+async def test_the_batches_that_wait_behind_an_overrun_do_not_overrun_too(cup_of, monkeypatch):
+    monkeypatch.setattr(competition_ladder, "_GRACE_SECONDS", 0.5)
+    monkeypatch.setattr(competition_ladder, "_OVERRUN", 0)
+    cup = cup_of("ab")
+    cup.set(ladder_precision=25)
+    workers = SlowInTurn(cup.bundles["a"])
+    async with ladder_in_play(cup, workers) as key:
+        await eventually(lambda: Results(cup.folder.database).tournament(key).games_played)
+    with cup.folder.database.read() as session:
+        assert sum(each.abandoned for each in session.exec(select(Stage))) > 1
+    assert sum(seconds >= 0.5 for seconds in workers.held_for) == 1

@@ -96,7 +96,9 @@ def test_nothing_shows_until_the_host_publishes(arena):
     final = finish(host, until(lambda: next((e for e in host.tournaments() if e.final), None)))
     assert "Only the host sees this" in command(host, "standings")
     assert command(host, "verify").startswith("Verified")
-    assert f"still to come. Its hash is {final.stages[0].commitment}." in command(owls, "status")
+    assert f"still to come. The hash of its secret is {final.stages[0].commitment}." in command(
+        owls, "status"
+    )
 
     before = answers(arena, owls, ())
     assert "(late entry)" in command(host, "tournament", "judge", "Owls")

@@ -41,6 +41,7 @@ _MOST_REST_SECONDS = 8  # A rating is slow on a crowded machine, and new version
 class _InPlay:
     batch: Batch
     scope: trio.CancelScope = field(default_factory=trio.CancelScope)
+    overrun: trio.CancelScope = field(default_factory=trio.CancelScope)  # Around its sittings.
 
 
 class LadderPlay(ABC):
@@ -137,11 +138,9 @@ class LadderPlay(ABC):
     ) -> None:
         mine, used, counts = self._in_play[number], defaultdict[int, Usage](Usage), False
 
-        allowed, overran = self._seconds_allowed(mine.batch), False
+        allowed = self._seconds_allowed(mine.batch)
 
         async def play(place: int, entries: list[int], sitting: Sitting) -> None:
-            nonlocal overran
-
             def on_games(games: int) -> None:
                 if not games:  # It has a worker now. Waiting for one is not its bots' doing.
                     in_time.deadline = trio.current_time() + allowed
@@ -153,8 +152,7 @@ class LadderPlay(ABC):
                 self._sittings -= 1
                 self._moved.set()
             if in_time.cancelled_caught:
-                overran = True
-                playing.cancel_scope.cancel()
+                self._stop_for_overrunning(mine)
                 return
             for entry, report in zip(entries, result.seats, strict=True):
                 used[entry] += Usage(
@@ -165,10 +163,11 @@ class LadderPlay(ABC):
 
         try:
             with mine.scope, ungrouped(HostFault):
-                async with trio.open_nursery() as playing:
-                    for work in unplayed:
-                        playing.start_soon(play, *work)
-                if not overran and await self._may_count(number, mine.batch):
+                with mine.overrun:
+                    async with trio.open_nursery() as playing:
+                        for work in unplayed:
+                            playing.start_soon(play, *work)
+                if not mine.overrun.cancel_called and await self._may_count(number, mine.batch):
                     counts = await self._write(ladders.end_batch, number)
                 else:
                     await self._write(ladders.abandon_batch, number)
@@ -178,13 +177,19 @@ class LadderPlay(ABC):
         del self._in_play[number]
         self._on_over(mine.batch)
         self._matchmaker.charge(mine.batch, used, trio.current_time())
-        if overran:
-            self._matchmaker.overran(mine.batch)
         if counts:
             self._unrated.append(mine.batch)
         else:
             self._matchmaker.drop(mine.batch)
         self._stale.set()
+
+    def _stop_for_overrunning(self, late: _InPlay) -> None:
+        """Also the other long batches of its bots, or each would hold the workers in its turn."""
+        late.overrun.cancel()
+        self._matchmaker.overran(late.batch)
+        for other in self._in_play.values():
+            if other.batch.deals > 1 and set(other.batch.lineup) & set(late.batch.lineup):
+                other.overrun.cancel()
 
     # Rating
 

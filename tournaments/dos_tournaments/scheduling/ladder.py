@@ -166,7 +166,8 @@ class Matchmaker:
         for entry, usage in used.items():
             for team in pending.payers[entry]:
                 self._spent.add(team, usage.games * usage.a_game + usage.startup_seconds, now)
-            if history := self._history.get(entry):
+            history = self._history.get(entry)
+            if history and batch.deals <= history.most_deals:  # Else it began before an overrun.
                 history.used = usage if history.most_deals == 1 else history.used + usage
                 history.most_deals = max(history.most_deals, _REGROWTH * batch.deals)
 

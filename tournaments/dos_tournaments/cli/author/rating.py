@@ -83,7 +83,9 @@ def final_in_words(status: GetStatusResponse) -> str:
         lines.append("When your extension ends, a new entry plays the final's field.")
     if status.final_hashes:
         hashes = ", ".join(status.final_hashes)
-        lines.append(f"The results of the final are still to come. Its hash is {hashes}.")
+        lines.append(
+            f"The results of the final are still to come. The hash of its secret is {hashes}."
+        )
     return "\n".join(lines)
 
 
