@@ -210,7 +210,7 @@ def test_pausing_cancelling_and_a_killed_server_stop_the_sittings(cluster):
     # It passes its trial, where it has the second seat, and keeps a worker busy in the first.
     stalling = python_bot("if view.seat == 0: time.sleep(55)")
     with serving("data", "--cluster", cluster.address) as server, Client(server.invitation) as host:
-        dos("competition", "create", "Cup", "--target=1", "--limit", "bank_ms=60000")
+        dos("competition", "create", "Cup", "--target=1", "--no-ladder", "--limit", "bank_ms=60000")
         host.add_teams(["A", "B"])
         enter(host, stalling, "A")
         enter(host, stalling, "B")

@@ -1,6 +1,7 @@
 """From games to Elo. docs/standings.md gives the method."""
 
 from dos_proto.v1.results_pb2 import Goal
+from dos_proto.v1.standings_pb2 import WinShare
 
 # New tournaments are rated by this method. A change to any published figure needs a new number,
 # and the old method stays in `standings._METHODS`, so that old tournaments still verify.
@@ -12,3 +13,14 @@ ERROR_RATE = 0.05
 def error_rate_for(goal: Goal) -> float:
     """The level at which each gap is tested. `settling` says why it is shared out."""
     return ERROR_RATE / max(goal.looks * goal.places, 1)
+
+
+def from_the_other_side(result: WinShare) -> WinShare:
+    return WinShare(
+        games=result.games,
+        wins=result.games - result.wins,
+        share=1 - result.share,
+        low=1 - result.high,
+        high=1 - result.low,
+        expected=1 - result.expected,
+    )

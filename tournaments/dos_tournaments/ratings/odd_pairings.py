@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from dos_proto.v1.standings_pb2 import HeadToHead, WinShare
+from dos_tournaments.ratings import from_the_other_side
 from dos_tournaments.ratings.outcomes import Outcomes
 from dos_tournaments.ratings.standings import standings_of
 
@@ -41,7 +42,7 @@ def odd_pairings(games: Outcomes, method: int, of_entry: int | None = None) -> l
         if pair.result.share > pair.result.expected:
             odd.append(OddPairing(one.bot, other.bot, pair.result))
         else:
-            odd.append(OddPairing(other.bot, one.bot, _from_the_other_side(pair.result)))
+            odd.append(OddPairing(other.bot, one.bot, from_the_other_side(pair.result)))
         games = _apart(games, *games.bots_of([one.entry, other.entry]))
     return odd
 
@@ -63,14 +64,3 @@ def _oddness(pair: HeadToHead) -> float:
     result = pair.result
     variance = max(result.expected * (1 - result.expected), 1e-6) / result.games
     return (result.share - result.expected) ** 2 / variance
-
-
-def _from_the_other_side(result: WinShare) -> WinShare:
-    return WinShare(
-        games=result.games,
-        wins=result.games - result.wins,
-        share=1 - result.share,
-        low=1 - result.high,
-        high=1 - result.low,
-        expected=1 - result.expected,
-    )

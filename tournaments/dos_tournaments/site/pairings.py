@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from dos_proto.v1.standings_pb2 import Standings, WinShare
+from dos_tournaments.ratings import from_the_other_side
 from dos_tournaments.ratings.outcomes import Outcomes
 from dos_tournaments.site.addresses import bot_path, pairing_path
 from dos_tournaments.site.findings import share
@@ -92,7 +93,7 @@ def cross_table(standings: Standings, games: Outcomes) -> CrossTable:
             int(meetings[row, column]),
             int(wins[row, column]),
             int(wins[column, row]),
-            (pair.result if row < column else _reversed(pair.result)) if pair else None,
+            (pair.result if row < column else from_the_other_side(pair.result)) if pair else None,
             bool(pair and pair.surprising),
         )
 
@@ -128,14 +129,3 @@ def pairing_pages(
             games=games.of_pairing(*pair) if games else {},
             **values,
         )
-
-
-def _reversed(result: WinShare) -> WinShare:
-    return WinShare(
-        games=result.games,
-        wins=result.games - result.wins,
-        share=1 - result.share,
-        low=1 - result.high,
-        high=1 - result.low,
-        expected=1 - result.expected,
-    )
