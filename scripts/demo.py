@@ -77,6 +77,7 @@ def play(invitation: str, edition: str) -> None:
         wait_until(lambda: list(client.tournaments()))
         follow_to_the_end(client, 0)
         client.publish_tournament()
+        print("The host has now published it.")
 
 
 def wait_until(condition: Callable[[], object]) -> None:
