@@ -122,6 +122,16 @@ def test_a_deadline_that_is_long_past_must_be_confirmed(arena):
     assert host.get_competition()[0].settings.deals == 5
 
 
+def test_a_new_competition_says_what_to_expect_of_its_final(arena):
+    (host,) = arena.competition()
+    said = dos("competition", "create", "Expected", *to(host)).stdout
+    assert "A final of 60 teams" in said
+    assert "Quick bots: 354,000 games" in said
+    (slow,) = (line for line in said.splitlines() if "whole clock" in line)
+    assert "about 12 h" in slow
+    assert "There is no final until you set a deadline" in said
+
+
 def test_an_entry_that_fails_under_new_rules_is_tried_again_and_its_team_is_told(arena):
     host, owls = arena.competition("Owls")
     enter(owls, python_bot())
