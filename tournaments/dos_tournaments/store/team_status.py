@@ -75,9 +75,9 @@ def team_status(session: Session, team_id: int, now: float) -> TeamStatus:
         query = _status_query(sees_finals)
         return TeamStatus(*session.execute(query, {"team": team_id, "now": now}).one())
 
-    status = read(sees_finals=True)
-    if status.last_tournament and not finals_are_open(session, status.competition, now):
-        return read(sees_finals=False)
+    status = read(sees_finals=False)  # So the rush before a deadline needs only one query.
+    if finals_are_open(session, status.competition, now):
+        return read(sees_finals=True)
     return status
 
 
