@@ -63,7 +63,7 @@ def get(folder: DataFolder, caller: Caller, competition: str) -> FinalReport:
 def _add_forfeits(report: FinalReport, played: _Played, results: Results) -> None:
     """The field's forfeits against a late entry too, which may raise that entry's rating."""
     for tournament, outcomes in ({report.final.id: played.games} | played.late_games).items():
-        forfeits = outcomes.count(outcomes.seats[outcomes.gave_up]).tolist()
+        forfeits = outcomes.count_forfeits().tolist()
         counts = zip(outcomes.names, forfeits, outcomes.count(outcomes.seats).tolist(), strict=True)
         for bot, lost, total in sorted(counts, key=lambda each: -each[1]):
             if lost:

@@ -18,9 +18,7 @@ from sqlmodel import Session
 from dos_referee.bundles.store import BundleLost
 from dos_referee.errors import HostFault, ungrouped
 from dos_referee.sitting import Sitting
-from dos_tournaments.play.ladder_entrants import (
-    Entrants,
-)
+from dos_tournaments.play.ladder_entrants import Entrants
 from dos_tournaments.play.sitting_player import SittingFailed, SittingPlayer
 from dos_tournaments.results import Results
 from dos_tournaments.scheduling.ladder import Batch, Matchmaker

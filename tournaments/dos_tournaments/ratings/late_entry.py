@@ -18,9 +18,8 @@ from dos_tournaments.ratings.outcomes import NO_WINNER, Floats, Outcomes
 from dos_tournaments.ratings.places import places_of
 from dos_tournaments.ratings.standings import add_counts, standings_of
 
-_LARGEST_CHANGE_IN_FORFEITS = (
-    0.2  # Of a bot's games. Over 200 of them, luck seldom makes half that.
-)
+# A share of a bot's games. Over 200 of them, luck seldom makes half of this.
+_LARGEST_CHANGE_IN_FORFEITS = 0.2
 
 
 def late_standings(
@@ -85,7 +84,7 @@ def joined(final: Outcomes, late: Outcomes, bot: int, method: int) -> Outcomes:
 
 
 def _share_forfeited(games: Outcomes) -> Floats:
-    return games.count(games.seats[games.gave_up]) / np.maximum(games.count(games.seats), 1)
+    return games.count_forfeits() / np.maximum(games.count(games.seats), 1)
 
 
 def _rate(

@@ -52,6 +52,9 @@ class Outcomes:
     def count(self, bots: Ints) -> Ints:
         return np.bincount(bots.ravel(), minlength=len(self.names))
 
+    def count_forfeits(self) -> Ints:
+        return self.count(self.seats[self.gave_up])
+
     def where(self, keep: NDArray[np.bool_]) -> "Outcomes":
         return self if keep.all() else self.rows(np.flatnonzero(keep))
 

@@ -104,6 +104,6 @@ def add_group(
 def add_counts(lines: Iterable[Standing], bots: Iterable[int], outcomes: Outcomes) -> None:
     games = outcomes.count(outcomes.seats)
     wins = outcomes.count(outcomes.winning_bot)
-    forfeits = outcomes.count(outcomes.seats[outcomes.gave_up])
+    forfeits = outcomes.count_forfeits()
     for bot, line in zip(bots, lines, strict=True):
         line.games, line.wins, line.forfeits = games[bot], wins[bot], forfeits[bot]
