@@ -67,7 +67,7 @@ def store_bot(bot: str | Path, bundle_store: BundleStore, limits: Limits) -> Bun
             manifest = read_manifest(folder)
             changed = replace(manifest, params={**manifest.params, **params})
             (folder / MANIFEST).write_bytes(changed.to_toml())
-            return Bundle(bundle_store.add(folder, limits, is_new=False).hash, bundle.name)
+            return replace(bundle, hash=bundle_store.add(folder, limits, is_new=False).hash)
     return Bundle(bundle.hash, bot) if bot in HOUSE_BOTS else bundle
 
 

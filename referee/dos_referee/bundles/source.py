@@ -40,11 +40,15 @@ from dos_referee.bundles.manifest import (
     parse_manifest,
     scripts_in_packages,
 )
+from dos_referee.bundles.neighbours import imports_its_own_package, neighbours_of
 from dos_referee.errors import UserError
 from dos_referee.limits import MIB, Limits
 from dos_referee.text import decode
 
-_ENVIRONMENT_MARK = "pyvenv.cfg"  # It shows a virtual environment, whatever the folder's name.
+TUNING_MARK = ".dos-tuning"
+# Whatever its name, a folder with one of these is no part of a bot. They show a virtual
+# environment, a data folder on either database, a site, and the searches of `dos tune`.
+_MARKS = {"pyvenv.cfg", "arena.sqlite", "playing.lock", "postgresql.json", ".dos-site", TUNING_MARK}
 _MAX_IGNORE_FILES = 2  # Beside the bot's folder, and in it. Each may cost a pass over a tar.
 _OWN_ARCHIVE_MIB = 4096
 _JAR_MANIFEST = "META-INF/MANIFEST.MF"
@@ -90,20 +94,19 @@ def copy_source(
     if source.name == MANIFEST and source.is_file():
         source = source.parent
     if source.is_dir():
-        has_rules = is_new and (source / IGNORE_FILE).is_file()
-        rules = _rules_in(_file_member(IGNORE_FILE, source / IGNORE_FILE)) if has_rules else None
-        copy(_without_clutter(_folder_members(source, "", rules)))
+        rules = _rules_beside(source) if is_new else None
+        copy(_without_clutter(_members(sorted(source.iterdir()), source, rules), is_new))
     elif not source.is_file():
         raise UserError("There is no such file or folder.")
     elif source.suffix.lower() == ".py":
         params = params_beside(source)
         defaults = [_manifest_member(Manifest(params=params).to_toml())] if params else []
-        copy([_file_member(SCRIPT, source), *defaults])
+        copy([_file_member(SCRIPT, source), *defaults, *_neighbours(source.resolve())])
     elif source.stat().st_size > reading.packed_mib * MIB:
         raise UserError(f"The archive is larger than {reading.packed_mib} MiB, which is the limit.")
     else:
         with source.open("rb") as file, archive_members(file, reading) as members:
-            listed = _without_clutter(members)
+            listed = _without_clutter(members, is_new)
             if _is_jar(listed) and zipfile.is_zipfile(source):
                 listed = [_file_member("bot.jar", source), _manifest_member(_RUN_THE_JAR)]
             copy(listed)
@@ -117,23 +120,53 @@ def _manifest_member(content: bytes) -> Member:
     return Member(MANIFEST, len(content), lambda: io.BytesIO(content))
 
 
-def _folder_members(folder: Path, prefix: str, rules: IgnoreRules | None) -> Iterator[Member]:
-    if prefix.count("/") > 3 * MAX_DEPTH:  # Even empty folders must not exhaust our stack.
-        raise too_deep(prefix)
-    for path in sorted(folder.iterdir()):
-        name = prefix + path.name
+def _members(paths: Iterable[Path], top: Path, rules: IgnoreRules | None) -> Iterator[Member]:
+    """These files, and those in these folders, named by their paths from `top`."""
+    for path in paths:
+        name = path.relative_to(top).as_posix()
+        if name.count("/") > 3 * MAX_DEPTH:  # Even empty folders must not exhaust our stack.
+            raise too_deep(name)
         if is_clutter(path.name):
             continue
         if path.is_symlink():
-            yield Member(name, 0, None, _way_of(path, prefix.count("/")))
+            yield Member(name, 0, None, _way_of(path, name.count("/")))
         elif path.is_file():
             yield _file_member(name, path)
         elif not path.is_dir():
             yield Member(name, 0, None)
         elif rules and rules.leaves_out_folder(unicodedata.normalize("NFC", name)):
             yield Member(f"{name}/{UNLISTED}", 0, None)
-        elif not _is_environment({each.name for each in path.iterdir()}):
-            yield from _folder_members(path, f"{name}/", rules)
+        elif not _is_marked({each.name for each in path.iterdir()}):
+            yield from _members(sorted(path.iterdir()), top, rules)
+
+
+def _neighbours(script: Path) -> list[Member]:
+    """What goes with a Python file that is named by itself, and so becomes bot.py."""
+    top, rules = script.parent, _rules_beside(script.parent)
+    if imports_its_own_package(script):
+        raise UserError(
+            f"It imports its own package, {top.name}. Name the project's folder, not this file."
+        )
+    members = []
+    for path in neighbours_of(script):
+        name, target = path.relative_to(top).as_posix(), path.resolve()
+        if name == SCRIPT:
+            raise UserError(
+                f"It uses the {SCRIPT} beside it, but is itself sent under that name. Give that "
+                "file another name."
+            )
+        if not target.is_relative_to(top):
+            members.append(Member(name, 0, None))  # Refused, as a link out of any bot's folder is.
+        elif not target.is_file():
+            members += _members([path], top, rules)
+        else:
+            members.append(_file_member(name, target))
+            twin = Path(SCRIPT).with_suffix(path.suffix).name
+            is_twin = path == script.with_suffix(path.suffix) and not (top / twin).exists()
+            if is_twin and b"with_suffix" in script.read_bytes():  # Its `__file__` will be bot.py.
+                members.append(_file_member(twin, target))
+    kept = (member for member in members if not (rules and rules.leaves_out(member.name)))
+    return _without_clutter((member for member in kept if member.name != MANIFEST), True)
 
 
 def _way_of(link: Path, depth: int) -> str:
@@ -144,12 +177,12 @@ def _way_of(link: Path, depth: int) -> str:
     return str(way)
 
 
-def _is_environment(names: Collection[str]) -> bool:
-    """Whether a folder with these names in it is a virtual environment, and not the bot itself."""
-    return _ENVIRONMENT_MARK in names and SCRIPT not in names and MANIFEST not in names
+def _is_marked(names: Collection[str]) -> bool:
+    """Whether a folder with these names in it has one of the marks, and is not the bot itself."""
+    return not _MARKS.isdisjoint(names) and SCRIPT not in names and MANIFEST not in names
 
 
-def _without_clutter(members: Iterable[Member]) -> list[Member]:
+def _without_clutter(members: Iterable[Member], is_new: bool) -> list[Member]:
     """Under their tidy paths."""
     listed = []
     for count, member in enumerate(members):
@@ -159,8 +192,10 @@ def _without_clutter(members: Iterable[Member]) -> list[Member]:
         if not any(map(is_clutter, parts)):
             link = member.link and unicodedata.normalize("NFC", member.link)
             listed.append(replace(member, name="/".join(parts), link=link))
+    if not is_new:
+        return listed
     paths = [member.name for member in listed]
-    folders = (top for top, held in names_by_folder(paths).items() if top and _is_environment(held))
+    folders = (top for top, held in names_by_folder(paths).items() if top and _is_marked(held))
     kept = set(outside(folders, paths))
     return [member for member in listed if member.name in kept]
 
@@ -187,6 +222,11 @@ def _start_of(member: Member, size: int) -> bytes:
 
 def _rules_in(member: Member) -> IgnoreRules:
     return IgnoreRules(_start_of(member, MAX_IGNORE_SIZE + 1))
+
+
+def _rules_beside(folder: Path) -> IgnoreRules | None:
+    file = folder / IGNORE_FILE
+    return _rules_in(_file_member(IGNORE_FILE, file)) if file.is_file() else None
 
 
 def _bots_own(members: list[Member], wrapping: list[str]) -> list[Member]:

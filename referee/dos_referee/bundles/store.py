@@ -9,7 +9,7 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import trio
@@ -21,6 +21,7 @@ from dos_referee.bundles.earlier_builds import clear_earlier_builds, restore_pro
 from dos_referee.bundles.listing import LEAVE_OUT, largest_files
 from dos_referee.bundles.manifest import MANIFEST, Manifest, read_manifest
 from dos_referee.bundles.params import Params
+from dos_referee.bundles.secret_files import Secrets, remove_secrets
 from dos_referee.bundles.source import copy_source, default_name
 from dos_referee.errors import BuildFailed, BuildKilled, HostFault, UserError
 from dos_referee.limits import MIB, Limits
@@ -46,6 +47,7 @@ class BundleLost(HostFault):
 class Bundle:
     hash: str
     name: str
+    secrets: Secrets = field(default=Secrets(), compare=False)  # Those among its author's files.
 
 
 @dataclass(frozen=True)
@@ -79,8 +81,9 @@ class BundleStore:
             files, packed = scratch / "files", scratch / "bundle.zip"
             files.mkdir()
             copy_source(source, files, limits, is_new, is_own)
+            secrets = remove_secrets(files) if is_own else Secrets()
             name = read_manifest(files).name or default_name(source)
-            bundle = Bundle(_pack(files, packed), name)
+            bundle = Bundle(_pack(files, packed), name, secrets)
             if packed.stat().st_size > limits.packed_mib * MIB:
                 with zipfile.ZipFile(packed) as archive:
                     sizes = {info.filename: info.compress_size for info in archive.infolist()}
@@ -97,6 +100,11 @@ class BundleStore:
         place.parent.mkdir(exist_ok=True)
         packed.replace(place)
         sealing.flush(place.parent)
+
+    def sizes_in(self, bundle: str) -> dict[str, int]:
+        """The bytes of each of its files, by path."""
+        with zipfile.ZipFile(self.zip_of(bundle)) as archive:
+            return {info.filename: info.file_size for info in archive.infolist()}
 
     def is_whole(self, bundle: str) -> bool:
         """Whether its zip is there, and holds the files that it is named for. This reads it all."""
