@@ -30,6 +30,7 @@ from time import perf_counter
 
 from dos_referee.compiled import is_compiled
 from dos_sdk.starters import write_starter
+from tests.support.starters import offer_tables
 
 HERE = Path(__file__).resolve().parent
 EDITIONS = ("first", "second")
@@ -40,13 +41,15 @@ TOURNAMENTS = [
     ("plain", 32, 1000, 0),
     ("plain", 1, 500, 0),
 ]
-# Two starters, with the compiled package: the language, its tool, the encoding, deals and target.
+# Two starters, with the compiled package: the language, its tool, the encoding, tables, deals
+# and target.
 STARTERS = [
-    ("cpp", "g++", "compact-json", 4000, 1.5),
-    ("cpp", "g++", "json", 2000, 0),
-    ("rust", "rustc", "compact-json", 2000, 0),
-    ("javascript", "node", "compact-json", 2000, 0),
-    ("java", "javac", "compact-json", 2000, 0),
+    ("cpp", "g++", "compact-json", 1, 1000, 1.5),
+    ("cpp", "g++", "compact-json", 32, 4000, 0),
+    ("cpp", "g++", "json", 32, 2000, 0),
+    ("rust", "rustc", "compact-json", 32, 2000, 0),
+    ("javascript", "node", "compact-json", 32, 2000, 0),
+    ("java", "javac", "compact-json", 32, 2000, 0),
 ]
 
 
@@ -74,7 +77,7 @@ def busy_seconds() -> float:
 def dos_run(python: str, folder: str, bots: list[str], deals: int) -> Run:
     """From the start of the command to its exit."""
     command = [python, "-m", "dos_tournaments", "run", *bots, "--workers", "2", "--data", "data"]
-    command += ["--deals", str(deals), "--seed", "bench"]
+    command += ["--deals", str(deals), "--seed", "bench", "--no-joined"]
     wall, cpu = perf_counter(), busy_seconds()
     subprocess.run(command, cwd=folder, check=True, capture_output=True)
     wall, cpu = perf_counter() - wall, busy_seconds() - cpu
@@ -96,10 +99,11 @@ def python_bots(python: str, tables: int, deals: int) -> Run:
         return dos_run(python, folder, bots, deals)
 
 
-def starters(language: str, encoding: str, deals: int) -> Run:
+def starters(language: str, encoding: str, tables: int, deals: int) -> Run:
     """They are built beforehand, as fastchess's engines are."""
     with TemporaryDirectory() as folder:
         write_starter(language, Path(folder, "starter"))
+        offer_tables(Path(folder, "starter"), language, tables)
         manifest = Path(folder, "starter", "bot.toml")
         manifest.write_text(manifest.read_text().replace("compact-json", encoding))
         dos_run(sys.executable, folder, ["starter"] * 2, 1)
@@ -197,10 +201,10 @@ def tournaments(pythons: dict[str, str], scale: float) -> tuple[Contenders, Peer
             name = f"dos run, tables {tables}, {build}"
             contenders[name] = partial(python_bots, pythons[build], tables, ceil(deals * scale))
             peers[name] = "fastchess", target
-    for language, tool, encoding, deals, target in STARTERS:
+    for language, tool, encoding, tables, deals, target in STARTERS:
         if shutil.which(tool):
-            name = f"{language}, {encoding}"
-            contenders[name] = partial(starters, language, encoding, ceil(deals * scale))
+            name = f"{language}, {encoding}, {tables}"
+            contenders[name] = partial(starters, language, encoding, tables, ceil(deals * scale))
             peers[name] = "fastchess", target
         else:
             print(f"{tool} is not on the PATH, so the {language} starter is left out.")

@@ -11,8 +11,6 @@ TRAINED = dict(np.load(WEIGHTS))
 
 
 class Learner(Bot):
-    tables = 32
-
     def choose(self, view: View) -> Move:
         edition = view.rules.edition
         encoding = ENCODINGS[edition]

@@ -17,8 +17,6 @@ MODEL = onnxruntime.InferenceSession(Path(__file__).with_name("policy.onnx"), op
 
 
 class Trained(Bot):
-    tables = 32
-
     def choose(self, view: View) -> Move:
         (logits,) = MODEL.run(None, {"observation": ENCODING.observation(view)[np.newaxis]})
         legal = np.flatnonzero(ENCODING.mask(view))

@@ -2,6 +2,7 @@ import os
 import re
 import shlex
 import shutil
+from itertools import pairwise
 from pathlib import Path
 from unittest.mock import patch
 
@@ -18,6 +19,7 @@ from dos_referee.seats import seat
 from dos_sdk import starters
 from dos_tournaments.cli.author.new import LANGUAGES, new
 from tests.support.bots import folder_of, forfeits, play
+from tests.support.starters import offer_tables
 from tests.support.system import dos
 
 NEEDS = {"python": None, "javascript": "node", "cpp": "g++", "java": "javac", "rust": "cargo"}
@@ -103,38 +105,72 @@ def check_notes(result, with_moves):
             assert found == fields_of(step.legal[len(step.legal) // 2])
 
 
-@pytest.mark.parametrize(
+in_each_language = pytest.mark.parametrize(
     "language",
     [
         pytest.param(name, marks=[pytest.mark.needs(NEEDS[name])] if NEEDS[name] else [])
         for name in LANGUAGES
     ],
 )
+
+
+@in_each_language
 def test_a_starter_beats_random_with_the_python_starters_moves_and_has_notes_and_parameters(
     language, sandbox, bundle_store
 ):
     dos_new("mine", "--language", language)
     dos_new("model")
     add_notes("mine", *NOTING[language])
-    tables = set()
-
-    def note_tables(answer, request, legal_counts, notes):
-        tables.update(legal_counts)
-        return read_reply(answer, request, legal_counts, notes)
-
     for edition in ("first", "second"):
         options = {"rules": Rules.of(edition, 2, 200), "deals": 32, "log_kib": 10_000}
-        tables.clear()
-        with patch.object(seat, "read_reply", note_tables):
-            result = play(sandbox, bundle_store, "mine@depth=-3", "house:random", **options)
+        result = play(sandbox, bundle_store, "mine@depth=-3", "house:random", **options)
         assert not forfeits(result), result.seats[0].log
         check_notes(result, with_moves=language in ("java", "rust"))
-        assert len(tables) == 32
+        assert result.seats[0].tables == 1
         # A bot no better than random wins so many less than once in 250 times.
         assert sum(game.winner == 0 for game in result.games) >= 24
     if language != "python":
         model = play(sandbox, bundle_store, "model", "house:random", **options)
         assert [game.record for game in result.games] == [game.record for game in model.games]
+
+
+# What notes the time left, and then works for 3 ms.
+TIMING = {
+    "python": """self.note(int(1000 * view.time_left))
+        from time import process_time
+        end = process_time() + 0.003
+        while process_time() < end: pass
+        """,
+    "javascript": """table.note(Math.floor(table.timeLeftMs));
+        for (const end = performance.now() + 3; performance.now() < end; );""",
+    "cpp": """note(view.time_left_ms);
+        for (auto end = std::clock() + 3 * CLOCKS_PER_SEC / 1000; std::clock() < end;) {}""",
+    "java": """decision.note(decision.timeLeftMs());
+        for (long end = System.nanoTime() + 3_000_000; System.nanoTime() < end; );""",
+    "rust": """decision.note(decision.time_left_ms());
+        let begun = std::time::Instant::now();
+        while begun.elapsed().as_millis() < 3 {}""",
+}
+
+
+@in_each_language
+def test_at_many_tables_a_starter_gives_each_decision_the_time_that_is_left(
+    language, sandbox, bundle_store
+):
+    dos_new("mine", "--language", language)
+    add_notes("mine", *NOTING[language][:2], TIMING[language])
+    offer_tables("mine", language, 4)
+    requests = []
+
+    def keep_notes(answer, request, legal_counts, notes):
+        choices = read_reply(answer, request, legal_counts, notes)
+        requests.append([int(notes[table]) for table in legal_counts if table in notes])
+        return choices
+
+    with patch.object(seat, "read_reply", keep_notes):
+        assert not forfeits(play(sandbox, bundle_store, "mine", "house:random", deals=4))
+    assert max(map(len, requests)) == 4
+    assert all(first - second >= 2 for left in requests for first, second in pairwise(left))
 
 
 @pytest.mark.needs("rustc")

@@ -20,4 +20,4 @@ Move choose(const View& view) {
     return plan.moves[0];
 }
 
-int main() { answer_referee(choose, /* tables = */ 32); }
+int main() { answer_referee(choose); }

@@ -26,4 +26,4 @@ Move choose(const View& view) {
     return best;
 }
 
-int main() { answer_referee(choose, /* tables = */ 32); }
+int main() { answer_referee(choose); }

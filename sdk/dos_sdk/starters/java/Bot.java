@@ -30,7 +30,6 @@ public class Bot implements Player {
     }
 
     public static void main(String[] arguments) throws IOException {
-        // Games at once. Keep what you remember by decision.table().
-        Protocol.converse(new Bot(), 32);
+        Protocol.converse(new Bot(), 1); // One game at a time. decision.newGame() marks each start.
     }
 }

@@ -25,7 +25,7 @@ export class Table {
     this.events = [];
     /** This round's events. @type {import("./engine/events.mjs").GameEvent[]} */
     this.history = [];
-    /** What is left on the clock, for this decision and those that came with it. */
+    /** What is left on your clock, as this decision begins. */
     this.timeLeftMs = Infinity;
   }
 
@@ -45,9 +45,9 @@ export class Table {
 /**
  * Plays until the input ends.
  * @param {(view: View, table: Table) => Move} choose
- * @param {number} gamesAtOnce
+ * @param {number} [gamesAtOnce] For experts. The games share the memory and the clock.
  */
-export async function playWith(choose, gamesAtOnce) {
+export async function playWith(choose, gamesAtOnce = 1) {
   let rules, params;
   /** @type {Table[]} */
   const tables = [];

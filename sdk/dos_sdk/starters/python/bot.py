@@ -4,7 +4,7 @@ from dos_sdk import Bot, Move, MoveKind, View
 
 
 class Starter(Bot):
-    tables = 32  # Games at once. Each has its own instance, so you can keep things on `self`.
+    """Each game gets a new instance, so keep what you remember on `self`, from `__init__` on."""
 
     def choose(self, view: View) -> Move:
         """Return one of `view.legal`. For a random choice, use `self.rng`."""

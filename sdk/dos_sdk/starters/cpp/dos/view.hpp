@@ -18,10 +18,10 @@ struct View : Table {
     std::vector<Event> events;   // Since your last decision in this game.
     std::vector<Event> history;  // Since this round was dealt.
 
-    int table = 0;  // Several games go on at once. Keep what you remember by table.
+    int table = 0;  // Always 0, unless you ask for several games at once.
     bool new_game = false;
     std::uint32_t seed = 0;  // Seed a Random with it, and the game can be played again.
-    int time_left_ms = 0;    // When the request came, for all of its decisions together.
+    int time_left_ms = 0;    // On your clock, as this decision begins.
 };
 
 }  // namespace dos

@@ -6,7 +6,7 @@ import java.util.List;
 public record Decision(
         Rules rules,
         Params params,
-        long timeLeftMs, // For this decision and the others of the same request.
+        long timeLeftMs, // On your clock, as this decision begins.
         int table,
         boolean newGame,
         long seed, // For your random choices, so that a game can be played again.

@@ -6,7 +6,10 @@ import java.io.InputStreamReader;
 
 /** The conversation with the referee, one line of JSON to a message. bot.proto describes it. */
 public final class Protocol {
-    /** Answers each message, until the input ends. */
+    /**
+     * Answers each message, until the input ends. With more tables than 1, it plays that many games
+     * at once. They share the memory and the clock, and decision.table() tells them apart.
+     */
     public static void converse(Player player, int tables) throws IOException {
         BufferedReader input = new BufferedReader(new InputStreamReader(System.in, "UTF-8"));
         Rules rules = null;
@@ -25,12 +28,13 @@ public final class Protocol {
     }
 
     private static String reply(Player player, Rules rules, Params params, Json request) {
+        long deadline = System.nanoTime() + 1_000_000 * request.get("time_left_ms").number();
         for (Json result : request.get("results").items) {
             player.gameEnded(result.get("table").integer(), Event.readAll(result.get("events")));
         }
-        long timeLeftMs = request.get("time_left_ms").number();
         StringBuilder answers = new StringBuilder();
         for (Json json : request.get("decisions").items) {
+            long timeLeftMs = Math.max((deadline - System.nanoTime()) / 1_000_000, 0);
             Decision decision = Decision.read(json, rules, params, timeLeftMs);
             answers.append(answers.length() > 0 ? "," : "");
             answers.append("{\"table\":").append(decision.table());

@@ -36,8 +36,8 @@ fn worth(play: &Move, _view: &View) -> f64 {
 
 fn main() {
     protocol::converse(|message| match message {
-        // Games at once. Keep what you remember by decision.table.
-        Message::Hello(_rules) => protocol::ready(32),
+        // One game at a time. decision.new_game marks each start.
+        Message::Hello(_rules) => protocol::ready(1),
         Message::Request(request) => protocol::reply(&request, choose),
     });
 }

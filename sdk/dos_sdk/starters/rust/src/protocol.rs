@@ -7,6 +7,7 @@ use std::fmt::Display;
 use std::io::Write;
 use std::rc::Rc;
 use std::str::FromStr;
+use std::time::{Duration, Instant};
 
 use crate::game::*;
 use crate::json::{quoted, Json};
@@ -25,8 +26,6 @@ pub enum Message {
 #[derive(Debug)]
 pub struct Request {
     pub id: u32,
-    /// For all of the decisions together.
-    pub time_left_ms: u32,
     /// Games that have ended. Read these first: a decision may start a new game at the same table.
     pub results: Vec<GameResult>,
     pub decisions: Vec<Decision>,
@@ -48,11 +47,18 @@ pub struct Decision {
     /// All since your last decision at this table.
     pub events: Vec<Event>,
     pub legal: Vec<Move>,
+    deadline: Instant,
     params: Params,
     notes: RefCell<Vec<String>>,
 }
 
 impl Decision {
+    /// What is left on your clock now.
+    pub fn time_left_ms(&self) -> u32 {
+        let left = self.deadline.saturating_duration_since(Instant::now());
+        left.as_millis() as u32
+    }
+
     /// Adds a line to the note on this decision. No other team sees it.
     pub fn note(&self, text: impl Display) {
         self.notes.borrow_mut().push(text.to_string());
@@ -92,6 +98,8 @@ pub fn converse(mut answer: impl FnMut(Message) -> String) {
     }
 }
 
+/// With more tables than 1, the bot plays that many games at once. They share the memory and the
+/// clock, and decision.table tells them apart.
 pub fn ready(tables: usize) -> String {
     format!(r#"{{"ready":{{"tables":{tables}}}}}"#)
 }
@@ -112,9 +120,9 @@ pub fn reply(request: &Request, mut choose: impl FnMut(&Decision) -> usize) -> S
 }
 
 fn request(json: &Json, params: &Params) -> Request {
+    let deadline = Instant::now() + Duration::from_millis(json["time_left_ms"].number());
     Request {
         id: json["id"].number(),
-        time_left_ms: json["time_left_ms"].number(),
         results: json["results"].list(|result| GameResult {
             table: result["table"].number(),
             events: events(&result["events"]),
@@ -126,6 +134,7 @@ fn request(json: &Json, params: &Params) -> Request {
             view: view(&decision["view"]),
             events: events(&decision["events"]),
             legal: decision["legal"].list(play),
+            deadline,
             params: Rc::clone(params),
             notes: RefCell::default(),
         }),
