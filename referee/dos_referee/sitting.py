@@ -49,6 +49,11 @@ class Sitting:
     async def run(
         self, bundle_store: BundleStore, launcher: Launcher, on_game: Callable[[], object] = bool
     ) -> SittingResult:
+        connects = await self.connects(bundle_store, launcher)
+        return await play_sitting(self.rules, self.limits, connects, self.deals, on_game)
+
+    async def connects(self, bundle_store: BundleStore, launcher: Launcher) -> list[Connect]:
+        """Build the bots, and give the way to start each seat's."""
         launcher = await with_packages(launcher, bundle_store, self.packages)
         programs = {
             bundle: await bundle_store.build(bundle, launcher, self.limits)
@@ -56,13 +61,12 @@ class Sitting:
             if bundle not in self.unbuilt
         }
         params = self.params or ({},) * len(self.bundles)
-        seated: list[Connect] = [
+        return [
             partial(connect_process, launcher, programs[bundle].with_params(values))
             if bundle in programs
             else _never_connect
             for bundle, values in zip(self.bundles, params, strict=True)
         ]
-        return await play_sitting(self.rules, self.limits, seated, self.deals, on_game)
 
 
 async def _never_connect(*_: object) -> NoReturn:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from dos_referee.records.record import Forfeit, GameRecord, pack_moves
-from dos_referee.rules.deal import Deal
+from dos_referee.rules.deal import Deal, Shuffler
 from dos_referee.rules.game import Game
 from dos_referee.rules.log import Log
 from dos_referee.rules.moves import CALL, DRAW, Move
@@ -54,7 +54,12 @@ class _Style:
 
 class Table:
     def __init__(
-        self, rules: Rules, deal: Deal, absent: Mapping[int, BotFault], log: Log | None = None
+        self,
+        rules: Rules,
+        deal: Deal,
+        absent: Mapping[int, BotFault],
+        log: Log | None = None,
+        shuffler: Shuffler | None = None,
     ) -> None:
         self._deal = deal
         self._most_behind = [0] * rules.seats
@@ -62,7 +67,7 @@ class Table:
         self._forfeits: list[Forfeit] = []
         self._styles = [_Style() for _ in range(rules.seats)]
         self.steps = 0
-        self.game = Game.start(rules, deal, log or Log(rules.seats))
+        self.game = Game.start(rules, shuffler or deal, log or Log(rules.seats))
         self.seeds = [deal.seed(seat) for seat in range(rules.seats)]
         self.forfeit(absent)
 

@@ -16,7 +16,7 @@ class Bot(ABC):
     """One instance plays one game, so it can keep what it learns on `self`."""
 
     tables: ClassVar[int] = 1
-    """How many games it can play at once. Offer more unless its games share state."""
+    """How many games it can play at once. More is for experts: see docs/sdk.md."""
 
     rng: Random
     """Seeded for the game before `__init__` runs. Use it, and any game can be played again."""

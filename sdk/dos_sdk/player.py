@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterable, Mapping
 
 from dos_referee.rules.events import Event
-from dos_referee.rules.illegal import IllegalChoice
 from dos_referee.rules.view import View
 from dos_sdk.bot import Bot
+from dos_sdk.mistakes import wrong_choice
 
 
 class Player:
@@ -33,7 +33,5 @@ class Player:
         choose: Callable[[View], object] = self._bot.choose
         move = choose(view)
         if move not in legal:
-            raise IllegalChoice(
-                f"choose() returned {move!r}, which is not one of view.legal: {list(legal)}"
-            )
+            raise wrong_choice(move, legal)
         return legal.index(move)

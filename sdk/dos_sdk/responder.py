@@ -1,6 +1,5 @@
 """The bot's side of the protocol. No I/O, but for tracebacks on standard error."""
 
-import sys
 import traceback
 from collections.abc import Mapping
 from time import perf_counter, process_time
@@ -70,7 +69,6 @@ class Responder:
                 self._players.pop(table, None)
                 notes.write("".join(traceback.format_exception_only(error)))
                 note = self._take_note()
-                print(f"Resigning at {view}", file=sys.stderr)
                 answers.append(answer(table, _report(error), note))
                 notes.written.clear()
             else:

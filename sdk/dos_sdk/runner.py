@@ -8,7 +8,6 @@ import sys
 from pathlib import Path
 from typing import IO
 
-from dos_referee.errors import UserError
 from dos_referee.protocol import codec
 from dos_sdk.crashes import print_crash
 from dos_sdk.loading import load_bot
@@ -62,8 +61,6 @@ def main() -> None:
     try:
         _serve(Path(sys.argv[1]))
         status = 0
-    except UserError as error:
-        print(error, file=sys.stderr)
     except BaseException as crash:
         print_crash(crash)
     finally:

@@ -9,7 +9,7 @@ from typing import Any
 from dos_referee.records.record import Forfeit, GameRecord
 from dos_referee.records.replay import Replay, check_version
 from dos_referee.rules.cards import Card
-from dos_referee.rules.deal import RULES_VERSION, Deal
+from dos_referee.rules.deal import RULES_VERSION, Shuffler
 from dos_referee.rules.game import Game
 from dos_referee.rules.moves import Move
 from dos_referee.rules.round import Round
@@ -20,31 +20,38 @@ _encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 
 class _Recorder:
-    """Shuffles as the deal does, and notes the results."""
+    """Shuffles as another shuffler does, and notes the results."""
 
-    def __init__(self, deal: Deal) -> None:
-        self._deal = deal
+    def __init__(self, shuffler: Shuffler) -> None:
+        self._shuffler = shuffler
         self.stocks: dict[int, list[list[str]]] = {}
 
     def shuffle(self, cards: list[Card], round_number: int, reshuffles: int) -> list[Card]:
-        shuffled = self._deal.shuffle(cards, round_number, reshuffles)
+        shuffled = self._shuffler.shuffle(cards, round_number, reshuffles)
         self.stocks.setdefault(round_number, []).append([card.notation for card in shuffled])
         return shuffled
 
 
-def export_game(game_id: str, bots: Sequence[str], record: GameRecord) -> Export:
-    export: Export = json.loads(export_line(game_id, bots, record))
+def export_game(
+    game_id: str, bots: Sequence[str], record: GameRecord, shuffler: Shuffler | None = None
+) -> Export:
+    """A `shuffler` is for a game whose decks did not come from its deal."""
+    export: Export = json.loads(export_line(game_id, bots, record, None, shuffler))
     return export
 
 
 def export_line(
-    game_id: str, bots: Sequence[str], record: GameRecord, more: Export | None = None
+    game_id: str,
+    bots: Sequence[str],
+    record: GameRecord,
+    more: Export | None = None,
+    shuffler: Shuffler | None = None,
 ) -> str:
     """The game as one line of JSON, which ends with the keys of `more`.
 
     The steps are written by hand, in half the time. No move's notation needs escaping.
     """
-    recorder = _Recorder(record.deal)
+    recorder = _Recorder(shuffler or record.deal)
     replay = Replay.of(record, recorder, quiet=True)
     game = replay.game
     steps: dict[Round, list[str]] = defaultdict(list)

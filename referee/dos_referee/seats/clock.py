@@ -5,7 +5,7 @@ from typing import Final
 from dos_referee import verdicts
 from dos_referee.limits import Limits
 
-_IDLE_SHARE: Final = 2  # With the working time, a game can take three times what the clock allows.
+IDLE_SHARE: Final = 2  # With the working time, a game can take three times what the clock allows.
 
 
 class Clock:
@@ -20,7 +20,7 @@ class Clock:
         self._decisions = count
         added = count * self._limits.increment_ms / 1000
         self.left += added
-        self._idle_left += _IDLE_SHARE * added
+        self._idle_left += IDLE_SHARE * added
 
     def spend(self, working: float, idle: float = 0.0) -> None:
         """Raises BotFault when a bank is empty."""
@@ -47,7 +47,7 @@ class Clock:
         bank = self._limits.bank_ms / 1000
         if self.starting:
             self.starting = False
-            self.left, self._idle_left = bank, _IDLE_SHARE * bank
+            self.left, self._idle_left = bank, IDLE_SHARE * bank
         else:
             self.left = min(self.left, bank)
-            self._idle_left = min(self._idle_left, _IDLE_SHARE * bank)
+            self._idle_left = min(self._idle_left, IDLE_SHARE * bank)

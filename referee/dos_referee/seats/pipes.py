@@ -124,11 +124,11 @@ class PipeChannel:
             self._waiting = False
         return answer
 
-    async def explain_error(self) -> BotFault:
+    async def last_words(self) -> bytes:
         # It wrote the traceback before its answer. Give `collect_log` the turns to take that in.
         for _ in range(8):
             await trio.lowlevel.checkpoint()
-        return verdicts.raised(self._totals.log.take_last_words(), self._limits)
+        return self._totals.log.take_last_words()
 
     async def close(self, last_message: bytes | None) -> None:
         self._watching.cancel()

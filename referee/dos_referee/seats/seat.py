@@ -8,6 +8,7 @@ import trio
 
 from dos_proto.v1 import bot_pb2
 from dos_referee import verdicts
+from dos_referee.failure_text import REFEREE
 from dos_referee.limits import KIB, Limits
 from dos_referee.protocol import messages
 from dos_referee.protocol.codec import Request
@@ -21,6 +22,7 @@ from dos_referee.verdicts import BotFault, Verdict
 # A seat is given up after 3 timeouts in a row, or after 8 of the faults that cost little time.
 _PATIENCE = 8
 _STRIKES_FOR_A_TIMEOUT = 3
+_MOST_TABLES = 256  # Whatever the limit says, so that a trial can open as many as any sitting.
 
 
 class Channel(Protocol):
@@ -32,8 +34,8 @@ class Channel(Protocol):
     async def exchange(self, message: bytes) -> bot_pb2.BotMessage:
         """Send a binary RefereeMessage, or what was taken from `request`. Raises BotFault."""
 
-    async def explain_error(self) -> BotFault:
-        """The verdict on a bot that has just resigned over an error of its own."""
+    async def last_words(self) -> bytes:
+        """What a bot printed last, when it has just resigned."""
 
     async def close(self, last_message: bytes | None) -> None: ...
 
@@ -42,7 +44,9 @@ Connect = Callable[[trio.Nursery, Limits, SeatTotals], Awaitable[Channel]]
 
 
 class Seat:
-    def __init__(self, connect: Connect, rules: Rules, limits: Limits) -> None:
+    def __init__(
+        self, connect: Connect, rules: Rules, limits: Limits, totals: SeatTotals | None = None
+    ) -> None:
         self._connect = connect
         self._rules = rules
         self._limits = limits
@@ -50,8 +54,8 @@ class Seat:
         self._requests = 0
         self._strikes = 0
         self.request = Request()
-        self.totals = SeatTotals(BoundedLog(limits.log_kib * KIB))
-        self.tables = limits.tables
+        self.totals = totals or SeatTotals(BoundedLog(limits.log_kib * KIB))
+        self.tables = min(limits.tables, _MOST_TABLES)
         self.last_fault: BotFault | None = None
         self.last_notes: dict[int, str] = {}  # By table, from the reply to the last `ask`.
 
@@ -100,16 +104,14 @@ class Seat:
             raise
         self.totals.decisions += len(choices)
         outcome: dict[int, int | BotFault] = {}
-        error = None
+        faults: dict[int, BotFault] = {}  # By cause, so that the log has each once.
         for table, choice in choices.items():
             if isinstance(choice, int):
                 outcome[table] = choice
-            elif choice.cause == bot_pb2.RESIGN_CAUSE_ERROR:
-                outcome[table] = error = error or await channel.explain_error()
-            elif choice.cause == bot_pb2.RESIGN_CAUSE_ILLEGAL_MOVE:
-                outcome[table] = verdicts.illegal_choice()
-            else:
-                outcome[table] = verdicts.resigned()
+                continue
+            if choice.cause not in faults:
+                faults[choice.cause] = await self._resigned(channel, choice)
+            outcome[table] = faults[choice.cause]
         return outcome
 
     def finished_a_game(self) -> None:
@@ -126,10 +128,24 @@ class Seat:
         self._requests += 1
         return self.request.take(self._requests, channel.clock.left_ms())
 
+    async def _resigned(self, channel: Channel, resignation: bot_pb2.Resignation) -> BotFault:
+        last_words = await channel.last_words()
+        if resignation.cause == bot_pb2.RESIGN_CAUSE_ERROR:
+            fault = verdicts.raised(last_words, self._limits)
+        elif resignation.cause == bot_pb2.RESIGN_CAUSE_ILLEGAL_MOVE:
+            fault = verdicts.illegal_choice()
+        else:
+            fault = verdicts.resigned()
+        self._log(fault)
+        return fault
+
+    def _log(self, fault: BotFault) -> None:
+        self.totals.log.write(f"\n{REFEREE}{fault.reason}\n".encode())
+        self.totals.log.take_last_words()
+
     async def _fail(self, fault: BotFault) -> None:
         await self.leave(politely=False)
-        self.totals.log.write(f"\n[referee] {fault.reason}\n".encode())
-        self.totals.log.take_last_words()
+        self._log(fault)
         self.last_fault = fault
         self._strikes += _STRIKES_FOR_A_TIMEOUT if fault.verdict is Verdict.TIMEOUT else 1
         self.tables = 1  # So that its next fault costs it one game, not a whole batch.

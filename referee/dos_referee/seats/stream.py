@@ -5,13 +5,11 @@ from contextlib import suppress
 import trio
 
 from dos_proto.v1.bot_pb2 import BotMessage
-from dos_referee import verdicts
 from dos_referee.blame import Stopwatch
 from dos_referee.limits import Limits
 from dos_referee.protocol.codec import Request
 from dos_referee.seats.clock import Clock
 from dos_referee.seats.report import SeatTotals
-from dos_referee.verdicts import BotFault
 
 _NETWORK_SECONDS = 0.5  # Free in each exchange.
 
@@ -22,7 +20,6 @@ class StreamChannel:
     def __init__(self, limits: Limits) -> None:
         self.clock = Clock(limits)
         self.request = Request()
-        self._limits = limits
         self._outgoing, self.outbox = trio.open_memory_channel[bytes](2)
         self.answers, self._incoming = trio.open_memory_channel[BotMessage](2)
 
@@ -48,8 +45,8 @@ class StreamChannel:
         self.clock.answered()
         return answer
 
-    async def explain_error(self) -> BotFault:
-        return verdicts.raised(b"", self._limits)
+    async def last_words(self) -> bytes:
+        return b""
 
     async def close(self, last_message: bytes | None) -> None:
         with self._outgoing, suppress(trio.WouldBlock):

@@ -1,4 +1,4 @@
-"""What a competition will cost in time and give in precision, before anyone has entered."""
+"""What a competition will cost in time and give in precision."""
 
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -8,6 +8,8 @@ from scipy.special import stdtrit
 
 from dos_referee.limits import Limits
 from dos_referee.rules.settings import Rules
+from dos_referee.seats.clock import IDLE_SHARE
+from dos_referee.seats.report import SeatReport
 from dos_sdk import Move, View
 from dos_sdk.house.eager import Eager
 from dos_sdk.tuning import play_games
@@ -15,6 +17,7 @@ from dos_tournaments.scheduling.budget import Pace, Size
 
 # docs/schedules.md says how these were measured.
 _QUICK_DECISION_SECONDS = 0.0001  # With the referee's share.
+_REFEREES_DECISION_SECONDS = 0.00006
 _STARTUP_SECONDS = 0.15
 _CLOSENESS = 0.87  # What a game tells, as a share of an even one, if Elo has a spread of 100.
 LADDER_GAMES = {50: 300, 25: 900}  # For a new version to reach each margin, with two seats.
@@ -56,6 +59,16 @@ def paces(rules: Rules, limits: Limits, game_seconds: float | None) -> dict[str,
         quick.startup_seconds + limits.bank_ms / 1000,
     )
     return {"quick": quick, "whole_clock": whole_clock}
+
+
+def game_seconds(report: SeatReport, rules: Rules, limits: Limits) -> float:
+    """How long a game holds a worker, for a bot with this trial. Its sleep holds one too."""
+    # A trial has several full banks to spend. Over a whole sitting, only the increments count.
+    increment, decisions = limits.increment_ms / 1000, max(report.decisions, 1)
+    working = min(report.seconds / decisions, increment) + _REFEREES_DECISION_SECONDS
+    waiting = min(report.wall_seconds / decisions, (1 + IDLE_SHARE) * increment)
+    # The referee also works while it waits, so these two overlap, and are not added.
+    return max(working, waiting) * _decisions_a_game(rules) / rules.seats
 
 
 def final(size: Size, pace: Pace, cores: int) -> Final:

@@ -1,7 +1,7 @@
-"""Building a submission, and putting it through its trial games."""
+"""Building a submission, and putting it through its trial."""
 
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 
@@ -13,24 +13,22 @@ from dos_referee.bundles.packages import with_packages
 from dos_referee.errors import HostFault, UserError
 from dos_referee.protocol.messages import read_limits, read_rules
 from dos_referee.sandbox.process import Launcher
-from dos_referee.seats.report import SeatReport
-from dos_sdk.sources import store_bot
 from dos_tournaments.errors import DatabaseDown
 from dos_tournaments.folder import DataFolder
+from dos_tournaments.hosting.estimating import game_seconds
 from dos_tournaments.hosting.lost_files import report_loss
 from dos_tournaments.hosting.settings import terms_of_a_trial
 from dos_tournaments.hosting.software import Inventory
 from dos_tournaments.hosting.unused_files import remove_failures
-from dos_tournaments.play import trial
 from dos_tournaments.store import notices, submissions
 from dos_tournaments.store.competitions import settings_of
 from dos_tournaments.store.models import UNDECIDED, Competition, Submission, Team, Trial
+from dos_tournaments.trial.sitting import TrialResult, TrialSitting, failure_in_words
 from dos_tournaments.workers.import_check import failed_import, lacks
 from dos_tournaments.workers.interface import Workers
 from dos_tournaments.workers.retries import play_with_retries
 
 log = logging.getLogger(__name__)
-_REFEREES_SHARE = 1.7  # It takes this many times as long over a decision as the quickest bot.
 
 
 async def try_submission(
@@ -123,36 +121,24 @@ class _Trying:
             return
 
         await self.record(Trial.PLAYING)
-        partner = await trio.to_thread.run_sync(
-            store_bot, trial.SPARRING_PARTNER, bundle_store, limits
-        )
-        sitting = trial.trial_sitting(bundle, partner.hash, rules, limits, packages)
+        sitting = TrialSitting(rules, limits, (bundle,), (), packages)
         result = await play_with_retries(workers, sitting, on_games)
-        outcome = trial.TrialOutcome.of(result)
-        report = outcome.report
-        if outcome.forfeit:
-            module = failed_import(report.log)
-            reason = (
-                lacks(module, await inventory.of(settings)) if module else outcome.forfeit.reason
-            )
+        assert isinstance(result, TrialResult)
+        report = result.report
+        if result.failure:
+            reason = failure_in_words(result.failure, report.log)
+            if module := failed_import(report.log):
+                reason = lacks(module, await inventory.of(settings))
             await self.record(Trial.FAILED, reason, log=report.log)
             return
         await self.record(
             Trial.PASSED,
             log=report.log,
             startup_seconds=report.slowest_startup,
-            game_seconds=game_seconds(report, result.seats),
+            game_seconds=await trio.to_thread.run_sync(game_seconds, report, rules, limits),
         )
 
 
 def _settings_for(session: Session, submission: Submission) -> Settings:
     team = session.get_one(Team, submission.team_id)
     return settings_of(session.get_one(Competition, team.competition_id))
-
-
-def game_seconds(report: SeatReport, seats: Sequence[SeatReport]) -> float:
-    """How long a game of this bot holds a worker. A bot that sleeps holds it too."""
-    quickest = min(seat.seconds / max(seat.decisions, 1) for seat in seats)
-    # The referee also works while it waits, so these two overlap, and are not added.
-    referees = _REFEREES_SHARE * quickest * report.decisions
-    return max(report.seconds + referees, report.wall_seconds) / trial.GAMES

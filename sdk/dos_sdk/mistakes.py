@@ -1,0 +1,155 @@
+"""The cure for each mistake that beginners often make in a Python bot.
+
+This runs in the bot's own process and folder, so it can name the file that was meant.
+"""
+
+import platform
+import re
+import sys
+from collections.abc import Iterator, Sequence
+from importlib.machinery import EXTENSION_SUFFIXES
+from itertools import islice
+from numbers import Integral
+from pathlib import Path, PurePosixPath
+
+from dos_referee.rules.illegal import IllegalChoice
+from dos_referee.rules.moves import Move
+
+_MOST_FILES = 20_000
+_MOVES_SHOWN = 8
+_HERE = f"Python {platform.python_version()}"
+# In "data\table.json", the backslash and the t have become a tab.
+_SLASHES = str.maketrans(
+    {"\\": "/"} | {c: f"/{n}" for c, n in zip("\a\b\f\n\r\t\v", "abfnrtv", strict=True)}
+)
+_NEWER_SYNTAX = {
+    r"^\s*type\s+\w+(\[.*\])?\s*=": ((3, 12), "In place of `type X = int`, write `X = int`."),
+    r"^\s*(async\s+)?(def|class)\s+\w+\[": ((3, 12), "Leave out the [T] after the name."),
+    r"""\bf(["'])[^{]*\{[^}]*(\1.*\}|\\)""": (
+        (3, 12),
+        "Inside an f-string's braces, use the other kind of quotes, and no backslash.",
+    ),
+    r"""\bt["']""": ((3, 14), "Use an f-string in place of the t-string."),
+    r"^\s*except\s+[\w.]+\s*,": ((3, 14), "Put brackets around the exceptions."),
+}
+
+
+def wrong_choice(choice: object, legal: Sequence[Move]) -> IllegalChoice:
+    if choice is None:
+        problem = "nothing, which is not one of view.legal. End it with `return` and a move."
+    elif isinstance(choice, str):
+        problem = (
+            f"the text {choice!r:.40}, which is not one of view.legal. Return the move itself, as "
+            f"in `return next(move for move in view.legal if str(move) == {choice!r:.40})`."
+        )
+    elif isinstance(choice, Integral):
+        problem = (
+            f"the number {choice}, which is not one of view.legal. Return the move itself, as in "
+            "`return view.legal[index]`."
+        )
+    else:
+        moves = ", ".join(map(str, legal[:_MOVES_SHOWN]))
+        more = ", and more" if len(legal) > _MOVES_SHOWN else ""
+        problem = f"{choice!r:.80}, which is not one of view.legal: {moves}{more}."
+    return IllegalChoice(f"choose() returned {problem}")
+
+
+def hint_for(error: BaseException) -> str:
+    """Empty if it is none of the known mistakes. Libraries wrap errors, so causes count too."""
+    cause: BaseException | None = error
+    for _ in range(8):
+        if cause is None:
+            break
+        if hint := _hint_for_one(cause):
+            return hint
+        cause = cause.__cause__ or (cause.__context__ if isinstance(cause, ImportError) else None)
+    return ""
+
+
+def _hint_for_one(error: BaseException) -> str:
+    if isinstance(error, EOFError) and "reading a line" in str(error):
+        return (
+            "A bot cannot call input(), since nobody is there to type. Choose from view.legal in "
+            "code. To play yourself, run `dos play me house:eager`."
+        )
+    if isinstance(error, FileNotFoundError) and isinstance(error.filename, str):
+        return _for_missing_file(error.filename)
+    if isinstance(error, ModuleNotFoundError):
+        return _for_missing_module(error.name or "")
+    if isinstance(error, ImportError):
+        return _for_failed_import(error)
+    if isinstance(error, SyntaxError):
+        return _for_syntax(error)
+    return ""
+
+
+def _own_files() -> Iterator[PurePosixPath]:
+    return (PurePosixPath(path.as_posix()) for path in islice(Path().rglob("*"), _MOST_FILES))
+
+
+def _for_missing_file(name: str) -> str:
+    written = name.removeprefix(f"{Path.cwd()}/")
+    wanted = PurePosixPath(written.translate(_SLASHES))
+    namesakes = [path for path in _own_files() if path.name.casefold() == wanted.name.casefold()]
+    same_place = [path for path in namesakes if str(path).casefold() == str(wanted).casefold()]
+    opens = f"It opens {written!r}"
+    if not namesakes:
+        return f"{opens}, which is not among its files. `dos check --list` shows what they are."
+    meant = str((same_place or namesakes)[0])
+    if not same_place:
+        return f"{opens}, but the file is {meant!r}. A bot starts in its own folder, so write that."
+    if written != written.translate(_SLASHES):
+        return f"{opens}, but a path takes / and not a backslash. Write {meant!r}."
+    return f"{opens}, but the file is {meant!r}. On Linux, small and capital letters differ."
+
+
+def _for_missing_module(module: str) -> str:
+    name = module.rpartition(".")[2]
+    for path in _own_files():
+        stem = path.name.partition(".")[0]
+        if stem.casefold() != name.casefold():
+            continue
+        if path.suffix in (".so", ".pyd") and stem == name:
+            if path.name.removeprefix(stem) not in EXTENSION_SUFFIXES:
+                return _for_extension(str(path))
+        elif path.name not in (name, f"{name}.py") and path.suffix.lower() in ("", ".py"):
+            return (
+                f"It imports {name}, but the file is {str(path)!r}. On Linux, small and capital "
+                "letters differ, so rename the file or change the import."
+            )
+    return ""
+
+
+def _for_failed_import(error: ImportError) -> str:
+    foreign = r"undefined symbol: _?Py|invalid ELF header|wrong ELF class|compiled for Python"
+    if re.search(foreign, str(error)):
+        return _for_extension(Path(error.path or error.name or "").name)
+    is_own = error.path and Path(error.path).is_relative_to(Path.cwd())
+    if error.name in sys.stdlib_module_names and "cannot import name" in str(error) and not is_own:
+        return (
+            f"It runs on {_HERE}, whose {error.name} lacks what it imports. Check the spelling, "
+            "and do without what only a newer Python has."
+        )
+    return ""
+
+
+def _for_extension(file: str) -> str:
+    tag = re.search(r"\.(?:cpython-|cp)3(\d+)", file)
+    version = f"Python 3.{tag[1]}" if tag else "another Python"
+    if tag and int(tag[1]) == sys.version_info.minor:
+        version = "another system"
+    return (
+        f"{file!r} was built for {version}, but the bot runs on {_HERE}, on {platform.system()} "
+        f"{platform.machine()}. Build it for that, or compile it in the `build` of bot.toml. If it "
+        "is from a package, leave it out, and ask the host to add the package."
+    )
+
+
+def _for_syntax(error: SyntaxError) -> str:
+    for sign, (version, cure) in _NEWER_SYNTAX.items():
+        if version > sys.version_info and re.search(sign, error.text or ""):
+            return (
+                f"Line {error.lineno} of {Path(error.filename or '').name} needs Python "
+                f"{version[0]}.{version[1]} or newer, but the bot runs on {_HERE}. {cure}"
+            )
+    return ""
