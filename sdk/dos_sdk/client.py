@@ -2,6 +2,7 @@
 
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from queue import SimpleQueue
 from typing import Self
@@ -28,23 +29,34 @@ from dos_referee.bundles.store import BundleStore
 from dos_referee.errors import UserError
 from dos_referee.protocol.messages import read_limits
 from dos_sdk.bot import Bot
-from dos_sdk.connection import TRANSFER_SECONDS, Connection, ServerError
+from dos_sdk.connection import CALL_SECONDS, TRANSFER_SECONDS, Connection, ServerError
 from dos_sdk.downloads import save_files, save_site
 from dos_sdk.invitation import Invitation
 from dos_sdk.params import params_of
 from dos_sdk.responder import Responder
 from dos_sdk.sources import store_bot
 
-__all__ = ["Client", "ServerError"]
+__all__ = ["Client", "Packed", "ServerError"]
 _CHUNK = 256 * 1024
+
+
+@dataclass(frozen=True)
+class Packed:
+    """What `Client.submit` is about to send."""
+
+    competition: str
+    sizes: dict[str, int]  # The bytes of each file, by path.
+    withheld: tuple[str, ...]  # Files that stay at home, since they hold secrets.
 
 
 class Client:
     """docs/client.md describes each method. `competition` is needed only by a host with several."""
 
-    def __init__(self, invitation: str, competition: str = "") -> None:
+    def __init__(
+        self, invitation: str, competition: str = "", *, timeout: float = CALL_SECONDS
+    ) -> None:
         self.competition = competition
-        self._server = Connection(Invitation.parse(invitation))
+        self._server = Connection(Invitation.parse(invitation), timeout)
         self._stub = self._server.stub
 
     def __enter__(self) -> Self:
@@ -166,21 +178,34 @@ class Client:
 
     # Bots
 
-    def submit(self, bot: str | Path, team: str = "") -> Submission:
-        limits = read_limits(self._server.insist(self.get_competition)[0].settings.limits)
-        with tempfile.TemporaryDirectory() as folder:
-            bundle_store = BundleStore(Path(folder))
-            bundle = store_bot(bot, bundle_store, limits)
+    def submit(
+        self, bot: str | Path, team: str = "", on_packed: Callable[[Packed], object] | None = None
+    ) -> Submission:
+        competition, _ = self._server.insist(self.get_competition)
+        try:
+            with tempfile.TemporaryDirectory() as folder:
+                bundle_store = BundleStore(Path(folder))
+                bundle = store_bot(bot, bundle_store, read_limits(competition.settings.limits))
+                if bundle.secrets.refusals:
+                    raise UserError(bundle.secrets.refusals[0])
+                if on_packed:
+                    sizes = bundle_store.sizes_in(bundle.hash)
+                    on_packed(Packed(competition.name, sizes, bundle.secrets.withheld))
+                return self._upload(bundle_store.zip_of(bundle.hash), bundle.name, team)
+        except UserError as refusal:
+            refusal.args = (f"Not submitted to {competition.name}. {refusal}",)
+            raise
 
-            def chunks() -> Iterator[rpc.SubmitRequest]:
-                yield rpc.SubmitRequest(competition=self.competition, team=team, name=bundle.name)
-                with bundle_store.zip_of(bundle.hash).open("rb") as file:
-                    while chunk := file.read(_CHUNK):
-                        yield rpc.SubmitRequest(chunk=chunk)
+    def _upload(self, packed: Path, name: str, team: str) -> Submission:
+        def chunks() -> Iterator[rpc.SubmitRequest]:
+            yield rpc.SubmitRequest(competition=self.competition, team=team, name=name)
+            with packed.open("rb") as file:
+                while chunk := file.read(_CHUNK):
+                    yield rpc.SubmitRequest(chunk=chunk)
 
-            return self._server.insist(
-                lambda: self._server.call(self._stub.Submit, chunks(), TRANSFER_SECONDS)
-            ).submission
+        return self._server.insist(
+            lambda: self._server.call(self._stub.Submit, chunks(), TRANSFER_SECONDS)
+        ).submission
 
     def follow_submission(self, submission: int) -> Iterator[Submission]:
         request = rpc.FollowSubmissionRequest(submission=submission)

@@ -79,8 +79,9 @@ class _Patience:
 
 
 class Connection:
-    def __init__(self, invitation: Invitation) -> None:
+    def __init__(self, invitation: Invitation, call_seconds: float = CALL_SECONDS) -> None:
         self._invitation = invitation
+        self._call_seconds = call_seconds
         self._reached = False
         # grpc would send even loopback calls to $http_proxy.
         options: list[tuple[str, Any]] = [("grpc.enable_http_proxy", 0)]
@@ -99,10 +100,12 @@ class Connection:
         self.stub = RefereeServiceStub(self.channel)
 
     def call(
-        self, method: Callable[..., Response], request: object, seconds: float = CALL_SECONDS
+        self, method: Callable[..., Response], request: object, seconds: float = 0
     ) -> Response:
         with self._explained():
-            response = method(request, timeout=seconds, metadata=self._metadata)
+            response = method(
+                request, timeout=seconds or self._call_seconds, metadata=self._metadata
+            )
         self._reached |= isinstance(response, Message)
         return response
 
@@ -201,9 +204,10 @@ class Connection:
         context.check_hostname, context.verify_mode = False, ssl.CERT_NONE
         context.set_alpn_protocols(["h2"])
         host, _, port = self._invitation.address.rpartition(":")
+        seconds = min(_CONNECT_SECONDS, self._call_seconds)
         try:
             with (
-                socket.create_connection((host.strip("[]"), int(port)), _CONNECT_SECONDS) as plain,
+                socket.create_connection((host.strip("[]"), int(port)), seconds) as plain,
                 context.wrap_socket(plain) as secured,
             ):
                 certificate = secured.getpeercert(binary_form=True) or b""

@@ -35,7 +35,7 @@ class _SubmissionStateEnumTypeWrapper(google.protobuf.internal.enum_type_wrapper
     SUBMISSION_STATE_BUILDING: _SubmissionState.ValueType  # 2
     SUBMISSION_STATE_PLAYING: _SubmissionState.ValueType  # 3
     SUBMISSION_STATE_PASSED: _SubmissionState.ValueType  # 4
-    """It built, and forfeited none of its trial games."""
+    """It built, and had no fault in its trial."""
     SUBMISSION_STATE_FAILED: _SubmissionState.ValueType  # 5
     SUBMISSION_STATE_OUTDATED: _SubmissionState.ValueType  # 6
     """Its trial was under earlier rules, limits or packages. It is tried again if it is chosen."""
@@ -48,7 +48,7 @@ SUBMISSION_STATE_WAITING: SubmissionState.ValueType  # 1
 SUBMISSION_STATE_BUILDING: SubmissionState.ValueType  # 2
 SUBMISSION_STATE_PLAYING: SubmissionState.ValueType  # 3
 SUBMISSION_STATE_PASSED: SubmissionState.ValueType  # 4
-"""It built, and forfeited none of its trial games."""
+"""It built, and had no fault in its trial."""
 SUBMISSION_STATE_FAILED: SubmissionState.ValueType  # 5
 SUBMISSION_STATE_OUTDATED: SubmissionState.ValueType  # 6
 """Its trial was under earlier rules, limits or packages. It is tried again if it is chosen."""
@@ -471,6 +471,7 @@ class Submission(google.protobuf.message.Message):
     UPLOADED_AT_FIELD_NUMBER: builtins.int
     QUEUE_PLACE_FIELD_NUMBER: builtins.int
     RATING_FIELD_NUMBER: builtins.int
+    DISPLACED_VERSION_FIELD_NUMBER: builtins.int
     id: builtins.int
     competition: builtins.str
     team: builtins.str
@@ -484,11 +485,16 @@ class Submission(google.protobuf.message.Message):
     log: builtins.str
     """What the build or the bot printed, or a sentence that says that this has expired."""
     trial_games: builtins.int
+    """The parts of its trial, and how many of them have been played."""
     trial_games_played: builtins.int
     is_entry: builtins.bool
     """Whether it is the one that plays in the next tournament."""
     queue_place: builtins.int
     """While it waits for a worker: 1 if its trial is the next to start. Otherwise 0."""
+    displaced_version: builtins.int
+    """In the answer to `Submit`, if the files were those of this earlier version: the version that
+    was the entry, or was on trial to become it. Otherwise 0.
+    """
     @property
     def uploaded_at(self) -> google.protobuf.timestamp_pb2.Timestamp:
         """When the upload finished."""
@@ -514,8 +520,9 @@ class Submission(google.protobuf.message.Message):
         uploaded_at: google.protobuf.timestamp_pb2.Timestamp | None = ...,
         queue_place: builtins.int = ...,
         rating: dos_proto.v1.standings_pb2.Standing | None = ...,
+        displaced_version: builtins.int = ...,
     ) -> None: ...
     def HasField(self, field_name: typing.Literal["rating", b"rating", "uploaded_at", b"uploaded_at"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["bundle", b"bundle", "competition", b"competition", "id", b"id", "is_entry", b"is_entry", "log", b"log", "queue_place", b"queue_place", "rating", b"rating", "reason", b"reason", "state", b"state", "team", b"team", "trial_games", b"trial_games", "trial_games_played", b"trial_games_played", "uploaded_at", b"uploaded_at", "version", b"version"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["bundle", b"bundle", "competition", b"competition", "displaced_version", b"displaced_version", "id", b"id", "is_entry", b"is_entry", "log", b"log", "queue_place", b"queue_place", "rating", b"rating", "reason", b"reason", "state", b"state", "team", b"team", "trial_games", b"trial_games", "trial_games_played", b"trial_games_played", "uploaded_at", b"uploaded_at", "version", b"version"]) -> None: ...
 
 global___Submission = Submission

@@ -123,7 +123,7 @@ class Tournament(google.protobuf.message.Message):
     def finished_at(self) -> google.protobuf.timestamp_pb2.Timestamp: ...
     @property
     def expected(self) -> google.protobuf.duration_pb2.Duration:
-        """How long all its games should take, going by the entries' trial games."""
+        """How long all its games should take, going by the entries' trials."""
 
     @property
     def goal(self) -> global___Goal:

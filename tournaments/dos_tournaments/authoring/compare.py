@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 import trio
 
 from dos_referee.limits import Limits
-from dos_referee.records.record import Forfeit
-from dos_referee.rules.deal import Deal
+from dos_referee.rules.deal import Deal, secret_from_seed
 from dos_referee.rules.settings import USUAL_TARGET, Rules
+from dos_referee.seats.report import SeatReport
 from dos_referee.sitting import Sitting
 from dos_referee.table import GameResult
 from dos_tournaments.authoring.sequential import Finding, Lead, SequentialTest
@@ -29,7 +29,7 @@ class Duel:
     old: Entrant
     rules: Rules
     limits: Limits
-    secret: bytes
+    seed: str
 
     def sitting(self, new_seat: int, deals: Iterable[int]) -> Sitting:
         seated = [self.new if seat == new_seat else self.old for seat in range(self.rules.seats)]
@@ -37,27 +37,47 @@ class Duel:
             self.rules,
             self.limits,
             tuple(entrant.bundle for entrant in seated),
-            tuple(Deal.of(self.secret, number) for number in deals),
+            tuple(Deal.of(secret_from_seed(self.seed), number) for number in deals),
             params=tuple(entrant.params for entrant in seated),
         )
 
 
 @dataclass
+class Forfeits:
+    """The games that one of the two bots forfeited, and all that is known of the first."""
+
+    games: int = 0
+    deal: int = 0
+    new_seat: int = 0
+    reason: str = ""
+    log: str = ""
+
+
+@dataclass
 class Comparison:
+    duel: Duel
     test: SequentialTest
     won: list[int] = field(default_factory=list)  # The deals that the new bot won from every seat.
     lost: list[int] = field(default_factory=list)
-    # The new bot's and the old one's: the first forfeit of each game.
-    forfeits: tuple[list[Forfeit], list[Forfeit]] = field(default_factory=lambda: ([], []))
+    # The new bot's and the old one's.
+    forfeits: tuple[Forfeits, Forfeits] = field(default_factory=lambda: (Forfeits(), Forfeits()))
 
-    def add(self, deal: int, games: Sequence[GameResult]) -> None:
-        """`games` are in the order of the new bot's seats."""
-        leads = [lead_of(seat, game) for seat, game in enumerate(games)]
+    def is_broken(self, forfeits: int) -> bool:
+        """Whether so many forfeits are half of the games, which then say nothing of skill."""
+        return 2 * forfeits >= max(self.test.deals * self.duel.rules.seats, 1)
+
+    def add(self, deal: int, played: Sequence[tuple[GameResult, Sequence[SeatReport]]]) -> None:
+        """Each game with its sitting's reports, in the order of the new bot's seats."""
+        leads = [lead_of(seat, game) for seat, (game, _) in enumerate(played)]
         self.test.add(leads)
-        for seat, game in enumerate(games):
+        for seat, (game, reports) in enumerate(played):
             firsts = {each.seat != seat: each for each in reversed(game.record.forfeits)}
             for is_old, forfeit in firsts.items():
-                self.forfeits[is_old].append(forfeit)
+                known = self.forfeits[is_old]
+                if not known.games:
+                    known.deal, known.new_seat = deal, seat
+                    known.reason, known.log = forfeit.reason, reports[forfeit.seat].log
+                known.games += 1
         if all(lead.wins > 0 for lead in leads):
             self.won.append(deal)
         elif all(lead.wins < 0 for lead in leads):
@@ -93,9 +113,9 @@ async def compare_bots(
     fewest_deals: int = 0,
 ) -> Comparison:
     """Deals count in their own order, so the result does not depend on which finish first."""
-    comparison = Comparison(test)
+    comparison = Comparison(duel, test)
     seats = range(duel.rules.seats)
-    finished: dict[tuple[int, int], GameResult] = {}
+    finished: dict[tuple[int, int], tuple[GameResult, Sequence[SeatReport]]] = {}
     work = ((block, seat) for block in _blocks(fewest_deals, most_deals) for seat in seats)
 
     def count_what_is_complete() -> None:
@@ -113,7 +133,8 @@ async def compare_bots(
         for block, seat in work:
             result = await play_with_retries(workers, duel.sitting(seat, block), bool)
             await trio.lowlevel.checkpoint_if_cancelled()
-            finished.update({(n, seat): game for n, game in zip(block, result.games, strict=True)})
+            for deal, game in zip(block, result.games, strict=True):
+                finished[deal, seat] = game, result.seats
             count_what_is_complete()
 
     async with trio.open_nursery() as players:

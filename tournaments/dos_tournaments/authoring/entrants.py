@@ -10,7 +10,7 @@ from dos_referee.bundles.manifest import MANIFEST
 from dos_referee.bundles.params import spell
 from dos_referee.bundles.source import default_name
 from dos_referee.bundles.store import BundleStore
-from dos_referee.errors import BuildFailed
+from dos_referee.errors import BuildFailed, UserError
 from dos_referee.limits import Limits
 from dos_referee.sandbox.process import Launcher
 from dos_referee.text import MAX_NAME, folded, is_printable, tidy
@@ -46,6 +46,14 @@ async def prepare_entrants(
         name = next(name for name in names if folded(name) not in entrants)
         entrants[folded(name)] = Entrant(name, bundle.hash, params=params)
     return tuple(entrants.values())
+
+
+def check_is_no_bot(data: Path, bots: Sequence[str]) -> None:
+    """A folder inside a bot's is left out of the bot, but the bot's own folder cannot be."""
+    for bot, _ in map(split_params, bots):
+        folder = Path(bot).parent if Path(bot).name == MANIFEST else Path(bot)
+        if os.path.realpath(folder) == os.path.realpath(data):
+            raise UserError(f"{data} is the bot's own folder. Give --data a folder of its own.")
 
 
 def _names(bots: Sequence[str], own_names: Sequence[str]) -> list[str]:

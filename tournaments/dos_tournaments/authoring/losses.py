@@ -43,11 +43,13 @@ def against(opponent: str, bot: str, games: Sequence[GameSummary]) -> list[GameS
     return found
 
 
-def lost_from_every_seat(bot: str, games: Iterable[GameSummary]) -> list[GameSummary]:
-    """Its opponents won with the very cards that it lost with, so the cards are no excuse.
+def chance_of_losing_every_seat(seats: int) -> float:
+    """For equal bots, if the cards decided nothing. The more they decide, the less it is."""
+    return (1 - 1 / seats) ** seats
 
-    The games of each such deal come together.
-    """
+
+def lost_from_every_seat(bot: str, games: Iterable[GameSummary]) -> list[GameSummary]:
+    """The games of the deals that it never won. Those of each deal come together."""
     lost = [game for game in games if not has_won(bot, game)]
     counts = Counter(map(_deal_and_lineup, lost))
     order = {key: place for place, key in enumerate(counts)}

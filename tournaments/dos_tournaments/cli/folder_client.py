@@ -19,9 +19,13 @@ from dos_tournaments.workers.interface import core_count
 
 
 class FolderClient:
-    def __init__(self, folder: DataFolder, competition: str, options: FolderOptions) -> None:
+    is_a_folder = True
+
+    def __init__(
+        self, folder: DataFolder, competition: str = "", options: FolderOptions | None = None
+    ) -> None:
         self._folder = folder
-        self._options = options
+        self._options = options or FolderOptions()
         self._competition = competition
         self._results = Results.of(folder.database, competition)
 

@@ -153,9 +153,10 @@ limits = click.option(
     help="Such as increment_ms=200 or memory_mib=512. Can be repeated.",
 )
 joined = click.option(
-    "--joined",
-    is_flag=True,
-    help="Use the rules and limits of the competition that you joined. Other flags override them.",
+    "--joined/--no-joined",
+    default=None,
+    help="The rules and limits are those of the competition that you joined, unless flags change "
+    "them. --joined insists that its server answers, and --no-joined ignores it.",
 )
 yes = click.option("--yes", is_flag=True, help="Do not ask first.")
 
@@ -166,20 +167,18 @@ def read_goal(settle: int | None, max_deals: int | None) -> Goal:
     return Goal(places=settle or 0, max_deals=max_deals or 0)
 
 
-def rule_flags(seats: bool = True) -> Callable[[Command], Command]:
-    return together(
-        click.option("--edition", type=EDITION, help="Which of the two games.  [default: first]"),
-        *([count("--seats", "2, 3 or 4.  [default: 2]")] if seats else []),
-        count(
-            "--target",
-            "The score that wins. 1 is a single round.  "
-            "[default: 200, or 500 in the second edition]",
-        ),
-        click.option(
-            "--house-rule",
-            "house_rules",
-            metavar="RULE",
-            multiple=True,
-            help=f"Second edition: {' or '.join(HOUSE_RULES)}. Can be repeated.",
-        ),
-    )
+rule_flags = together(
+    click.option("--edition", type=EDITION, help="Which of the two games.  [default: first]"),
+    count("--seats", "2, 3 or 4.  [default: 2]"),
+    count(
+        "--target",
+        "The score that wins. 1 is a single round.  [default: 200, or 500 in the second edition]",
+    ),
+    click.option(
+        "--house-rule",
+        "house_rules",
+        metavar="RULE",
+        multiple=True,
+        help=f"Second edition: {' or '.join(HOUSE_RULES)}. Can be repeated.",
+    ),
+)

@@ -1,7 +1,6 @@
 """Results go to standard output, and progress to standard error. Names are never markup."""
 
 import json
-import re
 import sys
 import time
 from collections import deque
@@ -25,7 +24,6 @@ if TYPE_CHECKING:
     from dos_tournaments.cli.console import Console
 
 M = TypeVar("M", bound=Message)
-_LOG_LINES = 40
 _SECONDS_BETWEEN_NOTES = 10
 _STYLES = {"R": "red", "G": "green", "B": "bright_blue", "Y": "yellow", None: "magenta"}
 
@@ -70,13 +68,6 @@ def print_list(
         print_json({key: [as_dict(item) for item in items]})
     else:
         print_columns(header, map(row, items))
-
-
-def end_of_log(log: str) -> str:
-    """A bot that cannot start says the same at each try, and once is enough."""
-    tries = re.findall(r"(?ms).*?^\[referee\][^\n]*|.+", log)
-    once_each = dict.fromkeys(filter(None, (each.strip("\n") for each in tries)))
-    return "\n".join(harmless("\n".join(once_each)).splitlines()[-_LOG_LINES:])
 
 
 def state_of(message: Submission | Tournament) -> str:

@@ -2,13 +2,37 @@
 
 from pathlib import Path
 
-from dos_proto.v1.referee_pb2 import FollowTournamentRequest
+from dos_proto.v1.competition_pb2 import Competition, Software
+from dos_proto.v1.referee_pb2 import FollowTournamentRequest, GetStatusResponse
 from dos_proto.v1.results_pb2 import Tournament
 from dos_sdk.client import Client
+from dos_sdk.connection import CALL_SECONDS
+from dos_sdk.invitation import Invitation
+from dos_tournaments.cli.kept_competition import KeptCompetition
 from dos_tournaments.cli.output import note
 
 
 class ServerClient(Client):
+    """Whenever the server tells the competition's rules and limits, they are kept."""
+
+    is_a_folder = False
+
+    def __init__(
+        self, invitation: str, competition: str = "", timeout: float = CALL_SECONDS
+    ) -> None:
+        super().__init__(invitation, competition, timeout=timeout)
+        self._kept = KeptCompetition(Invitation.parse(invitation), competition)
+
+    def get_competition(self) -> tuple[Competition, Software]:
+        competition, software = super().get_competition()
+        self._kept.renew(competition, software)
+        return competition, software
+
+    def status(self, team: str = "") -> GetStatusResponse:
+        status = super().status(team)
+        self._kept.renew(status.competition)
+        return status
+
     def tournament(self, tournament: int = 0) -> Tournament:
         """As it is now. Unlike following it, this does not wait for a server that is away."""
         request = FollowTournamentRequest(competition=self.competition, tournament=tournament)

@@ -1,7 +1,7 @@
 """Where a command finds its tournaments: in a data folder, or on a server."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
@@ -15,6 +15,7 @@ from dos_tournaments.cli.login import folder_of_server, has_joined, invitation_o
 from dos_tournaments.cli.options import DEFAULT_DATA, FolderOptions
 from dos_tournaments.cli.output import note
 from dos_tournaments.cli.standings import title
+from dos_tournaments.errors import NotFound
 
 if TYPE_CHECKING:
     from dos_sdk.client import Client
@@ -52,21 +53,50 @@ class Source(Protocol):
 class OpenSource(Source, Protocol):
     """What `open_source` gives."""
 
+    @property
+    def is_a_folder(self) -> bool: ...
+
     def tournament(self, tournament: int = 0) -> Tournament: ...
 
 
-def requested(source: Source, tournament: int | None, ladder: bool) -> int:
-    """What --tournament and --ladder name. A ladder is read like a tournament, by its id."""
+def requested(source: OpenSource, tournament: int | None, ladder: bool) -> Tournament:
+    """What --tournament and --ladder name. With neither, the latest tournament or else the ladder.
+
+    A ladder is read like a tournament, by its id.
+    """
     if tournament and ladder:
         raise UserError("Give either --tournament or --ladder. An earlier ladder has an id too.")
-    return source.ladder().id if ladder else tournament or 0
+    if ladder:
+        return source.ladder()
+    try:
+        return source.tournament(tournament or 0)
+    except UserError as missing:
+        if not tournament and _is_not_found(missing):
+            with suppress(UserError):
+                return source.ladder()
+        raise
 
 
-def number_of(source: OpenSource, tournament: int | None, ladder: bool) -> int:
-    """The id of the requested tournament, which it names on standard error."""
-    about = source.tournament(requested(source, tournament, ladder))
-    note(title(about))
-    return about.id
+@contextmanager
+def open_tournament(
+    tournament: int | None, ladder: bool, named: bool = True, **where: Any
+) -> Iterator[tuple[OpenSource, int]]:
+    """The source that has the requested tournament, and its id. It is `named` on standard error."""
+    with open_source(**where, wanted=(tournament, ladder)) as source:
+        about = requested(source, tournament, ladder)
+        if named:
+            note(title(about))
+        yield source, about.id
+
+
+def source_flags(
+    source: OpenSource, data: Path | None, competition: str = "", **_: object
+) -> list[object]:
+    """For another command to find the same source. An invitation is secret, and is left out."""
+    flags: list[object] = ["--competition", competition] if competition else []
+    if data:
+        return ["--data", data, *flags]
+    return flags if source.is_a_folder else ["--remote", *flags]
 
 
 def choose_folder(
@@ -109,8 +139,12 @@ def open_source(
     changing: bool = False,
     for_folder: FolderOptions | None = None,
     verb: str = "",
+    wanted: tuple[int | None, bool] | None = None,
 ) -> Iterator[OpenSource]:
-    """Opens the folder or the server that `choose_folder` picks, and names it."""
+    """Opens the folder or the server that `choose_folder` picks, and names it.
+
+    A folder that was not asked for gives way to the server if it lacks the `wanted` tournament.
+    """
     for_folder = for_folder or FolderOptions()
     doing = "Using" if changing else "Reading"
     if path := choose_folder(data, server, remote, competition, _CHANGE if changing else verb):
@@ -119,10 +153,20 @@ def open_source(
 
         has_other = not data and has_joined(server) and not _is_the_servers(path)
         hint = " For the server that you joined, add --remote." if has_other else ""
-        note(f"{doing} the folder {path.resolve()}.{hint}")
-        with open_folder_client(path, competition, changing, for_folder) as local:
-            yield local
-        return
+        with ExitStack() as stack:
+            try:
+                local = stack.enter_context(
+                    open_folder_client(path, competition, changing, for_folder)
+                )
+                if wanted and has_other:
+                    requested(local, *wanted)
+            except NotFound:
+                if not (wanted and has_other):
+                    raise
+            else:
+                note(f"{doing} the folder {path.resolve()}.{hint}")
+                yield local
+                return
     if for_folder.replays:
         raise UserError("--replays needs the data folder. On the server, add --data DIR.")
     if for_folder.cluster is not None:
@@ -159,6 +203,12 @@ def connect(server: str | None, competition: str) -> "ServerClient":
     from dos_tournaments.cli.server_client import ServerClient  # A folder needs no grpc.
 
     return ServerClient(str(invitation_of(server)), competition)
+
+
+def _is_not_found(error: UserError) -> bool:
+    """In a folder or on a server. The latter is told by its code, so that grpc is not imported."""
+    code = getattr(error, "code", None)
+    return isinstance(error, NotFound) or (code is not None and code.name == "NOT_FOUND")
 
 
 def _is_the_servers(folder: Path) -> bool:

@@ -23,7 +23,7 @@ from dos_tournaments.hosting.team_rules import check_not_disqualified
 from dos_tournaments.play import lifecycle
 from dos_tournaments.results.describing import describe
 from dos_tournaments.scheduling.challenges import GAMES, QUOTA_SECONDS, challenges_per_day
-from dos_tournaments.scheduling.plan import Entrant, Plan
+from dos_tournaments.scheduling.plan import Entrant, Plan, fill_seats
 from dos_tournaments.store import games, submissions, tournaments
 from dos_tournaments.store.competitions import settings_of
 from dos_tournaments.store.database import Database
@@ -137,13 +137,7 @@ def _lineup(
         if (opponent := field.pop(folded(name), None)) is None:
             raise NotFound(_no_such_opponent(name, field))
         lineup.append(opponent)
-    house = [field[t.folded_name] for t, _ in entries if t.house and t.folded_name in field]
-    if len(lineup := [*lineup, *house]) <= others:
-        raise UserError(
-            f"A game here has {others + 1} seats, and there are too few house bots to fill them. "
-            f"Name {others - len(house)} teams."
-        )
-    return tuple(lineup[: others + 1])
+    return tuple(fill_seats(lineup, others + 1))
 
 
 def _no_such_opponent(name: str, field: dict[str, Entrant]) -> str:
@@ -183,5 +177,6 @@ def _described(session: Session, challenge: Tournament) -> Challenge:
     if challenge.state == State.FINISHED and message.tournament.games_played:
         outcomes = games.outcomes(session, challenge)
         wins = np.bincount(outcomes.winning_bot, minlength=len(outcomes.names))
-        message.wins.update(dict(zip(outcomes.names, wins.tolist(), strict=True)))
+        for name, count in zip(outcomes.names, wins.tolist(), strict=True):
+            message.wins[name] += count  # A team may have several seats.
     return message

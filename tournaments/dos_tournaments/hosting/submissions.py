@@ -25,11 +25,11 @@ from dos_tournaments.hosting.paging import Page
 from dos_tournaments.hosting.rate_limits import Allowances
 from dos_tournaments.hosting.team_rules import check_not_disqualified, is_of_the_house
 from dos_tournaments.hosting.uploads import Uploads
-from dos_tournaments.play import trial
 from dos_tournaments.store import notices, submissions, teams
 from dos_tournaments.store.competitions import settings_of
 from dos_tournaments.store.models import LARGEST_ID, UNDECIDED, Competition, Submission, Team, Trial
 from dos_tournaments.store.team_status import team_status
+from dos_tournaments.trial.scenes import SCENES
 
 log = logging.getLogger(__name__)
 _ON_TRIAL_AT_ONCE = 2
@@ -130,10 +130,14 @@ def _store(
                 bundle = arrivals.add(scratch / "upload", limits).hash
             with folder.database.write() as session:
                 upload.check_wanted()
-                submission = _accept(session, caller, competition.id, upload, bundle, uploaded_at)
+                submission, displaced = _accept(
+                    session, caller, competition.id, upload, bundle, uploaded_at
+                )
                 folder.bundle_store.keep(arrivals.zip_of(bundle), bundle)
                 notices.withdraw(session, bundle, notices.FILES_LOST)
-                return _described(session, submission)
+                message = _described(session, submission)
+    message.displaced_version = displaced
+    return message
 
 
 def _receive(chunks: Iterable[bytes], path: Path, limits: Limits) -> None:
@@ -149,7 +153,8 @@ def _receive(chunks: Iterable[bytes], path: Path, limits: Limits) -> None:
 
 def _accept(
     session: Session, caller: Caller, competition_id: int, upload: Upload, bundle: str, now: float
-) -> Submission:
+) -> tuple[Submission, int]:
+    """Gives the version with these files. If it is an earlier one, also the one it displaces."""
     competition = session.get_one(Competition, competition_id)
     if caller.is_host:
         name = upload.team or upload.bot_name
@@ -164,13 +169,14 @@ def _accept(
         house_bots.check_own_work(bundle)
     earlier = submissions.with_bundle(session, team, bundle)
     if earlier and earlier.reason != notices.DOES_NOT_BUILD:  # That one needs a new trial.
+        chosen = submissions.last_chosen(session, team.id, Submission.state != Trial.FAILED)
         submissions.choose(session, earlier, now)
-        return earlier
+        return earlier, chosen.version if chosen and chosen is not earlier else 0
     if caller.is_host:
-        return submissions.add(session, team, bundle, now)
+        return submissions.add(session, team, bundle, now), 0
     settings = settings_of(competition)
     _check_quotas(session, team, settings.submissions_per_day, now)
-    return submissions.add(session, team, bundle, now, settings.deadline.seconds or None)
+    return submissions.add(session, team, bundle, now, settings.deadline.seconds or None), 0
 
 
 def _check_may_change(team: Team, competition: Competition, now: float) -> None:
@@ -207,8 +213,8 @@ def _described(session: Session, row: Submission) -> messages.Submission:
         bundle=row.bundle,
         state=messages.SubmissionState.Value(f"SUBMISSION_STATE_{row.state.upper()}"),
         reason=notices.of_version(row),
-        trial_games=trial.GAMES,
-        trial_games_played=trial.GAMES if passed else 0,
+        trial_games=SCENES,
+        trial_games_played=SCENES if passed else 0,
         is_entry=passed and submissions.entry_of(session, team.id) is row,
     )
     message.uploaded_at.FromSeconds(int(row.uploaded_at))

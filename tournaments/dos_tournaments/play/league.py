@@ -1,6 +1,6 @@
 """Playing an author's league, until its ratings are precise or the games allowed are spent."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 from math import inf
@@ -46,9 +46,13 @@ async def play_league(
     precision: float,
     max_games: int | None,
     on_progress: Callable[[Progress], object],
+    first: Collection[int] = (),
 ) -> Ending:
-    """Raises HostFault if the machine keeps failing. What was played is kept, however it ends."""
-    play = _League(database, workers, league, precision, max_games, on_progress)
+    """While any of the `first` entries needs games, each game has one of them in it.
+
+    Raises HostFault if the machine keeps failing. What was played is kept, however it ends.
+    """
+    play = _League(database, workers, league, precision, max_games, on_progress, first)
     with play.scope, ungrouped(HostFault):
         await play.run()
     return play.ending
@@ -63,6 +67,7 @@ class _League(LadderPlay):
         precision: float,
         max_games: int | None,
         on_progress: Callable[[Progress], object],
+        first: Collection[int],
     ) -> None:
         super().__init__(database, workers, league)
         self.scope = trio.CancelScope()
@@ -74,6 +79,7 @@ class _League(LadderPlay):
         self._games = 0
         self._lost: set[str] = set()
         self._on_progress = on_progress
+        self._first = set(first)
 
     def _entrants_in(self, session: Session, ladder: Tournament, results: Results) -> Entrants:
         """Each version is a team of its own, so that it can play the bot's other versions."""
@@ -96,8 +102,10 @@ class _League(LadderPlay):
         )
 
     def _may_resume(self, batch: Batch) -> bool:
-        """One that is too long for this run waits for a later one."""
+        """One that would take a short run's games from those they are meant for waits."""
         fits = self._deals_begun + batch.deals <= self._max_deals
+        if self._first and self._max_deals < inf and self._first.isdisjoint(batch.lineup):
+            fits = False
         self._deals_begun += batch.deals * fits
         return fits
 
@@ -105,9 +113,12 @@ class _League(LadderPlay):
         if self._lost != self._entrants.lost:  # Until the matchmaker knows who cannot play.
             return None
         versions, left = len(self._entrants.players), self._max_deals - self._deals_begun
-        batch = self._matchmaker.next_batch(trio.current_time(), self._workers.capacity)
+        askers = self._matchmaker.in_need(self._first) or None
+        now, workers = trio.current_time(), self._workers.capacity
+        batch = self._matchmaker.next_batch(now, workers, askers=askers)
         if batch and left:
-            share = max(self._max_deals / versions, 1)  # So a few games reach every version.
+            # So that a few games reach each version, and several opponents.
+            share = max(self._max_deals / versions, 1)
             batch = replace(batch, deals=int(min(batch.deals, share, left)))
             self._deals_begun += batch.deals
             return batch

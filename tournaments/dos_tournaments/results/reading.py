@@ -64,7 +64,7 @@ class Results:
             if not tournament and (ladder := self._latest_ladder(session)):
                 if ladder.competition_id is None:  # A league, in a folder with nothing else.
                     return ladder
-                missing = "There is no tournament yet. For the ladder, add --ladder."
+                missing = "There is no tournament yet, only a ladder."
             elif not tournament and (
                 challenge := session.exec(query.where(tournaments.IS_CHALLENGE)).first()
             ):

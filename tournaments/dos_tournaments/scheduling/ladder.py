@@ -12,7 +12,7 @@ from dos_tournaments.scheduling.ladder_field import Field, Floats, Mask, Player
 from dos_tournaments.scheduling.schedule import Block, Schedule
 from dos_tournaments.scheduling.worker_time import Accounts, Usage
 
-_TRIAL_GAMES = 4
+_TRIAL_GAMES = 4  # The pace that a trial showed weighs as much as so many games.
 _FEWEST_GAMES = 16  # Of a batch, unless they would take too long.
 _SITTING_SECONDS = 2  # A new version waits for the sittings under way, so they are short.
 _LONGEST_SITTING_SECONDS = 60
@@ -89,9 +89,16 @@ class Matchmaker:
         }
 
     def next_batch(
-        self, now: float, workers: int = 1, left_out: Collection[int] = ()
+        self,
+        now: float,
+        workers: int = 1,
+        left_out: Collection[int] = (),
+        askers: Collection[int] | None = None,
     ) -> Batch | None:
-        """None if no more games are called for at present, among those not `left_out`."""
+        """None if no more games are called for at present, among those not `left_out`.
+
+        If `askers` are given, the batch is for one of them.
+        """
         ours = self._field
         free = self._all_but(left_out)
         if free.sum() < self._seats:
@@ -101,6 +108,8 @@ class Matchmaker:
         lacking = ours.precision**-2 - np.maximum(ours.margins, 1e-3) ** -2.0 - worth
         waiting = ours.in_need & (lacking > 0) & (games < np.maximum(ours.games, _UNSEEN_GAMES))
         waiting &= free
+        if askers is not None:
+            waiting &= [each.entry in askers for each in ours.players]
         if not waiting.any():
             return None
         spent = self._spent_by_each(now)
@@ -111,6 +120,10 @@ class Matchmaker:
         wanted = min(needed, ours.games[place] + games[place], ours.enough / _FEWEST_BATCHES)
         deals = ceil(max(wanted, _FEWEST_GAMES) / self._seats)
         return Batch(self._seated(lineup), min(deals, self._deals_that_fit(lineup, workers)))
+
+    def in_need(self, entries: Collection[int]) -> set[int]:
+        """Those of the entries that more games would rate more precisely."""
+        return {n for n in entries if n in self._known and self._in_need(self._known[n])}
 
     def check_of(self, entry: int, doubted: Collection[int]) -> Batch | None:
         """One deal for an entry, with others that are quick and not `doubted` if there are any.

@@ -2,12 +2,21 @@
 
 import hashlib
 import json
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
+from typing import TypeVar
 
 from dos_referee.bundles.params import Params
 from dos_referee.limits import Limits
 from dos_referee.rules.settings import Rules
 from dos_tournaments.scheduling.round_robin import Shape
+
+T = TypeVar("T")
+
+
+def fill_seats(named: Sequence[T], seats: int) -> list[T]:
+    """In every command, copies of the last bot take the seats that are left. One alone has none."""
+    return [*named, *[named[-1]] * (seats - len(named))] if len(named) > 1 else list(named)
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,10 @@
 """An author's league: a ladder outside any competition, on which every version stays current."""
 
+from itertools import count
+
 from sqlmodel import Session, col, func, select
 
-from dos_tournaments.scheduling.plan import Entrant
+from dos_tournaments.scheduling.plan import Entrant, fill_seats
 from dos_tournaments.store import ladders, tournaments
 from dos_tournaments.store.models import UNENDED, Entry, SeatReport, Sitting, Tournament
 
@@ -38,6 +40,18 @@ def enter(session: Session, league: Tournament, entrant: Entrant) -> tuple[Entry
     session.add(entry)
     tournaments.mark_changed(league)
     return entry, True
+
+
+def add_copies(session: Session, league: Tournament, last: Entry, seats: int) -> list[Entry]:
+    """Copies of the `last` entry, if the league has too few for a table. They stay for good."""
+    entries = tournaments.entries_of(session, league.id)
+    name, at, values = last.name.partition("@")
+    names = (f"{name}-{number}{at}{values}" for number in count(2))
+    free = (each for each in names if each not in {entry.name for entry in entries})
+    numbers = range(len(entries), len(fill_seats(entries, seats)))
+    copies = [Entry.model_validate(last, update={"number": n, "name": next(free)}) for n in numbers]
+    session.add_all(copies)
+    return copies
 
 
 def seconds_a_game(session: Session, league_id: int) -> dict[int, float]:

@@ -1,13 +1,16 @@
 """Comparing what a bot imports with what a server has."""
 
 import ast
+import platform
 import re
 import sys
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
 from dos_proto.v1.competition_pb2 import Software
 from dos_referee.bundles.manifest import SCRIPT, find_script, read_manifest
+from dos_referee.failure_text import hint_in
 
 _OURS = {"dos_sdk", "dos_referee", "dos_proto"}
 
@@ -49,33 +52,77 @@ def lacking_at_home(log: str, software: Software | None) -> list[str]:
 
 
 def failed_import(log: str) -> str | None:
-    """The module that a bot's traceback says it could not find."""
+    """The module that a bot's traceback says it could not find.
+
+    None if the SDK has a better explanation, such as a file whose name differs in case.
+    """
+    if hint_in(log):
+        return None
     names = re.findall(r"^ModuleNotFoundError: No module named '([\w.]{1,80})'", log, re.MULTILINE)
     return names[-1] if names else None
 
 
 def missing_imports(folder: Path, software: Software) -> list[str]:
     """What bot.py imports, itself or through its own modules, that the server would not have."""
+    imported = _imports(folder)
+    return sorted(
+        name for name, files in imported.items() if not files and name not in software.modules
+    )
+
+
+def unfit_for_its_python(folder: Path, software: Software) -> Iterator[str]:
+    """What works on this machine's Python, but cannot on the server's."""
+    theirs = software.languages["Python"]
+    major, minor = map(int, theirs.split(".")[:2])
+    foreign = rf".*\.pyd|\w+\.cpython-(?!{major}{minor}-.*linux).*\.so"
+    for files in _imports(folder).values():
+        if files and all(re.fullmatch(foreign, file.name) for file in files):
+            yield (
+                f"{files[0].relative_to(folder).as_posix()!r} was built for another Python than "
+                f"the server's, which is {theirs} on Linux. Build it for that, or compile it in "
+                "the `build` of bot.toml."
+            )
+        for file in files:
+            if file.suffix == ".py" and (error := _too_new(file, (major, minor))):
+                yield (
+                    f"Line {error.lineno} of {file.relative_to(folder).as_posix()} works on your "
+                    f"Python {platform.python_version()}, but the server has Python {theirs}. "
+                    f"{error.msg}. Write it the older way."
+                )
+
+
+def _too_new(file: Path, version: tuple[int, int]) -> SyntaxError | None:
+    try:
+        ast.parse(file.read_bytes())
+    except (SyntaxError, ValueError):  # The trial reports that.
+        return None
+    try:
+        ast.parse(file.read_bytes(), feature_version=version)
+    except SyntaxError as error:
+        return error
+    return None
+
+
+def _imports(folder: Path) -> dict[str, list[Path]]:
+    """Each module that the bot imports, but for Python's and ours, with its files in the bot."""
     if read_manifest(folder).run and not (folder / SCRIPT).is_file():
-        return []
+        return {}
     script = folder / find_script(folder)
     places = [script.parent] if script.parent == folder else [script.parent, script.parent.parent]
-    known = {*sys.stdlib_module_names, *software.modules, *_OURS}
-    missing = []
+    found: dict[str, list[Path]] = {}
     unread = ["bot"]
     while unread:
         module = unread.pop()
-        if module in known:
+        if module in found or module in sys.stdlib_module_names or module in _OURS:
             continue
-        known.add(module)
-        patterns = (f"{module}.py", f"{module}/**/*.py")
-        files = [file for place in places for pattern in patterns for file in place.glob(pattern)]
-        if not files:
-            missing.append(module)
-        for file in files:
+        # A name that differs in case counts, since the trial names that mistake.
+        name = "".join(f"[{letter.lower()}{letter.upper()}]" for letter in module)
+        patterns = [f"{name}.py", f"{name}.*so", f"{name}.*pyd", f"{name}/**/*.py"]
+        found[module] = [file for place in places for each in patterns for file in place.glob(each)]
+        for file in found[module]:
             with suppress(SyntaxError, ValueError):  # The trial reports that.
                 unread += _imported_by(ast.parse(file.read_bytes()), file.parent, script.parent)
-    return sorted(missing)
+    return found
 
 
 def _imported_by(tree: ast.AST, folder: Path, scripts_folder: Path) -> list[str]:

@@ -11,6 +11,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from dos_referee.bundles.params import Value
+from dos_referee.bundles.source import TUNING_MARK
 from dos_referee.errors import UserError
 from dos_tournaments.formats.whole_files import whole_file
 
@@ -47,6 +48,7 @@ def open_progress(folder: Path, search: object, seed: str | None) -> Iterator[Pr
     name = hashlib.sha256(json.dumps([search, seed], sort_keys=True).encode()).hexdigest()[:16]
     path = folder / f"{name}.json"
     folder.mkdir(parents=True, exist_ok=True)
+    (folder / TUNING_MARK).touch()  # The folder may be inside the bot's.
     try:
         lock = FileLock(path.with_suffix(".lock")).acquire(blocking=False)
     except Timeout:

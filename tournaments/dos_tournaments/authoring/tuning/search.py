@@ -10,11 +10,9 @@ import trio
 from optuna import distributions
 
 from dos_referee.bundles.params import Params, Value
-from dos_referee.errors import UserError
 from dos_referee.limits import Limits
-from dos_referee.rules.deal import secret_from_seed
 from dos_referee.rules.settings import Rules
-from dos_tournaments.authoring.compare import Duel, compare_bots
+from dos_tournaments.authoring.compare import Comparison, Duel, compare_bots
 from dos_tournaments.authoring.sequential import Measure, SequentialTest
 from dos_tournaments.authoring.tuning.progress import Progress, Sample
 from dos_tournaments.authoring.tuning.ranges import Choices, Range
@@ -40,26 +38,27 @@ class Search:
     def duel(self, values: Params, seed: str, purpose: str) -> Duel:
         """The bot with these values against its present self. Each purpose has its own deals."""
         changed = replace(self.bot, params={**self.bot.params, **values})
-        secret = secret_from_seed(f"{seed}/{purpose}")
-        return Duel(changed, self.bot, self.rules, self.limits, secret)
+        return Duel(changed, self.bot, self.rules, self.limits, f"{seed}/{purpose}")
 
     async def run(
-        self, workers: Workers, progress: Progress, samples: int, on_sample: Callable[[], object]
+        self,
+        workers: Workers,
+        progress: Progress,
+        samples: int,
+        on_sample: Callable[[], object],
+        on_forfeits: Callable[[Comparison], object],
     ) -> None:
-        """Adds to `progress` until it has so many samples."""
+        """Adds to `progress` until it has so many samples. `on_forfeits` may raise to stop it."""
 
         async def play(values: dict[str, Value], number: int) -> Sample:
             duel = self.duel(values, progress.seed, f"sample {number}")
             test = SequentialTest(0, self.by, self.rules.seats)
             result = await compare_bots(workers, duel, test, self.deals, fewest_deals=self.deals)
             own, present = result.forfeits
-            if present and len(own) + len(present) >= self.deals * self.rules.seats:
-                raise UserError(
-                    f"With its present values, {self.bot.name} does not finish a game. "
-                    f"{present[0].reason} Each parameter needs a default. Try `dos check`."
-                )
+            if own.games or present.games:
+                on_forfeits(result)
             sums = test.sums[self.by]
-            return Sample(values, sums.total / sums.deals, sums.scatter / sums.deals**2, len(own))
+            return Sample(values, sums.total / sums.deals, sums.scatter / sums.deals**2, own.games)
 
         # Enough to keep all cores busy, and no more, since each should learn from those before it.
         at_once = ceil((workers.capacity + 1) / self.rules.seats)

@@ -1,6 +1,7 @@
 """dos challenge: a few unrated games against another team's entry."""
 
 import sys
+from collections import Counter
 from itertools import islice
 
 import click
@@ -10,6 +11,7 @@ from dos_referee.errors import UserError
 from dos_referee.protocol.json_form import as_dict
 from dos_sdk.client import Client
 from dos_tournaments.cli import options
+from dos_tournaments.cli.forfeits import stored_forfeit
 from dos_tournaments.cli.output import note, print_list, report, state_of, status_line
 from dos_tournaments.cli.sources import with_client
 from dos_tournaments.formats.times import local_time
@@ -28,8 +30,8 @@ def challenge(
 ) -> None:
     """Play a few unrated games against another team's entry.
 
-    Both teams get the replays, and each its own logs. With 3 or 4 seats, name more teams, or house
-    bots take the other seats.
+    Both teams get the replays, and each its own logs. With 3 or 4 seats, name more teams, or copies
+    of the last one take the seats that are left.
 
     With no TEAM, this lists your challenges, and those that other teams have made against you.
     """
@@ -59,6 +61,8 @@ def challenge(
         "So few games are mostly luck. To learn from them:\n",
         *_commands_for(about.id),
     ]
+    if forfeit := stored_forfeit(client, about.id, about.challenger, ["--remote"]):
+        lines.append(forfeit)
     report(as_dict(ended) | {"challenges_left": left}, "\n".join(lines), as_json)
 
 
@@ -89,7 +93,8 @@ def _list(client: Client, team: str, as_json: bool) -> None:
 
 
 def _opponents(of: Challenge) -> str:
-    return ", ".join(bot for bot in of.tournament.bots if bot != of.tournament.challenger)
+    teams = dict.fromkeys(of.tournament.bots)  # One may have several seats.
+    return ", ".join(team for team in teams if team != of.tournament.challenger)
 
 
 def _result(of: Challenge) -> str:
@@ -97,7 +102,10 @@ def _result(of: Challenge) -> str:
     if about.state != TOURNAMENT_STATE_FINISHED:
         return f"({'not yet played' if state_of(about) == 'running' else state_of(about)})"
     most_first = sorted(of.wins, key=lambda bot: (-of.wins[bot], bot))
-    return ", ".join(f"{bot} {of.wins[bot]}" for bot in most_first) or "(none count)"
+    seats = Counter(about.bots)
+    copies = {bot: f" in {count} seats" for bot, count in seats.items() if count > 1}
+    wins = (f"{bot} {of.wins[bot]}{copies.get(bot, '')}" for bot in most_first)
+    return ", ".join(wins) or "(none count)"
 
 
 def _commands_for(number: int | str) -> list[str]:

@@ -1,34 +1,38 @@
 """dos check."""
 
+import json
+import shlex
 import sys
 import tempfile
-import zipfile
+from collections.abc import Mapping
 from dataclasses import asdict, replace
 from pathlib import Path
 
 import click
 
-from dos_proto.v1.competition_pb2 import Competition, Software
 from dos_referee.bundles.listing import size_text
+from dos_referee.bundles.secret_files import Secrets
 from dos_referee.bundles.store import BundleStore
-from dos_referee.errors import UserError
 from dos_referee.limits import MIB, Limits
-from dos_referee.protocol.messages import read_limits, read_rules
+from dos_referee.records.export import Export
+from dos_referee.text import harmless
 from dos_sdk.sources import store_bot
 from dos_tournaments.authoring.check import CheckReport, check_bot, risks, rules_to_try
 from dos_tournaments.cli import options
+from dos_tournaments.cli.author.file_list import withheld_in_words
+from dos_tournaments.cli.author.joined import joined_competition, say_whose_rules
+from dos_tournaments.cli.author.rule_choice import limit_flags
 from dos_tournaments.cli.author.workbench import workbench
+from dos_tournaments.cli.forfeits import quoted_log
 from dos_tournaments.cli.interrupts import run_until_interrupted
-from dos_tournaments.cli.login import has_joined
-from dos_tournaments.cli.output import end_of_log, note, print_columns, print_json
-from dos_tournaments.cli.sources import connect
+from dos_tournaments.cli.output import note, print_columns, print_json
 from dos_tournaments.formats.counts import counted
-from dos_tournaments.play.trial import SPARRING_PARTNER
-from dos_tournaments.workers.import_check import lacking_at_home, lacks, missing_imports
-
-_UNREPEATABLE = (
-    "The same seed did not give the same moves, so `dos debug` cannot repeat this bot's games. "
-    "Take all chance from self.rng (or the decision's `seed`), and do not go by the clock."
+from dos_tournaments.trial.sitting import Failure, failure_in_words
+from dos_tournaments.workers.import_check import (
+    lacking_at_home,
+    lacks,
+    missing_imports,
+    unfit_for_its_python,
 )
 
 
@@ -36,6 +40,7 @@ _UNREPEATABLE = (
 @click.argument("bot")
 @click.option("--edition", type=options.EDITION, help="Only this edition.")
 @options.count("--seats", "Only this number of seats.")
+@options.count("--games", "After the trial, also play this many whole games.")
 @click.option("--list", "only_list", is_flag=True, help="Only list the files that would be sent.")
 @options.limits
 @options.joined
@@ -47,9 +52,10 @@ def check(
     bot: str,
     edition: str | None,
     seats: int | None,
+    games: int | None,
     only_list: bool,
     limits: dict[str, int],
-    joined: bool,
+    joined: bool | None,
     server: str | None,
     competition: str,
     workers: int | None,
@@ -60,35 +66,64 @@ def check(
 
     It plays under the rules and limits of the competition that you have joined. Without one, it
     plays both editions with 2, 3 and 4 seats. --edition and --seats pick from those instead.
-    With --joined, it is an error if the competition cannot be reached.
     """
-    found, software = _joined_competition(server, competition, joined) or (None, None)
-    allowed = replace(read_limits(found.settings.limits) if found else Limits(), **limits)
+    found = joined_competition(server, competition, joined)
+    allowed = replace(found.limits if found else Limits(), **limits)
     if only_list:
         _list_files(bot, allowed, as_json)
         return
-    variants = rules_to_try(edition, seats, read_rules(found.settings.rules) if found else None)
+    variants = rules_to_try(edition, seats, found.rules if found else None)
+    editions = "both editions" if not edition else f"{edition} edition"
+    several = f"{editions}, {seats or '2 to 4'} seats"
+    is_changed = bool(limits or edition or seats)
+    say_whose_rules(found, is_changed, variants[0] if len(variants) == 1 else several)
+    software = found.software if found else None
     warnings: list[str] = []
+    obstacles: list[str] = []  # What would stop it on the server, though it may play here.
 
     async def try_it() -> CheckReport:
-        async with workbench([bot, SPARRING_PARTNER], allowed, no_sandbox, workers) as bench:
-            tried, partner = bench.entrants
+        async with workbench([bot], allowed, no_sandbox, workers) as bench:
+            (tried,) = bench.entrants
+            obstacles.extend(_tell_of(store_bot(bot, bench.bundle_store, allowed).secrets))
             if software:
                 program = await bench.bundle_store.build(tried.bundle, bench.launcher, allowed)
                 missing = missing_imports(program.folder, software)
                 warnings.extend(lacks(module, software) for module in missing)
-            return await check_bot(bench.workers, tried, partner.bundle, variants, allowed)
+                obstacles.extend(unfit_for_its_python(program.folder, software))
+            return await check_bot(bench.workers, tried, variants, allowed, games or 0)
 
     report = run_until_interrupted(try_it)
-    warnings += lacking_at_home(report.failed_log, software)
+    _, shown = report.shown
+    if shown.failure:
+        warnings += lacking_at_home(shown.report.log, software)
+        obstacles.insert(0, failure_in_words(shown.failure, shown.report.log))
     warnings += risks(report, allowed)
-    if not report.repeatable:
-        warnings.append(_UNREPEATABLE)
     if as_json:
-        print_json(_as_data(report, allowed) | {"warnings": warnings})
+        verdict = {"passed": not obstacles, "reason": next(iter(obstacles), "")}
+        print_json(verdict | _as_data(report, allowed) | {"warnings": warnings})
     else:
         _print_report(report, allowed, warnings)
-    sys.exit(0 if report.passed else 1)
+        print(harmless(f"\nFailed. {obstacles[0]}" if obstacles else "\nPassed."))
+        if shown.failure and shown.failure.game:
+            flags = limit_flags(allowed) if limits or joined is False or server else []
+            print(f"To repeat it: {shlex.join([*_debug_command(shown.failure.game, bot), *flags])}")
+    sys.exit(1 if obstacles else 0)
+
+
+def _tell_of(secrets: Secrets) -> tuple[str, ...]:
+    """Names the files that stay at home. Gives the reasons why `dos submit` would stop."""
+    if secrets.withheld:
+        note(withheld_in_words(secrets.withheld))
+    return secrets.refusals
+
+
+def _debug_command(game: Export, bot: str) -> list[str]:
+    """It saves the game for that."""
+    with tempfile.NamedTemporaryFile(
+        "w", prefix="dos-trial-", suffix=".json", delete=False
+    ) as file:
+        json.dump(game, file)
+    return ["dos", "debug", file.name, bot, "--seat", str(game["bots"].index("bot"))]
 
 
 def _list_files(bot: str, limits: Limits, as_json: bool) -> None:
@@ -96,40 +131,37 @@ def _list_files(bot: str, limits: Limits, as_json: bool) -> None:
         bundle_store = BundleStore(Path(folder))
         bundle = store_bot(bot, bundle_store, limits)
         packed = bundle_store.zip_of(bundle.hash).stat().st_size
-        with zipfile.ZipFile(bundle_store.zip_of(bundle.hash)) as archive:
-            sizes = {info.filename: info.file_size for info in archive.infolist()}
+        sizes = bundle_store.sizes_in(bundle.hash)
     if as_json:
         files = [{"path": path, "bytes": size} for path, size in sizes.items()]
-        print_json({"bundle": bundle.hash, "packed_bytes": packed, "files": files})
-        return
-    print_columns([">Bytes", "File"], ([f"{size:,}", path] for path, size in sizes.items()))
-    count = counted(len(sizes), "file")
-    print(f"\n{count}: {size_text(sum(sizes.values()))}, or {size_text(packed)} when packed.")
-
-
-def _joined_competition(
-    server: str | None, name: str, required: bool
-) -> tuple[Competition, Software] | None:
-    if not (required or has_joined(server)):
-        return None
-    try:
-        with connect(server, name) as client:
-            found = client.get_competition()
-    except UserError as error:
-        if required:
-            raise
-        note(f"{error}\nGoing on with the default rules and limits.")
-        return None
-    note(f"Checking against {found[0].name}.")
-    return found
+        listing = {"files": files, "withheld": bundle.secrets.withheld}
+        print_json({"bundle": bundle.hash, "packed_bytes": packed} | listing)
+    else:
+        print_columns([">Bytes", "File"], ([f"{size:,}", path] for path, size in sizes.items()))
+        count = counted(len(sizes), "file")
+        print(f"\n{count}: {size_text(sum(sizes.values()))}, or {size_text(packed)} when packed.")
+    for refusal in _tell_of(bundle.secrets):
+        note(refusal)
 
 
 def _as_data(report: CheckReport, limits: Limits) -> dict[str, object]:
     trials = [
-        asdict(rules) | asdict(trial.report) | {"forfeit": trial.forfeit and asdict(trial.forfeit)}
+        asdict(rules)
+        | asdict(trial.report)
+        | {"forfeit": trial.failure and _forfeit(trial.failure)}
         for rules, trial in report.trials.items()
     ]
-    return {"passed": report.passed, "limits": asdict(limits), "trials": trials}
+    return {"limits": asdict(limits), "trials": trials}
+
+
+def _forfeit(failure: Failure) -> Mapping[str, object]:
+    """It has a seat and a step if it came in one game."""
+    game = failure.game or {"forfeits": []}
+    own: Export = next(
+        (each for each in game["forfeits"] if game["bots"][each["seat"]] == "bot"), {}
+    )
+    reason = f"{failure.reason} {failure.moment}".strip()
+    return {"seat": 0, "step": 0} | own | {"verdict": failure.verdict, "reason": reason}
 
 
 def _print_report(report: CheckReport, limits: Limits, warnings: list[str]) -> None:
@@ -137,7 +169,7 @@ def _print_report(report: CheckReport, limits: Limits, warnings: list[str]) -> N
         [
             rules.edition,
             rules.seats,
-            trial.forfeit.verdict if trial.forfeit else "ok",
+            trial.failure.verdict if trial.failure else "ok",
             f"{trial.report.slowest_startup:.2f} s",
             f"{1000 * trial.report.seconds / max(trial.report.decisions, 1):.2f} ms",
             f"{trial.report.slowest_answer:.2f} s",
@@ -150,9 +182,8 @@ def _print_report(report: CheckReport, limits: Limits, warnings: list[str]) -> N
     header = ["Edition", ">Seats", "Verdict", ">Start-up", ">A decision", ">Slowest", ">Memory"]
     print_columns(header, [*rows, ["Allowed", "", "", *allowed]])
 
-    rules, shown = min(report.trials.items(), key=lambda pair: pair[1].forfeit is None)
-    if log := end_of_log(shown.report.log):
+    rules, shown = report.shown
+    if log := quoted_log(shown.report.log):
         print(f"\nThe end of its log ({rules}):\n{log}")
     for warning in warnings:
         print(f"\nWarning: {warning}")
-    print(f"\nFailed. {shown.forfeit.reason}" if shown.forfeit else "\nPassed.")

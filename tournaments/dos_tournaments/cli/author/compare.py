@@ -6,19 +6,18 @@ from collections.abc import Iterator
 
 import click
 
-from dos_referee.limits import Limits
-from dos_referee.rules.deal import secret_from_seed
-from dos_referee.rules.settings import Rules
 from dos_tournaments.authoring.compare import MOST_DEALS, Comparison, Duel, compare_bots
 from dos_tournaments.authoring.sequential import Measure, SequentialTest
 from dos_tournaments.cli import options, output
 from dos_tournaments.cli.author.comparison_text import (
+    check_both_played,
+    command_for,
     comparison_as_data,
     finding_in_words,
     forfeits_in_words,
     progress_in_words,
 )
-from dos_tournaments.cli.author.rule_choice import RuleChoice, flags_for, rule_choice
+from dos_tournaments.cli.author.rule_choice import RuleChoice, rule_choice
 from dos_tournaments.cli.author.workbench import workbench
 from dos_tournaments.cli.interrupts import run_until_interrupted
 from dos_tournaments.formats.counts import counted
@@ -30,7 +29,7 @@ MEASURE = click.Choice([by.value for by in Measure], case_sensitive=False)
 @click.command(epilog="Example: dos compare mybot.py yesterday.py --edition second")
 @click.argument("new")
 @click.argument("old")
-@rule_choice()
+@rule_choice
 @click.option(
     "--by",
     type=MEASURE,
@@ -59,37 +58,36 @@ def compare(
 
     NEW plays each deal from every seat, and OLD has the other seats, until it is clear that NEW is
     better, worse or no different. Equal bots are called different at most one time in twenty.
+    It is an error if either forfeits half of its games.
     """
     rules, limits = choice.resolve()
     seed = secrets.token_hex(4) if seed is None else seed
-    secret = secret_from_seed(seed)
     test = SequentialTest(margin, Measure(by), rules.seats)
 
     async def play() -> Comparison:
         async with workbench([new, old], limits, no_sandbox, workers) as bench:
-            duel = Duel(bench.entrants[0], bench.entrants[1], rules, limits, secret)
+            duel = Duel(bench.entrants[0], bench.entrants[1], rules, limits, seed)
             with output.status_line("Playing the first deals") as show:
                 return await compare_bots(
                     bench.workers, duel, test, deals, lambda _: show(progress_in_words(test))
                 )
 
-    output.note(f"Comparing them in the {rules}.")
     result = run_until_interrupted(play)
+    check_both_played(result, new, old)
     lines = [finding_in_words(test, new, old), *forfeits_in_words(result, new, old)]
-    lines += _deals_to_see(result, new, old, rules, limits, seed)
+    lines += _deals_to_see(result, new, old)
     deals_named = {"seed": seed, "won_twice": result.won, "lost_twice": result.lost}
     output.report(comparison_as_data(result) | deals_named, "\n".join(lines), as_json)
 
 
-def _deals_to_see(
-    result: Comparison, new: str, old: str, rules: Rules, limits: Limits, seed: str
-) -> Iterator[str]:
-    seats = "both seats" if rules.seats == 2 else "every seat"
+def _deals_to_see(result: Comparison, new: str, old: str) -> Iterator[str]:
+    """With more seats, equal bots lose a third of all deals from every seat, so none are named."""
+    if result.duel.rules.seats > 2:
+        return
     for verb, deals in (("won", result.won), ("lost", result.lost)):
         if deals:
             among = ", among them" if len(deals) > _DEALS_NAMED else ":"
             named = ", ".join(map(str, deals[:_DEALS_NAMED]))
-            yield f"{new} {verb} {counted(len(deals), 'deal')} from {seats}{among} {named}."
+            yield f"{new} {verb} {counted(len(deals), 'deal')} from both seats{among} {named}."
     if decisive := result.lost or result.won:
-        words = [new, *[old] * (rules.seats - 1), *flags_for(rules, limits)]
-        yield f"To see one: dos play {shlex.join([*words, '--seed', seed])} --deal {decisive[0]}"
+        yield f"To see one: dos {shlex.join(command_for(result.duel, new, old, decisive[0]))}"

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from dos_tournaments.authoring.compare import Comparison
+from dos_referee.errors import UserError
+from dos_tournaments.authoring.compare import Comparison, Duel
 from dos_tournaments.authoring.sequential import (
     MOST_ELO,
     Estimate,
@@ -10,6 +11,8 @@ from dos_tournaments.authoring.sequential import (
     Measure,
     SequentialTest,
 )
+from dos_tournaments.cli.author.rule_choice import flags_for
+from dos_tournaments.cli.forfeits import forfeit_in_words
 from dos_tournaments.formats.counts import counted
 
 _FINDINGS = {
@@ -49,11 +52,27 @@ def _elo_in_words(estimate: Estimate) -> str:
     return f"at least {-high:.0f} Elo behind" if high < 0 else "too early to tell"
 
 
+def command_for(duel: Duel, new: str, old: str, deal: int, new_seat: int = 0) -> list[str]:
+    """The words after `dos` that play one of a duel's games again."""
+    seated = [new if seat == new_seat else old for seat in range(duel.rules.seats)]
+    cards = ["--seed", duel.seed, "--deal", str(deal)]
+    return ["play", *seated, *flags_for(duel.rules, duel.limits), *cards]
+
+
 def forfeits_in_words(comparison: Comparison, new: str, old: str) -> Iterator[str]:
-    for bot, forfeits in zip((new, old), comparison.forfeits, strict=True):
-        if forfeits:
-            games = counted(len(forfeits), "game")
-            yield f"{bot} forfeited {games}. {forfeits[0].reason} Try `dos check`."
+    games = counted(comparison.test.deals * comparison.duel.rules.seats, "game")
+    for bot, its in zip((new, old), comparison.forfeits, strict=True):
+        if its.games:
+            command = command_for(comparison.duel, new, old, its.deal, its.new_seat)
+            opening = f"{bot} forfeited {its.games:,} of {games}."
+            yield forfeit_in_words(opening, its.reason, its.log, command)
+
+
+def check_both_played(comparison: Comparison, new: str, old: str) -> None:
+    """Any bot beats one that does not work, so that is no finding."""
+    if any(comparison.is_broken(its.games) for its in comparison.forfeits):
+        lines = forfeits_in_words(comparison, new, old)
+        raise UserError("\n".join(["They cannot be compared until both work.", *lines]))
 
 
 def comparison_as_data(comparison: Comparison) -> dict[str, object]:
@@ -65,5 +84,5 @@ def comparison_as_data(comparison: Comparison) -> dict[str, object]:
         **dict(zip(("elo", "low", "high"), test.elo, strict=True)),
         **dict(zip(("points", "points_low", "points_high"), test.points, strict=True)),
         "deals": test.deals,
-        "forfeits": [len(each) for each in comparison.forfeits],
+        "forfeits": [each.games for each in comparison.forfeits],
     }

@@ -16,24 +16,26 @@ import click
 from dos_referee.bundles.params import Params
 from dos_referee.errors import UserError
 from dos_referee.limits import Limits
-from dos_referee.protocol.messages import read_limits
 from dos_referee.records.export import Export
 from dos_referee.rules.moves import Move
 from dos_referee.seats.pipes import connect_process
 from dos_referee.text import harmless
+from dos_referee.verdicts import Verdict
 from dos_sdk import notes
 from dos_sdk.client import Client, ServerError
 from dos_sdk.loading import load_bot
+from dos_sdk.mistakes import hint_for
 from dos_sdk.player import Player
-from dos_sdk.sources import HOUSE_PREFIX
+from dos_sdk.sources import HOUSE_BOTS, HOUSE_PREFIX
 from dos_tournaments.authoring.debug import PastDecision, PastSeat, game_in_file, read_seat
 from dos_tournaments.authoring.debugged_bot import find_bot
 from dos_tournaments.authoring.refeeding import Fault, full_clock_ms, messages_of, refeed
 from dos_tournaments.cli import options
+from dos_tournaments.cli.author.joined import joined_competition
 from dos_tournaments.cli.author.workbench import workbench
 from dos_tournaments.cli.interrupts import run_until_interrupted
 from dos_tournaments.cli.output import Story, note, print_json
-from dos_tournaments.cli.sources import connect, number_of, open_source
+from dos_tournaments.cli.sources import connect, open_tournament
 from dos_tournaments.formats.counts import counted
 
 _ORDER_OF_SETS = "If the bot's play depends on the order of a set, run this with PYTHONHASHSEED=0."
@@ -74,7 +76,7 @@ def debug(
     use_pdb: bool,
     messages: Path | None,
     limits: Mapping[str, int],
-    joined: bool,
+    joined: bool | None,
     no_sandbox: bool,
     as_json: bool,
     **where: Any,
@@ -84,15 +86,14 @@ def debug(
     Give the id of a tournament's game, or an exported file. The bot gets the seed that it had, and
     each step at which it would now choose otherwise is shown. A Python bot runs in this process,
     with no sandbox, so a crash happens again with its traceback. Its clock always shows full, and
-    never runs out. Any other bot, or an archive, is built and run as in a game.
+    never runs out. Any other bot, an archive, or a bot that broke a limit in the game, is built
+    and run as in a game.
 
     With house:search as the BOT, it shows where a strong bot would have played otherwise.
     """
-    export, team, usual = _find_game(game, game_id, **where)
-    if joined:
-        with connect(where["server"], where["competition"]) as client:
-            usual = read_limits(client.get_competition()[0].settings.limits)
-    in_force = replace(usual, **limits)
+    export, team = _find_game(game, game_id, **where)
+    competition = joined_competition(where["server"], where["competition"], joined)
+    in_force = replace(competition.limits if competition else Limits(), **limits)
     found = find_bot(bot, in_force)
     if use_pdb and not found.script:
         raise UserError(
@@ -103,6 +104,8 @@ def debug(
         [team, found.name] if team else _names(found.name, where["server"], where["competition"])
     )
     past = read_seat(export, names, seat, step)
+    whose = f"the limits of {competition.name}" if competition else "the default limits"
+    note(f"Using the game's own rules, and {whose}{', with your changes' if limits else ''}.")
     if messages:
         if Path(game).is_file() and messages.exists() and messages.samefile(game):
             raise UserError(f"{messages} holds the game. Give --messages another name.")
@@ -111,7 +114,7 @@ def debug(
 
     choices, fault = _Choices(step), None
     with redirect_stdout(sys.stderr if as_json else sys.stdout):
-        if found.script:
+        if found.script and (use_pdb or bot in HOUSE_BOTS or not _broke_a_limit(past)):
             if os.environ.get("PYTHONHASHSEED") != "0" and not bot.startswith(HOUSE_PREFIX):
                 note(_ORDER_OF_SETS)
             with chdir(found.folder):
@@ -122,6 +125,12 @@ def debug(
             )
     _report(past, choices, fault, as_json)
     sys.exit(1 if fault else 0)
+
+
+def _broke_a_limit(past: PastSeat) -> bool:
+    """Only the sandbox and the clock can bring such a forfeit about again."""
+    verdicts = {each["verdict"] for each in past.export["forfeits"] if each["seat"] == past.seat}
+    return not verdicts.isdisjoint({Verdict.TIMEOUT, Verdict.MEMORY, Verdict.LIMIT})
 
 
 class _Choices:
@@ -162,7 +171,7 @@ def _run_here(
     except (UserError, BrokenPipeError):
         raise
     except Exception as error:
-        note(f"The bot raised an error {moment}.")
+        note(f"The bot raised an error {moment}. {hint_for(error)}".strip())
         if use_pdb:
             pdb.post_mortem(error.__traceback__)
         # It goes uncaught, for an IDE. But `dos` would report an OSError as its own.
@@ -206,18 +215,17 @@ def _report(past: PastSeat, choices: _Choices, fault: Fault | None, as_json: boo
 
 def _find_game(
     game: str, game_id: str | None, tournament: int | None, ladder: bool, **where: Any
-) -> tuple[Export, str, Limits]:
-    """With the limits that it was played under and the caller's team, if a server tells them."""
+) -> tuple[Export, str]:
+    """With the caller's team, if a server tells it."""
     if not (game.isdecimal() and int(game)) or Path(game).is_file():
-        return game_in_file(Path(game), game_id), "", Limits()
-    with open_source(**where) as source:
-        (line,) = source.export(number_of(source, tournament, ladder), int(game))
-        team, limits = "", Limits()
+        return game_in_file(Path(game), game_id), ""
+    with open_tournament(tournament, ladder, **where) as (source, number):
+        (line,) = source.export(number, int(game))
+        team = ""
         if isinstance(source, Client):
-            with suppress(ServerError):  # A host has no team, and may have several competitions.
-                limits = read_limits(source.get_competition()[0].settings.limits)
+            with suppress(ServerError):  # A host has no team.
                 team = source.status().team.name
-    return dict(json.loads(line)), team, limits
+    return dict(json.loads(line)), team
 
 
 def _names(bot: str, server: str | None, competition: str) -> Iterator[str]:

@@ -10,9 +10,11 @@ import click
 from dos_referee.errors import UserError
 from dos_referee.limits import Limits
 from dos_referee.rules.settings import Rules
-from dos_tournaments.authoring.entrants import prepare_entrants
+from dos_tournaments.authoring.entrants import check_is_no_bot, prepare_entrants
 from dos_tournaments.cli import options, output
-from dos_tournaments.cli.author.rule_choice import RuleChoice, rule_choice
+from dos_tournaments.cli.author.rule_choice import RuleChoice, limit_flags, rule_choice
+from dos_tournaments.cli.folder_client import FolderClient
+from dos_tournaments.cli.forfeits import explain_forfeits
 from dos_tournaments.cli.interrupts import run_until_interrupted
 from dos_tournaments.cli.launchers import authors_launcher, bot_files
 from dos_tournaments.cli.playing import FAREWELL
@@ -31,7 +33,7 @@ from dos_tournaments.workers.memory import Memory, WithinMemory
 
 _EXAMPLE = "dos league mybot.py house:greedy house:eager"
 _ENDINGS = {
-    Ending.TOO_FEW: "A game needs {seats} different bots. Add more, as in: dos league house:greedy",
+    Ending.TOO_FEW: "A game needs two different bots. Add more, as in: dos league house:greedy",
     Ending.PRECISE: "No games are needed for ±{precision} Elo. A smaller --precision plays on.",
     Ending.GAMES_SPENT: "Some ratings are not yet within ±{precision} Elo. `dos league` plays on.",
 }
@@ -41,7 +43,7 @@ _ENDINGS = {
 @click.argument("bots", nargs=-1, metavar="[BOT]...")
 @options.count("--games", "Play at most this many more.  [default: as many as are needed]", least=0)
 @options.count("--precision", "Stop at ± this many Elo.", DEFAULT_PRECISION, "ELO")
-@rule_choice()
+@rule_choice
 @options.workers
 @options.data
 @options.no_sandbox
@@ -61,22 +63,30 @@ def league(
     The data folder keeps a copy of every version that you have named, and all their games. So a
     bot that has changed joins as a new version, and only the games that it needs are played.
 
-    A league keeps the rules and limits that it began with.
+    The games go to the new versions first. A league keeps the rules and limits that it began with.
     """
 
-    async def play(folder: DataFolder) -> tuple[int, Ending]:
+    async def play(folder: DataFolder) -> tuple[int, dict[int, str], Ending]:
         launcher = await authors_launcher(no_sandbox, [folder.path, *bot_files(bots)])
         entrants = await prepare_entrants(bots, folder.bundle_store, launcher, limits)
         output.note(f"The league is in {folder.path}.")
-        ours = _enter(folder, rules, limits, bots, entrants)
+        ours, typed, first = _enter(folder, rules, limits, bots, entrants)
         async with local_workers(workers or core_count(), folder.bundle_store, launcher) as pool:
             players = WithinMemory(pool, Memory(pool.capacity, output.note, own_bots=True))
             with output.status_line("Playing.") as show:
-                return ours.id, await play_league(
-                    folder.database, players, ours, precision, games, lambda now: show(_said(now))
+                ending = await play_league(
+                    folder.database,
+                    players,
+                    ours,
+                    precision,
+                    games,
+                    lambda now: show(_said(now)),
+                    first,
                 )
+        return ours.id, typed, ending
 
     path = data or options.DEFAULT_DATA
+    check_is_no_bot(path, bots)
     no_league = UserError(f"{path} holds no league. Name the first bots, as in: {_EXAMPLE}")
     if not bots and not path.is_dir():
         raise no_league
@@ -86,22 +96,35 @@ def league(
         if not (bots or begun):
             raise no_league
         rules, limits = _rules_for(begun, choice, path)
-        number, ending = run_until_interrupted(lambda: play(folder), FAREWELL)
-        print_standings(Results(folder.database).standings(number), as_json)
-    output.note(_ENDINGS[ending].format(seats=rules.seats, precision=precision))
+        number, typed, ending = run_until_interrupted(lambda: play(folder), FAREWELL)
+        standings = Results(folder.database).standings(number)
+        print_standings(standings, as_json)
+        shown = typed or {line.entry: "BOT" for line in standings.standings}
+        flags = [*(["--data", data] if data else []), *limit_flags(limits)]
+        explain_forfeits(FolderClient(folder), standings, shown, flags)
+    output.note(_ENDINGS[ending].format(precision=precision))
 
 
 def _rules_for(begun: Tournament | None, choice: RuleChoice, path: Path) -> tuple[Rules, Limits]:
     if begun is None:
         return choice.resolve()
     its_rules, its_limits = Rules.of(**begun.rules), Limits(**begun.limits)
-    rules, limits = choice.resolve((its_rules, its_limits))
+    joined = choice.joined_competition()
+    usual = (joined.rules, joined.limits) if joined and choice.joined else (its_rules, its_limits)
+    rules, limits = choice.override(*usual)
     differences = [str(its_rules)] if rules != its_rules else []
     differences += [f"{k}={v}" for k, v in asdict(its_limits).items() if getattr(limits, k) != v]
     if differences:
         raise UserError(
             f"The league in {path} has other rules or limits: {'; '.join(differences)}. Its "
             "ratings hold only for those. Start another league in a new folder, with --data."
+        )
+    output.note(f"Using the rules and limits that the league began with: {rules}.")
+    if joined and (joined.rules, joined.limits) != (rules, limits):
+        other = str(joined.rules) if joined.rules != rules else "other limits"
+        output.note(
+            f"These ratings may not hold in {joined.name}, which has {other}. For a league under "
+            "its rules, give a new folder with --data."
         )
     return rules, limits
 
@@ -112,15 +135,21 @@ def _enter(
     limits: Limits,
     bots: Sequence[str],
     entrants: Sequence[Entrant],
-) -> Tournament:
+) -> tuple[Tournament, dict[int, str], set[int]]:
+    """Gives the league, the bots as they were typed by entry, and the entries that play first."""
     with folder.database.write() as session:
         ours = leagues.find(session) or ladders.create(session, rules, limits, None)
         lifecycle.resume(ours)  # A host can pause it, if the folder is ever served.
         entered = [leagues.enter(session, ours, entrant) for entrant in entrants]
+        copies = leagues.add_copies(session, ours, entered[-1][0], rules.seats) if entered else []
     for bot, (entry, is_new) in zip(bots, entered, strict=True):
         version = f"{entry.name}, version {entry.version}"
         output.note(f"Added {version}." if is_new else f"{bot} is there already, as {version}.")
-    return ours
+    if copies:
+        output.note(f"There are {rules.seats} seats, so copies of {bots[-1]} take the rest.")
+    typed = {entry.number: bot for bot, (entry, _) in zip(bots, entered, strict=True)}
+    new = {entry.number for entry, is_new in entered if is_new}
+    return ours, typed, new or set(typed)
 
 
 def _said(progress: Progress) -> str:

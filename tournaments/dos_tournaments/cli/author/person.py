@@ -7,7 +7,6 @@ from math import inf
 import trio
 
 from dos_proto.v1 import bot_pb2
-from dos_referee import verdicts
 from dos_referee.limits import Limits
 from dos_referee.protocol.codec import RefereeMessage, Request, ViewReader, read_events
 from dos_referee.records.narration import Narrator, Words, listed
@@ -17,7 +16,6 @@ from dos_referee.rules.settings import Rules
 from dos_referee.rules.view import Phase, View
 from dos_referee.seats.clock import Clock
 from dos_referee.seats.report import SeatTotals
-from dos_referee.verdicts import BotFault
 from dos_tournaments.cli.output import Story
 
 _PROMPTS = {
@@ -58,8 +56,8 @@ class Person:
             answer.index = index
         return bot_pb2.BotMessage(reply=bot_pb2.Reply(id=received.request.id, answers=[answer]))
 
-    async def explain_error(self) -> BotFault:
-        return verdicts.resigned()
+    async def last_words(self) -> bytes:
+        return b""
 
     async def close(self, last_message: bytes | None) -> None:
         for result in RefereeMessage.FromString(last_message or b"").request.results:

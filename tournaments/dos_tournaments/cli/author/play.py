@@ -16,7 +16,6 @@ import trio
 from dos_proto.v1.bot_pb2 import BotMessage, RefereeMessage
 from dos_referee.errors import UserError
 from dos_referee.limits import KIB, Limits
-from dos_referee.protocol.messages import read_limits
 from dos_referee.records.export import Export, export_game
 from dos_referee.rules.deal import Deal, secret_from_seed
 from dos_referee.rules.settings import SEAT_COUNTS, Rules
@@ -30,8 +29,9 @@ from dos_sdk.client import Client
 from dos_sdk.sources import HOUSE_PREFIX
 from dos_tournaments.cli import options
 from dos_tournaments.cli.author.person import Person
-from dos_tournaments.cli.author.rule_choice import RuleChoice, rule_choice
+from dos_tournaments.cli.author.rule_choice import RuleChoice, flags_for, rule_choice, with_copies
 from dos_tournaments.cli.author.workbench import workbench
+from dos_tournaments.cli.forfeits import forfeit_in_words
 from dos_tournaments.cli.interrupts import run_until_interrupted
 from dos_tournaments.cli.output import note, print_game
 from dos_tournaments.cli.sources import connect
@@ -43,7 +43,7 @@ _SNAP_BROWSERS = ("firefox", "chromium", "brave", "opera")
 
 @click.command(epilog="Example: dos play me house:eager --target 1")
 @click.argument("bots", nargs=-1, required=True, metavar="BOT BOT [BOT [BOT]]")
-@rule_choice(seats=False)
+@rule_choice
 @options.seed
 @options.count("--deal", "Which of the seed's deals.", 1)
 @click.option("--open", "in_browser", is_flag=True, help="Show the game in the browser.")
@@ -65,7 +65,8 @@ def play(
     """Play one game, and tell it move by move.
 
     A BOT is a Python file, a folder or archive with bot.py or bot.toml, or a house bot:
-    house:random, house:eager, house:greedy or house:search. Give `me` to play yourself.
+    house:random, house:eager, house:greedy or house:search. Give `me` to play yourself. Copies of
+    the last bot take any seats that are left.
     """
     if len(bots) not in SEAT_COUNTS:
         raise UserError(f"A game takes 2 to 4 bots, not {len(bots)}.")
@@ -73,39 +74,59 @@ def play(
         raise UserError(f"Only one seat can be `{PERSON}`.")
     if PERSON in bots and as_json:
         raise UserError(f"`{PERSON}` needs standard output, so leave out --json.")
-    choice = replace(choice, seats=len(bots))
+    if choice.seats and choice.seats < len(bots):
+        raise UserError(f"{len(bots)} bots do not fit in {choice.seats} seats. Leave out --seats.")
     seed = secrets.token_hex(4) if seed is None else seed
-    logs: dict[str, str] = {}
-    notes: list[tuple[int, str]] = []
     if remote:
-        usual = Rules.of(seats=len(bots)), Limits()
-        if PERSON in bots or choice.limits or choice.override(*usual) != usual:
+        usual = Rules.of(), Limits()
+        is_changed = choice.limits or replace(choice, seats=None).override(*usual) != usual
+        if PERSON in bots or is_changed or choice.joined is False:
             raise UserError(
                 "--remote is for a bot, and under the competition's own rules and limits."
             )
+        choice = replace(choice, joined=True)
+    rules, limits = choice.resolve(len(bots))
+    bots = _whole_table(bots, rules.seats)
+    logs: dict[int, str] = {}  # By seat.
+    notes: list[tuple[int, str]] = []
+    if remote:
         with connect(choice.server, choice.competition) as client:
             game = run_until_interrupted(
-                lambda: _play_remotely(client, bots, seed, deal, no_sandbox)
+                lambda: _play_remotely(client, bots, limits, seed, deal, no_sandbox, logs)
             )
     else:
         cards = Deal.of(secret_from_seed(seed), deal)
-        rules, limits = choice.resolve()
         names, result = run_until_interrupted(
             lambda: _play_here(bots, rules, limits, cards, no_sandbox)
         )
         game = export_game(str(deal), names, result.games[0].record)
-        logs = {name: seat.log for name, seat in zip(names, result.seats, strict=True) if seat.log}
+        logs = {place: seat.log for place, seat in enumerate(result.seats)}
         notes = [(each.step, each.text) for seat in result.seats for each in seat.notes]
 
     if as_json:
         print(json.dumps(game, separators=(",", ":")))
     elif PERSON not in bots and not in_browser:
         print_game(game, notes)
-    for name, log in logs.items():
-        note(f"\nThe log of {name}:\n{log.strip()}")
-    note(f"\nFor the same cards again, add: --seed {shlex.quote(seed)} --deal {deal}")
+    forfeited = {each["seat"]: each["reason"] for each in game["forfeits"]}
+    for seat, log in logs.items():
+        if log.strip() and seat not in forfeited:
+            note(f"\nThe log of {game['bots'][seat]}:\n{log.strip()}")
+    cards_flags = ["--seed", seed, "--deal", str(deal)]
+    again = ["play", *bots, *flags_for(rules, limits), *cards_flags]
+    failed = [seat for seat in forfeited if bots[seat] != PERSON]
+    for seat in failed:
+        opening = f"\n{game['bots'][seat]} forfeited."
+        note(forfeit_in_words(opening, forfeited[seat], logs.get(seat, ""), again))
+    if not failed:
+        note(f"\nFor the same cards again, add: {shlex.join(cards_flags)}")
     if in_browser:
         _open_in_browser(game, notes)
+
+
+def _whole_table(bots: tuple[str, ...], seats: int) -> tuple[str, ...]:
+    """A person cannot be copied, so the last bot is."""
+    last = next(bot for bot in reversed(bots) if bot != PERSON)
+    return (*bots, *with_copies([*bots[:-1], last], seats)[len(bots) :])
 
 
 async def _play_here(
@@ -125,15 +146,20 @@ async def _play_here(
 
 
 async def _play_remotely(
-    client: Client, bots: Sequence[str], seed: str, deal: int, no_sandbox: bool
+    client: Client,
+    bots: Sequence[str],
+    limits: Limits,
+    seed: str,
+    deal: int,
+    no_sandbox: bool,
+    logs: dict[int, str],
 ) -> Export:
-    """The bot runs here, and the server referees."""
+    """The bot runs here, and the server referees. Its log is put in `logs`, by seat."""
     own = [seat for seat, bot in enumerate(bots) if not bot.startswith(HOUSE_PREFIX)] or [0]
     if len(own) > 1:
         raise UserError("With --remote, one bot is yours and the others are house bots.")
     (seat,) = own
     opponents = [*bots[:seat], *bots[seat + 1 :]]
-    limits = read_limits(client.get_competition()[0].settings.limits)
     totals = SeatTotals(BoundedLog(limits.log_kib * KIB))
 
     async def exchange(message: RefereeMessage) -> BotMessage:
@@ -141,7 +167,11 @@ async def _play_remotely(
         try:
             return await channel.exchange(message.SerializeToString())
         except BotFault as fault:
-            raise UserError(f"{bots[seat]} failed. {fault}") from None
+            command = ["play", *bots, "--seed", seed, "--deal", deal]
+            opening = f"{bots[seat]} failed."
+            raise UserError(
+                forfeit_in_words(opening, fault.reason, totals.log.text(), command)
+            ) from None
 
     def play() -> str:
         return client.play_remote(
@@ -161,8 +191,7 @@ async def _play_remotely(
         finally:
             with trio.CancelScope(shield=True):
                 await channel.close(None)
-            if printed := totals.log.text().strip():
-                note(f"The log of {entrant.name}:\n{printed}")
+            logs[seat] = totals.log.text()
     game["bots"][seat] = entrant.name
     return game
 

@@ -64,7 +64,7 @@ def place_in_words(status: GetStatusResponse) -> str:
         sentences.append(f"It could be {line.best_rank} to {line.worst_rank}.")
     if line.forfeits:
         games = counted(line.forfeits, "game")
-        sentences.append(f"It forfeited {games}, and `dos logs --ladder` says why.")
+        sentences.append(f"It forfeited {games}.")
     lines = [" ".join(sentences)]
     if ladder.frozen:
         lines.append(FROZEN)

@@ -1,19 +1,19 @@
-"""The rules and limits that a command plays under at home: the flags, --limit and --joined."""
+"""The rules and limits that a command plays under at home: the competition's, and the flags."""
 
-from collections.abc import Callable, Mapping
+import os
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, fields, replace
 from functools import wraps
 from typing import Any
 
-import click
-
 from dos_referee.errors import user_errors
 from dos_referee.limits import Limits
-from dos_referee.protocol.messages import read_limits, read_rules
 from dos_referee.rules.settings import Rules
 from dos_tournaments.cli import options
+from dos_tournaments.cli.author.joined import Joined, joined_competition, say_whose_rules
+from dos_tournaments.cli.login import has_joined
 from dos_tournaments.cli.output import note
-from dos_tournaments.cli.sources import connect
+from dos_tournaments.scheduling.plan import fill_seats
 
 
 @dataclass(frozen=True)
@@ -25,24 +25,23 @@ class RuleChoice:
     target: int | None
     house_rules: tuple[str, ...]
     limits: Mapping[str, int]
-    joined: bool
+    joined: bool | None
     server: str | None
     competition: str
 
-    def resolve(self, usual: tuple[Rules, Limits] | None = None) -> tuple[Rules, Limits]:
-        """Each flag overrides the joined competition, or else `usual`, or else the default."""
-        rules, limits = usual or (Rules.of(), Limits())
-        if not self.joined:
-            if self.competition or _typed("server"):
-                note("The server's rules and limits are used only with --joined.")
-            return self.override(rules, limits)
-        with connect(self.server, self.competition) as client:
-            found, _ = client.get_competition()
-        theirs = read_rules(found.settings.rules), read_limits(found.settings.limits)
-        chosen = self.override(*theirs)
-        changed = ", with your changes" if chosen != theirs else ""
-        note(f"Using the rules and limits of {found.name}{changed}.")
+    def resolve(self, bots: int = 0) -> tuple[Rules, Limits]:
+        """Each flag overrides the joined competition, or else the default. It says which.
+
+        The table grows to hold so many `bots`, unless the seats were typed.
+        """
+        joined = self.joined_competition()
+        usual = (joined.rules, joined.limits) if joined else (Rules.of(), Limits())
+        chosen = replace(self, seats=self.seats or max(usual[0].seats, bots)).override(*usual)
+        say_whose_rules(joined, chosen != usual, chosen[0])
         return chosen
+
+    def joined_competition(self) -> Joined | None:
+        return joined_competition(self.server, self.competition, self.joined)
 
     def override(self, rules: Rules, limits: Limits) -> tuple[Rules, Limits]:
         with user_errors():
@@ -57,34 +56,44 @@ class RuleChoice:
         return rules, replace(limits, **self.limits)
 
 
-def _typed(parameter: str) -> bool:
-    source = click.get_current_context().get_parameter_source(parameter)
-    return source is click.core.ParameterSource.COMMANDLINE
-
-
-def rule_choice(seats: bool = True) -> Callable[[options.Command], options.Command]:
+def rule_choice(command: options.Command) -> options.Command:
     """The flags for the rules, the limits and the server, given to the command as one `choice`."""
 
-    def decorate(command: options.Command) -> options.Command:
-        @options.rule_flags(seats)
-        @options.limits
-        @options.joined
-        @options.server
-        @wraps(command)
-        def with_choice(**given: Any) -> Any:
-            typed = {field.name: given.pop(field.name, None) for field in fields(RuleChoice)}
-            return command(choice=RuleChoice(**typed), **given)
+    @options.rule_flags
+    @options.limits
+    @options.joined
+    @options.server
+    @wraps(command)
+    def with_choice(**given: Any) -> Any:
+        typed = {field.name: given.pop(field.name) for field in fields(RuleChoice)}
+        return command(choice=RuleChoice(**typed), **given)
 
-        return with_choice
+    return with_choice
 
-    return decorate
+
+def with_copies(bots: Sequence[str], seats: int) -> list[str]:
+    """The bots for a whole table. It says so if any are added."""
+    seated = fill_seats(bots, seats)
+    if len(seated) > len(bots):
+        note(f"There are {seats} seats, so copies of {bots[-1]} take the rest.")
+    return seated
 
 
 def flags_for(rules: Rules, limits: Limits) -> list[str]:
-    """What to type for these rules and limits, but for the seats."""
-    flags = ["--edition", rules.edition, "--target", str(rules.target)]
+    """What to type for just these rules and limits, but for the seats."""
+    flags: list[str] = []
+    if rules.edition != Rules.of().edition:
+        flags += ["--edition", rules.edition]
+    if rules.target != Rules.of(rules.edition).target:
+        flags += ["--target", str(rules.target)]
     for option in rules.options:
         flags += ["--house-rule", option]
+    return flags + limit_flags(limits)
+
+
+def limit_flags(limits: Limits) -> list[str]:
+    """What to type for just these limits, whichever competition has been joined."""
+    flags = ["--no-joined"] if has_joined(os.environ.get("DOS_SERVER")) else []
     for name, usual in asdict(Limits()).items():
         if getattr(limits, name) != usual:
             flags += ["--limit", f"{name}={getattr(limits, name)}"]

@@ -6,9 +6,11 @@ from pathlib import Path
 import click
 
 from dos_referee.errors import UserError
-from dos_tournaments.authoring.entrants import prepare_entrants
+from dos_tournaments.authoring.entrants import check_is_no_bot, prepare_entrants
 from dos_tournaments.cli import options, output
-from dos_tournaments.cli.author.rule_choice import RuleChoice, rule_choice
+from dos_tournaments.cli.author.rule_choice import RuleChoice, limit_flags, rule_choice, with_copies
+from dos_tournaments.cli.folder_client import FolderClient
+from dos_tournaments.cli.forfeits import explain_forfeits
 from dos_tournaments.cli.interrupts import run_until_interrupted
 from dos_tournaments.cli.launchers import bot_files, hosts_launcher
 from dos_tournaments.cli.playing import FAREWELL, play_here, read_cluster
@@ -24,7 +26,7 @@ from dos_tournaments.store.tournaments import bundles_in_play
 
 @click.command(epilog="Example: dos run mybot.py house:greedy house:eager --deals 200 --site site")
 @click.argument("bots", nargs=-1, required=True, metavar="BOT...")
-@rule_choice()
+@rule_choice
 @options.count(
     "--deals", f"For each pairing.  [default: {DEFAULT_DEALS}, or what fits in --max-games]"
 )
@@ -59,12 +61,13 @@ def run(
     """Play a tournament with no server, and print the standings.
 
     A BOT is a Python file, a folder or archive with bot.py or bot.toml, or a house bot:
-    house:random, house:eager, house:greedy or house:search.
+    house:random, house:eager, house:greedy or house:search. Copies of the last bot take any seats
+    that are left.
 
     The same command again resumes a tournament that was interrupted.
     """
 
-    async def play(folder: DataFolder) -> int:
+    async def play(folder: DataFolder) -> tuple[int, dict[int, str]]:
         keys = elsewhere.secrets if elsewhere else ()
         launcher = await hosts_launcher(no_sandbox, [folder.path, *bot_files(bots), *keys])
         with folder.database.read() as session:
@@ -78,9 +81,12 @@ def run(
             f"{'Resuming' if resumed else 'Playing'} tournament {tournament.id} in {folder.path}."
         )
         await play_here(folder, launcher, elsewhere or workers, tournament.id)
-        return tournament.id
+        typed = {entrant.name: bot for entrant, bot in zip(entrants, bots, strict=True)}
+        return tournament.id, {n: typed[each.name] for n, each in enumerate(plan.in_order)}
 
     rules, limits = choice.resolve()
+    bots = tuple(with_copies(bots, rules.seats))
+    check_is_no_bot(data or options.DEFAULT_DATA, bots)
     goal = options.read_goal(settle, max_deals)
     elsewhere = read_cluster(cluster, workers)
     if deals:
@@ -95,8 +101,11 @@ def run(
     elif replays:
         raise UserError("--replays is for the site. Add --site DIR.")
     with open_folder(data or options.DEFAULT_DATA, playing=True, url=database) as folder:
-        tournament_id = run_until_interrupted(lambda: play(folder), FAREWELL)
-        print_standings(Results(folder.database).standings(tournament_id), as_json)
+        number, typed = run_until_interrupted(lambda: play(folder), FAREWELL)
+        standings = Results(folder.database).standings(number)
+        print_standings(standings, as_json)
+        flags = [*(["--data", data] if data else []), *limit_flags(limits)]
+        explain_forfeits(FolderClient(folder), standings, typed, flags)
         if site:
             index = build_site(folder.database, site, replays=replays, scope=PRACTICE)
             output.note(f"Open {index}")

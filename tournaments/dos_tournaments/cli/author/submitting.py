@@ -1,6 +1,10 @@
 """A team's commands."""
 
+import platform
+import shlex
 import sys
+from collections.abc import Iterator
+from contextlib import suppress
 from difflib import get_close_matches
 from itertools import islice
 
@@ -8,13 +12,16 @@ import click
 from grpc import StatusCode
 
 from dos_proto.v1 import competition_pb2 as messages
+from dos_proto.v1.referee_pb2 import GetStatusResponse
 from dos_referee.errors import UserError
 from dos_referee.protocol.json_form import as_dict
+from dos_referee.protocol.messages import read_rules
 from dos_referee.text import folded, harmless
-from dos_sdk.client import Client, ServerError
+from dos_sdk.client import Client, Packed, ServerError
 from dos_sdk.invitation import Invitation
 from dos_tournaments.cli import options
 from dos_tournaments.cli.author.challenge import challenge_in_words, latest_challenges_against
+from dos_tournaments.cli.author.file_list import files_in_words, withheld_in_words
 from dos_tournaments.cli.author.rating import (
     final_in_words,
     follow_rating,
@@ -22,11 +29,12 @@ from dos_tournaments.cli.author.rating import (
     place_in_words,
     rating_in_words,
 )
+from dos_tournaments.cli.forfeits import quoted_log, stored_forfeit
 from dos_tournaments.cli.hosts_words import print_hosts_words
 from dos_tournaments.cli.login import log_in
-from dos_tournaments.cli.output import end_of_log, note, print_columns, print_json, report, state_of
+from dos_tournaments.cli.output import note, print_columns, print_json, report, state_of
 from dos_tournaments.cli.questions import confirm
-from dos_tournaments.cli.sources import with_client
+from dos_tournaments.cli.sources import connect, with_client
 from dos_tournaments.formats.intervals import interval_in_words
 from dos_tournaments.formats.times import local_time
 
@@ -57,6 +65,11 @@ def join(invitation: str, team: str | None) -> None:
             )
     log_in(Invitation.parse(invitation))
     print(f"You have joined as {role}")
+    # Asking for the competition keeps it. A host may have none, or several.
+    with suppress(ServerError), connect(invitation, "") as client:
+        competition, _ = client.get_competition()
+        rules = read_rules(competition.settings.rules)
+        note(f"Games at home now have the rules and limits of {competition.name}: {rules}.")
 
 
 def _own_team(client: Client) -> str:
@@ -73,35 +86,64 @@ def _own_team(client: Client) -> str:
 @click.command(epilog="Example: dos submit mybot.py")
 @click.argument("bot")
 @options.team
-@click.option("--no-rating", is_flag=True, help="Stop after the trial, even if there is a ladder.")
+@click.option(
+    "--rating/--no-rating",
+    default=None,
+    help="Whether to go on to the rating on the ladder.  [default: only on a terminal]",
+)
 @with_client
 @options.as_json
-def submit(client: Client, bot: str, team: str, no_rating: bool, as_json: bool) -> None:
+def submit(client: Client, bot: str, team: str, rating: bool | None, as_json: bool) -> None:
     """Upload a bot, and follow its trial. Only a version that passes becomes your entry.
 
-    If the competition has a ladder, this goes on to show the new rating as it narrows.
+    On a terminal, if the competition has a ladder, this goes on to show the new rating.
     """
     is_new = team and not _has_team(client, team)
     if is_new and sys.stdin.isatty() and (similar := _similar_team(client, team)):
         confirm(f"There is a team {similar}, but no {team}. This adds {team} as a new team.", False)
-    submission = client.submit(bot, team)
+    submission = client.submit(bot, team, _show_files)
     if is_new:
         note(f"There was no team {team}, so it has been added. `dos team erase` removes it.")
     note(f"Uploaded as version {submission.version} of {submission.team}.")
-    submission = _follow_trial(client, submission, as_json)
-    entry = f"Version {submission.version} is now the entry of {submission.team}."
-    outcome = f"Passed. {entry if submission.is_entry else 'A later version is the entry.'}"
-    if submission.is_entry and not no_rating and client.get_competition()[0].settings.ladder:
+    if displaced := submission.displaced_version:
+        age = "newer " if displaced > submission.version else ""
+        note(
+            f"You have sent these files before, so version {submission.version} takes the place of "
+            f"the {age}version {displaced}. To undo that, run `dos revert {displaced}`."
+        )
+    submission = _follow_trial(client, submission, bot, as_json)
+    submission.displaced_version = displaced
+    entry = _is_the_entry(submission) if submission.is_entry else "A later version is the entry."
+    outcome = f"Passed. {entry}"
+    rating = sys.stdout.isatty() if rating is None else rating
+    if submission.is_entry and rating and client.get_competition()[0].settings.ladder:
         (note if as_json else print)(outcome)
         rated = follow_rating(client, submission, submission.team)
         if rated.team.entry == submission.version and rated.HasField("ladder_standing"):
             submission.rating.CopyFrom(rated.ladder_standing)
         outcome = outcome_in_words(rated) if rated.team.entry else "`dos status` shows its rating."
+        outcome += _forfeit_on_the_ladder(client, rated, bot)
     report(submission, outcome, as_json)
 
 
+def _show_files(packed: Packed) -> None:
+    note(f"Submitting to {packed.competition}.\nIt has {files_in_words(packed.sizes)}")
+    if packed.withheld:
+        note(withheld_in_words(packed.withheld))
+
+
+def _is_the_entry(version: messages.Submission) -> str:
+    return f"Version {version.version} is now the entry of {version.team} in {version.competition}."
+
+
+def _forfeit_on_the_ladder(client: Client, now: GetStatusResponse, bot: str = "BOT") -> str:
+    if not (now.ladder_standing.forfeits or now.not_working) or not now.team.entry:
+        return ""
+    return stored_forfeit(client, now.ladder.id, now.team.name, ["--remote"], now.team.entry, bot)
+
+
 def _follow_trial(
-    client: Client, submission: messages.Submission, as_json: bool
+    client: Client, submission: messages.Submission, bot: str, as_json: bool
 ) -> messages.Submission:
     """Gives it once it has passed. If it fails, the command ends."""
     said = ""
@@ -111,10 +153,22 @@ def _follow_trial(
         if (progress := _progress_of(submission)) not in ("", said):
             note(said := progress)
     if submission.state == messages.SUBMISSION_STATE_FAILED:
-        note(end_of_log(submission.log))
-        report(submission, f"Failed. {submission.reason}\nYour entry is unchanged.", as_json)
+        if log := quoted_log(submission.log):
+            note(f"The end of its log:\n{log}")
+        lines = [f"Failed. {submission.reason}", *_other_python(client, submission.log)]
+        lines.append(f"To repeat its trial at home: {shlex.join(['dos', 'check', bot])}")
+        lines.append(f"Your entry in {submission.competition} is unchanged.")
+        report(submission, "\n".join(lines), as_json)
         sys.exit(1)
     return submission
+
+
+def _other_python(client: Client, log: str) -> Iterator[str]:
+    """Says so if a Python bot failed on another Python than the one that its author has."""
+    if "Error: " in log and '  File "' in log:
+        theirs, ours = client.get_competition()[1].languages["Python"], platform.python_version()
+        if theirs.split(".")[:2] != ours.split(".")[:2]:
+            yield f"The server has Python {theirs}, and you have {ours}."
 
 
 def _progress_of(submission: messages.Submission) -> str:
@@ -125,7 +179,7 @@ def _progress_of(submission: messages.Submission) -> str:
     if submission.state == messages.SUBMISSION_STATE_BUILDING:
         return "Building."
     if submission.state == messages.SUBMISSION_STATE_PLAYING:
-        return f"Trial games: {submission.trial_games_played} of {submission.trial_games}."
+        return f"Its trial: {submission.trial_games_played} of {submission.trial_games} parts done."
     return ""
 
 
@@ -154,8 +208,8 @@ def revert(client: Client, version: int, team: str, as_json: bool) -> None:
     chosen = client.choose_version(version, team)
     if chosen.state == messages.SUBMISSION_STATE_WAITING:
         note("The competition's settings have changed since its trial, so it gets another.")
-        chosen = _follow_trial(client, chosen, as_json)
-    report(chosen, f"Version {chosen.version} is now the entry of {chosen.team}.", as_json)
+        chosen = _follow_trial(client, chosen, "BOT", as_json)
+    report(chosen, _is_the_entry(chosen), as_json)
 
 
 @click.command(epilog="Example: dos status")
@@ -213,6 +267,8 @@ def status(client: Client, team: str, as_json: bool) -> None:
             print("You have no entry now. Submit a version that passes.")
     elif now.HasField("ladder_standing") or now.ladder.frozen:
         print(f"\n{place_in_words(now)}")
+    if forfeit := _forfeit_on_the_ladder(client, now):
+        print(forfeit)
     if awaited := final_in_words(now):
         print(f"\n{awaited}")
     if now.HasField("standing"):
@@ -227,9 +283,7 @@ def status(client: Client, team: str, as_json: bool) -> None:
         own = next(each for each in game.forfeits if game.bots[each.seat] == name)
         print(f"  Game {game.id}, step {own.step + 1}: {own.reason}")
     if lost:
-        command = f"dos debug {lost[0].id} BOT --remote --tournament {now.tournament.id}"
-        print(f"For its log: dos logs --remote --tournament {now.tournament.id}")
-        print(f"To see one again: {command}")
+        print(stored_forfeit(client, now.tournament.id, name, ["--remote"]))
     if challenges:
         print("\nThe latest challenges against you. `dos challenge` lists them all.")
     for each in challenges:

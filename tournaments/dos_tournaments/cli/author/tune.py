@@ -13,6 +13,7 @@ from dos_referee.bundles.store import Bundle
 from dos_referee.errors import UserError
 from dos_sdk.sources import read_params, split_params
 from dos_tournaments.authoring.compare import MOST_DEALS, Comparison, compare_bots
+from dos_tournaments.authoring.entrants import check_is_no_bot
 from dos_tournaments.authoring.sequential import Finding, Measure, SequentialTest
 from dos_tournaments.authoring.tuning.progress import Progress, open_progress
 from dos_tournaments.authoring.tuning.ranges import Range, Span, read_ranges
@@ -46,7 +47,7 @@ class _Outcome:
 @click.command(epilog="Example: dos tune mybot wild=0:2 depth=1:4 style=bold,calm")
 @click.argument("bot")
 @click.argument("typed", nargs=-1, required=True, metavar="NAME=RANGE...")
-@rule_choice()
+@rule_choice
 @options.count("--samples", "How many sets of values to try, in all.", 100)
 @options.count("--deals", "The deals that each of them plays.", 64)
 @click.option(
@@ -94,6 +95,21 @@ def tune(
 
     rules, limits = choice.resolve()
     source, _ = split_params(bot)
+    check_is_no_bot(data, [bot])
+    has_shown_a_forfeit = False
+
+    def on_forfeits(sample: Comparison) -> None:
+        nonlocal has_shown_a_forfeit
+        lines = forfeits_in_words(sample, f"{source}@{spell(sample.duel.new.params)}", bot)
+        own, present = sample.forfeits
+        if present.games and sample.is_broken(own.games + present.games):
+            problem = (
+                f"With its present values, {bot} does not work. Each parameter needs a default."
+            )
+            raise UserError("\n".join([problem, [*lines][-1]]))
+        if not has_shown_a_forfeit:
+            has_shown_a_forfeit = True
+            output.note("\n".join(lines))
 
     async def search_and_measure() -> _Outcome:
         async with workbench([bot], limits, no_sandbox, workers) as bench:
@@ -105,7 +121,7 @@ def tune(
 
             ranges = read_ranges(typed, read)
             search = Search(entrant, ranges, rules, limits, Measure(by), deals)
-            output.note(f"Tuning {bot} in the {rules}.")
+            output.note(f"Tuning {bot}.")
             for name, values in ranges.items():
                 output.note(f"  {name}: {values}")
             with open_progress(data, search.as_data(), seed) as file:
@@ -118,7 +134,7 @@ def tune(
                         file.save()
                         advance(games)
 
-                    await search.run(bench.workers, progress, samples, on_sample)
+                    await search.run(bench.workers, progress, samples, on_sample, on_forfeits)
 
             best = best_sample(progress.samples, ranges).values
             output.note(f"Measuring {spell(best)} on fresh deals.")

@@ -30,7 +30,7 @@ from dos_tournaments.workers.import_check import on_offer
 _settings = options.together(
     click.option("--file", type=options.FILE, metavar="FILE", help="Settings in TOML."),
     click.option("--description", metavar="TEXT", help="Shown on the site and in `dos status`."),
-    options.rule_flags(),
+    options.rule_flags,
     click.option(
         "--house-bot",
         "house_bots",

@@ -26,7 +26,7 @@ _KINDS = {"quick": "Quick", "whole_clock": "Whole clock", "given": "As given"}
 @options.count("--teams", "How many will enter.")
 @options.count("--cores", "How many will play.  [default: this machine's]")
 @click.option("--file", type=options.FILE, metavar="FILE", help="A competition's settings in TOML.")
-@options.rule_flags()
+@options.rule_flags
 @options.count("--deals", "For each pairing, in the final.  [default: 100, within 12 h]")
 @click.option("--max-games", metavar="N", help=options.MAX_GAMES_HELP)
 @click.option("--time-budget", metavar="LENGTH", help="In place of --deals, such as 12h.")

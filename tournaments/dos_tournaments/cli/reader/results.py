@@ -11,14 +11,16 @@ import click
 
 from dos_proto.v1.results_pb2 import GameSummary
 from dos_referee.errors import UserError
+from dos_referee.failure_text import REFEREE
 from dos_referee.protocol.json_form import as_dict
 from dos_referee.text import harmless
 from dos_sdk.client import Client, ServerError
 from dos_tournaments.authoring import losses
 from dos_tournaments.cli import options
+from dos_tournaments.cli.forfeits import debug_command, first_forfeit
 from dos_tournaments.cli.output import note, print_game, print_json, print_list, report
 from dos_tournaments.cli.reader.notes import heading, own_notes, print_notes
-from dos_tournaments.cli.sources import Source, connect, name_server, number_of, open_source
+from dos_tournaments.cli.sources import Source, connect, name_server, open_tournament, source_flags
 from dos_tournaments.formats.export_file import write_export
 from dos_tournaments.formats.seat_names import told_apart, with_versions
 from dos_tournaments.site.game_page import single_game_page
@@ -41,7 +43,7 @@ def replay() -> None:
 @click.option(
     "--lost-deals-first",
     is_flag=True,
-    help="Start with the deals that BOT lost from every seat, which bad cards cannot explain.",
+    help="Start with the deals that BOT lost from every seat. Luck alone gives some.",
 )
 @options.ladder
 @options.source
@@ -76,8 +78,7 @@ def list_games(
         header = [">Id", ">Deal", "Seats", "Scores", "Winner", "Forfeits"]
         print_list("games", games, header, row, as_json)
 
-    with open_source(**where) as source:
-        number = number_of(source, tournament, ladder)
+    with open_tournament(tournament, ladder, **where) as (source, number):
         if not (result or against or lost_deals_first):
             print_games(source.games(number, bot, forfeits))
             return
@@ -96,12 +97,16 @@ def list_games(
     if lost_deals_first:
         listed = sum(game.id in places for game in games)
         if listed:
-            note(f"Down to game {games[listed - 1].id}, it lost the deal from every seat.")
+            chance = losses.chance_of_losing_every_seat(len(games[0].bots))
+            note(
+                f"Down to game {games[listed - 1].id}, it lost the deal from every seat. That "
+                f"proves no mistake: an equal bot would lose up to {chance:.0%} of its deals so."
+            )
         else:
             note("None of these games is of a deal that it lost from every seat.")
     if result != "won" and (lost := next((g for g in games if not losses.has_won(bot, g)), None)):
         coach = ["dos", "debug", lost.id, "house:search", "--seat", losses.seat_of(bot, lost)]
-        coach += _source_flags(tournament, ladder, **where)
+        coach += ["--tournament", number, *source_flags(source, **where)]
         note(f"To see what a strong bot would have played: {shlex.join(map(str, coach))}")
 
 
@@ -110,20 +115,6 @@ def _own_team(source: Source) -> str:
         with suppress(ServerError):  # A host has none.
             return source.status().team.name
     raise UserError("Name the bot whose games you want, as in: dos replay list mybot --result lost")
-
-
-def _source_flags(
-    tournament: int | None,
-    ladder: bool,
-    data: Path | None,
-    server: str | None,
-    competition: str,
-    remote: bool,
-) -> list[object]:
-    """For another command to find the same games. An invitation is a secret, so it is not shown."""
-    values = {"--tournament": tournament, "--data": data, "--competition": competition}
-    flags: list[object] = [word for pair in values.items() if pair[1] for word in pair]
-    return flags + ["--ladder"] * ladder + ["--remote"] * bool(remote or server)
 
 
 @replay.command(epilog="Example: dos replay show 17 --tournament 2")
@@ -140,8 +131,7 @@ def show(
     A tournament's games are numbered from 1. To see where a strong bot would have played
     otherwise, run `dos debug ID house:search`.
     """
-    with open_source(**where) as source:
-        number = number_of(source, tournament, ladder)
+    with open_tournament(tournament, ladder, **where) as (source, number):
         (line,) = source.export(number, game)
         if as_json and not html:
             print(line)
@@ -169,8 +159,8 @@ def export(
     game: int | None, out: Path | None, tournament: int | None, ladder: bool, **where: Any
 ) -> None:
     """Write a tournament's games, or one of them, as a line of JSON each."""
-    with open_source(**where) as source:
-        write_export(source.export(number_of(source, tournament, ladder), game or 0), out)
+    with open_tournament(tournament, ladder, **where) as (source, number):
+        write_export(source.export(number, game or 0), out)
 
 
 @click.command(epilog="Example: dos logs mybot --game 17")
@@ -207,13 +197,12 @@ def logs(
         else:
             note("It printed nothing.")
         return
-    with open_source(**where) as source:
-        number = number_of(source, tournament, ladder)
+    with open_tournament(tournament, ladder, **where) as (source, number):
         found = source.logs(bot, number, game or 0)
         if as_json:
             print_json({"logs": list(map(as_dict, found))})
             return
-        printed = noted = False
+        printed, noted, failed = False, False, None
         for log in found:
             printed, noted = printed or bool(log.text), noted or bool(log.notes)
             # The log mixes many games. It is needed beside the notes only to explain a forfeit.
@@ -224,6 +213,13 @@ def logs(
                 print(harmless(log.text).strip("\n"))
             elif log.text:
                 note(f"For the whole log of games {games}, leave out --game.")
+            if REFEREE in log.text and not failed:
+                failed = log
+        if failed and (
+            lost := first_forfeit(source, number, failed.bot, failed.version, game or 0)
+        ):
+            command = debug_command(*lost, number, source_flags(source, **where))
+            note(f"\nTo repeat game {lost[0].id}: dos {shlex.join(map(str, command))}")
     if noted and not game:
         note("For its notes on one game, step by step, add --game ID.")
     elif not (printed or noted):

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from dos_tournaments.cli import options
-from dos_tournaments.cli.sources import open_source, requested
+from dos_tournaments.cli.sources import open_tournament
 from dos_tournaments.cli.standings import print_standings
 
 
@@ -18,7 +18,5 @@ def standings(
     anchor: str, tournament: int | None, ladder: bool, as_json: bool, **where: Any
 ) -> None:
     """Print the standings of a tournament or the ladder."""
-    with open_source(**where) as source:
-        print_standings(
-            source.standings(requested(source, tournament, ladder), anchor), as_json, anchor
-        )
+    with open_tournament(tournament, ladder, named=as_json, **where) as (source, number):
+        print_standings(source.standings(number, anchor), as_json, anchor)

@@ -71,7 +71,7 @@ def verify(
         manifest = published or Path(scratch)
         if not published:
             with open_source(**where, verb="verify") as source:
-                source.download_audit(manifest, requested(source, tournament, ladder))
+                source.download_audit(manifest, requested(source, tournament, ladder).id)
         if manifest.is_dir():
             manifest = next(manifest.glob(f"audit/{MANIFEST}"), manifest / MANIFEST)
         if not manifest.exists():
