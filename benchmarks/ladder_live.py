@@ -32,7 +32,7 @@ def upload(team: Client, carelessness: float) -> int:
         return max(view.legal, key=lambda move: worth(move, view))
     """
     preamble = f"import random\nluck = random.Random()  # {next(UPLOADS)}\n{''.join(GREEDY[1:])}"
-    *_, tried = team.follow_submission(team.submit(python_bot(choose, preamble, tables=32)).id)
+    *_, tried = team.follow_submission(team.submit(python_bot(choose, preamble)).id)
     assert tried.state == SUBMISSION_STATE_PASSED, tried
     return tried.version
 

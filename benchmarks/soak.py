@@ -23,7 +23,7 @@ import psutil
 
 from dos_proto.v1.competition_pb2 import Settings
 from dos_sdk.client import Client, ServerError
-from tests.support.bots import json_bot, python_bot
+from tests.support.bots import faulty_after_its_trial, json_bot, python_bot
 from tests.support.server import finish, tried
 from tests.support.system import serving, until
 
@@ -47,8 +47,8 @@ def new_bot(rng: Random) -> Path:
     kind = rng.choice(["sound", "sound", "faulty", "faulty later", "faulty later", "garbled"])
     if kind == "garbled":
         return json_bot(f"{mark}print('nonsense')")
-    if kind == "faulty later":  # A trial seats it second.
-        return python_bot(f"{mark}if view.seat == 0: {fault}")
+    if kind == "faulty later":
+        return faulty_after_its_trial(mark + fault)
     return python_bot(mark + (fault if kind == "faulty" else ""))
 
 

@@ -54,7 +54,7 @@ def test_a_file_without_one_fit_bot_is_explained(load, code, message):
         ({"at_import": "import absent"}, ["bot.py"], "ModuleNotFoundError"),
         ({"at_import": "def"}, ["bot.py"], "SyntaxError"),
         ({"choose": "Card.parse('X')"}, ["bot.py", "cards.py"], "ValueError"),
-        ({"choose": "return 0"}, [], "IllegalChoice"),
+        ({"choose": "return 0"}, [], "choose() returned the number 0"),
     ],
 )
 def test_a_traceback_begins_in_the_bots_own_code(sandbox, bundle_store, code, files, error):

@@ -169,7 +169,7 @@ class Settings(google.protobuf.message.Message):
     def limits(self) -> dos_proto.v1.bot_pb2.Limits: ...
     @property
     def time_budget(self) -> google.protobuf.duration_pb2.Duration:
-        """As many deals as should fit, going by the entries' trial games. If the time runs out, the
+        """As many deals as should fit, going by the entries' trials. If the time runs out, the
         tournament ends with the last block of deals that is complete.
         """
 

@@ -1085,7 +1085,7 @@ class StartChallengeRequest(google.protobuf.message.Message):
     """The challenger."""
     @property
     def opponents(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]:
-        """One team, or up to one for each other seat. House bots take the seats that are left."""
+        """One team, or up to one for each other seat. Copies of the last take any that are left."""
 
     def __init__(
         self,

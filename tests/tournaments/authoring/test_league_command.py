@@ -7,6 +7,7 @@ import trio
 from dos_referee.limits import Limits
 from dos_referee.sandbox.plain import NoSandbox
 from dos_tournaments.authoring.entrants import prepare_entrants
+from dos_tournaments.authoring.tuning.progress import open_progress
 from tests.support.bots import folder_of, source
 from tests.support.system import dos, dos_json
 
@@ -16,7 +17,7 @@ def test_a_league_keeps_its_versions_and_rules_and_can_be_read(sandbox):
     assert not Path("dos-data").exists()
     Path("owl.py").write_text(source("print('first', self.params.get('mood'))"))
     alone = dos("league", "owl.py@mood=calm", "--target", 1, "--limit", "bank_ms=9000")
-    assert "Added owl@mood=calm, version 1.\nA game needs 2 different bots." in alone.stderr
+    assert "Added owl@mood=calm, version 1.\nA game needs two different bots." in alone.stderr
 
     Path("owl.py").write_text(source("print('second')"))
     printed = dos_json("league", "owl.py", "--games", 2, "--workers", 1)
@@ -39,15 +40,27 @@ def test_a_league_keeps_its_versions_and_rules_and_can_be_read(sandbox):
     assert "house:eager" not in again.stdout
 
 
+def test_no_folder_of_ours_inside_the_bot_makes_a_new_version(sandbox):
+    bot = folder_of({"bot.py": source(), "bot.toml": "[params]\nx = 1"})
+    league = ["league", ".", "house:eager", "--data", "league", "--target", 1, "--games", 2]
+    assert "Added" in dos(*league, cwd=bot).stderr
+    dos("site", "--data", "league", "--out", "pages", cwd=bot)
+    with open_progress(bot / "searches", {}, None) as search:
+        search.save()
+    assert "Added" not in dos(*league, cwd=bot).stderr
+    for command in ("league .", "run bot.toml house:eager", "tune . x=0:1"):
+        assert "own folder" in dos(*command.split(), "--data", ".", cwd=bot, status=1).stderr
+
+
 def test_two_versions_of_one_bot_are_told_apart_in_their_games(sandbox):
     for games, word in (0, "zzold"), (2, "zznew"):
         Path("owl.py").write_text(source(f"self.note('{word}')"))
         dos("league", "owl.py", "--target", 1, "--games", games, "--workers", 1)
 
     story = dos("replay", "show", 1).stdout
-    assert "owl v1 against owl v2" in story
+    assert "owl v2 against owl v1" in story
     assert story.count("zznew") == dos("logs", "owl", "--game", 1).stdout.count("zznew") > 0
-    assert "0 (owl v1), 1 (owl v2)" in dos("debug", 1, "owl.py", status=1).stderr
+    assert "0 (owl v2), 1 (owl v1)" in dos("debug", 1, "owl.py", status=1).stderr
     assert "PYTHONHASHSEED" not in dos("debug", 1, "house:eager", "--seat", 0).stderr
 
 

@@ -4,13 +4,16 @@ from statistics import median
 
 import pytest
 
+from dos_referee.limits import Limits
 from dos_referee.records.record import Forfeit, GameRecord
 from dos_referee.rules.deal import Deal
 from dos_referee.rules.settings import Rules
+from dos_referee.seats.report import SeatReport
 from dos_referee.table import GameResult
-from dos_tournaments.authoring.compare import Comparison, lead_of
+from dos_tournaments.authoring.compare import Comparison, Duel, lead_of
 from dos_tournaments.authoring.sequential import Finding, Lead, Measure, SequentialTest
 from dos_tournaments.cli.author.comparison_text import finding_in_words, forfeits_in_words
+from dos_tournaments.scheduling.plan import Entrant
 
 WON, LOST = Lead(0.5, 100), Lead(-0.5, -100)
 
@@ -108,11 +111,17 @@ def test_a_forfeit_loses_by_a_whole_games_points_even_in_a_single_round():
 
 
 def test_a_game_that_two_copies_of_the_old_bot_forfeit_is_one_forfeited_game():
-    comparison = Comparison(SequentialTest(20, seats=3))
-    plain = result_of(0, [200, 0, 0])
-    comparison.add(1, [result_of(0, [0, 0, 0], forfeiting=[1, 2]), plain, plain])
+    duel = Duel(Entrant("new", ""), Entrant("old", ""), Rules.of(seats=3), Limits(), "s")
+    comparison = Comparison(duel, SequentialTest(20, seats=3))
+    plain, reports = result_of(0, [200, 0, 0]), [SeatReport("Oh.", 0, 0, 0, 0, 0, {})] * 3
+    games = [plain, result_of(1, [0, 0, 0], forfeiting=[0, 2]), plain]
+    comparison.add(1, [(game, reports) for game in games])
     (said,) = forfeits_in_words(comparison, "new", "old")
-    assert said == "old forfeited 1 game. It crashed. Try `dos check`."
+    assert said.splitlines() == [
+        "old forfeited 1 of 3 games. It crashed.",
+        "  | Oh.",
+        "To repeat it: dos play old new old --seed s --deal 1",
+    ]
 
 
 @pytest.mark.parametrize("by", Measure)

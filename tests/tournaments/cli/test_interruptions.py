@@ -74,7 +74,7 @@ def test_dos_run_carries_on_after_kills_at_random_moments(command, last_bot, und
     with held(last_bot, BundleStore(Path("dos-data"))):
         for number in [*SIGNALS, signal.SIGKILL]:
             with start(*command) as run:
-                assert "tournament 2" not in run.stderr.readline()
+                assert "tournament 1" in next(line for line in run.stderr if "tournament" in line)
                 until(lambda: bots_of("dos-data"))
                 time.sleep(rng.uniform(0, 0.5))
                 interrupt(run, number)
@@ -139,7 +139,7 @@ def test_a_second_command_cannot_play_in_a_busy_folder_but_can_read_it(sandbox):
     slow = python_bot("time.sleep(0.05)")
     with start("run", slow, "house:random", "--deals=50", "--workers=1") as run:
         try:
-            run.stderr.readline()
+            next(line for line in run.stderr if "tournament" in line)
             assert "is using" in dos("run", *HOUSE, status=1).stderr
             assert dos_json("standings")["provisional"]
         finally:

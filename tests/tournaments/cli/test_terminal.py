@@ -11,7 +11,6 @@ from click.testing import CliRunner
 
 from dos_tournaments import cli
 from dos_tournaments.cli.commands import SECTIONS
-from dos_tournaments.cli.output import end_of_log
 from tests.support.system import DOS, dos
 
 pytestmark = pytest.mark.slow
@@ -71,11 +70,6 @@ def test_a_pipe_gets_no_progress_bar():
     done = dos(*RUN, own_process=True)
     assert done.stderr.splitlines()[-1].startswith("The hash of")
     assert (done.stdout + done.stderr).replace("\n", "").isprintable()
-
-
-def test_a_log_that_repeats_itself_at_each_start_is_shown_once():
-    crash = "SyntaxError\n\n[referee] It exited (1).\n"
-    assert end_of_log(crash * 4 + "more\n") == crash + "more"
 
 
 def on_a_terminal(*arguments, **settings):

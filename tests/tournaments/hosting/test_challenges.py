@@ -17,7 +17,7 @@ from dos_tournaments.hosting.timetable import Timetable
 from dos_tournaments.play.expiry import expire
 from dos_tournaments.scheduling.challenges import whose_turn
 from dos_tournaments.site.build import build_site
-from tests.support.hosting import DAY, HOUSE, Cup, read_files
+from tests.support.hosting import DAY, Cup, read_files
 
 
 def cup_of(folder, *names, **settings):
@@ -129,12 +129,13 @@ def test_a_mistake_is_explained_and_no_name_from_the_roster_is_given_away(folder
     assert not listed(cup)
 
 
-def test_house_bots_take_the_seats_that_are_left(folder):
-    cup = cup_of(folder, rules={"seats": 4, "target": 1}, house_bots=HOUSE[:1])
-    with pytest.raises(UserError, match=r"too few house bots to fill them. Name 2 teams"):
-        challenge(cup)
+def test_copies_of_the_last_team_take_the_seats_that_are_left(folder):
+    cup = cup_of(folder, rules={"seats": 4, "target": 1})
     about = challenge(cup, "Wrens", "Larks")
-    assert (set(about.bots), about.games) == ({"Owls", "Larks", "Wrens", HOUSE[0]}, 12)
+    assert (about.bots, about.games) == (["Larks", "Larks", "Owls", "Wrens"], 12)
+    cup.finish(about)
+    (ended,) = listed(cup)
+    assert (len(ended.wins), sum(ended.wins.values())) == (3, 12)
 
 
 def test_they_end_at_the_deadline_even_for_a_team_with_an_extension(folder):

@@ -9,13 +9,16 @@ import trio
 from click.testing import CliRunner
 
 from dos_referee.errors import UserError
+from dos_referee.limits import Limits
+from dos_referee.rules.settings import Rules
 from dos_referee.seats.report import SeatReport
 from dos_tournaments.cli.host.backups import backup, restore
 from dos_tournaments.errors import NotNow
 from dos_tournaments.folder import open_folder
 from dos_tournaments.hosting import grading, submissions
+from dos_tournaments.hosting.estimating import game_seconds
 from dos_tournaments.hosting.lost_files import look_for_losses
-from dos_tournaments.hosting.trials import game_seconds, try_submission
+from dos_tournaments.hosting.trials import try_submission
 from dos_tournaments.hosting.unused_files import UnusedFiles
 from dos_tournaments.store import notices
 from tests.support.hosting import DAY, Cup, read_files
@@ -117,5 +120,6 @@ def test_an_earlier_versions_build_stays_while_its_team_can_revert_to_it(cup):
 def test_a_bot_that_sleeps_is_estimated_by_the_time_that_it_holds_a_worker():
     quick = SeatReport("", 100, 0.01, 0.0, 0.0, 0, {}, wall_seconds=0.02)
     sleeper = SeatReport("", 100, 0.01, 0.0, 0.0, 0, {}, wall_seconds=9.0)
-    assert game_seconds(sleeper, [quick, sleeper]) == 9.0 / 4
-    assert game_seconds(quick, [quick, quick]) < 0.01
+    seconds = [game_seconds(each, Rules.of(), Limits()) for each in (quick, sleeper)]
+    assert seconds[1] / seconds[0] == pytest.approx(9.0 / 0.02)
+    assert 2 < seconds[1] < 20  # It has some dozens of decisions in a game, at 90 ms each.

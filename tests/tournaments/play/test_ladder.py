@@ -203,7 +203,7 @@ async def test_tournaments_go_first_and_the_deadline_stops_it(cup_of):
         cup.set_deadline(-1)
         await eventually(lambda: about(cup).reason == playing.CLOSED)
     assert not workers.begun
-    with pytest.raises(NotFound, match="add --ladder"):
+    with pytest.raises(NotFound, match="only a ladder"):
         cup.call(results.standings, 0, "")
     assert cup.finish(cup.start(final=True)).id == cup.call(tournaments.get, 0).id == 2
     cup.extend("a", DAY)

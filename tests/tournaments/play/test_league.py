@@ -36,10 +36,10 @@ class League:
             entry, is_new = leagues.enter(session, leagues.find(session), entrant)
         return entry.name, entry.version, is_new
 
-    async def play(self, games=None, precision=150, workers=None):
+    async def play(self, games=None, precision=150, workers=None, first=()):
         self.workers = workers or PretendedWorkers()
         league = Results(self.database).find()
-        return await play_league(self.database, self.workers, league, precision, games, bool)
+        return await play_league(self.database, self.workers, league, precision, games, bool, first)
 
     @property
     def standings(self):
@@ -87,6 +87,15 @@ async def test_it_plays_no_more_games_than_allowed_and_shares_them(folder, seats
     assert await league.play(games, precision=25) is Ending.GAMES_SPENT
     assert league.games == games // seats * seats
     assert {bool(line.games) for line in league.standings.standings} == {bool(games)}
+
+
+@pytest.mark.parametrize("seats", [2, 4])
+async def test_a_new_version_gets_all_the_games_though_the_old_ones_need_more(folder, seats):
+    league = League(folder, *"abcd", seats=seats)
+    await league.play(40, precision=25)
+    league.enter("owl", "new")
+    assert await league.play(100, precision=25, first={4}) is Ending.GAMES_SPENT
+    assert (league.games, {s.version: s.games for s in league.standings.standings}[5]) == (140, 100)
 
 
 async def test_one_version_has_nobody_to_play(folder):

@@ -76,7 +76,7 @@ def test_a_disqualification_stops_the_sittings_in_play(arena):
 
 def test_a_bot_that_sleeps_is_planned_with_its_sleep(arena):
     _, owls = arena.competition("Owls")
-    sent = enter(owls, python_bot("time.sleep(0.01); print('slept')"))
+    sent = enter(owls, python_bot("time.sleep(0.002)"))
     with arena.folder.database.read() as session:
         seconds = session.get_one(Submission, sent.id).game_seconds
-    assert 4 * seconds >= 0.01 * sent.log.count("slept") > 0
+    assert seconds >= 5 * 0.002  # A round has more decisions than that.

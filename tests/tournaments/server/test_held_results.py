@@ -87,7 +87,7 @@ def test_nothing_shows_until_the_host_publishes(arena):
     assert (
         "This lifts the freeze" in dos(*later, "--competition", host.competition, status=1).stderr
     )
-    submitted = command(larks, "submit", like("random"))
+    submitted = command(larks, "submit", like("random"), "--rating")
     assert "Passed." in submitted
     assert "The ladder is frozen" in submitted
 

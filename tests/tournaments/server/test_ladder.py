@@ -16,8 +16,8 @@ def test_an_upload_gets_a_rating_and_a_tournament_runs_beside_it(sandbox, tmp_pa
     with arena_in(tmp_path / "data", sandbox) as arena:
         host, owls = arena.competition("Owls", **settings)
         dos("join", owls.invitation)
-        assert dos_json("submit", like("greedy"))["rating"]["games"]
-        printed = dos("submit", python_bot(NEVER_PLAYS, "print('second')")).stdout
+        assert dos_json("submit", like("greedy"), "--rating")["rating"]["games"]
+        printed = dos("submit", python_bot(NEVER_PLAYS, "print('second')"), "--rating").stdout
         assert re.search(
             r"Version 2: \d+ Elo.*\nVersion 1: \d+ Elo.*\nLadder: rank 2 of 2", printed
         )

@@ -19,7 +19,16 @@ from dos_sdk.house.greedy import Greedy
 from dos_sdk.invitation import Invitation
 from dos_tournaments.hosting import uploads
 from dos_tournaments.store.models import Submission, Trial
-from tests.support.bots import PATIENT, folder_of, held, holdable_bot, json_bot, like, python_bot
+from tests.support.bots import (
+    PATIENT,
+    faulty_after_its_trial,
+    folder_of,
+    held,
+    holdable_bot,
+    json_bot,
+    like,
+    python_bot,
+)
 from tests.support.server import arena_in, enter, finish, refused, tried
 from tests.support.system import dos, dos_json
 
@@ -98,7 +107,7 @@ def test_a_team_checks_submits_and_finds_out_why_it_forfeited(arena):
     assert checked["limits"]["memory_mib"] == 300
     assert [warning.split(",")[0] for warning in checked["warnings"]] == ["It imports jinja2"]
 
-    bot = python_bot("assert view.seat == 1, 'only the trial seat'")
+    bot = faulty_after_its_trial("assert view.seat == 1, 'only the second seat'")
     enter(owls, bot)
     enter(host, "house:eager")
     finish(host, host.start_tournament())
@@ -106,11 +115,11 @@ def test_a_team_checks_submits_and_finds_out_why_it_forfeited(arena):
     assert (status["standing"]["forfeits"], len(status["versions"])) == (2, 1)
     lost = status["forfeits"][0]
     assert lost["forfeits"][0]["verdict"] == "error"
-    assert "only the trial seat" in dos("logs").stdout
+    assert "only the second seat" in dos("logs").stdout
     Path("dos-data").mkdir()
-    assert "add --remote" in dos("logs", status=1).stderr
+    assert "only the second seat" in dos("logs").stdout
     assert (
-        "only the trial seat"
+        "only the second seat"
         in dos("debug", lost["id"], bot, "--remote", status=1, crashes=True).stderr
     )
 

@@ -62,6 +62,10 @@ class Comparison:
     # The new bot's and the old one's.
     forfeits: tuple[Forfeits, Forfeits] = field(default_factory=lambda: (Forfeits(), Forfeits()))
 
+    @property
+    def has_a_broken_bot(self) -> bool:
+        return any(self.is_broken(its.games) for its in self.forfeits)
+
     def is_broken(self, forfeits: int) -> bool:
         """Whether so many forfeits are half of the games, which then say nothing of skill."""
         return 2 * forfeits >= max(self.test.deals * self.duel.rules.seats, 1)
@@ -122,7 +126,8 @@ async def compare_bots(
         deal = test.deals + 1
         while all((deal, seat) in finished for seat in seats):
             comparison.add(deal, [finished.pop((deal, seat)) for seat in seats])
-            if deal >= fewest_deals and test.finding is not Finding.UNDECIDED:
+            is_hopeless = deal >= _SHORTEST_BLOCK and comparison.has_a_broken_bot
+            if deal >= fewest_deals and (is_hopeless or test.finding is not Finding.UNDECIDED):
                 players.cancel_scope.cancel()
                 finished.clear()
             deal += 1

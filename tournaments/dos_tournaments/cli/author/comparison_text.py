@@ -70,7 +70,7 @@ def forfeits_in_words(comparison: Comparison, new: str, old: str) -> Iterator[st
 
 def check_both_played(comparison: Comparison, new: str, old: str) -> None:
     """Any bot beats one that does not work, so that is no finding."""
-    if any(comparison.is_broken(its.games) for its in comparison.forfeits):
+    if comparison.has_a_broken_bot:
         lines = forfeits_in_words(comparison, new, old)
         raise UserError("\n".join(["They cannot be compared until both work.", *lines]))
 

@@ -21,6 +21,7 @@ from dos_tournaments.authoring.tuning.winner import best_sample
 from dos_tournaments.cli import options, output
 from dos_tournaments.cli.author.compare import MEASURE
 from dos_tournaments.cli.author.comparison_text import (
+    check_both_played,
     comparison_as_data,
     finding_in_words,
     forfeits_in_words,
@@ -156,6 +157,7 @@ def tune(
             return _Outcome(ranges, progress, duel.new.params, whole_table, comparison)
 
     outcome = run_until_interrupted(search_and_measure, FAREWELL)
+    check_both_played(outcome.comparison, f"{source}@{spell(outcome.best)}", bot)
     output.report(_as_data(outcome), "\n".join(_in_words(outcome, bot)), as_json)
 
 
