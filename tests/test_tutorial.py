@@ -5,11 +5,15 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
+from dos_proto.v1.competition_pb2 import Settings
 from tests.support.server import arena_in
-from tests.support.system import ROOT, dos
+from tests.support.system import ROOT, dos, dos_json
 
 # The long commands get flags that make them short. Of a flag that is given twice, the later counts.
 SHORTER = {
+    "compare": ["--seed", 1],
     "tune": ["--samples", 2, "--deals", 4, "--margin", 600, "--target", 1, "--workers", 1],
     "league": ["--games", 8, "--target", 1, "--workers", 1],
 }
@@ -24,12 +28,13 @@ def output_of(line):
     return subprocess.check_output(["sh", "-ec", line], env=settings, text=True)
 
 
-def test_the_tutorial_works_as_written(sandbox):
+@pytest.mark.parametrize("edition", ["first", "second"])
+def test_the_tutorial_works_as_written(sandbox, edition):
     tutorial = (ROOT / "docs/tutorial.md").read_text()
     printed = ""
     with arena_in(Path("data"), sandbox) as arena:
         host = arena.client()
-        host.create_competition("Cup")
+        host.create_competition("Cup", Settings(rules={"edition": f"EDITION_{edition.upper()}"}))
         (team,) = host.add_teams(["Owls"])
         for language, code in re.findall(r"```(sh|python|toml)\n(.*?)```", tutorial, re.S):
             if language == "sh":
@@ -39,8 +44,12 @@ def test_the_tutorial_works_as_written(sandbox):
                 Path(code.splitlines()[0].removeprefix("# ")).write_text(code)
     assert "owl is better than old-owl" in printed
     assert "Version 1 is now the entry of Owls" in printed
-    assert re.search(r"Forfeits\n *2 +2 +house:greedy, owl", printed)  # The game that it picks.
-    assert "lay R7 in the game, lay G10 now" in printed
+    assert f"{edition} edition" in printed
+    assert f"{'first' if edition == 'second' else 'second'} edition" not in printed
+    # The coach sheds higher cards, and doing so is a gain.
+    changes = re.findall(r"(?:lay|play) \w(\d+)[ \w]* in the game, (?:lay|play) \w(\d+)", printed)
+    assert sum(int(now) - int(then) for then, now in changes) > 0
+    assert dos_json("compare", "owl", "owl@high=0", "--seed", 1)["finding"] == "better"
     assert re.search(r"worth \d\.\d\d, the best of \d", printed)
-    assert re.search(r"(?m)^owl@high=[\d.]+,wild=[\d.]+ ", printed)
+    assert re.search(r"(?m)^owl@attack=[\d.]+,high=[\d.]+ ", printed)
     assert "League" in printed

@@ -5,11 +5,11 @@ from itertools import groupby
 
 REFEREE = "[referee] "  # It starts the line that the referee adds after each fault.
 HINT = "Hint: "  # It starts the line in which the SDK names a common mistake and its cure.
-_SHOWN_LINES = 25
+SHOWN_LINES = 25
 _LONGEST_LINE = 500
 
 
-def before_first_fault(log: str) -> str:
+def before_first_fault(log: str, most_lines: int = SHOWN_LINES) -> str:
     """The last that the bot printed by then, such as a traceback. With no fault, the log's end."""
     lines = _up_to_first_fault(log)
     # A bot with many tables fails at many of them in one request, and once is enough.
@@ -18,7 +18,7 @@ def before_first_fault(log: str) -> str:
     if len(own_errors) > 1:
         lines = lines[own_errors[-1] :]
     shown = [line[:_LONGEST_LINE] for line, _ in groupby(lines) if not line.startswith(HINT)]
-    return "\n".join(shown[-_SHOWN_LINES:]).strip("\n")
+    return "\n".join(shown[-most_lines:]).strip("\n")
 
 
 def hint_in(log: str) -> str:

@@ -8,6 +8,7 @@ from queue import SimpleQueue
 from typing import Self
 
 from google.protobuf.field_mask_pb2 import FieldMask
+from grpc import StatusCode
 
 from dos_proto.v1 import referee_pb2 as rpc
 from dos_proto.v1 import results_pb2
@@ -34,7 +35,7 @@ from dos_sdk.downloads import save_files, save_site
 from dos_sdk.invitation import Invitation
 from dos_sdk.params import params_of
 from dos_sdk.responder import Responder
-from dos_sdk.sources import store_bot
+from dos_sdk.sources import neighbours_taken, store_bot
 
 __all__ = ["Client", "Packed", "ServerError"]
 _CHUNK = 256 * 1024
@@ -188,6 +189,8 @@ class Client:
                 bundle = store_bot(bot, bundle_store, read_limits(competition.settings.limits))
                 if bundle.secrets.refusals:
                     raise UserError(bundle.secrets.refusals[0])
+                if taken := neighbours_taken(bot, bundle_store, bundle.hash):
+                    self._check_is_no_host(bot, taken[0])
                 if on_packed:
                     sizes = bundle_store.sizes_in(bundle.hash)
                     on_packed(Packed(competition.name, sizes, bundle.secrets.withheld))
@@ -195,6 +198,19 @@ class Client:
         except UserError as refusal:
             refusal.args = (f"Not submitted to {competition.name}. {refusal}",)
             raise
+
+    def _check_is_no_host(self, bot: str | Path, neighbour: Path) -> None:
+        """A team's file could name a rival's code or the marks, and print them in its log."""
+        try:
+            next(self.competitions(), None)
+        except ServerError as refusal:
+            if refusal.code is StatusCode.PERMISSION_DENIED:
+                return
+            raise
+        raise UserError(
+            f"{bot} uses {neighbour}, which on a host's machine may not be its own. Put the bot "
+            "and its own files in a folder, and name that."
+        )
 
     def _upload(self, packed: Path, name: str, team: str) -> Submission:
         def chunks() -> Iterator[rpc.SubmitRequest]:

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from dos_referee.bundles.manifest import MANIFEST, Manifest, parse_manifest, read_manifest
+from dos_referee.bundles.manifest import MANIFEST, SCRIPT, Manifest, parse_manifest, read_manifest
 from dos_referee.bundles.params import Params, typed_params
 from dos_referee.bundles.source import copy_source
 from dos_referee.bundles.store import Bundle, BundleStore
@@ -69,6 +69,15 @@ def store_bot(bot: str | Path, bundle_store: BundleStore, limits: Limits) -> Bun
             (folder / MANIFEST).write_bytes(changed.to_toml())
             return replace(bundle, hash=bundle_store.add(folder, limits, is_new=False).hash)
     return Bundle(bundle.hash, bot) if bot in HOUSE_BOTS else bundle
+
+
+def neighbours_taken(bot: str | Path, bundle_store: BundleStore, bundle: str) -> list[Path]:
+    """If the bot was named by one Python file, the files beside it that went with it."""
+    source = source_of(split_params(bot)[0]).resolve()
+    if not (source.is_file() and source.suffix.lower() == ".py"):
+        return []
+    paths = bundle_store.sizes_in(bundle).keys() - {SCRIPT, MANIFEST}
+    return sorted(source.parent / path for path in paths)
 
 
 def read_params(

@@ -71,7 +71,10 @@ def test_a_team_is_shown_its_forfeits_on_the_server(sandbox):
         dos("submit", "owl.py")
         enter(larks, python_bot())
         finish(host, host.start_tournament())
-        for said in (dos("status").stdout, dos("challenge", "Larks").stdout):
+        shown = dos("replay", "show", 1).stderr
+        for said in (dos("status").stdout, shown, dos("challenge", "Larks").stdout):
             assert "  | Traceback" in said
             assert "AssertionError: zzflaw" in repeated(said)
-        assert "zzflaw" not in dos("status", "--server", larks.invitation).stdout
+        for command in (["status"], ["replay", "show", 1]):
+            done = dos(*command, "--server", larks.invitation)
+            assert "zzflaw" not in done.stdout + done.stderr

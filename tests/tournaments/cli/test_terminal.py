@@ -1,6 +1,7 @@
 """What holds for every command: its help, and its output on a terminal and in a pipe."""
 
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -113,4 +114,4 @@ def test_a_closed_pipe_ends_a_command_quietly(command):
             env=os.environ | {"PYTHONUNBUFFERED": ""},
         )
     assert done.returncode == 1
-    assert [line for line in done.stderr.splitlines() if "without a sandbox" not in line] == []
+    assert [line for line in done.stderr.splitlines() if not re.match("Using|Bots run", line)] == []

@@ -2,6 +2,9 @@
 
 import zipfile
 
+import pytest
+
+from dos_referee.errors import UserError
 from tests.support.bots import folder_of, python_bot, source
 from tests.support.server import enter
 from tests.support.system import dos, until
@@ -71,3 +74,13 @@ def test_a_script_ends_after_the_trial_and_then_reads_the_ladder_without_flags(a
     done = dos("standings", "--ladder")
     assert (done.stdout.startswith(named), "folder" in done.stderr) == (True, False)
     assert "no ladder" in dos("standings", "--ladder", "--data", "dos-data", status=1).stderr
+
+
+def test_a_teams_file_takes_its_neighbours_but_not_from_a_hosts_folder(arena):
+    host, _ = joined(arena)
+    files = {"ann.py": source("", "import bo"), "bo.py": "from dos_sdk.house.eager import Eager"}
+    folder = folder_of(files)
+    assert ": bo.py, bot.py\n" in dos("submit", folder / "ann.py").stderr
+    with pytest.raises(UserError, match="may not be its own"):
+        host.submit(folder / "ann.py", "Ann")
+    assert "another bot's" in dos("run", "ann.py", "bo.py", cwd=folder, status=1).stderr

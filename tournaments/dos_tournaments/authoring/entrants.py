@@ -14,7 +14,7 @@ from dos_referee.errors import BuildFailed, UserError
 from dos_referee.limits import Limits
 from dos_referee.sandbox.process import Launcher
 from dos_referee.text import MAX_NAME, folded, is_printable, tidy
-from dos_sdk.sources import HOUSE_BOTS, read_params, split_params, store_bot
+from dos_sdk.sources import HOUSE_BOTS, neighbours_taken, read_params, split_params, store_bot
 from dos_tournaments.scheduling.plan import Entrant
 
 
@@ -54,6 +54,21 @@ def check_is_no_bot(data: Path, bots: Sequence[str]) -> None:
         folder = Path(bot).parent if Path(bot).name == MANIFEST else Path(bot)
         if os.path.realpath(folder) == os.path.realpath(data):
             raise UserError(f"{data} is the bot's own folder. Give --data a folder of its own.")
+
+
+def check_kept_apart(
+    bots: Sequence[str], entrants: Sequence[Entrant], bundle_store: BundleStore
+) -> None:
+    """Strangers' files may lie in one folder, and none may take a rival's code along."""
+    rivals = {Path(split_params(bot)[0]).resolve() for bot in bots}
+    for bot, entrant in zip(bots, entrants, strict=True):
+        for path in neighbours_taken(bot, bundle_store, entrant.bundle):
+            own = Path(split_params(bot)[0]).resolve().parents
+            if not rivals.difference(own).isdisjoint([path, *path.parents]):
+                raise UserError(
+                    f"{bot} uses {path}, which is another bot's. If both are yours, put it in a "
+                    "folder with a copy of that file, and name the folder."
+                )
 
 
 def _names(bots: Sequence[str], own_names: Sequence[str]) -> list[str]:

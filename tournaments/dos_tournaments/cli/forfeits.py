@@ -1,14 +1,15 @@
 """Showing a forfeit with what the bot printed, and with the command that repeats it."""
 
 import shlex
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from textwrap import indent
 
-from dos_proto.v1.results_pb2 import Forfeit, GameSummary
 from dos_proto.v1.standings_pb2 import Standings
 from dos_referee.errors import UserError
-from dos_referee.failure_text import before_first_fault, hint_in
+from dos_referee.failure_text import SHOWN_LINES, before_first_fault, hint_in
+from dos_referee.records.export import Export
 from dos_referee.text import folded, harmless
 from dos_tournaments.cli.output import note
 from dos_tournaments.cli.sources import Source
@@ -16,43 +17,68 @@ from dos_tournaments.cli.sources import Source
 _BOTS_EXPLAINED = 3
 
 
-def quoted_log(log: str) -> str:
+def quoted_log(log: str, most_lines: int = SHOWN_LINES) -> str:
     """Up to its first fault, and set in so that it cannot pass for our words. It may be empty."""
-    return indent(harmless(before_first_fault(log)), "  | ", lambda _: True)
+    return indent(harmless(before_first_fault(log, most_lines)), "  | ", lambda _: True)
 
 
-def forfeit_in_words(opening: str, reason: str, log: str, command: Sequence[object]) -> str:
-    lines = [f"{opening} {hint_in(log) or reason}", quoted_log(log)]
+def forfeit_in_words(
+    opening: str, reason: str, log: str, command: Sequence[object], most_lines: int = SHOWN_LINES
+) -> str:
+    lines = [f"{opening} {hint_in(log) or reason}", quoted_log(log, most_lines)]
     lines.append(f"To repeat it: dos {shlex.join(map(str, command))}")
     return harmless("\n".join(filter(None, lines)))
 
 
-def first_forfeit(
-    source: Source, tournament: int, bot: str, version: int = 0, only_game: int = 0
-) -> tuple[GameSummary, Forfeit] | None:
-    """None if the bot has none, or if the games are not open to the reader."""
+@dataclass(frozen=True)
+class StoredForfeit:
+    tournament: int
+    game: int
+    seat: int
+    bot: str
+    version: int
+    reason: str
+
+    def command(self, flags: Sequence[object], files: str = "BOT") -> list[object]:
+        """`flags` lead to the same folder or server, and `files` names the bot."""
+        place = ["--seat", self.seat, "--tournament", self.tournament]
+        return ["debug", self.game, files, *place, *flags]
+
+    def in_words(self, source: Source, flags: Sequence[object], files: str = "BOT") -> str:
+        """After an empty line. It is empty if the reader may not see this bot's log."""
+        try:
+            logs = list(source.logs(self.bot, self.tournament, self.game))
+        except UserError:
+            return ""
+        log = next((each.text for each in logs if self.version in (0, each.version)), "")
+        opening = f"\n{self.bot} forfeited game {self.game}."
+        return forfeit_in_words(opening, self.reason, log, self.command(flags, files))
+
+
+def forfeits_of(
+    source: Source, tournament: int, bot: str, version: int = 0
+) -> Iterator[StoredForfeit]:
+    """There are none while the games are not open to the reader."""
     with suppress(UserError):
         for game in source.games(tournament, bot, True):
-            for forfeit in game.forfeits:
-                is_its_own = folded(game.bots[forfeit.seat]) == folded(bot)
-                is_of_the_version = not version or game.versions[forfeit.seat] == version
-                if is_its_own and is_of_the_version and only_game in (0, game.id):
-                    return game, forfeit
-    return None
+            for each in game.forfeits:
+                its_version = game.versions[each.seat] if game.versions else 0
+                if folded(game.bots[each.seat]) == folded(bot) and version in (0, its_version):
+                    yield StoredForfeit(
+                        tournament, game.id, each.seat, bot, its_version, each.reason
+                    )
 
 
-def debug_command(
-    game: GameSummary,
-    forfeit: Forfeit,
-    tournament: int,
-    flags: Sequence[object],
-    files: str = "BOT",
-) -> list[object]:
-    """`flags` lead to the same folder or server, and `files` names the bot."""
-    return ["debug", game.id, files, "--seat", forfeit.seat, "--tournament", tournament, *flags]
+def forfeits_in(game: Export, tournament: int) -> Iterator[StoredForfeit]:
+    for each in game["forfeits"]:
+        seat = each["seat"]
+        version = game["versions"][seat] if game.get("versions") else 0
+        yield StoredForfeit(
+            tournament, int(game["id"]), seat, game["bots"][seat], version, each["reason"]
+        )
 
 
-def stored_forfeit(
+def first_forfeit_in_words(
     source: Source,
     tournament: int,
     bot: str,
@@ -60,16 +86,9 @@ def stored_forfeit(
     version: int = 0,
     files: str = "BOT",
 ) -> str:
-    """The bot's first forfeit in words, after an empty line. Empty if none can be read."""
-    if not (lost := first_forfeit(source, tournament, bot, version)):
-        return ""
-    game, forfeit = lost
-    log = ""
-    with suppress(UserError):
-        logs = source.logs(bot, tournament, game.id)
-        log = next((each.text for each in logs if version in (0, each.version)), "")
-    command = debug_command(game, forfeit, tournament, flags, files)
-    return forfeit_in_words(f"\n{bot} forfeited game {game.id}.", forfeit.reason, log, command)
+    """Empty if there is none to read."""
+    first = next(forfeits_of(source, tournament, bot, version), None)
+    return first.in_words(source, flags, files) if first else ""
 
 
 def explain_forfeits(
@@ -79,4 +98,6 @@ def explain_forfeits(
     failed = [line for line in standings.standings if line.forfeits and line.entry in typed]
     number = standings.tournament.id
     for line in failed[:_BOTS_EXPLAINED]:
-        note(stored_forfeit(source, number, line.bot, flags, line.version, typed[line.entry]))
+        note(
+            first_forfeit_in_words(source, number, line.bot, flags, line.version, typed[line.entry])
+        )

@@ -11,7 +11,7 @@ from dos_referee.errors import UserError
 from dos_referee.protocol.json_form import as_dict
 from dos_sdk.client import Client
 from dos_tournaments.cli import options
-from dos_tournaments.cli.forfeits import stored_forfeit
+from dos_tournaments.cli.forfeits import first_forfeit_in_words
 from dos_tournaments.cli.output import note, print_list, report, state_of, status_line
 from dos_tournaments.cli.sources import with_client
 from dos_tournaments.formats.times import local_time
@@ -61,7 +61,7 @@ def challenge(
         "So few games are mostly luck. To learn from them:\n",
         *_commands_for(about.id),
     ]
-    if forfeit := stored_forfeit(client, about.id, about.challenger, ["--remote"]):
+    if forfeit := first_forfeit_in_words(client, about.id, about.challenger, ["--remote"]):
         lines.append(forfeit)
     report(as_dict(ended) | {"challenges_left": left}, "\n".join(lines), as_json)
 

@@ -51,7 +51,7 @@ def joined_competition(server: str | None, name: str, wanted: bool | None) -> Jo
             return Joined.of(kept.competition, kept.software, is_renewed=False)
         if wanted or name:
             raise
-        note(str(error))
+        note(f"Your competition's rules are not known. {error}")
         return None
 
 

@@ -116,7 +116,8 @@ def play(
     failed = [seat for seat in forfeited if bots[seat] != PERSON]
     for seat in failed:
         opening = f"\n{game['bots'][seat]} forfeited."
-        note(forfeit_in_words(opening, forfeited[seat], logs.get(seat, ""), again))
+        log = logs.get(seat, "")
+        note(forfeit_in_words(opening, forfeited[seat], log, again, most_lines=len(log)))
     if not failed:
         note(f"\nFor the same cards again, add: {shlex.join(cards_flags)}")
     if in_browser:

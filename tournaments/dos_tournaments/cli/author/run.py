@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from dos_referee.errors import UserError
-from dos_tournaments.authoring.entrants import check_is_no_bot, prepare_entrants
+from dos_tournaments.authoring.entrants import check_is_no_bot, check_kept_apart, prepare_entrants
 from dos_tournaments.cli import options, output
 from dos_tournaments.cli.author.rule_choice import RuleChoice, limit_flags, rule_choice, with_copies
 from dos_tournaments.cli.folder_client import FolderClient
@@ -73,6 +73,7 @@ def run(
         with folder.database.read() as session:
             in_play = bundles_in_play(session)
         entrants = await prepare_entrants(bots, folder.bundle_store, launcher, limits, in_play)
+        check_kept_apart(bots, entrants, folder.bundle_store)
         plan = Plan(entrants, rules, limits, size.deals, seed, launcher.sandboxed)
         plan = replace(plan, max_games=max_games or 0, goal=(goal.places, goal.max_deals))
         with folder.database.write() as session:

@@ -29,7 +29,7 @@ from dos_tournaments.cli.author.rating import (
     place_in_words,
     rating_in_words,
 )
-from dos_tournaments.cli.forfeits import quoted_log, stored_forfeit
+from dos_tournaments.cli.forfeits import first_forfeit_in_words, quoted_log
 from dos_tournaments.cli.hosts_words import print_hosts_words
 from dos_tournaments.cli.login import log_in
 from dos_tournaments.cli.output import note, print_columns, print_json, report, state_of
@@ -139,7 +139,9 @@ def _is_the_entry(version: messages.Submission) -> str:
 def _forfeit_on_the_ladder(client: Client, now: GetStatusResponse, bot: str = "BOT") -> str:
     if not (now.ladder_standing.forfeits or now.not_working) or not now.team.entry:
         return ""
-    return stored_forfeit(client, now.ladder.id, now.team.name, ["--remote"], now.team.entry, bot)
+    return first_forfeit_in_words(
+        client, now.ladder.id, now.team.name, ["--remote"], now.team.entry, bot
+    )
 
 
 def _follow_trial(
@@ -154,7 +156,7 @@ def _follow_trial(
             note(said := progress)
     if submission.state == messages.SUBMISSION_STATE_FAILED:
         if log := quoted_log(submission.log):
-            note(f"The end of its log:\n{log}")
+            note(f"The end of `dos logs --version {submission.version}`:\n{log}")
         lines = [f"Failed. {submission.reason}", *_other_python(client, submission.log)]
         lines.append(f"To repeat its trial at home: {shlex.join(['dos', 'check', bot])}")
         lines.append(f"Your entry in {submission.competition} is unchanged.")
@@ -283,7 +285,7 @@ def status(client: Client, team: str, as_json: bool) -> None:
         own = next(each for each in game.forfeits if game.bots[each.seat] == name)
         print(f"  Game {game.id}, step {own.step + 1}: {own.reason}")
     if lost:
-        print(stored_forfeit(client, now.tournament.id, name, ["--remote"]))
+        print(first_forfeit_in_words(client, now.tournament.id, name, ["--remote"]))
     if challenges:
         print("\nThe latest challenges against you. `dos challenge` lists them all.")
     for each in challenges:

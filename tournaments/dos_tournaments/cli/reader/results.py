@@ -17,7 +17,7 @@ from dos_referee.text import harmless
 from dos_sdk.client import Client, ServerError
 from dos_tournaments.authoring import losses
 from dos_tournaments.cli import options
-from dos_tournaments.cli.forfeits import debug_command, first_forfeit
+from dos_tournaments.cli.forfeits import forfeits_in, forfeits_of
 from dos_tournaments.cli.output import note, print_game, print_json, print_list, report
 from dos_tournaments.cli.reader.notes import heading, own_notes, print_notes
 from dos_tournaments.cli.sources import Source, connect, name_server, open_tournament, source_flags
@@ -137,11 +137,14 @@ def show(
             print(line)
             return
         played = json.loads(line)
-        notes = own_notes(source, number, played)
+        notes, flags = own_notes(source, number, played), source_flags(source, **where)
+        forfeits = [each.in_words(source, flags) for each in forfeits_in(played, number)]
     if html:
         print(single_game_page(played, notes))
     else:
         print_game(played, notes)
+        for forfeit in filter(None, forfeits):
+            note(forfeit)
 
 
 @replay.command(epilog="Example: dos replay export > games.jsonl")
@@ -215,11 +218,10 @@ def logs(
                 note(f"For the whole log of games {games}, leave out --game.")
             if REFEREE in log.text and not failed:
                 failed = log
-        if failed and (
-            lost := first_forfeit(source, number, failed.bot, failed.version, game or 0)
-        ):
-            command = debug_command(*lost, number, source_flags(source, **where))
-            note(f"\nTo repeat game {lost[0].id}: dos {shlex.join(map(str, command))}")
+        forfeits = forfeits_of(source, number, failed.bot, failed.version) if failed else ()
+        if lost := next((each for each in forfeits if game in (None, each.game)), None):
+            command = lost.command(source_flags(source, **where))
+            note(f"\nTo repeat game {lost.game}: dos {shlex.join(map(str, command))}")
     if noted and not game:
         note("For its notes on one game, step by step, add --game ID.")
     elif not (printed or noted):
