@@ -1,9 +1,11 @@
 """The files beside a Python script that are plainly its own: those that it imports or names."""
 
 import ast
+import codecs
 import glob
 import re
 import sys
+import unicodedata
 from collections.abc import Iterator
 from contextlib import suppress
 from fnmatch import fnmatchcase
@@ -25,8 +27,10 @@ _FILE_NAME = re.compile(r"\.[A-Za-z]\w*$")
 
 
 def neighbours_of(script: Path) -> list[Path]:
-    """Files and folders within the script's folder. Small and capital letters count as the same,
-    so that a bot with that mistake is told of it, and not of a missing file."""
+    """The files and folders that it uses, within its own folder.
+
+    Case is ignored, so that a bot with that mistake is told of it, and not of a missing file.
+    """
     top = script.parent
     found, unread = {script}, [script]
     while unread:
@@ -57,7 +61,10 @@ def _nodes_of(module: Path) -> Iterator[ast.AST]:
     unseen: list[ast.AST] = []
     if module.stat().st_size <= _LARGEST_MODULE:
         with suppress(SyntaxError, ValueError, RecursionError, MemoryError):  # Its start says so.
-            unseen = [ast.parse(module.read_bytes())]
+            code = module.read_bytes()
+            # In a bundle, such a file is mended.
+            is_utf16 = code.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+            unseen = [ast.parse(code.decode("utf-16").encode() if is_utf16 else code)]
     while unseen:
         node = unseen.pop()
         if isinstance(node, ast.If) and _asks_if_it_is_main(node.test):
@@ -151,13 +158,18 @@ def _pattern_of(node: ast.AST) -> str:
 
 def _matching(folder: Path, pattern: str) -> list[Path]:
     found = [folder]
-    for part in pattern.casefold().split("/"):
+    for part in _plain(pattern).split("/"):
         wanted = "*".join(map(glob.escape, part.split("*")))
         found = [
             path
             for parent in found
             if parent.is_dir()
             for path in parent.iterdir()
-            if fnmatchcase(path.name.casefold(), wanted) and not is_clutter(path.name)
+            if fnmatchcase(_plain(path.name), wanted) and not is_clutter(path.name)
         ]
     return found
+
+
+def _plain(name: str) -> str:
+    """macOS may store an accent apart from its letter."""
+    return unicodedata.normalize("NFC", name).casefold()

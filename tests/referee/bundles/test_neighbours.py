@@ -60,6 +60,13 @@ def test_what_it_imports_or_names_goes_with_it_and_nothing_else(code, sent, bund
     assert sent_with(code, bundle_store) == sent
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_it_does_not_matter_how_windows_or_a_mac_saved_the_files(encoding, bundle_store):
+    code = "import helper\r\nopen('donn\u00e9es.csv')\r\n".encode(encoding)
+    sent = sent_with(code, bundle_store, **{"donne\u0301es.csv": ""})
+    assert sent == HELPERS | {"donn\u00e9es.csv"}
+
+
 def test_what_dosignore_names_stays(bundle_store):
     ignore = {".dosignore": "net_second.npz"}
     assert sent_with("f'net_{e}.npz'", bundle_store, **ignore) == {"net_first.npz"}

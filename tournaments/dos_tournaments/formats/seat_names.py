@@ -15,8 +15,10 @@ def with_versions(bots: Sequence[str], versions: Sequence[int]) -> list[str]:
 
 
 def told_apart(bots: Sequence[str], versions: Sequence[int]) -> list[str]:
-    """With versions only if two seats have the same name."""
-    return with_versions(bots, versions if len(set(bots)) < len(bots) else ())
+    """If two seats have the same name, with versions. Copies are numbered, as in "owl-2"."""
+    names = with_versions(bots, versions if len(set(bots)) < len(bots) else ())
+    copies = [names[:seat].count(name) + 1 for seat, name in enumerate(names)]
+    return [f"{name}-{n}" if n > 1 else name for name, n in zip(names, copies, strict=True)]
 
 
 def find_version(asked: str, entries: Mapping[int, tuple[str, int]]) -> tuple[int | None, str]:
