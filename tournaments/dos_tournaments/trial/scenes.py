@@ -13,7 +13,7 @@ from dos_referee.rules.view import Phase
 
 SCENES = 5
 DECISIONS = 440  # In all scenes together. At 50 ms each, they take 22 s.
-# Ordinary play brings such a hand less than once in a thousand games.
+# Ordinary play brings such a hand less than once in hundreds of games.
 HUGE_HAND = {Edition.FIRST: 13, Edition.SECOND: 20}
 Situations = Mapping[str, Callable[[Round], bool]]
 

@@ -46,9 +46,8 @@ class TrialResult(SittingResult):
     """It has no games to store, and one report over all the bot's processes."""
 
     failure: Failure | None = None
-    moves: tuple[
-        int, ...
-    ] = ()  # Those of the scenes. A bot with no chance of its own repeats them.
+    # Those of the scenes. A bot with no chance of its own repeats them.
+    moves: tuple[int, ...] = ()
     notes_share_state: bool = False
 
     @property

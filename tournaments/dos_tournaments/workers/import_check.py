@@ -23,7 +23,8 @@ def on_offer(software: Software) -> str:
 def lacks(module: str, software: Software) -> str:
     return (
         f"It imports {module}, which is neither among its own files nor on the server. "
-        f"The server has {on_offer(software)}. Put a package of plain Python in the bot's folder "
+        "If it is a file of yours, put it in the bot's folder. "
+        f"The server has {on_offer(software)}. Put another package of plain Python in the folder "
         "with `pip install --target . NAME`, or ask the host to add it."
     )
 
