@@ -1,4 +1,5 @@
 import errno
+import gc
 from pathlib import Path
 
 import pytest
@@ -6,6 +7,7 @@ from sqlalchemy import text
 
 from dos_referee.errors import HostFault
 from dos_tournaments.hosting import submissions
+from dos_tournaments.server.call_limits import THREADS
 from dos_tournaments.server.refusals import refusal_for
 from dos_tournaments.store.database import Database
 from tests.support.bots import python_bot
@@ -48,3 +50,15 @@ def test_only_the_host_and_the_log_learn_which_file_failed(caplog):
     assert "full" not in told
     assert "a.zip" in caplog.text
     assert "a.zip" in refusal_for(fault, "Submit", "the host", is_host=True).sentence
+
+
+def test_a_connection_is_not_refused_for_calls_that_have_ended(arena):
+    (host,) = arena.competition()
+    gc.disable()
+    try:
+        for _ in range(THREADS + 10):
+            assert not list(host.tournaments())
+            with refused("NOT_FOUND"):
+                host.ladder()
+    finally:
+        gc.enable()

@@ -104,6 +104,8 @@ class Interceptor(grpc.ServerInterceptor):
             refusal = refusal_for(error, call.method, who, is_host)
             context.set_trailing_metadata(((REASON_KEY, refusal.reason.value),))
             context.abort(refusal.code, refusal.sentence[:1500])  # It travels in a header.
+        finally:
+            call.release()
 
     @contextmanager
     def _admitted(self, call: OpenCall, holder: TokenHolder | None, handler: Any) -> Iterator[None]:

@@ -20,7 +20,7 @@ _LONGEST_CALL = 12 * 3600
 class OpenCall:
     def __init__(self, method: str, context: grpc.ServicerContext, stall_seconds: float) -> None:
         self.method = method
-        self._context = context
+        self._context: grpc.ServicerContext | None = context
         self._patience = stall_seconds * (20 if method in _PATIENT else 1)
         self._seconds_behind = 0.0  # Compared with the slowest transfer that is allowed.
         self._ends_at = time.monotonic() + _LONGEST_CALL
@@ -50,7 +50,15 @@ class OpenCall:
     def end(self) -> None:
         """From any thread. grpc lets only the call's own thread give a reason."""
         self._ended = True
-        self._context.cancel()
+        if context := self._context:
+            context.cancel()
+
+    def release(self) -> None:
+        """grpc's call holds this one through a ContextVar, so the two would wait for the collector.
+
+        Until they are freed, grpc counts the call against its connection, and refuses more.
+        """
+        self._context = None
 
     def check_not_ended(self) -> None:
         """Raises if the server ended the call, but not if the caller just left."""
