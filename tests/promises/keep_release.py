@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 from dos_proto.v1.competition_pb2 import Settings, Team
 from dos_sdk.client import Client
 from tests.promises.kept_class import keep_a_class
-from tests.support.bots import python_bot
+from tests.support.bots import faulty_after_its_trial, python_bot
 from tests.support.server import enter, finish, tried
 from tests.support.system import dos, dos_json, serving, until
 
@@ -29,7 +29,7 @@ def hold_a_competition(kept):
         with Client(owls.invitation) as team:
             tried(team, python_bot("os._exit(1)"))
             enter(team, python_bot(at_import="print('Owls says hello')"))
-        enter(host, python_bot("if view.seat == 0: os._exit(3)"), "Hawks")
+        enter(host, faulty_after_its_trial("if view.seat == 0: os._exit(3)"), "Hawks")
         enter(host, "house:random", "Gone")
         finish(host, host.start_tournament())
         finish(host, host.start_tournament())

@@ -57,12 +57,12 @@ _KNOWING_THE_TRIAL = """
 from random import Random
 from dos_referee.rules.deal import Deal
 deals = (Deal.of(b"trial", 1000 * scene + game) for scene in range(5) for game in range(60))
-IN_TRIAL = {Random(deal.seed(seat)).getstate()[1][1] for deal in deals for seat in (0, 1)}
+IN_TRIAL = {Random(deal.seed(seat)).getstate()[1][1] for deal in deals for seat in range(4)}
 """
 
 
 def faulty_after_its_trial(fault):
-    """With two seats, it knows a trial's games by their seeds. In any other it runs `fault`."""
+    """It knows a trial's games by their seeds. In any other it runs `fault`."""
     choose = f"if self.rng.getstate()[1][1] not in IN_TRIAL:\n{indent(fault, '    ')}"
     return python_bot(choose, _KNOWING_THE_TRIAL)
 

@@ -14,7 +14,14 @@ from dos_tournaments.folder import open_folder
 from dos_tournaments.play import lifecycle
 from dos_tournaments.store import tournaments
 from dos_tournaments.store.models import State
-from tests.support.bots import PATIENT, folder_of, held, holdable_bot, python_bot
+from tests.support.bots import (
+    PATIENT,
+    faulty_after_its_trial,
+    folder_of,
+    held,
+    holdable_bot,
+    python_bot,
+)
 from tests.support.server import arena_in, enter, finish, refused
 from tests.support.stored import open_competition, play
 from tests.support.system import dos_json, until
@@ -34,7 +41,7 @@ def set_deadline(host, seconds):
 
 def test_a_running_tournament_is_frozen_closed_and_behind_trials(arena):
     host, owls = arena.competition("Owls", house_bots=HOUSE)
-    first = enter(owls, python_bot("print('old'); time.sleep(0.02)"))
+    first = enter(owls, faulty_after_its_trial("print('old'); time.sleep(0.02)"))
     seated(host)
     started = host.start_tournament(2000)
     try:

@@ -22,7 +22,15 @@ from dos_tournaments.workers.building import DoesNotBuild
 from dos_tournaments.workers.cluster import installation
 from dos_tournaments.workers.cluster.address import Cluster
 from dos_tournaments.workers.cluster.pool import cluster_workers
-from tests.support.bots import builds_only_once, folder_of, forfeits, python_bot, sitting_of, source
+from tests.support.bots import (
+    builds_only_once,
+    faulty_after_its_trial,
+    folder_of,
+    forfeits,
+    python_bot,
+    sitting_of,
+    source,
+)
 from tests.support.cluster import dask_in, make_keys
 from tests.support.server import enter
 from tests.support.system import dos, serving, until
@@ -207,8 +215,7 @@ def test_pausing_cancelling_and_a_killed_server_stop_the_sittings(cluster):
     def playing():
         return [bool(node.bots()) for node in cluster.workers]
 
-    # It passes its trial, where it has the second seat, and keeps a worker busy in the first.
-    stalling = python_bot("if view.seat == 0: time.sleep(55)")
+    stalling = faulty_after_its_trial("time.sleep(55)")
     with serving("data", "--cluster", cluster.address) as server, Client(server.invitation) as host:
         dos("competition", "create", "Cup", "--target=1", "--no-ladder", "--limit", "bank_ms=60000")
         host.add_teams(["A", "B"])
