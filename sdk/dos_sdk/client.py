@@ -96,6 +96,15 @@ class Client:
         for page in self._server.pages(self._stub.ListCompetitions, rpc.ListCompetitionsRequest()):
             yield from page.competitions
 
+    def is_host(self) -> bool:
+        try:
+            next(self.competitions(), None)
+        except ServerError as refusal:
+            if refusal.code is StatusCode.PERMISSION_DENIED:
+                return False
+            raise
+        return True
+
     def set_link(self, is_open: bool = True) -> str:
         request = rpc.SetLinkRequest(competition=self.competition, open=is_open)
         return self._server.call(self._stub.SetLink, request).link
@@ -189,8 +198,13 @@ class Client:
                 bundle = store_bot(bot, bundle_store, read_limits(competition.settings.limits))
                 if bundle.secrets.refusals:
                     raise UserError(bundle.secrets.refusals[0])
-                if taken := neighbours_taken(bot, bundle_store, bundle.hash):
-                    self._check_is_no_host(bot, taken[0])
+                taken = neighbours_taken(bot, bundle_store, bundle.hash)
+                # A team's file could name a rival's code or the marks, and print them in its log.
+                if taken and self.is_host():
+                    raise UserError(
+                        f"{bot} uses {taken[0]}, which on a host's machine may not be its own. "
+                        "Put the bot and its own files in a folder, and name that."
+                    )
                 if on_packed:
                     sizes = bundle_store.sizes_in(bundle.hash)
                     on_packed(Packed(competition.name, sizes, bundle.secrets.withheld))
@@ -198,19 +212,6 @@ class Client:
         except UserError as refusal:
             refusal.args = (f"Not submitted to {competition.name}. {refusal}",)
             raise
-
-    def _check_is_no_host(self, bot: str | Path, neighbour: Path) -> None:
-        """A team's file could name a rival's code or the marks, and print them in its log."""
-        try:
-            next(self.competitions(), None)
-        except ServerError as refusal:
-            if refusal.code is StatusCode.PERMISSION_DENIED:
-                return
-            raise
-        raise UserError(
-            f"{bot} uses {neighbour}, which on a host's machine may not be its own. Put the bot "
-            "and its own files in a folder, and name that."
-        )
 
     def _upload(self, packed: Path, name: str, team: str) -> Submission:
         def chunks() -> Iterator[rpc.SubmitRequest]:

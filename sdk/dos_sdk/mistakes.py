@@ -3,7 +3,6 @@
 This runs in the bot's own process and folder, so it can name the file that was meant.
 """
 
-import platform
 import re
 import sys
 from collections.abc import Iterator, Sequence
@@ -17,7 +16,7 @@ from dos_referee.rules.moves import Move
 
 _MOST_FILES = 20_000
 _MOVES_SHOWN = 8
-_HERE = f"Python {platform.python_version()}"
+_HERE = f"Python {sys.version.split()[0]}"
 # In "data\table.json", the backslash and the t have become a tab.
 _SLASHES = str.maketrans(
     {"\\": "/"} | {c: f"/{n}" for c, n in zip("\a\b\f\n\r\t\v", "abfnrtv", strict=True)}
@@ -134,6 +133,8 @@ def _for_failed_import(error: ImportError) -> str:
 
 
 def _for_extension(file: str) -> str:
+    import platform  # Only here, since every bot's start imports this module.
+
     tag = re.search(r"\.(?:cpython-|cp)3(\d+)", file)
     version = f"Python 3.{tag[1]}" if tag else "another Python"
     if tag and int(tag[1]) == sys.version_info.minor:

@@ -13,8 +13,10 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from dos_referee.bundles.listing import is_clutter
+from dos_referee.bundles.manifest import SOURCES
 from dos_referee.limits import MIB
 
+ALWAYS_THERE = {*sys.stdlib_module_names, "dos_sdk", "dos_referee", "dos_proto"}  # For any bot.
 _LARGEST_MODULE = 4 * MIB
 _LONGEST_NAME = 240
 # What takes a path. Elsewhere, a word such as "data" is more likely a key than a folder.
@@ -46,9 +48,11 @@ def neighbours_of(script: Path) -> list[Path]:
 def imports_its_own_package(script: Path) -> bool:
     """As src/owl/bot.py does with `from owl import cards`. That works only in the whole project."""
     folder = script.parent
-    if not ((folder / "__init__.py").is_file() or folder.parent.name == "src"):
+    if not ((folder / "__init__.py").is_file() or folder.parent.name == SOURCES):
         return False
-    return folder.name in _top_names(list(_nodes_of(script))) and not _module(folder, folder.name)
+    return folder.name in imported_names(list(_nodes_of(script))) and not _module(
+        folder, folder.name
+    )
 
 
 def _modules_in(path: Path) -> list[Path]:
@@ -82,7 +86,8 @@ def _asks_if_it_is_main(test: ast.expr) -> bool:
     return False
 
 
-def _top_names(nodes: list[ast.AST]) -> set[str]:
+def imported_names(nodes: list[ast.AST]) -> set[str]:
+    """The top-level names of the imports that are not relative."""
     names = [alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names]
     names += [n.module or "" for n in nodes if isinstance(n, ast.ImportFrom) and not n.level]
     return {name.partition(".")[0] for name in names}
@@ -90,7 +95,7 @@ def _top_names(nodes: list[ast.AST]) -> set[str]:
 
 def _imported(nodes: list[ast.AST], module: Path, top: Path) -> Iterator[Path]:
     # `import random` does not mean another bot that is called random.py.
-    names = _top_names(nodes) - sys.stdlib_module_names - {"dos_sdk", "dos_referee", "dos_proto"}
+    names = imported_names(nodes) - ALWAYS_THERE
     for node in nodes:
         if isinstance(node, ast.ImportFrom) and node.level == len(module.relative_to(top).parts):
             wanted = [node.module] if node.module else [alias.name for alias in node.names]

@@ -33,11 +33,12 @@ class Duel:
 
     def sitting(self, new_seat: int, deals: Iterable[int]) -> Sitting:
         seated = [self.new if seat == new_seat else self.old for seat in range(self.rules.seats)]
+        secret = secret_from_seed(self.seed)
         return Sitting(
             self.rules,
             self.limits,
             tuple(entrant.bundle for entrant in seated),
-            tuple(Deal.of(secret_from_seed(self.seed), number) for number in deals),
+            tuple(Deal.of(secret, number) for number in deals),
             params=tuple(entrant.params for entrant in seated),
         )
 

@@ -2,14 +2,14 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from itertools import count
 from pathlib import Path
 
 from dos_referee.bundles.manifest import MANIFEST
 from dos_referee.bundles.params import spell
 from dos_referee.bundles.source import default_name
-from dos_referee.bundles.store import BundleStore
+from dos_referee.bundles.store import Bundle, BundleStore
 from dos_referee.errors import BuildFailed, UserError
 from dos_referee.limits import Limits
 from dos_referee.sandbox.process import Launcher
@@ -24,11 +24,14 @@ async def prepare_entrants(
     launcher: Launcher,
     limits: Limits,
     in_play: Collection[str] = (),
+    on_stored: Callable[[Bundle], object] | None = None,
 ) -> tuple[Entrant, ...]:
     """Bundles `in_play` have built before. A failure now must not keep the others from playing."""
     stored = []
     for bot, given in map(split_params, bots):
         bundle = store_bot(bot, bundle_store, limits)
+        if on_stored:
+            on_stored(bundle)
         stored.append((bot, bundle, read_params(bot, given, bundle_store, bundle)))
     entrants: dict[str, Entrant] = {}
     named = _names([bot for bot, _, _ in stored], [bundle.name for _, bundle, _ in stored])
@@ -62,9 +65,9 @@ def check_kept_apart(
     """Strangers' files may lie in one folder, and none may take a rival's code along."""
     rivals = {Path(split_params(bot)[0]).resolve() for bot in bots}
     for bot, entrant in zip(bots, entrants, strict=True):
+        others = rivals.difference(Path(split_params(bot)[0]).resolve().parents)
         for path in neighbours_taken(bot, bundle_store, entrant.bundle):
-            own = Path(split_params(bot)[0]).resolve().parents
-            if not rivals.difference(own).isdisjoint([path, *path.parents]):
+            if not others.isdisjoint([path, *path.parents]):
                 raise UserError(
                     f"{bot} uses {path}, which is another bot's. If both are yours, put it in a "
                     "folder with a copy of that file, and name the folder."

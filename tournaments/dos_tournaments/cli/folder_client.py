@@ -19,8 +19,6 @@ from dos_tournaments.workers.interface import core_count
 
 
 class FolderClient:
-    is_a_folder = True
-
     def __init__(
         self, folder: DataFolder, competition: str = "", options: FolderOptions | None = None
     ) -> None:

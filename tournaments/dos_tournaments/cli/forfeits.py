@@ -1,11 +1,12 @@
 """Showing a forfeit with what the bot printed, and with the command that repeats it."""
 
 import shlex
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from textwrap import indent
 
+from dos_proto.v1.results_pb2 import GameSummary
 from dos_proto.v1.standings_pb2 import Standings
 from dos_referee.errors import UserError
 from dos_referee.failure_text import SHOWN_LINES, before_first_fault, hint_in
@@ -60,13 +61,17 @@ def forfeits_of(
 ) -> Iterator[StoredForfeit]:
     """There are none while the games are not open to the reader."""
     with suppress(UserError):
-        for game in source.games(tournament, bot, True):
-            for each in game.forfeits:
-                its_version = game.versions[each.seat] if game.versions else 0
-                if folded(game.bots[each.seat]) == folded(bot) and version in (0, its_version):
-                    yield StoredForfeit(
-                        tournament, game.id, each.seat, bot, its_version, each.reason
-                    )
+        yield from forfeits_among(source.games(tournament, bot, True), tournament, bot, version)
+
+
+def forfeits_among(
+    games: Iterable[GameSummary], tournament: int, bot: str, version: int = 0
+) -> Iterator[StoredForfeit]:
+    for game in games:
+        for each in game.forfeits:
+            its_version = game.versions[each.seat] if game.versions else 0
+            if folded(game.bots[each.seat]) == folded(bot) and version in (0, its_version):
+                yield StoredForfeit(tournament, game.id, each.seat, bot, its_version, each.reason)
 
 
 def forfeits_in(game: Export, tournament: int) -> Iterator[StoredForfeit]:

@@ -15,8 +15,6 @@ from dos_tournaments.cli.output import note
 class ServerClient(Client):
     """Whenever the server tells the competition's rules and limits, they are kept."""
 
-    is_a_folder = False
-
     def __init__(
         self, invitation: str, competition: str = "", timeout: float = CALL_SECONDS
     ) -> None:

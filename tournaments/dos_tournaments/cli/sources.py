@@ -53,9 +53,6 @@ class Source(Protocol):
 class OpenSource(Source, Protocol):
     """What `open_source` gives."""
 
-    @property
-    def is_a_folder(self) -> bool: ...
-
     def tournament(self, tournament: int = 0) -> Tournament: ...
 
 
@@ -87,16 +84,6 @@ def open_tournament(
         if named:
             note(title(about))
         yield source, about.id
-
-
-def source_flags(
-    source: OpenSource, data: Path | None, competition: str = "", **_: object
-) -> list[object]:
-    """For another command to find the same source. An invitation is secret, and is left out."""
-    flags: list[object] = ["--competition", competition] if competition else []
-    if data:
-        return ["--data", data, *flags]
-    return flags if source.is_a_folder else ["--remote", *flags]
 
 
 def choose_folder(

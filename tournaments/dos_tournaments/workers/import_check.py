@@ -3,16 +3,14 @@
 import ast
 import platform
 import re
-import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
 from dos_proto.v1.competition_pb2 import Software
 from dos_referee.bundles.manifest import SCRIPT, find_script, read_manifest
+from dos_referee.bundles.neighbours import ALWAYS_THERE, imported_names
 from dos_referee.failure_text import hint_in
-
-_OURS = {"dos_sdk", "dos_referee", "dos_proto"}
 
 
 def on_offer(software: Software) -> str:
@@ -114,7 +112,7 @@ def _imports(folder: Path) -> dict[str, list[Path]]:
     unread = ["bot"]
     while unread:
         module = unread.pop()
-        if module in found or module in sys.stdlib_module_names or module in _OURS:
+        if module in found or module in ALWAYS_THERE:
             continue
         # A name that differs in case counts, since the trial names that mistake.
         name = "".join(f"[{letter.lower()}{letter.upper()}]" for letter in module)
@@ -127,13 +125,10 @@ def _imports(folder: Path) -> dict[str, list[Path]]:
 
 
 def _imported_by(tree: ast.AST, folder: Path, scripts_folder: Path) -> list[str]:
-    names = []
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Import):
-            names += [alias.name for alias in node.names]
-        elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
-            names.append(node.module)
-        elif isinstance(node, ast.ImportFrom) and folder == scripts_folder:
+    nodes = list(ast.walk(tree))
+    names = list(imported_names(nodes))
+    for node in nodes:
+        if isinstance(node, ast.ImportFrom) and node.level and folder == scripts_folder:
             # A relative import. A package further down is read whole, so only these matter.
             wanted = [node.module] if node.module else [alias.name for alias in node.names]
             beside = {path.stem for path in folder.iterdir()}

@@ -84,7 +84,7 @@ def check(
     async def try_it() -> CheckReport:
         async with workbench([bot], allowed, no_sandbox, workers) as bench:
             (tried,) = bench.entrants
-            obstacles.extend(_tell_of(store_bot(bot, bench.bundle_store, allowed).secrets))
+            obstacles.extend(_tell_of(bench.bundles[0].secrets))
             if software:
                 program = await bench.bundle_store.build(tried.bundle, bench.launcher, allowed)
                 missing = missing_imports(program.folder, software)

@@ -26,7 +26,7 @@ from dos_sdk.client import Client, ServerError
 from dos_sdk.loading import load_bot
 from dos_sdk.mistakes import hint_for
 from dos_sdk.player import Player
-from dos_sdk.sources import HOUSE_BOTS, HOUSE_PREFIX
+from dos_sdk.sources import HOUSE_PREFIX
 from dos_tournaments.authoring.debug import PastDecision, PastSeat, game_in_file, read_seat
 from dos_tournaments.authoring.debugged_bot import find_bot
 from dos_tournaments.authoring.refeeding import Fault, full_clock_ms, messages_of, refeed
@@ -114,8 +114,9 @@ def debug(
 
     choices, fault = _Choices(step), None
     with redirect_stdout(sys.stderr if as_json else sys.stdout):
-        if found.script and (use_pdb or bot in HOUSE_BOTS or not _broke_a_limit(past)):
-            if os.environ.get("PYTHONHASHSEED") != "0" and not bot.startswith(HOUSE_PREFIX):
+        is_of_the_house = bot.startswith(HOUSE_PREFIX)
+        if found.script and (use_pdb or is_of_the_house or not _broke_a_limit(past)):
+            if os.environ.get("PYTHONHASHSEED") != "0" and not is_of_the_house:
                 note(_ORDER_OF_SETS)
             with chdir(found.folder):
                 _run_here(found.script, found.params, past, in_force, choices, use_pdb)

@@ -12,7 +12,12 @@ from dos_referee.limits import Limits
 from dos_referee.rules.settings import Rules
 from dos_tournaments.authoring.entrants import check_is_no_bot, prepare_entrants
 from dos_tournaments.cli import options, output
-from dos_tournaments.cli.author.rule_choice import RuleChoice, limit_flags, rule_choice
+from dos_tournaments.cli.author.rule_choice import (
+    RuleChoice,
+    limit_flags,
+    rule_choice,
+    tell_of_copies,
+)
 from dos_tournaments.cli.folder_client import FolderClient
 from dos_tournaments.cli.forfeits import explain_forfeits
 from dos_tournaments.cli.interrupts import run_until_interrupted
@@ -146,7 +151,7 @@ def _enter(
         version = f"{entry.name}, version {entry.version}"
         output.note(f"Added {version}." if is_new else f"{bot} is there already, as {version}.")
     if copies:
-        output.note(f"There are {rules.seats} seats, so copies of {bots[-1]} take the rest.")
+        tell_of_copies(bots[-1], rules.seats)
     typed = {entry.number: bot for bot, (entry, _) in zip(bots, entered, strict=True)}
     new = {entry.number for entry, is_new in entered if is_new}
     return ours, typed, new or set(typed)

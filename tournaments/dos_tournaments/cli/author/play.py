@@ -87,12 +87,13 @@ def play(
         choice = replace(choice, joined=True)
     rules, limits = choice.resolve(len(bots))
     bots = _whole_table(bots, rules.seats)
-    logs: dict[int, str] = {}  # By seat.
+    cards_flags = ["--seed", seed, "--deal", str(deal)]
+    again = ["play", *bots, *flags_for(rules, limits), *cards_flags]
     notes: list[tuple[int, str]] = []
     if remote:
         with connect(choice.server, choice.competition) as client:
-            game = run_until_interrupted(
-                lambda: _play_remotely(client, bots, limits, seed, deal, no_sandbox, logs)
+            game, logs = run_until_interrupted(
+                lambda: _play_remotely(client, bots, limits, seed, deal, no_sandbox, again)
             )
     else:
         cards = Deal.of(secret_from_seed(seed), deal)
@@ -111,8 +112,6 @@ def play(
     for seat, log in logs.items():
         if log.strip() and seat not in forfeited:
             note(f"\nThe log of {game['bots'][seat]}:\n{log.strip()}")
-    cards_flags = ["--seed", seed, "--deal", str(deal)]
-    again = ["play", *bots, *flags_for(rules, limits), *cards_flags]
     failed = [seat for seat in forfeited if bots[seat] != PERSON]
     for seat in failed:
         opening = f"\n{game['bots'][seat]} forfeited."
@@ -153,9 +152,9 @@ async def _play_remotely(
     seed: str,
     deal: int,
     no_sandbox: bool,
-    logs: dict[int, str],
-) -> Export:
-    """The bot runs here, and the server referees. Its log is put in `logs`, by seat."""
+    again: Sequence[str],
+) -> tuple[Export, dict[int, str]]:
+    """The bot runs here, and the server referees. Also gives its log, by its seat."""
     own = [seat for seat, bot in enumerate(bots) if not bot.startswith(HOUSE_PREFIX)] or [0]
     if len(own) > 1:
         raise UserError("With --remote, one bot is yours and the others are house bots.")
@@ -168,10 +167,9 @@ async def _play_remotely(
         try:
             return await channel.exchange(message.SerializeToString())
         except BotFault as fault:
-            command = ["play", *bots, "--seed", seed, "--deal", deal]
             opening = f"{bots[seat]} failed."
             raise UserError(
-                forfeit_in_words(opening, fault.reason, totals.log.text(), command)
+                forfeit_in_words(opening, fault.reason, totals.log.text(), again)
             ) from None
 
     def play() -> str:
@@ -192,9 +190,8 @@ async def _play_remotely(
         finally:
             with trio.CancelScope(shield=True):
                 await channel.close(None)
-            logs[seat] = totals.log.text()
     game["bots"][seat] = entrant.name
-    return game
+    return game, {seat: totals.log.text()}
 
 
 def _open_in_browser(game: Export, notes: list[tuple[int, str]]) -> None:

@@ -75,8 +75,12 @@ def with_copies(bots: Sequence[str], seats: int) -> list[str]:
     """The bots for a whole table. It says so if any are added."""
     seated = fill_seats(bots, seats)
     if len(seated) > len(bots):
-        note(f"There are {seats} seats, so copies of {bots[-1]} take the rest.")
+        tell_of_copies(bots[-1], seats)
     return seated
+
+
+def tell_of_copies(bot: str, seats: int) -> None:
+    note(f"There are {seats} seats, so copies of {bot} take the rest.")
 
 
 def flags_for(rules: Rules, limits: Limits) -> list[str]:

@@ -29,7 +29,7 @@ from dos_tournaments.cli.author.rating import (
     place_in_words,
     rating_in_words,
 )
-from dos_tournaments.cli.forfeits import first_forfeit_in_words, quoted_log
+from dos_tournaments.cli.forfeits import first_forfeit_in_words, forfeits_among, quoted_log
 from dos_tournaments.cli.hosts_words import print_hosts_words
 from dos_tournaments.cli.login import log_in
 from dos_tournaments.cli.output import note, print_columns, print_json, report, state_of
@@ -48,13 +48,7 @@ _ANNOUNCEMENTS_SHOWN = 3
 def join(invitation: str, team: str | None) -> None:
     """Use a host's invitation for all later commands."""
     with Client(invitation) as client:
-        try:
-            next(client.competitions(), None)
-            role = "the host"
-        except ServerError as refusal:
-            if refusal.code is not StatusCode.PERMISSION_DENIED:
-                raise
-            role = _own_team(client)
+        role = "the host" if client.is_host() else _own_team(client)
         if not role:
             if not team:
                 raise UserError("That is a competition's link. Name your new team with --team.")
@@ -285,7 +279,8 @@ def status(client: Client, team: str, as_json: bool) -> None:
         own = next(each for each in game.forfeits if game.bots[each.seat] == name)
         print(f"  Game {game.id}, step {own.step + 1}: {own.reason}")
     if lost:
-        print(first_forfeit_in_words(client, now.tournament.id, name, ["--remote"]))
+        first = next(forfeits_among(lost, now.tournament.id, name))
+        print(first.in_words(client, ["--remote"]))
     if challenges:
         print("\nThe latest challenges against you. `dos challenge` lists them all.")
     for each in challenges:

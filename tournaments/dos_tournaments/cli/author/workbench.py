@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from dos_referee.bundles.store import BundleStore
+from dos_referee.bundles.store import Bundle, BundleStore
 from dos_referee.limits import Limits
 from dos_referee.sandbox.process import Launcher
 from dos_tournaments.authoring.entrants import prepare_entrants
@@ -21,6 +21,7 @@ from dos_tournaments.workers.memory import Memory, WithinMemory
 @dataclass(frozen=True)
 class Workbench:
     entrants: tuple[Entrant, ...]
+    bundles: list[Bundle]  # Those of the entrants.
     bundle_store: BundleStore
     launcher: Launcher
     workers: Workers
@@ -33,7 +34,10 @@ async def workbench(
     with TemporaryDirectory(prefix="dos-", ignore_cleanup_errors=True) as folder:
         bundle_store = BundleStore(Path(folder))
         launcher = await authors_launcher(no_sandbox, bot_files(bots))
-        entrants = await prepare_entrants(bots, bundle_store, launcher, limits)
+        bundles: list[Bundle] = []
+        entrants = await prepare_entrants(
+            bots, bundle_store, launcher, limits, on_stored=bundles.append
+        )
         async with local_workers(workers or core_count(), bundle_store, launcher) as pool:
             memory = Memory(pool.capacity, note, own_bots=True)
-            yield Workbench(entrants, bundle_store, launcher, WithinMemory(pool, memory))
+            yield Workbench(entrants, bundles, bundle_store, launcher, WithinMemory(pool, memory))

@@ -20,7 +20,7 @@ from dos_tournaments.cli import options
 from dos_tournaments.cli.forfeits import forfeits_in, forfeits_of
 from dos_tournaments.cli.output import note, print_game, print_json, print_list, report
 from dos_tournaments.cli.reader.notes import heading, own_notes, print_notes
-from dos_tournaments.cli.sources import Source, connect, name_server, open_tournament, source_flags
+from dos_tournaments.cli.sources import Source, connect, name_server, open_tournament
 from dos_tournaments.formats.export_file import write_export
 from dos_tournaments.formats.seat_names import told_apart, with_versions
 from dos_tournaments.site.game_page import single_game_page
@@ -106,7 +106,7 @@ def list_games(
             note("None of these games is of a deal that it lost from every seat.")
     if result != "won" and (lost := next((g for g in games if not losses.has_won(bot, g)), None)):
         coach = ["dos", "debug", lost.id, "house:search", "--seat", losses.seat_of(bot, lost)]
-        coach += ["--tournament", number, *source_flags(source, **where)]
+        coach += ["--tournament", number, *_source_flags(source, **where)]
         note(f"To see what a strong bot would have played: {shlex.join(map(str, coach))}")
 
 
@@ -115,6 +115,14 @@ def _own_team(source: Source) -> str:
         with suppress(ServerError):  # A host has none.
             return source.status().team.name
     raise UserError("Name the bot whose games you want, as in: dos replay list mybot --result lost")
+
+
+def _source_flags(source: Source, data: Path | None, competition: str, **_: object) -> list[object]:
+    """For another command to find the same source. An invitation is secret, and is left out."""
+    flags: list[object] = ["--competition", competition] if competition else []
+    if data:
+        return ["--data", data, *flags]
+    return ["--remote", *flags] if isinstance(source, Client) else flags
 
 
 @replay.command(epilog="Example: dos replay show 17 --tournament 2")
@@ -137,14 +145,14 @@ def show(
             print(line)
             return
         played = json.loads(line)
-        notes, flags = own_notes(source, number, played), source_flags(source, **where)
-        forfeits = [each.in_words(source, flags) for each in forfeits_in(played, number)]
-    if html:
-        print(single_game_page(played, notes))
-    else:
+        notes = own_notes(source, number, played)
+        if html:
+            print(single_game_page(played, notes))
+            return
         print_game(played, notes)
-        for forfeit in filter(None, forfeits):
-            note(forfeit)
+        for forfeit in forfeits_in(played, number):
+            if words := forfeit.in_words(source, _source_flags(source, **where)):
+                note(words)
 
 
 @replay.command(epilog="Example: dos replay export > games.jsonl")
@@ -220,7 +228,7 @@ def logs(
                 failed = log
         forfeits = forfeits_of(source, number, failed.bot, failed.version) if failed else ()
         if lost := next((each for each in forfeits if game in (None, each.game)), None):
-            command = lost.command(source_flags(source, **where))
+            command = lost.command(_source_flags(source, **where))
             note(f"\nTo repeat game {lost.game}: dos {shlex.join(map(str, command))}")
     if noted and not game:
         note("For its notes on one game, step by step, add --game ID.")
