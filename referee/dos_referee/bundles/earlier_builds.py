@@ -30,7 +30,7 @@ _VENDORED = {
     *("external", "extern", "deps", "lib", "libs", "node_modules"),
 }
 _COMPILED = {".c", ".cc", ".cpp", ".cxx", ".rs", ".go", ".zig", ".java", ".kt", ".scala", ".hs"}
-_SOURCES = {*_COMPILED, ".h", ".hh", ".hpp", ".ts", ".tsx", ".mts", ".cts"}
+SOURCE_SUFFIXES = {*_COMPILED, ".h", ".hh", ".hpp", ".ts", ".tsx", ".mts", ".cts"}
 _GENERATORS = {".pyx", ".pxd", ".y", ".l", ".proto"}  # Sources are made from these.
 _PROGRAM_STARTS = (b"\x7fELF", b"MZ", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe")
 _LONG_AGO = 1_600_000_000
@@ -130,4 +130,4 @@ def _objects_of_own_sources(paths: Collection[str], manifest: Manifest) -> set[s
 def _age_rank(path: str) -> int:
     """Tools that compare times must find each source newer than what is made from it."""
     suffix = "" if path.endswith(".d.ts") else PurePosixPath(path).suffix
-    return 2 if suffix in _GENERATORS else 1 if suffix in _SOURCES else 0
+    return 2 if suffix in _GENERATORS else 1 if suffix in SOURCE_SUFFIXES else 0

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
+from dos_referee.bundles.earlier_builds import SOURCE_SUFFIXES
 from dos_referee.bundles.manifest import MANIFEST, SCRIPT, find_script
 from dos_referee.bundles.neighbours import neighbours_of
 from dos_referee.errors import UserError
@@ -29,10 +30,7 @@ _SECRET_TEXT = {
 _LARGEST_TEXT = 4 * MIB  # A notebook can be so large.
 # Other people's code, whose test keys are public. A build may check that it is whole.
 _LIBRARIES = {"vendor", "node_modules"}
-_CODE = {
-    *(".c", ".cc", ".cpp", ".h", ".hpp", ".cs", ".go", ".java", ".kt", ".rs"),
-    *(".js", ".cjs", ".mjs", ".ts"),
-}
+_CODE = {*SOURCE_SUFFIXES, ".cs", ".js", ".cjs", ".mjs"}
 
 
 @dataclass(frozen=True)

@@ -136,7 +136,7 @@ def _members(paths: Iterable[Path], top: Path, rules: IgnoreRules | None) -> Ite
             yield Member(name, 0, None)
         elif rules and rules.leaves_out_folder(unicodedata.normalize("NFC", name)):
             yield Member(f"{name}/{UNLISTED}", 0, None)
-        elif not _is_marked({each.name for each in path.iterdir()}):
+        elif not is_marked({each.name for each in path.iterdir()}):
             yield from _members(sorted(path.iterdir()), top, rules)
 
 
@@ -177,7 +177,7 @@ def _way_of(link: Path, depth: int) -> str:
     return str(way)
 
 
-def _is_marked(names: Collection[str]) -> bool:
+def is_marked(names: Collection[str]) -> bool:
     """Whether a folder with these names in it has one of the marks, and is not the bot itself."""
     return not _MARKS.isdisjoint(names) and SCRIPT not in names and MANIFEST not in names
 
@@ -195,7 +195,7 @@ def _without_clutter(members: Iterable[Member], is_new: bool) -> list[Member]:
     if not is_new:
         return listed
     paths = [member.name for member in listed]
-    folders = (top for top, held in names_by_folder(paths).items() if top and _is_marked(held))
+    folders = (top for top, held in names_by_folder(paths).items() if top and is_marked(held))
     kept = set(outside(folders, paths))
     return [member for member in listed if member.name in kept]
 

@@ -60,6 +60,7 @@ def test_a_secret_file_stays_even_if_a_lone_script_names_it(bundle_store):
         ("bot.py", {}),
         ("helper.py", {"bot.py": "import helper"}),
         ("weights.yaml", {"bot.py": "open('weights.yaml')"}),
+        ("bot.cxx", {"bot.toml": "run = ['./bot']"}),
         ("src/main.rs", {"bot.toml": "run = ['./bot']"}),
     ],
 )

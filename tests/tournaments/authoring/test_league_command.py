@@ -52,6 +52,13 @@ def test_no_folder_of_ours_inside_the_bot_makes_a_new_version(sandbox):
         assert "own folder" in dos(*command.split(), "--data", ".", cwd=bot, status=1).stderr
 
 
+@pytest.mark.parametrize("command", ["league .", "run . house:eager", "tune . x=0:1"])
+def test_a_folder_with_the_bots_weights_does_not_become_a_data_folder(command):
+    bot = folder_of({"bot.py": source(), "data/weights.json": "[]"})
+    assert "has files of ." in dos(*command.split(), "--data", "data", cwd=bot, status=1).stderr
+    assert [path.name for path in (bot / "data").iterdir()] == ["weights.json"]
+
+
 def test_two_versions_of_one_bot_are_told_apart_in_their_games(sandbox):
     for games, word in (0, "zzold"), (2, "zznew"):
         Path("owl.py").write_text(source(f"self.note('{word}')"))

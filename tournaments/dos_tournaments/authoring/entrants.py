@@ -6,9 +6,10 @@ from collections.abc import Callable, Collection, Sequence
 from itertools import count
 from pathlib import Path
 
+from dos_referee.bundles.listing import is_clutter
 from dos_referee.bundles.manifest import MANIFEST
 from dos_referee.bundles.params import spell
-from dos_referee.bundles.source import default_name
+from dos_referee.bundles.source import default_name, is_marked
 from dos_referee.bundles.store import Bundle, BundleStore
 from dos_referee.errors import BuildFailed, UserError
 from dos_referee.limits import Limits
@@ -52,11 +53,19 @@ async def prepare_entrants(
 
 
 def check_is_no_bot(data: Path, bots: Sequence[str]) -> None:
-    """A folder inside a bot's is left out of the bot, but the bot's own folder cannot be."""
+    """A data folder is left out of a bot as a whole, so it must hold none of the bot's files."""
+    data_folder = data.resolve()
+    names = {path.name for path in data.iterdir()} if data.is_dir() else set()
     for bot, _ in map(split_params, bots):
-        folder = Path(bot).parent if Path(bot).name == MANIFEST else Path(bot)
-        if os.path.realpath(folder) == os.path.realpath(data):
+        folder = (Path(bot).parent if Path(bot).name == MANIFEST else Path(bot)).resolve()
+        if folder == data_folder:
             raise UserError(f"{data} is the bot's own folder. Give --data a folder of its own.")
+        is_inside = folder in data_folder.parents and not is_clutter(data_folder.name)
+        if is_inside and names and not is_marked(names):
+            raise UserError(
+                f"{data} has files of {bot}, which would no longer go with it. Give --data a "
+                "folder of its own."
+            )
 
 
 def check_kept_apart(
