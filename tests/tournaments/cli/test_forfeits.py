@@ -34,6 +34,7 @@ def repeated(said, bot="owl.py"):
     [
         "compare owl.py house:eager --deals 20 --seats 3 --seed 1",
         "compare house:eager owl.py --deals 20 --seed 1",
+        "compare owl.py house:eager --deals 20 --seed 1 --json",
         "run owl.py house:eager --deals 20 --seed 1 --data elsewhere",
         "league owl.py house:eager --games 100",
         "tune owl.py x=0:1 --samples 1 --deals 20 --margin 900 --seed 1",
@@ -78,3 +79,19 @@ def test_a_team_is_shown_its_forfeits_on_the_server(sandbox):
         for command in (["status"], ["replay", "show", 1]):
             done = dos(*command, "--server", larks.invitation)
             assert "zzflaw" not in done.stdout + done.stderr
+
+
+def test_a_forfeit_on_the_ladder_or_in_a_remote_game_is_shown_too(sandbox):
+    bot = faulty_after_its_trial("assert self.rng.getstate()[1][1] % 16, 'zzflaw'")
+    settings = {"ladder": True, "ladder_precision": 50, "house_bots": ["house:eager"]}
+    with arena_in(Path("arena"), sandbox) as arena:
+        _, owls = arena.competition("Owls", **settings)
+        dos("join", owls.invitation)
+        for said in (dos("submit", bot, "--rating").stdout, dos("status").stdout):
+            assert "  | Traceback" in said
+            assert "AssertionError: zzflaw" in repeated(said, str(bot))
+        for flaw in ("assert 0, 'zzflaw'", "print('zzflaw', flush=True); os._exit(3)"):
+            remote = ["play", python_bot(flaw), "house:eager", "--remote"]
+            said = dos(*remote, status=int("_exit" in flaw)).stderr
+            assert "zzflaw" in said
+            assert "zzflaw" in repeated(said)

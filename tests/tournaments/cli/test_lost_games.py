@@ -71,6 +71,8 @@ def test_the_list_filters_by_result_and_opponent_and_its_coach_works(data):
     assert (first["deal"], first["bots"]) == (second["deal"], second["bots"][::-1])
     assert first in lost
     assert second in lost
+    said = dos("replay", "list", "owl", "--lost-deals-first", *data).stderr
+    assert "proves no mistake: an equal bot would lose up to 25% of its deals" in said
 
     assert "Name the bot" in dos("replay", "list", "--result", "lost", *data, status=1).stderr
     assert "It met house:" in dos("replay", "list", "owl", "--against", "x", *data, status=1).stderr

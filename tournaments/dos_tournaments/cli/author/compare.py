@@ -74,7 +74,10 @@ def compare(
 
     result = run_until_interrupted(play)
     check_both_played(result, new, old)
-    lines = [finding_in_words(test, new, old), *forfeits_in_words(result, new, old)]
+    forfeits = list(forfeits_in_words(result, new, old))
+    if forfeits and as_json:
+        output.note("\n".join(forfeits))
+    lines = [finding_in_words(test, new, old), *forfeits]
     lines += _deals_to_see(result, new, old)
     deals_named = {"seed": seed, "won_twice": result.won, "lost_twice": result.lost}
     output.report(comparison_as_data(result) | deals_named, "\n".join(lines), as_json)
