@@ -61,7 +61,7 @@ def test_it_says_when_old_files_displace_a_newer_entry(arena):
 def test_a_script_ends_after_the_trial_and_then_reads_the_ladder_without_flags(arena):
     host, owls = joined(arena, ladder=True, ladder_precision=200, house_bots=["house:eager"])
     assert "ladder" not in dos("submit", python_bot("print('zzhoot')")).stderr
-    until(lambda: next(owls.games(owls.ladder().id), None))
+    until(lambda: owls.status().ladder_standing.games)
     named = f"{host.competition}, ladder {owls.ladder().id}"
 
     assert dos("standings").stdout.startswith(named)
