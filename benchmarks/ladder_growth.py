@@ -40,7 +40,7 @@ from dos_tournaments.play.expiry import expire
 from dos_tournaments.play.ladder_entrants import read_entrants
 from dos_tournaments.ratings.tallies import Tallies
 from dos_tournaments.results import Results
-from dos_tournaments.scheduling.ladder import Matchmaker
+from dos_tournaments.scheduling.matchmaker import Matchmaker
 from dos_tournaments.store import ladders, stages, tournaments
 from dos_tournaments.store.models import (
     Entry,

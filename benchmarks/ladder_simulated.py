@@ -10,7 +10,7 @@ from statistics import mean, median, quantiles, stdev
 
 import numpy as np
 
-from dos_tournaments.ratings.centre import centre_of
+from dos_tournaments.ratings.fit import centre_of
 from dos_tournaments.ratings.likelihood import ELO_PER_UNIT
 from tests.support.ladder_simulation import Bot, SimulatedLadder
 

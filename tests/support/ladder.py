@@ -8,7 +8,7 @@ import trio
 from dos_referee.seats.report import SeatReport
 from dos_referee.sitting import SittingResult
 from dos_tournaments.hosting import ladders
-from dos_tournaments.play import ladder
+from dos_tournaments.play import batches
 from dos_tournaments.play.competition_ladder import play_ladder
 from dos_tournaments.results import Results
 from tests.support.stored import STYLE, game
@@ -39,8 +39,8 @@ class PretendedWorkers:
 
 
 def never_rest_between_ratings(monkeypatch):
-    monkeypatch.setattr(ladder, "_LEAST_REST_SECONDS", 0)
-    monkeypatch.setattr(ladder, "_REST_FOR_EACH_RATING_SECOND", 0)
+    monkeypatch.setattr(batches, "_LEAST_REST_SECONDS", 0)
+    monkeypatch.setattr(batches, "_REST_FOR_EACH_RATING_SECOND", 0)
 
 
 async def eventually(condition):

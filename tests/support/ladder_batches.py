@@ -4,7 +4,7 @@ from dos_referee.seats.report import SeatReport
 from dos_referee.sitting import SittingResult
 from dos_tournaments.hosting.ladders import keep_in_step
 from dos_tournaments.results import Results
-from dos_tournaments.scheduling.ladder import Batch
+from dos_tournaments.scheduling.matchmaker import Batch
 from dos_tournaments.store import ladders, sittings, tournaments
 from dos_tournaments.store.models import Tournament
 from tests.support.hosting import Cup

@@ -9,12 +9,11 @@ from math import inf, log
 import numpy as np
 
 from dos_tournaments.ratings import RATING_METHOD
-from dos_tournaments.ratings.ladder import rate_ladder
+from dos_tournaments.ratings.ladder_ratings import rate_ladder
 from dos_tournaments.ratings.outcomes import NO_WINNER, Outcomes
 from dos_tournaments.ratings.tallies import Tallies
-from dos_tournaments.scheduling.ladder import Matchmaker
 from dos_tournaments.scheduling.ladder_field import RECENT_VERSIONS, Player, most_played
-from dos_tournaments.scheduling.worker_time import Usage
+from dos_tournaments.scheduling.matchmaker import Matchmaker, Usage
 
 SAME_LUCK = 0.25  # The share of deals whose luck stays with the seats in every rotation.
 
@@ -45,7 +44,7 @@ def tally_of(number, lineup, elo, deals, random):
 
 
 class SimulatedLadder:
-    """It hands out sittings as `play/ladder.py` does, and rates at most every `rate_every` s."""
+    """It hands out sittings as `play/batches.py` does, and rates at most every `rate_every` s."""
 
     def __init__(self, elos=(), seats=2, precision=25, workers=2, rate_every=0.25, seed=0):
         self.seats, self.precision, self.workers = seats, precision, workers

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from dos_tournaments.audit import GAMES, MANIFEST, ladder, verify
+from dos_tournaments.audit import GAMES, MANIFEST, verify, verify_ladder
 from dos_tournaments.audit.manifest import Manifest
 from dos_tournaments.audit.publish import write_audit_files
 from dos_tournaments.folder import open_folder
@@ -17,7 +17,7 @@ from tests.support.ladder_batches import LadderCup
 @pytest.fixture
 def cup(tmp_path, monkeypatch):
     monkeypatch.setattr(parallel_map, "_SECONDS_ALONE", 0)
-    for module in (ladder, verify):
+    for module in (verify_ladder, verify):
         monkeypatch.setattr(module, "core_count", lambda: 2)
     with open_folder(tmp_path / "data", playing=True) as folder:
         yield LadderCup(folder, *"abc")
@@ -30,7 +30,7 @@ def test_a_ladder_is_exported_alike_and_verifies(cup):
     results = Results(cup.database)
     assert list(results.export(1, cores=2)) == list(results.export(1))
     write_audit_files(cup.database, 1, Path())
-    audit, counted = ladder.LadderAudit(Manifest(Path(MANIFEST))), []
+    audit, counted = verify_ladder.LadderAudit(Manifest(Path(MANIFEST))), []
     assert list(audit.problems((), counted.append)) == []
     assert sum(counted) == audit.games > 0
 

@@ -22,7 +22,7 @@ from dos_tournaments.hosting.paging import Page
 from dos_tournaments.play import competition_ladder as playing
 from dos_tournaments.play.expiry import expire
 from dos_tournaments.results import Results
-from dos_tournaments.scheduling.ladder import Batch
+from dos_tournaments.scheduling.matchmaker import Batch
 from dos_tournaments.store import stages
 from dos_tournaments.store.ladders import add_batch
 from dos_tournaments.store.models import Game, SeatReport, Sitting, Stage, Trial
@@ -312,7 +312,7 @@ async def test_it_does_not_say_that_it_lacks_entries_while_one_is_coming(
     if newcomer != "is in its trial":
         cup.decide(waiting.id)
     monkeypatch.setattr(ladders, "keep_in_step", bool)
-    monkeypatch.setattr("dos_tournaments.play.ladder._LOOK_SECONDS", 0.01)
+    monkeypatch.setattr("dos_tournaments.play.batches._LOOK_SECONDS", 0.01)
     monkeypatch.setattr(
         playing._CompetitionLadder, "_obstacle", lambda _: looks.append(1) or playing.TOO_FEW
     )

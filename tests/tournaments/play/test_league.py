@@ -7,7 +7,7 @@ from dos_referee.bundles.store import BundleLost
 from dos_referee.errors import HostFault
 from dos_referee.limits import Limits
 from dos_referee.rules.settings import Rules
-from dos_tournaments.play import ladder
+from dos_tournaments.play import batches
 from dos_tournaments.play.league import Ending, play_league
 from dos_tournaments.results import Results
 from dos_tournaments.scheduling.plan import Entrant
@@ -19,7 +19,7 @@ from tests.support.system import dos, dos_json
 
 @pytest.fixture(autouse=True)
 def with_no_rest_between_ratings(monkeypatch):
-    monkeypatch.setattr(ladder, "_MOST_REST_SECONDS", 0)
+    monkeypatch.setattr(batches, "_MOST_REST_SECONDS", 0)
 
 
 class League:

@@ -4,7 +4,7 @@ from itertools import combinations
 
 import numpy as np
 
-from dos_tournaments.ratings.centre import centre_of, weights_of
+from dos_tournaments.ratings.fit import centre_of, weights_of
 from dos_tournaments.ratings.likelihood import Lineups
 from dos_tournaments.ratings.outcomes import Outcomes
 from dos_tournaments.ratings.tallies import Tallies

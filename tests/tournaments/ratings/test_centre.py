@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.optimize import brentq
 
-from dos_tournaments.ratings.centre import _FARTHEST, _TRACE, centre_of
+from dos_tournaments.ratings.fit import _FARTHEST, _TRACE, centre_of
 
 
 @pytest.mark.parametrize("bots", [1, 2, 3, 40])

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from dos_tournaments.ratings import RATING_METHOD, ladder_fit, strengths
-from dos_tournaments.ratings.ladder import rate_ladder
+from dos_tournaments.ratings.ladder_ratings import rate_ladder
 from dos_tournaments.ratings.standings import standings_of
 from dos_tournaments.ratings.tallies import Tallies
 from tests.tournaments.ratings.simulation import long_ladder, outcomes_of, tallies_of

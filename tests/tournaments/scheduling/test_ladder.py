@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from dos_proto.v1.standings_pb2 import Standing
-from dos_tournaments.scheduling.ladder import Batch, Matchmaker
 from dos_tournaments.scheduling.ladder_field import Player
+from dos_tournaments.scheduling.matchmaker import Batch, Matchmaker
 from tests.support.ladder_simulation import Bot, SimulatedLadder
 
 HOUR = 3600

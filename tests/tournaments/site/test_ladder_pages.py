@@ -9,8 +9,8 @@ import pytest
 from dos_proto.v1.standings_pb2 import Standing
 from dos_referee.rules.deal import commitment
 from dos_tournaments.audit import MANIFEST, ladder_files
-from dos_tournaments.audit.ladder import LadderAudit
 from dos_tournaments.audit.manifest import Manifest
+from dos_tournaments.audit.verify_ladder import LadderAudit
 from dos_tournaments.folder import DataFolder, open_folder
 from dos_tournaments.hosting import erasing
 from dos_tournaments.play import competition_ladder as playing

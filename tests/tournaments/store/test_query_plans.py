@@ -8,7 +8,7 @@ from sqlalchemy import event, text
 from dos_referee.limits import Limits
 from dos_referee.rules.settings import Rules
 from dos_tournaments.folder import open_folder
-from dos_tournaments.scheduling.ladder import Batch
+from dos_tournaments.scheduling.matchmaker import Batch
 from dos_tournaments.scheduling.plan import Entrant, Plan
 from dos_tournaments.store import games, ladders, tournaments
 from tests.support.ladder_batches import LadderCup

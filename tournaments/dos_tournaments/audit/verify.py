@@ -12,9 +12,8 @@ from dos_referee.records.export_lines import read_export
 from dos_referee.rules.deal import Deal, commitment
 from dos_tournaments.audit import FILE_LIST, GAMES, MANIFEST, late_folder
 from dos_tournaments.audit.game import Claim, judge
-from dos_tournaments.audit.manifest import Manifest, reading
+from dos_tournaments.audit.manifest import Manifest, compare_standings, reading
 from dos_tournaments.audit.schedule import check_late_schedule, check_schedule
-from dos_tournaments.audit.standings import compare_standings
 from dos_tournaments.ratings import error_rate_for
 from dos_tournaments.ratings.late_entry import late_standings, those_that_count
 from dos_tournaments.ratings.outcomes import NO_WINNER, Outcomes

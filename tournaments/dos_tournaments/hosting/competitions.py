@@ -19,7 +19,7 @@ from dos_tournaments.folder import DataFolder
 from dos_tournaments.hosting.access import Caller, Invite, Role, allowed_for, new_token, token_hash
 from dos_tournaments.hosting.paging import Page
 from dos_tournaments.hosting.settings import changed, completed, hosts_text, terms_of_a_trial
-from dos_tournaments.store import announcements, competitions, submissions, teams
+from dos_tournaments.store import competitions, submissions, teams
 from dos_tournaments.store.models import Competition, Submission, Trial
 
 _LONGEST_ANNOUNCEMENT = 1000
@@ -91,7 +91,9 @@ def announce(
     if not (text := hosts_text(text, "An announcement", _LONGEST_ANNOUNCEMENT)):
         raise UserError("An announcement needs some text.")
     with folder.database.write() as session:
-        return announcements.post(caller.competition(session, competition), text, time.time())
+        return competitions.post_announcement(
+            caller.competition(session, competition), text, time.time()
+        )
 
 
 @allowed_for(Role.HOST)
@@ -99,7 +101,7 @@ def withdraw_announcement(
     folder: DataFolder, caller: Caller, competition: str, number: int
 ) -> None:
     with folder.database.write() as session:
-        announcements.withdraw(caller.competition(session, competition), number)
+        competitions.withdraw_announcement(caller.competition(session, competition), number)
 
 
 def competition_message(competition: Competition) -> messages.Competition:
@@ -107,7 +109,7 @@ def competition_message(competition: Competition) -> messages.Competition:
         name=competition.name,
         settings=competitions.settings_of(competition),
         open=competition.link_hash is not None,
-        announcements=announcements.announcements_of(competition),
+        announcements=competitions.announcements_of(competition),
     )
 
 

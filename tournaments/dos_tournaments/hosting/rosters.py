@@ -12,8 +12,7 @@ from dos_referee.errors import UserError
 from dos_referee.text import folded, harmless
 from dos_tournaments.errors import AlreadyExists
 from dos_tournaments.folder import DataFolder
-from dos_tournaments.hosting.access import Caller, Invite, Role, allowed_for
-from dos_tournaments.hosting.invitations import invite_member, invite_team, member_message
+from dos_tournaments.hosting.access import Caller, Invite, Role, allowed_for, new_token, token_hash
 from dos_tournaments.hosting.team_rules import members_text, not_of_the_house
 from dos_tournaments.store import members, teams
 from dos_tournaments.store.models import Competition, Member, Team
@@ -204,3 +203,33 @@ def _invited(
     if invite and not team.token_hash and not any(member.token_hash for member in people):
         invited.invitation = invite_team(team, invite).invitation
     return invited
+
+
+def invite_team(team: Team, invite: Invite) -> messages.Invited:
+    invitation = _renew(team, invite)
+    return messages.Invited(team=team.name, roster_name=team.roster_name, invitation=invitation)
+
+
+def invite_member(member: Member, invite: Invite) -> messages.Member:
+    invitation = _renew(member, invite)
+    message = member_message(member)
+    message.invitation = invitation
+    return message
+
+
+def member_message(member: Member) -> messages.Member:
+    """For the host alone."""
+    cells = [messages.Member.Cell(heading=heading, value=value) for heading, value in member.cells]
+    return messages.Member(
+        name=member.name,
+        key=member.key,
+        cells=cells,
+        invited=bool(member.token_hash),
+        unnamed=member.unnamed,
+    )
+
+
+def _renew(holder: Team | Member, invite: Invite) -> str:
+    token = new_token()
+    holder.token_hash = token_hash(token)
+    return invite(token)

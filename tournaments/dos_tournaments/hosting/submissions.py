@@ -18,12 +18,16 @@ from dos_tournaments.errors import NotAllowed, NotFound, NotNow, OverLimit
 from dos_tournaments.folder import DataFolder
 from dos_tournaments.formats.roster_headings import is_mail_address
 from dos_tournaments.formats.times import local_time
-from dos_tournaments.hosting import house_bots
 from dos_tournaments.hosting.access import Caller, Role, allowed_for
 from dos_tournaments.hosting.ladders import ratings_of
 from dos_tournaments.hosting.paging import Page
 from dos_tournaments.hosting.rate_limits import Allowances
-from dos_tournaments.hosting.team_rules import check_not_disqualified, is_of_the_house
+from dos_tournaments.hosting.team_rules import (
+    check_not_disqualified,
+    check_not_replaced,
+    check_own_work,
+    is_of_the_house,
+)
 from dos_tournaments.hosting.uploads import Uploads
 from dos_tournaments.store import notices, submissions, teams
 from dos_tournaments.store.competitions import settings_of
@@ -159,14 +163,14 @@ def _accept(
     if caller.is_host:
         name = upload.team or upload.bot_name
         if is_of_the_house(name):
-            house_bots.check_not_replaced(folded(name), bundle)
+            check_not_replaced(folded(name), bundle)
         team = teams.named(session, competition, name) or teams.find_or_add(
             session, competition, name, private=is_mail_address(name)
         )
     else:
         team = caller.team(session, competition, upload.team)
         _check_may_change(team, competition, now)
-        house_bots.check_own_work(bundle)
+        check_own_work(bundle)
     earlier = submissions.with_bundle(session, team, bundle)
     if earlier and earlier.reason != notices.DOES_NOT_BUILD:  # That one needs a new trial.
         chosen = submissions.last_chosen(session, team.id, Submission.state != Trial.FAILED)

@@ -15,10 +15,10 @@ from dos_tournaments.formats.times import local_time
 from dos_tournaments.hosting import rosters
 from dos_tournaments.hosting.access import Caller, Invite, Role, allowed_for
 from dos_tournaments.hosting.competitions import competition_message
-from dos_tournaments.hosting.invitations import invite_member, invite_team, member_message
 from dos_tournaments.hosting.ladders import ratings_of
 from dos_tournaments.hosting.paging import Page
 from dos_tournaments.hosting.rate_limits import Allowances
+from dos_tournaments.hosting.rosters import invite_member, invite_team, member_message
 from dos_tournaments.hosting.settings import check_time
 from dos_tournaments.hosting.team_rules import (
     check_not_disqualified,

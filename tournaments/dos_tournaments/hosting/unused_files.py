@@ -13,7 +13,7 @@ from dos_referee.bundles.packages import place_of_environment
 from dos_referee.bundles.store import BundleStore
 from dos_referee.errors import UserError
 from dos_tournaments.folder import DataFolder
-from dos_tournaments.hosting.house_bots import house_bundles
+from dos_tournaments.hosting.team_rules import house_bundles
 from dos_tournaments.store import submissions, teams
 from dos_tournaments.store.competitions import settings_of
 from dos_tournaments.store.models import (

@@ -12,7 +12,7 @@ from sqlmodel import Session
 from dos_referee.bundles.store import BundleLost
 from dos_referee.errors import HostFault, ungrouped
 from dos_tournaments.play import lifecycle
-from dos_tournaments.play.ladder import LadderPlay
+from dos_tournaments.play.batches import LadderPlay
 from dos_tournaments.play.ladder_entrants import (
     Entrants,
     have_changed,
@@ -22,7 +22,7 @@ from dos_tournaments.play.ladder_entrants import (
 from dos_tournaments.play.ladder_suspects import Suspects
 from dos_tournaments.play.sitting_player import SittingFailed
 from dos_tournaments.results import Results
-from dos_tournaments.scheduling.ladder import Batch
+from dos_tournaments.scheduling.matchmaker import Batch
 from dos_tournaments.store import ladders
 from dos_tournaments.store.database import Changes, Database
 from dos_tournaments.store.models import Competition, Entry, Submission, Team, Tournament

@@ -10,7 +10,7 @@ from sqlmodel import Session, col, func, select
 
 from dos_tournaments.play import lifecycle
 from dos_tournaments.scheduling.challenges import QUOTA_SECONDS
-from dos_tournaments.store import archived_outcomes, games, ladders, sittings, tournaments
+from dos_tournaments.store import games, ladders, sittings, tournaments
 from dos_tournaments.store.competitions import settings_of
 from dos_tournaments.store.database import Database
 from dos_tournaments.store.models import (
@@ -163,7 +163,7 @@ def _keep_only_outcomes(database: Database, key: int, now: float) -> bool:
             tournament_id=key,
             games=sittings.games_scheduled(session, key),
             games_played=sittings.games_scheduled(session, key, played_only=True),
-            outcomes=archived_outcomes.pack(games.all_outcomes(session, seen)),
+            outcomes=games.pack_outcomes(games.all_outcomes(session, seen)),
         )
     with database.write() as session:
         competition = session.get(Competition, seen.competition_id)

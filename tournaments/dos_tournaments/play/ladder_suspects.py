@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 
 import trio
 
-from dos_tournaments.scheduling.ladder import Batch
+from dos_tournaments.scheduling.matchmaker import Batch
 from dos_tournaments.store.ladders import Forfeits
 
 _FORFEITS_IN_A_ROW = 4  # In its checks. A bot that forfeits one game in ten hardly ever does so.

@@ -10,13 +10,12 @@ from sqlmodel import Session
 
 from dos_referee.bundles.store import BundleLost
 from dos_referee.errors import HostFault, ungrouped
-from dos_tournaments.play import pauses
-from dos_tournaments.play.ladder import LadderPlay
+from dos_tournaments.play.batches import LadderPlay
 from dos_tournaments.play.ladder_entrants import Entrants
-from dos_tournaments.play.sitting_player import SittingFailed
+from dos_tournaments.play.sitting_player import SittingFailed, why_paused
 from dos_tournaments.results import Results
-from dos_tournaments.scheduling.ladder import Batch
 from dos_tournaments.scheduling.ladder_field import Player
+from dos_tournaments.scheduling.matchmaker import Batch
 from dos_tournaments.store import ladders, leagues
 from dos_tournaments.store.database import Database
 from dos_tournaments.store.models import Tournament
@@ -133,7 +132,7 @@ class _League(LadderPlay):
     async def _on_fault(self, batch: Batch, fault: BundleLost | SittingFailed) -> None:
         """The author may no longer have a version whose files are lost, so the rest play on."""
         if isinstance(fault, SittingFailed):
-            raise HostFault(pauses.reason_for(fault, self._name_of, on_a_server=False)) from fault
+            raise HostFault(why_paused(fault, self._name_of, on_a_server=False)) from fault
         self._lost.add(fault.bundle)
         self._deals_begun -= batch.deals
 

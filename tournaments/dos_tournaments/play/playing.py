@@ -1,6 +1,6 @@
 """Playing a stored tournament to its end. `dos run` and the server both come here."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Awaitable, Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
@@ -11,9 +11,8 @@ from dos_referee.bundles.store import BundleLost
 from dos_referee.errors import HostFault, ungrouped
 from dos_referee.sitting import Sitting
 from dos_tournaments.errors import DatabaseDown
-from dos_tournaments.play import lifecycle, pauses
-from dos_tournaments.play.sitting_player import SittingPlayer
-from dos_tournaments.play.time_budget import play_within_budget
+from dos_tournaments.play import lifecycle
+from dos_tournaments.play.sitting_player import SittingPlayer, why_paused
 from dos_tournaments.results import Results
 from dos_tournaments.results.describing import describe
 from dos_tournaments.scheduling.settling import contenders
@@ -52,7 +51,7 @@ async def play_tournament(
     except DatabaseDown:
         raise
     except HostFault as fault:
-        reason = pauses.reason_for(fault, names.__getitem__, on_a_server)
+        reason = why_paused(fault, names.__getitem__, on_a_server)
         with suppress(HostFault):  # On a full disk even this may fail, and the reason matters more.
             await trio.to_thread.run_sync(stop, database, tournament_id, State.PAUSED, reason)
         details = str(fault).partition("\n")[2]
@@ -235,3 +234,41 @@ class _Window:
     def leave(self) -> None:
         self._inside -= 1
         self._one_left.set()
+
+
+_TICK_SECONDS = 30  # A pause or a restart forgets at most so much of the time used.
+
+
+async def play_within_budget(
+    database: Database, tournament_id: int, play: Callable[[], Awaitable[None]]
+) -> None:
+    """Runs `play` to its end. If the time runs out, that is on a schedule that was cut short."""
+
+    def read_budget() -> float | None:
+        with database.read() as session:
+            return session.get_one(Tournament, tournament_id).seconds_left
+
+    def store_budget(seconds: float) -> None:
+        with database.write(announce=False) as session:
+            session.get_one(Tournament, tournament_id).seconds_left = seconds
+
+    def close_budget() -> None:
+        with database.write() as session:
+            lifecycle.close_time_budget(session, session.get_one(Tournament, tournament_id))
+
+    async def count_down(seconds: float, playing: trio.CancelScope) -> None:
+        end = trio.current_time() + seconds
+        while trio.current_time() + _TICK_SECONDS < end:
+            await trio.sleep(_TICK_SECONDS)
+            await trio.to_thread.run_sync(store_budget, max(end - trio.current_time(), 0))
+        await trio.sleep_until(end)
+        playing.cancel()
+
+    if (seconds := await trio.to_thread.run_sync(read_budget)) is not None:
+        async with trio.open_nursery() as tasks:
+            tasks.start_soon(count_down, seconds, tasks.cancel_scope)
+            await play()
+            tasks.cancel_scope.cancel()
+        # No sitting is in play now, so none can be stored under a number that is given again.
+        await trio.to_thread.run_sync(close_budget)
+    await play()

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from dos_tournaments.ratings.centre import centre_of, shares_in_centre, weights_of
-from dos_tournaments.ratings.fit import Fit
+from dos_tournaments.ratings.fit import Fit, centre_of, shares_in_centre, weights_of
 from dos_tournaments.ratings.intervals import Sandwich, inverse_about
 from dos_tournaments.ratings.likelihood import ELO_PER_UNIT, MEAN_ELO, Lineups, chances
 from dos_tournaments.ratings.meetings import Sparse, merged

@@ -11,8 +11,7 @@ import numpy as np
 
 from dos_proto.v1.standings_pb2 import LateEntry, Standing, Standings
 from dos_tournaments.ratings import LONGEST_MARGIN
-from dos_tournaments.ratings.centre import weights_of
-from dos_tournaments.ratings.fit import fit
+from dos_tournaments.ratings.fit import fit, weights_of
 from dos_tournaments.ratings.likelihood import MEAN_ELO, Lineups
 from dos_tournaments.ratings.outcomes import NO_WINNER, Floats, Outcomes
 from dos_tournaments.ratings.places import places_of

@@ -11,7 +11,7 @@ from dos_tournaments.ratings import ERROR_RATE, RATING_METHOD
 from dos_tournaments.ratings.breakdown import first_seat, head_to_head
 from dos_tournaments.ratings.first_method import SymmetricFit, symmetric_fit
 from dos_tournaments.ratings.fit import Fit, fit
-from dos_tournaments.ratings.groups import groups_of
+from dos_tournaments.ratings.meetings import groups_of
 from dos_tournaments.ratings.outcomes import NO_WINNER, Outcomes
 from dos_tournaments.ratings.places import places_of
 

@@ -12,7 +12,7 @@ from dos_referee.rules.settings import Rules
 from dos_tournaments.ratings.outcomes import Ints
 from dos_tournaments.scheduling.late_entry import LATE_BOT
 from dos_tournaments.store import games, ladders, sittings, tournaments
-from dos_tournaments.store.counts import meetings, sitting_columns
+from dos_tournaments.store.columns import meetings, sitting_columns
 from dos_tournaments.store.models import (
     ArchivedOutcomes,
     Competition,

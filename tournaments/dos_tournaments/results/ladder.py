@@ -13,7 +13,7 @@ class RatedLadder:
 
     def __init__(self, session: Session, ladder: Tournament, anchor: str) -> None:
         # SciPy is a quarter of a command's start, and exports and logs do without it.
-        from dos_tournaments.ratings.ladder import rate_ladder
+        from dos_tournaments.ratings.ladder_ratings import rate_ladder
 
         self._names = tournaments.names_in(session, ladder.id)
         self._versions = ladders.versions(session, ladder)

@@ -26,7 +26,7 @@ from dos_tournaments.store.models import (
     Stage,
     Tournament,
 )
-from dos_tournaments.store.notes import note_messages, unpack_notes
+from dos_tournaments.store.sittings import note_messages, unpack_notes
 from dos_tournaments.store.visibility import THE_HOST, Audience
 from dos_tournaments.workers.parallel_map import parallel_map
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import combinations, islice, pairwise, permutations
-from math import ceil, comb, factorial
+from hashlib import sha256
+from itertools import chain, combinations, cycle, islice, pairwise, permutations
+from math import ceil, comb, factorial, gcd
 
 from dos_referee.errors import UserError
-from dos_tournaments.scheduling.pairings import pairings
 from dos_tournaments.scheduling.schedule import Block, Schedule
 
 DEFAULT_DEALS = 100
@@ -137,3 +137,29 @@ def _blocks(shape: Shape, first_deal: int, block_ends: Sequence[int]) -> Iterato
             order = [lineup[0], *(lineup[i] for i in orders[(block + place) % len(orders)])]
             for turn in range(shape.seats):
                 yield Block((*order[turn:], *order[:turn]), first_deal + start, end - start)
+
+
+def pairings(entries: int, first_deal: int) -> Iterator[tuple[int, int]]:
+    """Every pairing once, and then again without end. Each stage has an order of its own.
+
+    Wherever one stops, no bot has had over two pairings more than another.
+    """
+    distances = sorted(
+        range(1, entries // 2 + 1),
+        key=lambda distance: sha256(f"{first_deal} {distance}".encode()).digest(),
+    )
+    # The first ring is a single loop through all the bots, so that they can all be compared.
+    linking = next(distance for distance in distances if gcd(distance, entries) == 1)
+    distances.sort(key=lambda distance: distance != linking)
+    return cycle(chain.from_iterable(_ring(entries, distance) for distance in distances))
+
+
+def _ring(entries: int, distance: int) -> Iterator[tuple[int, int]]:
+    """Every second link comes first, so that half a ring gives each bot one opponent."""
+    loops = gcd(entries, distance)
+    length = entries // loops
+    steps = [0] if length == 2 else [*range(0, length, 2), *range(1, length, 2)]
+    for step in steps:
+        for loop in range(loops):
+            bot = (loop + step * distance) % entries
+            yield bot, (bot + distance) % entries

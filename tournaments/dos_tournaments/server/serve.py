@@ -23,13 +23,12 @@ from dos_tournaments.folder import DataFolder
 from dos_tournaments.formats.addresses import is_address, is_loopback
 from dos_tournaments.hosting import overview
 from dos_tournaments.hosting.access import HOST
-from dos_tournaments.server.call_limits import THREADS, WAITING_CALLS
+from dos_tournaments.server.call_limits import THREADS, WAITING_CALLS, make_room_for_connections
 from dos_tournaments.server.calls import Referee
 from dos_tournaments.server.condition import Condition
 from dos_tournaments.server.cores import Cores
 from dos_tournaments.server.dispatcher import Dispatcher
 from dos_tournaments.server.interceptor import Interceptor
-from dos_tournaments.server.open_files import make_room_for_connections
 from dos_tournaments.server.proxy import Network
 from dos_tournaments.server.tls import Certificate, server_credentials
 from dos_tournaments.store.competitions import settings_of

@@ -8,8 +8,7 @@ from sqlmodel import Session, col, select
 
 from dos_proto.v1.competition_pb2 import Announcement, Settings
 from dos_tournaments.site.addresses import competition_path, projector_path
-from dos_tournaments.store.announcements import announcements_of
-from dos_tournaments.store.competitions import settings_of
+from dos_tournaments.store.competitions import announcements_of, settings_of
 from dos_tournaments.store.models import Competition
 from dos_tournaments.store.stages import commitments
 from dos_tournaments.store.upload_times import Upload, recent_uploads

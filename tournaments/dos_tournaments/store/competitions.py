@@ -1,15 +1,16 @@
-"""Competitions."""
+"""Competitions, with their settings and their host's announcements."""
 
 import json
 from functools import lru_cache
 
 from google.protobuf.json_format import Parse
+from google.protobuf.timestamp_pb2 import Timestamp
 from sqlmodel import Session, col, select
 
-from dos_proto.v1.competition_pb2 import Settings
+from dos_proto.v1.competition_pb2 import Announcement, Settings
 from dos_referee.errors import UserError
 from dos_referee.text import checked_name, folded
-from dos_tournaments.errors import AlreadyExists, NotFound
+from dos_tournaments.errors import AlreadyExists, NotFound, OverLimit
 from dos_tournaments.store.models import Competition
 
 
@@ -45,3 +46,36 @@ def find(session: Session, name: str) -> Competition:
     if len(found) > 1:
         raise UserError(f"Say which competition, with --competition. There are: {names}.")
     return found[0]
+
+
+_MOST_KEPT = 30
+
+
+def announcements_of(competition: Competition) -> list[Announcement]:
+    """Newest first."""
+    return [
+        Announcement(
+            number=each["number"], text=each["text"], posted_at=Timestamp(seconds=each["at"])
+        )
+        for each in competition.announcements or ()
+    ]
+
+
+def post_announcement(competition: Competition, text: str, now: float) -> Announcement:
+    earlier = competition.announcements or []
+    if len(earlier) >= _MOST_KEPT:
+        raise OverLimit(
+            f"A competition shows at most {_MOST_KEPT} announcements. Take the oldest back first: "
+            f"dos competition announce --withdraw {earlier[-1]['number']}"
+        )
+    competition.last_announcement += 1
+    new = {"number": competition.last_announcement, "text": text, "at": int(now)}
+    competition.announcements = [new, *earlier]
+    return announcements_of(competition)[0]
+
+
+def withdraw_announcement(competition: Competition, number: int) -> None:
+    posted = competition.announcements or []
+    if all(each["number"] != number for each in posted):
+        raise NotFound(f"There is no announcement {number}. `dos competition show` lists them.")
+    competition.announcements = [each for each in posted if each["number"] != number]

@@ -1,10 +1,12 @@
 """Reading a tournament's games back."""
 
+import io
 import json
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
+import numpy as np
 from sqlalchemy import Text, cast, or_, select
 from sqlmodel import Session, col, func
 
@@ -12,7 +14,7 @@ from dos_referee.records.record import Forfeit, GameRecord
 from dos_referee.rules.deal import Deal
 from dos_referee.rules.settings import Rules
 from dos_tournaments.ratings.outcomes import NO_WINNER, Outcomes
-from dos_tournaments.store import archived_outcomes, ladders
+from dos_tournaments.store import ladders
 from dos_tournaments.store.columns import for_each_seat, integer_columns
 from dos_tournaments.store.database import Database
 from dos_tournaments.store.models import ArchivedOutcomes, Game, Sitting, Stage, Tournament
@@ -42,7 +44,7 @@ def outcomes(session: Session, tournament: Tournament) -> Outcomes:
 def archived(session: Session, tournament: Tournament) -> Outcomes:
     """All the outcomes of an expired tournament."""
     packed = session.get_one(ArchivedOutcomes, tournament.id).outcomes
-    return archived_outcomes.unpack(packed, list(names_in(session, tournament.id)))
+    return _unpack_outcomes(packed, list(names_in(session, tournament.id)))
 
 
 def all_outcomes(session: Session, tournament: Tournament) -> Outcomes:
@@ -160,3 +162,30 @@ def _games_where(
         if len(rows) < _PAGE:
             return
         after = rows[-1][0]
+
+
+def pack_outcomes(outcomes: Outcomes) -> bytes:
+    """Numbers and deals mostly go up by one, so their differences deflate to almost nothing."""
+    packed = io.BytesIO()
+    np.savez_compressed(
+        packed,
+        number=np.diff(outcomes.number, prepend=0).astype(np.int32),
+        seats=np.ascontiguousarray(outcomes.seats.T, np.int16),
+        winner=outcomes.winner.astype(np.int8),
+        deal=np.diff(outcomes.deal, prepend=0).astype(np.int32),
+        forfeited=outcomes.forfeited.astype(np.int8),
+    )
+    return packed.getvalue()
+
+
+def _unpack_outcomes(packed: bytes, names: list[str]) -> Outcomes:
+    with np.load(io.BytesIO(packed)) as columns:
+        return Outcomes(
+            names,
+            columns["number"].cumsum(dtype=np.int32),
+            columns["seats"].T.astype(np.int32, order="C"),
+            columns["winner"].astype(np.int32),
+            columns["deal"].cumsum(dtype=np.int32),
+            columns["forfeited"].astype(np.int32),
+            range(len(names)),
+        )

@@ -16,7 +16,7 @@ from dos_referee.rules.settings import Rules
 from dos_tournaments.ratings import RATING_METHOD
 from dos_tournaments.ratings.outcomes import NO_WINNER, Outcomes
 from dos_tournaments.ratings.tallies import Tallies
-from dos_tournaments.scheduling.ladder import Batch
+from dos_tournaments.scheduling.matchmaker import Batch
 from dos_tournaments.store import stages
 from dos_tournaments.store.models import (
     Entry,

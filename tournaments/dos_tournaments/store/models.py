@@ -63,7 +63,7 @@ class Competition(SQLModel, table=True):
     settings: dict[str, Any] = Field(sa_type=JSON)  # The JSON form of `Settings`.
     link_hash: str | None = Field(default=None, unique=True)
     created_at: float = Field(default_factory=time, sa_type=Double)
-    # See `store/announcements.py`. They are few, and every status call shows them.
+    # See `store/competitions.py`. They are few, and every status call shows them.
     announcements: list[dict[str, Any]] | None = Field(default=None, sa_type=JSON)
     last_announcement: int = Field(default=0, sa_column_kwargs={"server_default": "0"})
 
@@ -247,7 +247,7 @@ class SeatReport(SQLModel, table=True):
     peak_memory_kib: int
     style: dict[str, int] = Field(sa_type=JSON)
     log: bytes | None  # Deflated.
-    notes: bytes | None = None  # See store/notes.py.
+    notes: bytes | None = None  # See store/sittings.py.
 
 
 class Game(SQLModel, table=True):

@@ -1,17 +1,20 @@
 """Handing out a tournament's sittings, and storing what comes back."""
 
+import json
 import zlib
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict
 from typing import TYPE_CHECKING
 
 from sqlalchemy import insert
 from sqlmodel import Session, col, func, select
 
+from dos_proto.v1 import results_pb2
 from dos_referee.bundles.params import Params
 from dos_referee.limits import KIB, Limits
 from dos_referee.rules.deal import Deal
 from dos_referee.rules.settings import Rules
+from dos_referee.seats.notes import Note
 from dos_tournaments.store.database import Database
 from dos_tournaments.store.models import (
     Game,
@@ -19,7 +22,6 @@ from dos_tournaments.store.models import (
     Sitting,
     Tournament,
 )
-from dos_tournaments.store.notes import pack_notes
 from dos_tournaments.store.stages import stages_of
 from dos_tournaments.store.tournaments import entries_of, mark_changed
 
@@ -130,3 +132,18 @@ def save_sitting(
                     notes=pack_notes(report.notes),
                 )
             )
+
+
+def pack_notes(notes: Sequence[Note]) -> bytes | None:
+    return zlib.compress(json.dumps(notes).encode()) if notes else None
+
+
+def unpack_notes(packed: bytes | None) -> list[Note]:
+    return [Note(*each) for each in json.loads(zlib.decompress(packed))] if packed else []
+
+
+def note_messages(notes: Iterable[Note], first_game: int, seat: int) -> list[results_pb2.Note]:
+    return [
+        results_pb2.Note(game=first_game + note.game, seat=seat, step=note.step, text=note.text)
+        for note in notes
+    ]

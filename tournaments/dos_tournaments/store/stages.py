@@ -11,8 +11,7 @@ from dos_referee.rules.deal import commitment, secret_from_seed
 from dos_tournaments.scheduling.round_robin import Shape
 from dos_tournaments.scheduling.schedule import Schedule
 from dos_tournaments.scheduling.settling import Extent
-from dos_tournaments.store.columns import for_each_seat
-from dos_tournaments.store.counts import meetings, sitting_columns
+from dos_tournaments.store.columns import for_each_seat, meetings, sitting_columns
 from dos_tournaments.store.models import (
     Entry,
     Game,

@@ -12,7 +12,7 @@ from dos_tournaments.cli.standings import check_pinned, print_standings
 from dos_tournaments.formats.export_outcomes import Exported, read_outcomes
 from dos_tournaments.formats.seat_names import find_version
 from dos_tournaments.ratings import RATING_METHOD
-from dos_tournaments.ratings.ladder import ladder_standings_of
+from dos_tournaments.ratings.ladder_ratings import ladder_standings_of
 from dos_tournaments.ratings.standings import standings_of
 
 

@@ -16,9 +16,9 @@ from click.core import ParameterSource
 from dos_referee.errors import UserError
 from dos_referee.text import folded
 from dos_tournaments.audit import GAMES, MANIFEST
-from dos_tournaments.audit.ladder import LadderAudit
 from dos_tournaments.audit.manifest import Manifest
 from dos_tournaments.audit.verify import Audit
+from dos_tournaments.audit.verify_ladder import LadderAudit
 from dos_tournaments.cli import options, output
 from dos_tournaments.cli.sources import open_source, requested
 from dos_tournaments.cli.standings import title

@@ -8,8 +8,8 @@ import numpy as np
 from dos_proto.v1.standings_pb2 import Standing, Standings
 from dos_tournaments.ratings import ERROR_RATE
 from dos_tournaments.ratings.breakdown import ladder_head_to_head
-from dos_tournaments.ratings.groups import group_labels
 from dos_tournaments.ratings.ladder_fit import fit_ladder
+from dos_tournaments.ratings.meetings import group_labels
 from dos_tournaments.ratings.outcomes import Ints, Outcomes
 from dos_tournaments.ratings.standings import add_counts, add_group, check_method
 from dos_tournaments.ratings.tallies import Tallies

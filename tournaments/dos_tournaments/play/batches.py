@@ -1,6 +1,6 @@
 """Playing a ladder: batch after batch, while its entries come and go.
 
-`scheduling/ladder.py` chooses each batch. Here it is stored with its secret, played and counted.
+`scheduling/matchmaker.py` chooses each batch. Here it is stored, played and counted.
 `competition_ladder.py` and `league.py` have the two kinds.
 """
 
@@ -21,8 +21,7 @@ from dos_referee.sitting import Sitting
 from dos_tournaments.play.ladder_entrants import Entrants
 from dos_tournaments.play.sitting_player import SittingFailed, SittingPlayer
 from dos_tournaments.results import Results
-from dos_tournaments.scheduling.ladder import Batch, Matchmaker
-from dos_tournaments.scheduling.worker_time import Usage
+from dos_tournaments.scheduling.matchmaker import Batch, Matchmaker, Usage
 from dos_tournaments.store import ladders, sittings, tournaments
 from dos_tournaments.store.database import Database
 from dos_tournaments.store.models import Entry, Stage, Tournament
