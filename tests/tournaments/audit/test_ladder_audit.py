@@ -15,9 +15,9 @@ from dos_tournaments.audit.manifest import Manifest
 from dos_tournaments.audit.publish import write_audit_files
 from dos_tournaments.audit.verify_ladder import LadderAudit
 from dos_tournaments.folder import DataFolder, open_folder
-from dos_tournaments.formats.export_file import write_export
 from dos_tournaments.hosting import erasing
 from dos_tournaments.play.expiry import expire
+from dos_tournaments.whole_files import write_export
 from tests.support.hosting import DAY
 from tests.support.ladder_batches import LadderCup
 from tests.support.system import dos

@@ -11,7 +11,8 @@ from dos_proto.v1.results_pb2 import (
 )
 from dos_referee.errors import UserError
 from dos_tournaments.errors import NotAllowed, NotFound, NotNow, OverLimit
-from dos_tournaments.hosting import challenges, erasing, grading, results, tournaments
+from dos_tournaments.hosting import challenges, erasing, results, tournaments
+from dos_tournaments.hosting.grading.export import export_files
 from dos_tournaments.hosting.paging import Page
 from dos_tournaments.hosting.timetable import Timetable
 from dos_tournaments.play.expiry import expire
@@ -68,12 +69,12 @@ def test_with_no_tournament_only_its_own_teams_are_pointed_to_it(folder):
 def test_it_is_never_the_latest_tournament_and_is_not_rated_graded_or_published(folder):
     cup = cup_of(folder)
     rated = cup.finish()
-    grades = read_files(cup.call(grading.export_files))
+    grades = read_files(cup.call(export_files))
     key = cup.finish(challenge(cup)).id
 
     assert cup.call(tournaments.get, 0).id == cup.status("Owls").tournament.id == rated.id
     assert [each.id for each in cup.tournaments()] == [rated.id]
-    assert read_files(cup.call(grading.export_files)) == grades
+    assert read_files(cup.call(export_files)) == grades
     build_site(folder.database, Path("site"))
     assert [path.name for path in Path("site").glob("tournament-*")] == [f"tournament-{rated.id}"]
     with pytest.raises(UserError, match="is a challenge"):

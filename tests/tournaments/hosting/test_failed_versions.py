@@ -8,7 +8,7 @@ from dos_referee.limits import Limits
 from dos_sdk.sources import store_bot
 from dos_tournaments.folder import open_folder
 from dos_tournaments.hosting.access import HOST
-from dos_tournaments.hosting.grading import export_files
+from dos_tournaments.hosting.grading.export import export_files
 from dos_tournaments.hosting.unused_files import remove_failures
 from dos_tournaments.store import competitions, submissions, teams
 from dos_tournaments.store.models import Trial

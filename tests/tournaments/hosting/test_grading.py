@@ -5,7 +5,8 @@ import pytest
 from dos_proto.v1.competition_pb2 import Team
 from dos_proto.v1.results_pb2 import TOURNAMENT_STATE_CANCELLED, Goal
 from dos_tournaments.errors import NotNow
-from dos_tournaments.hosting import grading, tournaments
+from dos_tournaments.hosting import tournaments
+from dos_tournaments.hosting.grading.export import export_files
 from dos_tournaments.store.models import Trial
 from tests.support.hosting import HOUSE, Cup, read_files
 
@@ -25,7 +26,7 @@ def test_the_export_has_every_team_and_the_source_that_played_the_final(folder):
     cup.finish(cup.start(final=True))
     cup.enter(None, "# put in later by the host", "=SUM(1)")
 
-    files = read_files(cup.call(grading.export_files))
+    files = read_files(cup.call(export_files))
     rows = list(csv.DictReader(files["grades.csv"].decode("utf-8-sig").splitlines()))
     assert [(row["team"], row["status"], row["folder"]) for row in rows] == [
         ("'=SUM(1)", "played", "SUM-1"),
@@ -47,6 +48,6 @@ def test_there_is_no_export_while_a_stage_is_in_play(folder):
     cup.finish()
     cup.call(tournaments.add_stage, 0, 5, Goal())
     with pytest.raises(NotNow, match="a stage in play"):
-        read_files(cup.call(grading.export_files))
+        read_files(cup.call(export_files))
     cup.call(tournaments.control, 0, TOURNAMENT_STATE_CANCELLED)
-    assert "grades.csv" in read_files(cup.call(grading.export_files))
+    assert "grades.csv" in read_files(cup.call(export_files))

@@ -15,8 +15,9 @@ from dos_referee.seats.report import SeatReport
 from dos_tournaments.cli.host.backups import backup, restore
 from dos_tournaments.errors import NotNow
 from dos_tournaments.folder import open_folder
-from dos_tournaments.hosting import grading, submissions
+from dos_tournaments.hosting import submissions
 from dos_tournaments.hosting.estimating import game_seconds
+from dos_tournaments.hosting.grading.export import export_files
 from dos_tournaments.hosting.lost_files import look_for_losses
 from dos_tournaments.hosting.trials import try_submission
 from dos_tournaments.hosting.unused_files import UnusedFiles
@@ -96,7 +97,7 @@ def test_a_backup_and_its_restore_name_the_loss_and_keep_the_rest(cup, loss):
 def test_the_grading_export_goes_on_and_that_teams_row_says_so(cup, loss):
     cup.finish()
     LOSSES[loss](cup.zip_of(cup.hawks))
-    files = read_files(cup.call(grading.export_files))
+    files = read_files(cup.call(export_files))
     assert set(files) == {"sources/Owls/bot.py", "grades.csv", "students.csv"}
     hawks, owls = csv.DictReader(files["grades.csv"].decode("utf-8-sig").splitlines())
     assert (hawks["status"], hawks["folder"], hawks["games"]) == ("played", "", "8")

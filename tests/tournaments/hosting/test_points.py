@@ -12,9 +12,10 @@ from dos_proto.v1.results_pb2 import TOURNAMENT_STATE_CANCELLED
 from dos_referee.errors import UserError
 from dos_referee.seats.report import SeatReport
 from dos_referee.sitting import SittingResult
-from dos_tournaments.formats.roster import Choices, read_roster
-from dos_tournaments.hosting import grading, tournaments
+from dos_tournaments.hosting import tournaments
+from dos_tournaments.hosting.grading.export import export_files
 from dos_tournaments.play import lifecycle
+from dos_tournaments.spreadsheets.roster import Choices, read_roster
 from dos_tournaments.store import models, sittings
 from tests.support.finals import FinalCup, move_clock
 from tests.support.hosting import DAY, Cup, read_files
@@ -53,7 +54,7 @@ def won_by(rules, deal, seat):
 
 
 def exported(cup, scheme="", tournament=0, file="grades.csv"):
-    text = read_files(cup.call(grading.export_files, tournament, scheme))[file]
+    text = read_files(cup.call(export_files, tournament, scheme))[file]
     return list(csv.DictReader(text.decode("utf-8-sig").splitlines()))
 
 

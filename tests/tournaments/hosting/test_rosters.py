@@ -6,12 +6,12 @@ from dos_proto.v1.competition_pb2 import Member, Team
 from dos_referee.errors import UserError
 from dos_tournaments.errors import NotFound, NotNow, Unauthenticated
 from dos_tournaments.folder import open_folder
-from dos_tournaments.formats.roster import Choices, read_roster
 from dos_tournaments.hosting import erasing, rosters, teams
 from dos_tournaments.hosting.access import Tokens
 from dos_tournaments.hosting.backups.restore import restore_backup
 from dos_tournaments.hosting.backups.write import write_backup
 from dos_tournaments.hosting.paging import Page
+from dos_tournaments.spreadsheets.roster import Choices, read_roster
 from dos_tournaments.store import models
 from tests.support.hosting import Cup
 

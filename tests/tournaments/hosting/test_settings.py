@@ -8,14 +8,14 @@ from dos_proto.v1.competition_pb2 import Settings
 from dos_referee.errors import UserError
 from dos_tournaments.cli.host.competition import change
 from dos_tournaments.cli.host.settings import as_message, gather
-from dos_tournaments.formats.times import (
+from dos_tournaments.hosting.settings import changed, completed
+from dos_tournaments.wording.times import (
     days_begun,
     duration,
     local_time,
     parse_duration,
     parse_time,
 )
-from dos_tournaments.hosting.settings import changed, completed
 
 BERLIN = "Europe/Berlin"
 

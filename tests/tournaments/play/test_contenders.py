@@ -11,12 +11,12 @@ from dos_referee.limits import Limits
 from dos_referee.rules.settings import Rules
 from dos_tournaments.audit.publish import write_audit_files
 from dos_tournaments.audit.verify import Audit
-from dos_tournaments.formats.stages import played_by_contenders
 from dos_tournaments.play import lifecycle
 from dos_tournaments.results import Results
 from dos_tournaments.scheduling.plan import Entrant, Plan
 from dos_tournaments.scheduling.settling import contenders
 from dos_tournaments.store.models import State, Tournament
+from dos_tournaments.wording.results import played_by_contenders
 from tests.support.stored import disqualify, on_sqlite_only, open_competition, play_unplayed
 from tests.support.system import dos, dos_json
 

@@ -12,7 +12,8 @@ from dos_tournaments.audit import GAMES, MANIFEST
 from dos_tournaments.audit.publish import write_audit_files
 from dos_tournaments.audit.verify import Audit
 from dos_tournaments.folder import open_folder
-from dos_tournaments.hosting import erasing, grading, tournaments
+from dos_tournaments.hosting import erasing, tournaments
+from dos_tournaments.hosting.grading.export import export_files
 from dos_tournaments.play.expiry import expire
 from dos_tournaments.results import Results
 from dos_tournaments.store import sittings
@@ -75,7 +76,7 @@ def test_once_the_secret_is_open_it_stays_out_of_that_tournament_alone(cup, capl
     assert "Tournament 1: Owls stays out of it" in caplog.text
     cup.finish(started)
     assert verified_bots(cup) == ["Hawks", "Larks", "Swans"]
-    grades = read_files(cup.call(grading.export_files))["grades.csv"].decode()
+    grades = read_files(cup.call(export_files))["grades.csv"].decode()
     assert "Owls,Owls,,left out while disqualified" in grades
     assert "Owls" in cup.start().bots
 

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from dos_referee.errors import UserError
-from dos_tournaments.formats.export_outcomes import read_outcomes
+from dos_tournaments.audit.export_outcomes import read_outcomes
 from dos_tournaments.ratings.standings import standings_of
 from tests.support.system import dos, dos_json
 

@@ -14,13 +14,13 @@ from dos_tournaments.audit import FILE_LIST, GAMES, LATE_ENTRY, MANIFEST, late_f
 from dos_tournaments.audit.ladder_files import ladder_files
 from dos_tournaments.audit.lines import encode, game_line, manifest_head
 from dos_tournaments.errors import Expired, NotNow
-from dos_tournaments.formats.export_file import write_export
 from dos_tournaments.results import Results
 from dos_tournaments.results.ladder_moment import LadderMoment
 from dos_tournaments.store import games, tournaments
 from dos_tournaments.store.database import Database
 from dos_tournaments.store.models import Sitting, State, Tournament
 from dos_tournaments.store.visibility import THE_PUBLIC, Audience
+from dos_tournaments.whole_files import write_export
 
 _DISQUALIFIED = {"name": "", "bundle": "", "disqualified": True}  # The site does not say who.
 

@@ -14,7 +14,7 @@ from dos_referee.rules.settings import Rules
 from dos_referee.rules.view import View
 from dos_referee.text import folded
 from dos_sdk.sources import HOUSE_PREFIX
-from dos_tournaments.formats.seat_names import told_apart
+from dos_tournaments.wording.seat_names import told_apart
 
 TABLE = 0  # A game does not record its table, so it is given again at the first.
 

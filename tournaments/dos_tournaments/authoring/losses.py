@@ -6,7 +6,7 @@ from collections.abc import Hashable, Iterable, Sequence
 from dos_proto.v1.results_pb2 import GameSummary
 from dos_referee.errors import UserError
 from dos_referee.text import folded
-from dos_tournaments.formats.seat_names import with_versions
+from dos_tournaments.wording.seat_names import with_versions
 
 
 def seat_of(bot: str, game: GameSummary) -> int:

@@ -4,7 +4,7 @@ from textwrap import indent
 
 from dos_proto.v1.competition_pb2 import Competition
 from dos_referee.text import harmless
-from dos_tournaments.formats.times import local_time
+from dos_tournaments.wording.times import local_time
 
 
 def print_hosts_words(competition: Competition, newest: int | None = None) -> None:

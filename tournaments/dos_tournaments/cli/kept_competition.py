@@ -11,7 +11,7 @@ from dos_proto.v1.referee_pb2 import GetCompetitionResponse
 from dos_referee.text import folded
 from dos_sdk.invitation import Invitation
 from dos_tournaments.cli.login import login_file
-from dos_tournaments.formats.whole_files import write_secret
+from dos_tournaments.whole_files import write_secret
 
 
 class KeptCompetition:

@@ -10,7 +10,7 @@ import click
 from dos_referee.errors import UserError
 from dos_referee.text import decode
 from dos_sdk.invitation import Invitation
-from dos_tournaments.formats.whole_files import write_secret
+from dos_tournaments.whole_files import write_secret
 
 
 def login_file() -> Path:

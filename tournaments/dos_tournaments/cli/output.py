@@ -18,7 +18,7 @@ from dos_referee.protocol.json_form import as_dict
 from dos_referee.records.export import Export, replay_export
 from dos_referee.records.narration import Line, Words, card_name, narrate
 from dos_referee.text import harmless
-from dos_tournaments.formats.seat_names import told_apart
+from dos_tournaments.wording.seat_names import told_apart
 
 if TYPE_CHECKING:
     from dos_tournaments.cli.console import Console

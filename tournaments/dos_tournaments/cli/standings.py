@@ -8,9 +8,13 @@ from dos_referee.errors import UserError
 from dos_referee.protocol.messages import read_rules
 from dos_referee.text import harmless
 from dos_tournaments.cli.output import print_columns, print_json, state_of
-from dos_tournaments.formats.counts import counted
-from dos_tournaments.formats.intervals import interval_in_words
-from dos_tournaments.formats.stages import cut_short, more_deals, played_by_contenders
+from dos_tournaments.wording.counts import counted
+from dos_tournaments.wording.results import (
+    cut_short,
+    interval_in_words,
+    more_deals,
+    played_by_contenders,
+)
 
 _PAIRINGS_SHOWN = 6  # All those of four bots.
 _HEADER = (

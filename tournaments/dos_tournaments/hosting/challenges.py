@@ -15,7 +15,6 @@ from dos_referee.protocol.messages import read_limits, read_rules
 from dos_referee.text import folded
 from dos_tournaments.errors import NotFound, NotNow, OverLimit
 from dos_tournaments.folder import DataFolder
-from dos_tournaments.formats.times import local_time
 from dos_tournaments.hosting.access import Caller, Role, allowed_for
 from dos_tournaments.hosting.paging import Page
 from dos_tournaments.hosting.results import results_of
@@ -37,6 +36,7 @@ from dos_tournaments.store.models import (
     Tournament,
 )
 from dos_tournaments.store.tournaments import IS_CHALLENGE
+from dos_tournaments.wording.times import local_time
 
 log = logging.getLogger(__name__)
 _TURNED_OFF = "The host has turned challenges off."

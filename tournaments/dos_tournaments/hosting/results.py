@@ -15,13 +15,13 @@ from dos_tournaments.audit import MANIFEST
 from dos_tournaments.audit.publish import check_auditable, write_audit_files
 from dos_tournaments.errors import NotNow
 from dos_tournaments.folder import DataFolder
-from dos_tournaments.formats.whole_files import UNFINISHED
 from dos_tournaments.hosting.access import Caller, Role, allowed_for
 from dos_tournaments.hosting.paging import Page
 from dos_tournaments.results import Results
 from dos_tournaments.store.late_entries import finished_late_entries, has_late_team
 from dos_tournaments.store.models import UNENDED, Tournament
 from dos_tournaments.store.visibility import THE_PUBLIC, Audience
+from dos_tournaments.whole_files import UNFINISHED
 
 Files = Iterator[tuple[str, IO[bytes]]]  # Each with its path.
 

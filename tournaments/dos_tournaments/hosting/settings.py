@@ -12,8 +12,8 @@ from dos_referee.protocol.messages import limits_message, read_limits, read_rule
 from dos_referee.rules.settings import USUAL_TARGET, Rules
 from dos_referee.text import harmless
 from dos_sdk.sources import HOUSE_PREFIX, source_of
-from dos_tournaments.formats.times import zone_name
 from dos_tournaments.scheduling.ladder_field import DEFAULT_PRECISION
+from dos_tournaments.wording.times import zone_name
 
 _SUBMISSIONS_PER_DAY = 10
 _LAST_SECOND = 4102444800  # The year 2100.

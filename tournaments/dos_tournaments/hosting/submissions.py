@@ -16,8 +16,6 @@ from dos_referee.protocol.messages import read_limits
 from dos_referee.text import folded
 from dos_tournaments.errors import NotAllowed, NotFound, NotNow, OverLimit
 from dos_tournaments.folder import DataFolder
-from dos_tournaments.formats.roster_headings import is_mail_address
-from dos_tournaments.formats.times import local_time
 from dos_tournaments.hosting.access import Caller, Role, allowed_for
 from dos_tournaments.hosting.ladders import ratings_of
 from dos_tournaments.hosting.paging import Page
@@ -29,11 +27,13 @@ from dos_tournaments.hosting.team_rules import (
     is_of_the_house,
 )
 from dos_tournaments.hosting.uploads import Uploads
+from dos_tournaments.spreadsheets.roster_headings import is_mail_address
 from dos_tournaments.store import notices, submissions, teams
 from dos_tournaments.store.competitions import settings_of
 from dos_tournaments.store.models import LARGEST_ID, UNDECIDED, Competition, Submission, Team, Trial
 from dos_tournaments.store.team_status import team_status
 from dos_tournaments.trial.scenes import SCENES
+from dos_tournaments.wording.times import local_time
 
 log = logging.getLogger(__name__)
 _ON_TRIAL_AT_ONCE = 2

@@ -10,9 +10,9 @@ from dos_referee.limits import Limits
 from dos_referee.text import folded, harmless, tidy
 from dos_sdk.sources import HOUSE_BOTS, HOUSE_PREFIX, store_bot
 from dos_tournaments.errors import NotNow
-from dos_tournaments.formats.look_alikes import look_alike
-from dos_tournaments.formats.roster_headings import is_mail_address
+from dos_tournaments.spreadsheets.roster_headings import is_mail_address
 from dos_tournaments.store.models import Team
+from dos_tournaments.wording.look_alikes import look_alike
 
 _MAX_MEMBERS_TEXT = 2000
 _MAX_REASON = 500

@@ -11,7 +11,6 @@ from dos_referee.errors import UserError
 from dos_referee.text import folded
 from dos_tournaments.errors import NotFound, NotNow
 from dos_tournaments.folder import DataFolder
-from dos_tournaments.formats.times import local_time
 from dos_tournaments.hosting import rosters
 from dos_tournaments.hosting.access import Caller, Invite, Role, allowed_for
 from dos_tournaments.hosting.competitions import competition_message
@@ -35,6 +34,7 @@ from dos_tournaments.store.database import Database
 from dos_tournaments.store.models import Member, Team, Tournament
 from dos_tournaments.store.team_status import TeamStatus, team_status
 from dos_tournaments.store.visibility import final_to_come
+from dos_tournaments.wording.times import local_time
 
 
 @allowed_for(Role.HOST)

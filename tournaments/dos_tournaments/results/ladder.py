@@ -3,9 +3,9 @@
 from sqlmodel import Session
 
 from dos_proto.v1.standings_pb2 import Standing, Standings
-from dos_tournaments.formats.seat_names import find_version
 from dos_tournaments.store import ladders, tournaments
 from dos_tournaments.store.models import Tournament
+from dos_tournaments.wording.seat_names import find_version
 
 
 class RatedLadder:

@@ -18,7 +18,6 @@ from dos_tournaments.hosting import (
     competitions,
     erasing,
     final_report,
-    grading,
     ladders,
     overview,
     remote_games,
@@ -30,6 +29,7 @@ from dos_tournaments.hosting import (
 )
 from dos_tournaments.hosting.access import Invite, P, R, Service
 from dos_tournaments.hosting.copying import search
+from dos_tournaments.hosting.grading.export import export_files
 from dos_tournaments.hosting.paging import Page
 from dos_tournaments.hosting.rate_limits import Allowances
 from dos_tournaments.server.condition import Condition
@@ -88,7 +88,7 @@ class Referee(RefereeServiceServicer):
         self, request: rpc.ExportCompetitionRequest, context: Context
     ) -> Iterator[rpc.ExportCompetitionResponse]:
         wanted = request.competition, request.tournament, request.scheme
-        for path, chunk in file_chunks(self._call(grading.export_files, *wanted)):
+        for path, chunk in file_chunks(self._call(export_files, *wanted)):
             yield rpc.ExportCompetitionResponse(path=path, chunk=chunk)
 
     def PostAnnouncement(

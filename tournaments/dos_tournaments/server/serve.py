@@ -20,9 +20,9 @@ from dos_referee.protocol.messages import read_limits, read_rules
 from dos_referee.sandbox.process import Launcher
 from dos_sdk.invitation import Invitation
 from dos_tournaments.folder import DataFolder
-from dos_tournaments.formats.addresses import is_address, is_loopback
 from dos_tournaments.hosting import overview
 from dos_tournaments.hosting.access import HOST
+from dos_tournaments.network_addresses import is_address, is_loopback
 from dos_tournaments.server.call_limits import THREADS, WAITING_CALLS, make_room_for_connections
 from dos_tournaments.server.calls import Referee
 from dos_tournaments.server.condition import Condition

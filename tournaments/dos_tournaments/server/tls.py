@@ -15,7 +15,7 @@ from cryptography.hazmat.primitives.asymmetric import ec, rsa
 from dos_referee.errors import UserError
 from dos_sdk.invitation import PINNED_NAME, pin_of
 from dos_tournaments.folder import CERTIFICATE
-from dos_tournaments.formats.whole_files import write_secret
+from dos_tournaments.whole_files import write_secret
 
 log = logging.getLogger(__name__)
 

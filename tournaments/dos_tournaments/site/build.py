@@ -13,7 +13,6 @@ from sqlmodel import col, select
 from dos_referee.errors import UserError
 from dos_tournaments.audit import GAMES, MANIFEST
 from dos_tournaments.audit.publish import write_audit_files
-from dos_tournaments.formats.whole_files import UNFINISHED
 from dos_tournaments.site.addresses import tournament_folder
 from dos_tournaments.site.bulletin import Bulletin, read_bulletins
 from dos_tournaments.site.files import read_file, write_file, write_page
@@ -33,6 +32,7 @@ from dos_tournaments.store.database import Database
 from dos_tournaments.store.models import State, Tournament
 from dos_tournaments.store.tournaments import ROUND_ROBIN
 from dos_tournaments.store.visibility import THE_PUBLIC
+from dos_tournaments.whole_files import UNFINISHED
 
 _LOCK = ".dos-site.lock"
 _MARK = ".dos-site"

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from dos_proto.v1.standings_pb2 import Standing, Standings
 from dos_referee.protocol.json_form import as_dict
-from dos_tournaments.formats.spreadsheet import as_csv
 from dos_tournaments.site.rendering import Page
+from dos_tournaments.spreadsheets.safe_csv import as_csv
 
 _COLUMNS = [field.name for field in Standing.DESCRIPTOR.fields]
 # All that a bot with no rating has.

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from dos_tournaments.formats.whole_files import whole_file
 from dos_tournaments.site.rendering import Page
+from dos_tournaments.whole_files import whole_file
 
 _STAMP_DIGITS = 16
 _AGE = re.compile(rb'<span id="age">.*?</span>')

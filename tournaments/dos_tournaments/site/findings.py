@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from dos_proto.v1.results_pb2 import TOURNAMENT_STATE_PAUSED, Tournament
 from dos_proto.v1.standings_pb2 import Standings, WinShare
-from dos_tournaments.formats.stages import cut_short, more_deals, played_by_contenders
 from dos_tournaments.site.wording import spoken_time
+from dos_tournaments.wording.results import cut_short, more_deals, played_by_contenders
 
 _FOR_FEEDBACK = "The ladder is for feedback: prizes and grades come from the final."
 

@@ -10,8 +10,6 @@ from dos_proto.v1 import results_pb2
 from dos_proto.v1.competition_pb2 import Settings
 from dos_proto.v1.standings_pb2 import Standings
 from dos_referee.protocol.messages import read_limits
-from dos_tournaments.formats.counts import counted
-from dos_tournaments.formats.times import duration
 from dos_tournaments.results import Results
 from dos_tournaments.scheduling.budget import DEFAULT_LENGTH
 from dos_tournaments.site import findings
@@ -28,6 +26,8 @@ from dos_tournaments.store.database import Database
 from dos_tournaments.store.models import UNENDED, Tournament
 from dos_tournaments.store.tournaments import ROUND_ROBIN
 from dos_tournaments.store.visibility import THE_PUBLIC
+from dos_tournaments.wording.counts import counted
+from dos_tournaments.wording.times import duration
 
 _LEADERS = 8
 

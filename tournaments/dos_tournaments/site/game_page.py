@@ -11,12 +11,12 @@ from dos_referee.records.record import GameRecord, pack_moves
 from dos_referee.records.replay import Replay
 from dos_referee.rules.deal import Deal
 from dos_referee.rules.settings import Rules
-from dos_tournaments.formats.seat_names import told_apart
 from dos_tournaments.site.addresses import PIECES, VIEWER, game_address, game_path
 from dos_tournaments.site.compact_records import GAMES_A_PIECE, compact
 from dos_tournaments.site.rendering import Page, render
 from dos_tournaments.site.scripts import VIEWER_SCRIPTS, joined_assets
 from dos_tournaments.site.transcript import transcript
+from dos_tournaments.wording.seat_names import told_apart
 
 if TYPE_CHECKING:
     from dos_proto.v1.results_pb2 import Tournament

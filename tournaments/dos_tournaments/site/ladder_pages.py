@@ -14,8 +14,6 @@ from dos_proto.v1.standings_pb2 import Standings
 from dos_referee.limits import Limits
 from dos_tournaments.audit import MANIFEST
 from dos_tournaments.audit.ladder_files import AuditFile, ladder_files
-from dos_tournaments.formats.export_file import write_export
-from dos_tournaments.formats.whole_files import UNFINISHED
 from dos_tournaments.results.ladder_moment import LadderMoment
 from dos_tournaments.site import findings
 from dos_tournaments.site.addresses import team_path, tournament_folder
@@ -35,6 +33,7 @@ from dos_tournaments.store import ladder_history
 from dos_tournaments.store.database import Database
 from dos_tournaments.store.models import UNENDED, Tournament
 from dos_tournaments.store.upload_times import version_times
+from dos_tournaments.whole_files import UNFINISHED, write_export
 
 _STAMP = ".dos-site"
 _PAGE_STAMPS = ".dos-pages"

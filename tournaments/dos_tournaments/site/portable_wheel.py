@@ -13,8 +13,8 @@ from importlib.util import find_spec
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
-from dos_tournaments.formats.whole_files import whole_file
 from dos_tournaments.site.manual import MANUAL, MANUAL_IN_A_WHEEL
+from dos_tournaments.whole_files import whole_file
 
 _INSTALLED = distribution("dos-arena")
 VERSION = _INSTALLED.version

@@ -7,8 +7,8 @@ from math import ceil, floor
 from statistics import median
 
 from dos_proto.v1.standings_pb2 import Standing, Standings
-from dos_tournaments.formats.intervals import margins
 from dos_tournaments.site.addresses import bot_path
+from dos_tournaments.wording.results import margins
 
 _LATE = (
     "Each played the same field later, on fresh deals. Its rank is the one that it would have had, "

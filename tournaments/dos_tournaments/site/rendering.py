@@ -10,11 +10,11 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from dos_referee.protocol.messages import read_rules
 from dos_referee.records.narration import card_name
 from dos_referee.rules.cards import parse_cards
-from dos_tournaments.formats.counts import counted
-from dos_tournaments.formats.intervals import interval_in_words
 from dos_tournaments.site import findings, wording
 from dos_tournaments.site.addresses import game_address
 from dos_tournaments.site.rating_chart import margin
+from dos_tournaments.wording.counts import counted
+from dos_tournaments.wording.results import interval_in_words
 
 ASSETS = Path(__file__).parent / "assets"
 _TEMPLATES = Environment(

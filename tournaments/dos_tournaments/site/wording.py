@@ -8,8 +8,8 @@ from datetime import UTC, datetime
 from markupsafe import Markup
 
 from dos_sdk.sources import HOUSE_PREFIX
-from dos_tournaments.formats.counts import counted
-from dos_tournaments.formats.times import zone, zone_name
+from dos_tournaments.wording.counts import counted
+from dos_tournaments.wording.times import zone, zone_name
 
 _RIGHT_TO_LEFT = {"R", "AL", "AN"}
 

@@ -12,10 +12,10 @@ from pathlib import Path
 from sqlmodel import Session, select
 
 from dos_referee.errors import UserError
-from dos_tournaments.formats.whole_files import write_secret
 from dos_tournaments.store.address import Address
 from dos_tournaments.store.database import Database
 from dos_tournaments.store.models import Folder
+from dos_tournaments.whole_files import write_secret
 
 _FILE = "postgresql.json"
 

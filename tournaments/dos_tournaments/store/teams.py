@@ -9,10 +9,10 @@ from sqlmodel import Session, col, func, or_, select
 from dos_referee.errors import UserError
 from dos_referee.text import MAX_NAME, MAX_PRIVATE_NAME, checked_name, folded
 from dos_tournaments.errors import AlreadyExists, OverLimit
-from dos_tournaments.formats.look_alikes import look_alike
 from dos_tournaments.store.competitions import settings_of
 from dos_tournaments.store.models import Competition, Entry, Submission, Team, Tournament
 from dos_tournaments.store.tournaments import mark_changed
+from dos_tournaments.wording.look_alikes import look_alike
 
 MAX_TEAMS = 1000
 ERASED_PREFIX = "(erased"

@@ -7,7 +7,7 @@ import trio
 
 from dos_referee.limits import MIB, Limits
 from dos_referee.sitting import Sitting, SittingResult
-from dos_tournaments.formats.counts import counted
+from dos_tournaments.wording.counts import counted
 from dos_tournaments.workers.available_memory import available_memory
 from dos_tournaments.workers.interface import Workers
 

@@ -13,7 +13,7 @@ from filelock import FileLock, Timeout
 from dos_referee.bundles.params import Value
 from dos_referee.bundles.source import TUNING_MARK
 from dos_referee.errors import UserError
-from dos_tournaments.formats.whole_files import whole_file
+from dos_tournaments.whole_files import whole_file
 
 
 @dataclass(frozen=True)

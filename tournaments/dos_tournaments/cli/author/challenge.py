@@ -14,7 +14,7 @@ from dos_tournaments.cli import options
 from dos_tournaments.cli.forfeits import first_forfeit_in_words
 from dos_tournaments.cli.output import note, print_list, report, state_of, status_line
 from dos_tournaments.cli.sources import with_client
-from dos_tournaments.formats.times import local_time
+from dos_tournaments.wording.times import local_time
 
 _SHOWN_IN_STATUS = 3
 

@@ -26,8 +26,8 @@ from dos_tournaments.cli.author.workbench import workbench
 from dos_tournaments.cli.forfeits import quoted_log
 from dos_tournaments.cli.interrupts import run_until_interrupted
 from dos_tournaments.cli.output import note, print_columns, print_json
-from dos_tournaments.formats.counts import counted
 from dos_tournaments.trial.sitting import Failure, failure_in_words
+from dos_tournaments.wording.counts import counted
 from dos_tournaments.workers.import_check import (
     lacking_at_home,
     lacks,

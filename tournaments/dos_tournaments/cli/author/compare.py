@@ -20,7 +20,7 @@ from dos_tournaments.cli.author.comparison_text import (
 from dos_tournaments.cli.author.rule_choice import RuleChoice, rule_choice
 from dos_tournaments.cli.author.workbench import workbench
 from dos_tournaments.cli.interrupts import run_until_interrupted
-from dos_tournaments.formats.counts import counted
+from dos_tournaments.wording.counts import counted
 
 _DEALS_NAMED = 5
 MEASURE = click.Choice([by.value for by in Measure], case_sensitive=False)

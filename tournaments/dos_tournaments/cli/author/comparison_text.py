@@ -13,7 +13,7 @@ from dos_tournaments.authoring.sequential import (
 )
 from dos_tournaments.cli.author.rule_choice import flags_for
 from dos_tournaments.cli.forfeits import forfeit_in_words
-from dos_tournaments.formats.counts import counted
+from dos_tournaments.wording.counts import counted
 
 _FINDINGS = {
     Finding.BETTER: "{new} is better than {old}",

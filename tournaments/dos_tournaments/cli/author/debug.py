@@ -36,7 +36,7 @@ from dos_tournaments.cli.author.workbench import workbench
 from dos_tournaments.cli.interrupts import run_until_interrupted
 from dos_tournaments.cli.output import Story, note, print_json
 from dos_tournaments.cli.sources import connect, open_tournament
-from dos_tournaments.formats.counts import counted
+from dos_tournaments.wording.counts import counted
 
 _ORDER_OF_SETS = "If the bot's play depends on the order of a set, run this with PYTHONHASHSEED=0."
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from dos_referee.bundles.listing import size_text
-from dos_tournaments.formats.counts import counted
+from dos_tournaments.wording.counts import counted
 
 _MOST_NAMED = 20
 

@@ -12,8 +12,8 @@ from dos_proto.v1.standings_pb2 import Standing
 from dos_sdk.client import Client
 from dos_tournaments.cli.output import note
 from dos_tournaments.cli.standings import FROZEN
-from dos_tournaments.formats.counts import counted
-from dos_tournaments.formats.intervals import interval_in_words
+from dos_tournaments.wording.counts import counted
+from dos_tournaments.wording.results import interval_in_words
 
 _LONGEST_PAUSE_SECONDS = 10
 _WORTH_A_LINE = 0.8  # Of the width that was last shown.

@@ -35,8 +35,8 @@ from dos_tournaments.cli.login import log_in
 from dos_tournaments.cli.output import note, print_columns, print_json, report, state_of
 from dos_tournaments.cli.questions import confirm
 from dos_tournaments.cli.sources import connect, with_client
-from dos_tournaments.formats.intervals import interval_in_words
-from dos_tournaments.formats.times import local_time
+from dos_tournaments.wording.results import interval_in_words
+from dos_tournaments.wording.times import local_time
 
 _SHOWN = 10
 _ANNOUNCEMENTS_SHOWN = 3

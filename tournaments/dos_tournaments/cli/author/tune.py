@@ -31,7 +31,7 @@ from dos_tournaments.cli.author.rule_choice import RuleChoice, rule_choice
 from dos_tournaments.cli.author.workbench import workbench
 from dos_tournaments.cli.interrupts import run_until_interrupted
 from dos_tournaments.cli.playing import FAREWELL
-from dos_tournaments.formats.counts import counted
+from dos_tournaments.wording.counts import counted
 
 _DEFAULT_FOLDER = Path("dos-tuning")
 

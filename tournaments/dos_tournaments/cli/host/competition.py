@@ -21,10 +21,10 @@ from dos_tournaments.cli.hosts_words import print_hosts_words
 from dos_tournaments.cli.output import note, print_json, print_list, report
 from dos_tournaments.cli.questions import confirm
 from dos_tournaments.cli.sources import with_client
-from dos_tournaments.formats.counts import counted
-from dos_tournaments.formats.times import duration, local_time, zone_name
 from dos_tournaments.scheduling.budget import DEFAULT_LENGTH
 from dos_tournaments.scheduling.challenges import challenges_per_day
+from dos_tournaments.wording.counts import counted
+from dos_tournaments.wording.times import duration, local_time, zone_name
 from dos_tournaments.workers.import_check import on_offer
 
 _settings = options.together(

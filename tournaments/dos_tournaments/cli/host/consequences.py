@@ -8,11 +8,11 @@ from dos_referee.errors import UserError
 from dos_referee.protocol.messages import read_limits, read_rules
 from dos_sdk.client import Client
 from dos_tournaments.cli.questions import confirm
-from dos_tournaments.formats.counts import counted
-from dos_tournaments.formats.times import duration, local_time
 from dos_tournaments.hosting import estimating
 from dos_tournaments.hosting.planning import size_for
 from dos_tournaments.hosting.settings import freeze_starts_at, terms_of_a_trial
+from dos_tournaments.wording.counts import counted
+from dos_tournaments.wording.times import duration, local_time
 
 _LONG_PAST_SECONDS = 3600
 _TYPICAL_TEAMS = 60

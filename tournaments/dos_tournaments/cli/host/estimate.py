@@ -10,11 +10,11 @@ from dos_referee.protocol.messages import read_limits, read_rules
 from dos_tournaments.cli import options
 from dos_tournaments.cli.host.settings import as_message, gather
 from dos_tournaments.cli.output import print_columns, print_json
-from dos_tournaments.formats.times import duration
 from dos_tournaments.hosting import estimating
 from dos_tournaments.hosting.estimating import Final, NewVersion
 from dos_tournaments.hosting.planning import budget_of, size_for
 from dos_tournaments.hosting.settings import completed
+from dos_tournaments.wording.times import duration
 from dos_tournaments.workers.interface import core_count
 
 _MOST_TEAMS = 100_000

@@ -14,9 +14,9 @@ from dos_sdk.client import Client
 from dos_tournaments.cli import options
 from dos_tournaments.cli.output import note, report
 from dos_tournaments.cli.sources import with_client
-from dos_tournaments.formats.gradebooks import canvas_heading
-from dos_tournaments.formats.scheme import MAX_SCHEME_BYTES, read_scheme
-from dos_tournaments.formats.students import CANVAS, LEFT_OUT, MOODLE
+from dos_tournaments.hosting.grading.scheme import MAX_SCHEME_BYTES, read_scheme
+from dos_tournaments.spreadsheets.gradebooks import canvas_heading
+from dos_tournaments.spreadsheets.students import CANVAS, LEFT_OUT, MOODLE
 
 Rows = list[dict[str, str]]
 _FILES = ("grades.csv", "students.csv", CANVAS, MOODLE, LEFT_OUT)

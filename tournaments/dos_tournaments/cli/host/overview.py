@@ -13,8 +13,8 @@ from dos_sdk.client import Client
 from dos_tournaments.cli import options
 from dos_tournaments.cli.output import report, state_of
 from dos_tournaments.cli.sources import with_client
-from dos_tournaments.formats.counts import counted
-from dos_tournaments.formats.times import duration
+from dos_tournaments.wording.counts import counted
+from dos_tournaments.wording.times import duration
 
 _MARGIN = 15
 _FAULTS_SHOWN = 5

@@ -17,8 +17,8 @@ from dos_tournaments.cli.output import note, report
 from dos_tournaments.cli.questions import confirm
 from dos_tournaments.cli.sources import with_client
 from dos_tournaments.cli.standings import title
-from dos_tournaments.formats.counts import counted
-from dos_tournaments.formats.times import local_time
+from dos_tournaments.wording.counts import counted
+from dos_tournaments.wording.times import local_time
 
 _CHANGES_SHOWN = 10
 _CURES = (

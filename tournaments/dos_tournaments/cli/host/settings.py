@@ -9,7 +9,7 @@ from dos_proto.v1.competition_pb2 import Settings
 from dos_referee.errors import UserError
 from dos_referee.text import read_toml
 from dos_tournaments.cli.options import check_limits
-from dos_tournaments.formats.times import NONE, parse_duration, parse_time
+from dos_tournaments.wording.times import NONE, parse_duration, parse_time
 
 _NUMBERS = {
     "seats": "rules.seats",

@@ -11,7 +11,7 @@ from dos_sdk.client import Client
 from dos_tournaments.cli import options
 from dos_tournaments.cli.output import print_columns, print_json, status_line
 from dos_tournaments.cli.sources import with_client
-from dos_tournaments.formats.counts import counted
+from dos_tournaments.wording.counts import counted
 
 _CAUTION = (
     "This is evidence for a person to weigh, not proof. Teams can share a library, or arrive\n"

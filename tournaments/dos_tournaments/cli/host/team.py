@@ -13,7 +13,7 @@ from dos_tournaments.cli.host.team_add import add
 from dos_tournaments.cli.output import note, print_list, report
 from dos_tournaments.cli.questions import confirm
 from dos_tournaments.cli.sources import with_client
-from dos_tournaments.formats.times import local_time, parse_time
+from dos_tournaments.wording.times import local_time, parse_time
 
 
 @click.group(epilog="Example: dos team add roster.csv")

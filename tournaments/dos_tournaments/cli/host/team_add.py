@@ -19,9 +19,9 @@ from dos_tournaments.cli import options
 from dos_tournaments.cli.output import note, print_columns, print_json
 from dos_tournaments.cli.questions import confirm
 from dos_tournaments.cli.sources import with_client
-from dos_tournaments.formats.roster import Choices, Roster, read_roster, team_named
-from dos_tournaments.formats.roster_headings import is_mail_address
-from dos_tournaments.formats.spreadsheet import as_csv
+from dos_tournaments.spreadsheets.roster import Choices, Roster, read_roster, team_named
+from dos_tournaments.spreadsheets.roster_headings import is_mail_address
+from dos_tournaments.spreadsheets.safe_csv import as_csv
 
 _MAIL_MERGE_COLUMNS = ["name", "email", "team", "public_name", "invitation"]
 

@@ -15,8 +15,8 @@ from dos_tournaments.cli.host.publish import publish
 from dos_tournaments.cli.output import note, print_list, progress_bar, report, state_of
 from dos_tournaments.cli.sources import Source, open_source, with_client
 from dos_tournaments.cli.standings import print_standings
-from dos_tournaments.formats.counts import counted
-from dos_tournaments.formats.times import duration
+from dos_tournaments.wording.counts import counted
+from dos_tournaments.wording.times import duration
 
 _detach = click.option("--detach", is_flag=True, help="Do not wait for it.")
 

@@ -6,14 +6,14 @@ import click
 
 from dos_proto.v1.standings_pb2 import Standings
 from dos_referee.protocol.json_form import as_dict
+from dos_tournaments.audit.export_outcomes import Exported, read_outcomes
 from dos_tournaments.cli import options
 from dos_tournaments.cli.output import print_json
 from dos_tournaments.cli.standings import check_pinned, print_standings
-from dos_tournaments.formats.export_outcomes import Exported, read_outcomes
-from dos_tournaments.formats.seat_names import find_version
 from dos_tournaments.ratings import RATING_METHOD
 from dos_tournaments.ratings.ladder_ratings import ladder_standings_of
 from dos_tournaments.ratings.standings import standings_of
+from dos_tournaments.wording.seat_names import find_version
 
 
 @click.command(epilog="Example: dos rate games.jsonl")

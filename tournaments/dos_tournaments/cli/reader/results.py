@@ -21,9 +21,9 @@ from dos_tournaments.cli.forfeits import forfeits_in, forfeits_of
 from dos_tournaments.cli.output import note, print_game, print_json, print_list, report
 from dos_tournaments.cli.reader.notes import heading, own_notes, print_notes
 from dos_tournaments.cli.sources import Source, connect, name_server, open_tournament
-from dos_tournaments.formats.export_file import write_export
-from dos_tournaments.formats.seat_names import told_apart, with_versions
 from dos_tournaments.site.game_page import single_game_page
+from dos_tournaments.whole_files import write_export
+from dos_tournaments.wording.seat_names import told_apart, with_versions
 
 
 @click.group(epilog="Example: dos replay show 17")

@@ -5,7 +5,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from dos_referee.errors import UserError
-from dos_tournaments.formats.addresses import is_address, is_loopback
+from dos_tournaments.network_addresses import is_address, is_loopback
 
 
 @dataclass(frozen=True)

@@ -4,10 +4,10 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from dos_referee.errors import UserError
-from dos_tournaments.formats.counts import counted
-from dos_tournaments.formats.scheme import Level, Scheme
-from dos_tournaments.hosting.team_results import TeamResults
+from dos_tournaments.hosting.grading.scheme import Level, Scheme
+from dos_tournaments.hosting.grading.team_results import TeamResults
 from dos_tournaments.ratings.likelihood import MEAN_ELO
+from dos_tournaments.wording.counts import counted
 
 
 class Points(NamedTuple):

@@ -4,7 +4,7 @@ import csv
 
 import pytest
 
-from dos_tournaments.formats.students import Student, student_files
+from dos_tournaments.spreadsheets.students import Student, student_files
 
 
 def student(name, points=70, **cells):

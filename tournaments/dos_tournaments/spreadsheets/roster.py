@@ -11,9 +11,9 @@ from dos_proto.v1.competition_pb2 import Member, Team
 from dos_referee.errors import UserError
 from dos_referee.limits import MIB
 from dos_referee.text import MAX_NAME, MAX_PRIVATE_NAME, checked_name, folded
-from dos_tournaments.formats import gradebooks
-from dos_tournaments.formats.roster_columns import Table, find_table, has_headings
-from dos_tournaments.formats.roster_headings import (
+from dos_tournaments.spreadsheets import gradebooks
+from dos_tournaments.spreadsheets.roster_columns import Table, find_table, has_headings
+from dos_tournaments.spreadsheets.roster_headings import (
     PERSONAL,
     is_mail_address,
     kind_of,
@@ -21,8 +21,8 @@ from dos_tournaments.formats.roster_headings import (
     may_list_people,
     mentions_teams,
 )
-from dos_tournaments.formats.roster_members import People
-from dos_tournaments.formats.sheet_files import Row, read_sheet
+from dos_tournaments.spreadsheets.roster_members import People
+from dos_tournaments.spreadsheets.sheet_files import Row, read_sheet
 
 _LINES_NAMED = 10
 # Of the members, whose cells each have their heading. A server takes 4 MiB in one call.

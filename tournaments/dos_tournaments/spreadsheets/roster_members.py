@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from dos_proto.v1.competition_pb2 import Member
 from dos_referee.text import MAX_PRIVATE_NAME
-from dos_tournaments.formats.roster_headings import (
+from dos_tournaments.spreadsheets.roster_headings import (
     KEYS,
     NAMES,
     PERSONAL,

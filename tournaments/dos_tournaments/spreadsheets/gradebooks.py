@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Mapping
 
-from dos_tournaments.formats.roster_headings import SHORTEST_ID, Kind, is_one_mail_address
+from dos_tournaments.spreadsheets.roster_headings import SHORTEST_ID, Kind, is_one_mail_address
 
 # Canvas imports grades only under the headings on the left, in this order. Its export of groups
 # has the same values under those on the right.

@@ -7,8 +7,8 @@ from typing import NoReturn
 
 from dos_referee.errors import UserError
 from dos_referee.text import folded
-from dos_tournaments.formats import gradebooks
-from dos_tournaments.formats.roster_headings import (
+from dos_tournaments.spreadsheets import gradebooks
+from dos_tournaments.spreadsheets.roster_headings import (
     KEYS,
     PERSONAL,
     Kind,
@@ -19,7 +19,7 @@ from dos_tournaments.formats.roster_headings import (
     mentions_teams,
     plain,
 )
-from dos_tournaments.formats.sheet_files import Row, check_cells
+from dos_tournaments.spreadsheets.sheet_files import Row, check_cells
 
 _LINES_ABOVE_HEADINGS = 20
 _LINES_COMPARED = 20  # With a row, to tell whether it is one of them or their headings.

@@ -1,4 +1,4 @@
-from dos_tournaments.formats.seat_names import told_apart
+from dos_tournaments.wording.seat_names import told_apart
 
 
 def test_no_two_seats_of_a_game_are_called_the_same():

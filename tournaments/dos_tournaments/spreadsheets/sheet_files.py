@@ -11,7 +11,7 @@ from typing import NamedTuple
 from dos_referee.errors import UserError
 from dos_referee.limits import MIB
 from dos_referee.text import encoding_of, folded
-from dos_tournaments.formats.workbook import workbook_rows
+from dos_tournaments.spreadsheets.workbook import workbook_rows
 
 _MAX_CELLS = 500_000
 _MAX_COLUMNS = 2_000

@@ -3,7 +3,7 @@ from datetime import UTC, datetime
 import pytest
 
 from dos_referee.errors import UserError
-from dos_tournaments.formats.times import local_time, parse_time, zone, zone_name
+from dos_tournaments.wording.times import local_time, parse_time, zone, zone_name
 
 
 @pytest.mark.parametrize(

@@ -5,9 +5,9 @@ from collections.abc import Container, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from dos_referee.text import folded
-from dos_tournaments.formats import gradebooks
-from dos_tournaments.formats.roster_headings import kind_of
-from dos_tournaments.formats.spreadsheet import as_csv
+from dos_tournaments.spreadsheets import gradebooks
+from dos_tournaments.spreadsheets.roster_headings import kind_of
+from dos_tournaments.spreadsheets.safe_csv import as_csv
 
 CANVAS, MOODLE, LEFT_OUT = "canvas.csv", "moodle.csv", "left-out.csv"
 

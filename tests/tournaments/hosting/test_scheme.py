@@ -1,7 +1,7 @@
 import pytest
 
 from dos_referee.errors import UserError
-from dos_tournaments.formats.scheme import read_scheme
+from dos_tournaments.hosting.grading.scheme import read_scheme
 
 LEVEL = "[[level]]\npoints = 70\n"
 

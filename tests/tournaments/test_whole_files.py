@@ -3,7 +3,7 @@ import stat
 
 import pytest
 
-from dos_tournaments.formats.whole_files import write_secret
+from dos_tournaments.whole_files import write_secret
 
 
 def mode(path):

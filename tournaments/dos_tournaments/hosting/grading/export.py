@@ -16,15 +16,14 @@ from dos_referee.errors import UserError
 from dos_referee.text import folded
 from dos_tournaments.errors import NotFound, NotNow
 from dos_tournaments.folder import DataFolder
-from dos_tournaments.formats.scheme import Scheme, read_scheme
-from dos_tournaments.formats.spreadsheet import as_csv
-from dos_tournaments.formats.students import Student, student_files
-from dos_tournaments.formats.times import days_begun, local_time
 from dos_tournaments.hosting import late_entries, lost_files
 from dos_tournaments.hosting.access import Caller, Role, allowed_for
-from dos_tournaments.hosting.points import Marker
+from dos_tournaments.hosting.grading.points import Marker
+from dos_tournaments.hosting.grading.scheme import Scheme, read_scheme
+from dos_tournaments.hosting.grading.team_results import TeamResult, TeamResults
 from dos_tournaments.hosting.results import Files
-from dos_tournaments.hosting.team_results import TeamResult, TeamResults
+from dos_tournaments.spreadsheets.safe_csv import as_csv
+from dos_tournaments.spreadsheets.students import Student, student_files
 from dos_tournaments.store import games, members, submissions, teams, tournaments
 from dos_tournaments.store.competitions import settings_of
 from dos_tournaments.store.models import (
@@ -36,6 +35,7 @@ from dos_tournaments.store.models import (
     Team,
     Tournament,
 )
+from dos_tournaments.wording.times import days_begun, local_time
 
 Row = dict[str, object]
 _COLUMNS = [

@@ -6,8 +6,8 @@ import zipfile
 import pytest
 
 from dos_referee.errors import UserError
-from dos_tournaments.formats import workbook
-from dos_tournaments.formats.workbook import workbook_rows
+from dos_tournaments.spreadsheets import workbook
+from dos_tournaments.spreadsheets.workbook import workbook_rows
 
 SCHEMAS = "http://schemas.openxmlformats.org"
 MAIN = f'xmlns="{SCHEMAS}/spreadsheetml/2006/main"'

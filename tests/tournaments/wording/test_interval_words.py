@@ -1,8 +1,8 @@
 import pytest
 
 from dos_proto.v1.standings_pb2 import Standing
-from dos_tournaments.formats.intervals import interval_in_words
 from dos_tournaments.site.rating_chart import margin
+from dos_tournaments.wording.results import interval_in_words
 
 
 @pytest.mark.parametrize(

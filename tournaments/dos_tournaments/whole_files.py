@@ -1,9 +1,11 @@
 """Writing a file so that neither a reader nor a kill meets half of it."""
 
+import gzip
 import os
+import sys
 import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import IO
 
@@ -36,3 +38,18 @@ def write_secret(path: Path, content: bytes) -> None:
         unfinished.replace(path)
     finally:
         unfinished.unlink(missing_ok=True)
+
+
+def write_export(lines: Iterable[str], path: Path | None) -> None:
+    """With no path, to standard output."""
+    if path is None:
+        sys.stdout.writelines(f"{line}\n" for line in lines)
+        return
+    # A link, a pipe or a device must stay what it is.
+    special = path.is_symlink() or (path.exists() and not path.is_file())
+    with (
+        path.open("wb") if special else whole_file(path) as file,
+        gzip.GzipFile(path, "wb", 6, file) if path.suffix == ".gz" else nullcontext(file) as output,
+    ):
+        for line in lines:
+            output.write(f"{line}\n".encode())

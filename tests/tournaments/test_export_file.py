@@ -7,8 +7,8 @@ import pytest
 
 from dos_referee.errors import UserError
 from dos_referee.records import export_lines
-from dos_tournaments.formats.export_file import write_export
-from dos_tournaments.formats.export_outcomes import read_outcomes
+from dos_tournaments.audit.export_outcomes import read_outcomes
+from dos_tournaments.whole_files import write_export
 
 CLEAN = """\
 {"bots": ["Zoë", "b"], "winner": 0}

@@ -4,7 +4,7 @@ import openpyxl
 import pytest
 
 from dos_referee.errors import UserError
-from dos_tournaments.formats.roster import Choices, read_roster
+from dos_tournaments.spreadsheets.roster import Choices, read_roster
 
 SAMPLES = Path(__file__).parent / "rosters"
 

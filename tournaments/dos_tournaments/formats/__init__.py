@@ -1,1 +1,0 @@
-"""Exports, spreadsheets, times and addresses, as people write them."""

@@ -1,0 +1,1 @@
+"""Rosters and gradebooks, as spreadsheets and learning platforms save and read them."""

@@ -1,0 +1,1 @@
+"""Numbers, times, names and results, as people type and read them."""
