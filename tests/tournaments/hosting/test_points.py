@@ -21,7 +21,7 @@ from tests.support.finals import FinalCup, move_clock
 from tests.support.hosting import DAY, Cup, read_files
 from tests.support.stored import STYLE, game
 
-SAMPLES = Path(__file__).parents[1] / "formats" / "rosters"
+SAMPLES = Path(__file__).parents[1] / "spreadsheets" / "rosters"
 # Of 20 deals, in how many the first wins from both seats. They split the others.
 LEADS = {("Strong", other): 16 for other in ("house:eager", "Ahead", "Behind", "Weak")}
 LEADS |= {(other, "Weak"): 16 for other in ("house:eager", "Ahead", "Behind")}

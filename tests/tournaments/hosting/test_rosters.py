@@ -15,7 +15,7 @@ from dos_tournaments.spreadsheets.roster import Choices, read_roster
 from dos_tournaments.store import models
 from tests.support.hosting import Cup
 
-SAMPLES = Path(__file__).parents[1] / "formats" / "rosters"
+SAMPLES = Path(__file__).parents[1] / "spreadsheets" / "rosters"
 
 
 def load(cup, dry_run=False, invite_members=True, **listed):

@@ -14,7 +14,7 @@ from tests.support.bots import python_bot
 from tests.support.server import enter, refused
 from tests.support.system import dos, dos_json, until
 
-SAMPLES = Path(__file__).parents[1] / "formats" / "rosters"
+SAMPLES = Path(__file__).parents[1] / "spreadsheets" / "rosters"
 
 
 @pytest.fixture
