@@ -77,7 +77,10 @@ def usage(server: psutil.Process, host: Client) -> list[float]:
     """Once the ladder rests. The site's writer is left out, as it comes and goes."""
     until(lambda: host.ladder().reason, 300)
     children = server.children(recursive=True)
-    family = [server, *(p for p in children if "dos_tournaments.site.writer" not in p.cmdline())]
+    family = [
+        server,
+        *(p for p in children if "dos_tournaments.server.site_process" not in p.cmdline()),
+    ]
     memory = [each.memory_info().rss / 1e6 for each in family]
     files, threads = sum(p.num_fds() for p in family), sum(p.num_threads() for p in family)
     temporary = sum(1 for folder in ("tmp", "data/scratch") for _ in Path(folder).rglob("*"))

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from dos_tournaments.audit.publish import write_audit_files
+from dos_tournaments.audit.files import write_audit_files
 from dos_tournaments.site.build import build_site
 from dos_tournaments.store.models import Entry, Tournament
 from dos_tournaments.store.tournaments import mark_changed

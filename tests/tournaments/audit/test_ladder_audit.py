@@ -11,8 +11,8 @@ from dos_referee.records.export_lines import read_export
 from dos_referee.records.record import pack_moves, unpack_moves
 from dos_referee.rules.deal import commitment
 from dos_tournaments.audit import MANIFEST, ladder_files
+from dos_tournaments.audit.files import write_audit_files
 from dos_tournaments.audit.manifest import Manifest
-from dos_tournaments.audit.publish import write_audit_files
 from dos_tournaments.audit.verify_ladder import LadderAudit
 from dos_tournaments.folder import DataFolder, open_folder
 from dos_tournaments.hosting import erasing

@@ -6,7 +6,7 @@ import pytest
 
 from dos_referee.errors import UserError
 from dos_tournaments.audit import GAMES, MANIFEST
-from dos_tournaments.audit.publish import write_audit_files
+from dos_tournaments.audit.files import write_audit_files
 from dos_tournaments.audit.verify import Audit
 from dos_tournaments.folder import open_folder
 from tests.support.finals import FinalCup
@@ -37,7 +37,7 @@ def problems(folder, *promised):
 def test_a_final_verifies_with_every_late_entry_that_it_had(published):
     audit = Audit(published / "audit" / MANIFEST)
     assert [late.about.id for late in audit.late] == [2, 3, 4]
-    assert {each.tournament for each in audit.published.late_entries} == {3, 4}
+    assert {each.tournament for each in audit.filesed.late_entries} == {3, 4}
     assert problems(published / "audit", *audit.hashes) == problems(published / "later") == []
     later = published / "later"
     listed = (later / "files.txt").read_text().split()

@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from dos_tournaments.audit import GAMES, MANIFEST, verify, verify_ladder
+from dos_tournaments.audit.files import write_audit_files
 from dos_tournaments.audit.manifest import Manifest
-from dos_tournaments.audit.publish import write_audit_files
 from dos_tournaments.folder import open_folder
 from dos_tournaments.results import Results
 from dos_tournaments.workers import parallel_map

@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from dos_tournaments.audit import MANIFEST
+from dos_tournaments.audit.files import write_audit_files
 from dos_tournaments.audit.manifest import Manifest
-from dos_tournaments.audit.publish import write_audit_files
 from dos_tournaments.audit.verify_ladder import LadderAudit
 from dos_tournaments.errors import NotFound
 from dos_tournaments.hosting import ladders, results, submissions, tournaments

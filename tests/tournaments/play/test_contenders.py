@@ -9,7 +9,7 @@ from dos_proto.v1.results_pb2 import TOURNAMENT_STATE_FINISHED, Goal
 from dos_proto.v1.standings_pb2 import Standings
 from dos_referee.limits import Limits
 from dos_referee.rules.settings import Rules
-from dos_tournaments.audit.publish import write_audit_files
+from dos_tournaments.audit.files import write_audit_files
 from dos_tournaments.audit.verify import Audit
 from dos_tournaments.play import lifecycle
 from dos_tournaments.results import Results

@@ -10,7 +10,7 @@ from sqlmodel import func, select
 from dos_proto.v1.results_pb2 import Goal
 from dos_referee.bundles.packages import place_of_environment
 from dos_referee.bundles.store import BundleStore
-from dos_tournaments.audit.publish import write_audit_files
+from dos_tournaments.audit.files import write_audit_files
 from dos_tournaments.errors import Expired
 from dos_tournaments.folder import DataFolder
 from dos_tournaments.hosting.unused_files import UnusedFiles

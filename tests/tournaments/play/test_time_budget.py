@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 import trio
 
-from dos_tournaments.audit.publish import write_audit_files
+from dos_tournaments.audit.files import write_audit_files
 from dos_tournaments.play.playing import play_tournament
 from dos_tournaments.results import Results
 from dos_tournaments.scheduling.budget import Pace, Size, block_ends

@@ -8,7 +8,7 @@ from sqlmodel import select
 from dos_proto.v1.competition_pb2 import SUBMISSION_STATE_PASSED, SUBMISSION_STATE_WAITING, Team
 from dos_referee.bundles.store import BundleStore
 from dos_tournaments.audit import GAMES, MANIFEST
-from dos_tournaments.audit.publish import write_audit_files
+from dos_tournaments.audit.files import write_audit_files
 from dos_tournaments.audit.verify import Audit
 from dos_tournaments.store import notices
 from dos_tournaments.store.models import SeatReport, Submission

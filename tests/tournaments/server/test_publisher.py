@@ -6,7 +6,7 @@ import pytest
 import trio
 
 from dos_tournaments.server.publisher import Publisher
-from dos_tournaments.site.writer import SiteWriter
+from dos_tournaments.server.site_process import SiteWriter
 
 
 @pytest.fixture

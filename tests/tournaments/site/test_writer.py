@@ -9,8 +9,8 @@ from filelock import FileLock
 from trio.testing import wait_all_tasks_blocked
 
 from dos_referee.errors import HostFault
-from dos_tournaments.site import writer as writing
-from dos_tournaments.site.writer import SiteWriter
+from dos_tournaments.server import site_process as writing
+from dos_tournaments.server.site_process import SiteWriter
 from tests.support.stored import on_sqlite_only, open_competition, play
 
 pytestmark = pytest.mark.slow

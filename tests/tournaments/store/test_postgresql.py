@@ -16,7 +16,7 @@ from dos_tournaments.errors import DatabaseDown
 from dos_tournaments.folder import open_folder
 from dos_tournaments.results import Results
 from dos_tournaments.server.call_limits import THREADS
-from dos_tournaments.site.writer import SiteWriter
+from dos_tournaments.server.site_process import SiteWriter
 from dos_tournaments.store.postgres_link import PostgresLink
 from dos_tournaments.store.read_limiter import ReadLimiter
 from tests.support.bots import python_bot

@@ -16,7 +16,7 @@ from dos_tournaments.audit import BATCHES, ENTRIES, FILE_LIST, MANIFEST, TALLIES
 from dos_tournaments.audit.lines import encode, game_line, manifest_head, tally_lines
 from dos_tournaments.ratings.tallies import Tallies
 from dos_tournaments.results.ladder_moment import LadderMoment
-from dos_tournaments.store import ladder_history
+from dos_tournaments.store import shown_batches
 from dos_tournaments.store.models import Stage, Tournament
 
 _BATCHES_A_FILE = 64
@@ -58,7 +58,7 @@ def ladder_files(session: Session, moment: LadderMoment) -> list[AuditFile]:
     ]
 
 
-def _anonymous(version: ladder_history.Version) -> ladder_history.Version:
+def _anonymous(version: shown_batches.Version) -> shown_batches.Version:
     """The site does not say who was disqualified."""
     return version._replace(name="", version=0, bundle="")
 
@@ -104,7 +104,7 @@ def _promise(batch: Stage) -> dict[str, Any]:
 
 
 def _batch_lines(session: Session, ladder: Tournament, numbers: range) -> Iterator[str]:
-    for batch, games in ladder_history.ended_batches(session, ladder, numbers):
+    for batch, games in shown_batches.ended_batches(session, ladder, numbers):
         line = _promise(batch) | {"abandoned": batch.abandoned}
         if not batch.abandoned:
             line["secret"] = batch.secret.hex()
@@ -116,6 +116,6 @@ def _encoded_tallies(tallies: Tallies) -> Iterator[str]:
     return map(encode, tally_lines(tallies))
 
 
-def _entry_lines(versions: list[ladder_history.Version]) -> Iterator[str]:
+def _entry_lines(versions: list[shown_batches.Version]) -> Iterator[str]:
     for entry, name, version, bundle, _ in versions:
         yield encode({"entry": entry, "name": name, "version": version, "bundle": bundle})

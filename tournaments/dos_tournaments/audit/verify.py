@@ -13,11 +13,11 @@ from dos_referee.rules.deal import Deal, commitment
 from dos_tournaments.audit import FILE_LIST, GAMES, MANIFEST, late_folder
 from dos_tournaments.audit.game import Claim, judge
 from dos_tournaments.audit.manifest import Manifest, compare_standings, reading
-from dos_tournaments.audit.schedule import check_late_schedule, check_schedule
 from dos_tournaments.ratings import error_rate_for
 from dos_tournaments.ratings.late_entry import late_standings, those_that_count
 from dos_tournaments.ratings.outcomes import NO_WINNER, Outcomes
 from dos_tournaments.ratings.standings import standings_of
+from dos_tournaments.scheduling.fairness import check_late_schedule, check_schedule
 from dos_tournaments.scheduling.late_entry import LATE_BOT
 from dos_tournaments.scheduling.round_robin import MAX_GAMES
 from dos_tournaments.workers.interface import core_count

@@ -48,7 +48,7 @@ class FolderClient:
         return self._results.logs(bot, tournament, game)
 
     def download_audit(self, folder: Path, tournament: int = 0) -> None:
-        from dos_tournaments.audit.publish import write_audit_files
+        from dos_tournaments.audit.files import write_audit_files
 
         number = self._results.find(tournament).id
         write_audit_files(self._folder.database, number, folder, self._results.audience)

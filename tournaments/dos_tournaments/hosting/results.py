@@ -12,7 +12,7 @@ from dos_proto.v1.results_pb2 import GameSummary, Log
 from dos_proto.v1.standings_pb2 import Standings
 from dos_referee.text import MAX_NAME
 from dos_tournaments.audit import MANIFEST
-from dos_tournaments.audit.publish import check_auditable, write_audit_files
+from dos_tournaments.audit.files import check_auditable, write_audit_files
 from dos_tournaments.errors import NotNow
 from dos_tournaments.folder import DataFolder
 from dos_tournaments.hosting.access import Caller, Role, allowed_for

@@ -13,7 +13,7 @@ from dos_referee.text import folded
 from dos_tournaments.ratings.tallies import Tallies
 from dos_tournaments.results.describing import describe, stage_message
 from dos_tournaments.results.ladder import RatedLadder
-from dos_tournaments.store import games, ladder_history, ladders, stages, tournaments
+from dos_tournaments.store import games, ladders, shown_batches, stages, tournaments
 from dos_tournaments.store.competitions import settings_of
 from dos_tournaments.store.models import Competition, State, Tournament
 
@@ -37,8 +37,8 @@ class LadderMoment:
         )
 
     @cached_property
-    def versions(self) -> list[ladder_history.Version]:
-        return ladder_history.versions_of(self._session, self.ladder.id)
+    def versions(self) -> list[shown_batches.Version]:
+        return shown_batches.versions_of(self._session, self.ladder.id)
 
     @cached_property
     def disqualified(self) -> frozenset[int]:
@@ -62,7 +62,7 @@ class LadderMoment:
 
     @cached_property
     def ratings(self) -> RatedLadder:
-        current = ladder_history.versions_of(self._session, self.ladder.id, only_current=True)
+        current = shown_batches.versions_of(self._session, self.ladder.id, only_current=True)
         names = [each.name for each in current if each.entry not in self.disqualified]
         anchor = next((name for name in names if folded(name) == self._anchor), "")
         return RatedLadder(self._session, self.ladder, anchor)

@@ -8,7 +8,7 @@ import trio
 from dos_tournaments.errors import DatabaseDown
 from dos_tournaments.results import cache
 from dos_tournaments.server.jobs import logged
-from dos_tournaments.site.writer import SiteWriter
+from dos_tournaments.server.site_process import SiteWriter
 from dos_tournaments.store.database import Database
 
 _REST_FOR_EACH_SECOND = 4

@@ -12,9 +12,9 @@ from sqlmodel import col, select
 
 from dos_referee.errors import UserError
 from dos_tournaments.audit import GAMES, MANIFEST
-from dos_tournaments.audit.publish import write_audit_files
+from dos_tournaments.audit.files import write_audit_files
+from dos_tournaments.results.bulletin import Bulletin, read_bulletins
 from dos_tournaments.site.addresses import tournament_folder
-from dos_tournaments.site.bulletin import Bulletin, read_bulletins
 from dos_tournaments.site.files import read_file, write_file, write_page
 from dos_tournaments.site.front_pages import front_pages
 from dos_tournaments.site.guides import write_guides

@@ -11,10 +11,10 @@ from dos_proto.v1.competition_pb2 import Settings
 from dos_proto.v1.standings_pb2 import Standings
 from dos_referee.protocol.messages import read_limits
 from dos_tournaments.results import Results
+from dos_tournaments.results.bulletin import Bulletin
 from dos_tournaments.scheduling.budget import DEFAULT_LENGTH
 from dos_tournaments.site import findings
 from dos_tournaments.site.addresses import game_address
-from dos_tournaments.site.bulletin import Bulletin
 from dos_tournaments.site.ladder_pages import PublishedLadder
 from dos_tournaments.site.notable import notable_in
 from dos_tournaments.site.portable_wheel import VERSION, WHEEL

@@ -14,8 +14,8 @@ from dos_tournaments.site.stamps import stamp_of
 from dos_tournaments.store import ladders, stages, tournaments
 from dos_tournaments.store.database import Database
 from dos_tournaments.store.games import StoredGame, games_after
-from dos_tournaments.store.ladder_history import games_before
 from dos_tournaments.store.models import Stage, Tournament
+from dos_tournaments.store.shown_batches import games_before
 
 _PROGRESS = ".dos-games"
 

@@ -14,10 +14,10 @@ from dos_proto.v1.standings_pb2 import Standings
 from dos_referee.limits import Limits
 from dos_tournaments.audit import MANIFEST
 from dos_tournaments.audit.ladder_files import AuditFile, ladder_files
+from dos_tournaments.results.bulletin import Bulletin
 from dos_tournaments.results.ladder_moment import LadderMoment
 from dos_tournaments.site import findings
 from dos_tournaments.site.addresses import team_path, tournament_folder
-from dos_tournaments.site.bulletin import Bulletin
 from dos_tournaments.site.downloads import downloads
 from dos_tournaments.site.files import StampedFile, read_file, write_file, write_page, write_stamped
 from dos_tournaments.site.notable import notable_list, notable_on_ladder
@@ -29,7 +29,7 @@ from dos_tournaments.site.replays import recent_games
 from dos_tournaments.site.stamps import stamp_of, stamp_with_design
 from dos_tournaments.site.team_pages import team_pages
 from dos_tournaments.site.viewer_files import write_viewer
-from dos_tournaments.store import ladder_history
+from dos_tournaments.store import shown_batches
 from dos_tournaments.store.database import Database
 from dos_tournaments.store.models import UNENDED, Tournament
 from dos_tournaments.store.upload_times import version_times
@@ -74,7 +74,7 @@ def write_ladder(
     quick = quick and is_there
     with database.read() as session:
         moment = LadderMoment(session, ladder)
-        current = ladder_history.versions_of(session, ladder.id, only_current=True)
+        current = shown_batches.versions_of(session, ladder.id, only_current=True)
         links = {each.entry: team_path(each.team, each.entry) for each in current}
         whole_stamp = stamp_with_design(moment.signature, news, bulletin.zone, newer)
         stamp = whole_stamp + b" in part" * quick

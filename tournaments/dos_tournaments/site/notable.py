@@ -13,7 +13,7 @@ from dos_tournaments.site.files import read_file
 from dos_tournaments.site.rendering import Page
 from dos_tournaments.site.replays import Shown
 from dos_tournaments.site.selection import Pick
-from dos_tournaments.store import ladder_history
+from dos_tournaments.store import shown_batches
 
 _FILE = ".dos-notable"
 _MOST = 12
@@ -47,7 +47,7 @@ def notable_on_ladder(session: Session, moment: LadderMoment) -> list[Pick]:
     best = kept.batch[-_RECENT_BATCHES:][np.argsort(weakest, kind="stable")[::-1][:_MOST]]
     return [
         (game, f"A comeback from {behind} behind" if behind else "A recent game")
-        for game, behind in ladder_history.biggest_comebacks(
+        for game, behind in shown_batches.biggest_comebacks(
             session, moment.ladder.id, best.tolist()
         )
     ]

@@ -12,7 +12,7 @@ from dos_tournaments.site import selection
 from dos_tournaments.site.addresses import game_address, game_path
 from dos_tournaments.site.game_page import game_page
 from dos_tournaments.site.rendering import Page
-from dos_tournaments.store import ladder_history, summaries
+from dos_tournaments.store import shown_batches, summaries
 from dos_tournaments.store.database import Database
 from dos_tournaments.store.games import StoredGame, stored_games
 from dos_tournaments.store.models import UNENDED, Tournament
@@ -64,7 +64,7 @@ def recent_games(database: Database, moment: LadderMoment) -> list[Shown]:
     """One from each of a ladder's last batches, the newest first."""
     batches = moment.open_tallies.batch[-_RECENT_BATCHES:].tolist()
     with database.read() as session:
-        deals = ladder_history.first_deals(session, moment.ladder.id, batches)
+        deals = shown_batches.first_deals(session, moment.ladder.id, batches)
     games = stored_games(database, moment.ladder, map(min, deals.values()), moment.seating)
     return [Shown(game) for game in games][::-1]
 

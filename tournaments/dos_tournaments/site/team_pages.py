@@ -17,10 +17,10 @@ from dos_tournaments.site.rating_history import RatingHistory
 from dos_tournaments.site.rendering import Page, render
 from dos_tournaments.site.replays import Shown
 from dos_tournaments.site.stamps import stamp_with_design
-from dos_tournaments.store import ladder_history
+from dos_tournaments.store import shown_batches
 from dos_tournaments.store.database import Database
 from dos_tournaments.store.games import stored_games
-from dos_tournaments.store.ladder_history import Version
+from dos_tournaments.store.shown_batches import Version
 
 _VERSIONS = 30
 _RECENT_BATCHES = 4
@@ -93,11 +93,11 @@ def _page(
     lines = list(filter(None, (moment.ratings.line(each.entry) for each in newest[:_VERSIONS])))
     ladder = moment.ladder.id
     with database.read() as session:
-        deals = ladder_history.first_deals(session, ladder, recent.batch.tolist())
-        lost = ladder_history.forfeited_games(
+        deals = shown_batches.first_deals(session, ladder, recent.batch.tolist())
+        lost = shown_batches.forfeited_games(
             session, ladder, line.entry, forfeited.batch.tolist(), _FORFEITS_A_BATCH
         )
-        results = ladder_history.games_by_result(session, ladder, line.entry, listed)
+        results = shown_batches.games_by_result(session, ladder, line.entry, listed)
     latest = {game for its_games in deals.values() for game in its_games}
     games = list(stored_games(database, moment.ladder, {*latest, *lost}, moment.seating))[::-1]
     return render(

@@ -10,8 +10,8 @@ from dos_tournaments.site.game_page import viewer_page
 from dos_tournaments.site.game_pieces import write_pieces
 from dos_tournaments.site.replays import is_closed
 from dos_tournaments.store.database import Database
-from dos_tournaments.store.ladder_history import games_before
 from dos_tournaments.store.models import Tournament
+from dos_tournaments.store.shown_batches import games_before
 from dos_tournaments.store.stages import stages_of
 
 
