@@ -19,3 +19,7 @@ def test_short_commands_import_only_what_they_use(sandbox):
     run = imported_by("run", "house:eager", "house:random", "--deals", "1", "--workers", "1")
     assert run & (never | to_play) == to_play
     assert imported_by("standings") & (never | to_play | {"sqlalchemy"}) == {"sqlalchemy"}
+
+
+def test_a_team_reads_the_settings_without_the_libraries_that_only_a_host_needs():
+    assert imported_by("competition", "show", "--help") & {"grpc", "numpy", "pydantic"} == {"grpc"}

@@ -1,3 +1,4 @@
+import re
 from datetime import UTC, datetime
 
 import pytest
@@ -8,7 +9,7 @@ from dos_proto.v1.competition_pb2 import Settings
 from dos_referee.errors import UserError
 from dos_tournaments.cli.host.competition import change
 from dos_tournaments.cli.host.settings import as_message, gather
-from dos_tournaments.hosting.settings import changed, completed
+from dos_tournaments.hosting.settings import SETTINGS, changed, completed, shown
 from dos_tournaments.wording.times import (
     days_begun,
     duration,
@@ -16,6 +17,7 @@ from dos_tournaments.wording.times import (
     parse_duration,
     parse_time,
 )
+from tests.support.system import ROOT
 
 BERLIN = "Europe/Berlin"
 
@@ -35,12 +37,69 @@ def read(tmp_path):
         file = tmp_path / "competition.toml"
         file.write_text(toml)
         parsed = change.make_context("set", list(flags)).params
-        for other in ("file", "server", "competition", "as_json"):
+        for other in ("file", "server", "competition", "as_json", "yes"):
             del parsed[other]
         settings, paths = as_message(gather(file, parsed), time_zone)
         return settings, set(paths)
 
     return read
+
+
+def test_the_table_has_a_row_for_each_field_of_the_message():
+    own = {key for key, row in SETTINGS.items() if not row.rule}
+    assert own | {"rules"} == set(Settings.DESCRIPTOR.fields_by_name)
+    rules = {row.rule for row in SETTINGS.values() if row.rule}
+    assert rules == set(game_pb2.Rules.DESCRIPTOR.fields_by_name)
+
+
+def test_the_manual_has_each_setting_with_its_flags_and_its_default():
+    page = (ROOT / "docs/hosting.md").read_text(encoding="utf-8")
+    table = page.partition("| Key | Flag | Default | Meaning |\n")[2].partition("\n\n")[0]
+    rows = [[cell.strip() for cell in line.split("|")[1:4]] for line in table.splitlines()[1:]]
+    documented = {key.strip("`[]"): (flags, default) for key, flags, default in rows}
+    assert list(documented) == ["name", *SETTINGS]
+    options = {each.name: [*each.opts, *each.secondary_opts] for each in change.params}
+    for key, row in SETTINGS.items():
+        flags, default = documented[key]
+        assert re.findall(r"--[\w-]+", flags) == options[key]
+        if row.default is not None:
+            assert default == row.kind.show(row.default, "")
+
+
+@pytest.mark.parametrize("key", SETTINGS)
+@pytest.mark.parametrize("value", ["1.5", "[[1]]", "{a = 1}", "[{a = 1}]", "12:00:00"])
+def test_a_value_of_the_wrong_kind_gets_one_plain_line_that_names_its_key(read, key, value):
+    with pytest.raises(UserError, match=f"(?i)[`[]{key}[]`]") as refusal:
+        read(f"{key} = {value}")
+    assert not re.search("\n|pydantic|Input should|None", str(refusal.value))
+
+
+@pytest.mark.parametrize(
+    ("sent", "complaint"),
+    [
+        ({"rules": {"seats": 5}}, "2, 3 or 4 seats"),
+        ({"limits": {"threads": 2**31}}, "threads must be"),
+        ({"deadline": {"seconds": 2**40}}, "deadline is out of range"),
+        ({"keep_for": {"seconds": -1}}, "keep_for is out of range"),
+        ({"time_zone": "Mars"}, "no time zone"),
+        ({"house_bots": ["nobody"]}, "no house:nobody"),
+        ({"description": "x" * 4001}, "at most 4,000 characters"),
+    ],
+)
+def test_the_server_checks_what_a_program_sends(sent, complaint):
+    with pytest.raises(UserError, match=complaint):
+        completed(Settings(**sent))
+
+
+def test_a_setting_is_shown_in_words_or_else_by_its_default(read):
+    settings, _ = read(f'deadline = "2027-01-31 23:59 {BERLIN}"\nladder_freeze = "3h"')
+    assert shown(settings, "deadline") == "2027-01-31 23:59:00+01:00"
+    assert shown(settings, "ladder_freeze") == "from 3 h before the deadline"
+    assert shown(settings, "challenges_per_day") == "10"
+    assert shown(Settings(challenges_per_day=0), "challenges_per_day") == "0"
+    assert shown(Settings(ladder=False), "ladder") == "off"
+    assert shown(completed(settings), "keep_for") == "ever"
+    assert shown(settings, "anchor") == ""
 
 
 def test_a_file_and_flags_say_the_same(read):
@@ -152,14 +211,18 @@ def test_a_competitions_zone_can_be_any_offset(read, toml):
     [
         ('dedline = "none"', "Did you mean 'deadline'"),
         ("[limits]\nmemory_mb = 5", "Did you mean 'memory_mib'"),
-        ("[limits]\nthreads = 0", "threads must be a whole number"),
+        ("[limits]\nthreads = 0", r"`threads` in \[limits\] .* must be a whole number"),
         ("limits = 5", r"under a line \[limits\]"),
-        ("deals = true", "deals must be a whole number"),
+        ("deals = true", "`deals` in the settings must be a whole number from 1 up, not true"),
         ('deals = 5\ntime_budget = "5m"', "not both"),
         ('edition = "third"', "no edition 'third'"),
         ("packages = true", "list of names"),
         ('keep_for = "0s"', "To keep everything, give none"),
-        ("interval = 30", "not a length of time"),
+        ("interval = 30", "`interval` in the settings: '30' is not a length of time"),
+        ("[limits]\nthreads = 2\nsettle = 3", "Put `settle` above the first line in"),
+        ("[[limits]]\nthreads = 2", r"under a line \[limits\]"),
+        ("challenges_per_day = -1", "or 0 for none, not -1"),
+        ("anchor = 7", "`anchor` in the settings must be text in quotes"),
         ("deadline = 2027-01-31", "not a date and a time"),
         ("deadline = 2027-01-31T23:59:00", "needs a time zone"),
         ('deadline = "01/02/2027 12:00 UTC"', "not a date and a time"),

@@ -1,7 +1,7 @@
 """Options that several commands share, so that they are spelt and explained alike."""
 
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
@@ -19,7 +19,6 @@ FOLDER = click.Path(file_okay=False, path_type=Path)
 FILE = click.Path(dir_okay=False, path_type=Path)
 COUNT = click.IntRange(1, 2**31 - 1)
 EDITION = click.Choice(["first", "second"], case_sensitive=False)
-MAX_GAMES_HELP = "Play only as many deals and lineups as fit in this."
 Command = Callable[..., Any]
 
 
@@ -77,14 +76,10 @@ def read_limit_flags(flags: Iterable[str]) -> dict[str, int]:
             raise UserError(f"--limit takes NAME=N, such as increment_ms=200, not {flag!r:.60}.")
         is_number = value.isdecimal() and len(value) < 20
         given[name.replace("-", "_")] = int(value) if is_number else value[:20]
-    check_limits(given)
-    return given
-
-
-def check_limits(given: Mapping[str, Any]) -> None:
     check_keys(given, [field.name for field in fields(Limits)], "The list of limits")
     with user_errors():
         Limits(**given)
+    return given
 
 
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
@@ -102,7 +97,7 @@ database = click.option(
 out_folder = click.option(
     "--out", type=FOLDER, metavar="DIR", required=True, help="The folder to write to."
 )
-max_games = count("--max-games", MAX_GAMES_HELP)
+max_games = count("--max-games", "Play only as many deals and lineups as fit in this.")
 anchor = click.option("--anchor", default="", metavar="BOT", help="Pin this bot at 1500 Elo.")
 workers = count("--workers", "How many cores to play on.  [default: all]")
 cluster = click.option(

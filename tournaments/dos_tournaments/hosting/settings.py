@@ -1,61 +1,180 @@
-"""A competition's settings: checking them, and filling in their defaults."""
+"""A competition's settings, in one table. Flags, keys, checks, defaults and texts come from it.
 
-from dataclasses import asdict
+A team's `dos competition show` loads this module, so it imports neither NumPy nor pydantic.
+"""
+
+from collections.abc import Callable, Iterable
+from dataclasses import asdict, dataclass, replace
 from math import inf
+from typing import Any
 
 from google.protobuf.field_mask_pb2 import FieldMask
 
 from dos_proto.v1.competition_pb2 import Settings
 from dos_referee.errors import UserError, user_errors
-from dos_referee.limits import Limits
+from dos_referee.limits import LARGEST, Limits
 from dos_referee.protocol.messages import limits_message, read_limits, read_rules, rules_message
 from dos_referee.rules.settings import USUAL_TARGET, Rules
-from dos_referee.text import harmless
+from dos_referee.text import folded, harmless
 from dos_sdk.sources import HOUSE_PREFIX, source_of
-from dos_tournaments.scheduling.ladder_field import DEFAULT_PRECISION
-from dos_tournaments.wording.times import zone_name
+from dos_tournaments.scheduling.budget import DEFAULT_LENGTH, DEFAULT_PRECISION
+from dos_tournaments.scheduling.challenges import PER_DAY
+from dos_tournaments.wording.times import (
+    duration,
+    is_none,
+    local_time,
+    parse_duration,
+    parse_time,
+    zone_name,
+)
 
-_SUBMISSIONS_PER_DAY = 10
 _LAST_SECOND = 4102444800  # The year 2100.
-_LONGEST_DESCRIPTION = 4000
 # They bound a bundle, its build or its log.
 _LIMITS_OF_NO_GAME = ("build_s", "packed_mib", "unpacked_mib", "files", "log_kib")
 
 
-def completed(given: Settings) -> Settings:
-    settings = Settings()
-    settings.CopyFrom(given)
-    settings.DiscardUnknownFields()
-    with user_errors():
-        settings.rules.CopyFrom(rules_message(read_rules(given.rules)))
-        settings.limits.CopyFrom(limits_message(read_limits(given.limits)))
-    for name in ("time_budget", "interval", "deadline", "ladder_freeze"):
-        check_time(getattr(given, name).seconds, name)
-        if given.HasField(name) and not getattr(given, name).seconds:
-            settings.ClearField(name)
-        elif given.HasField(name):
-            getattr(settings, name).nanos = 0
-    if not given.deals:
-        settings.ClearField("deals")
-    settings.ladder = given.ladder or not given.HasField("ladder")
-    settings.hold_final = given.hold_final or not given.HasField("hold_final")
-    check_time(given.keep_for.seconds, "keep_for")
-    settings.keep_for.FromSeconds(given.keep_for.seconds)
-    settings.submissions_per_day = given.submissions_per_day or _SUBMISSIONS_PER_DAY
-    settings.description = hosts_text(given.description, "The description", _LONGEST_DESCRIPTION)
-    if settings.ladder:
-        settings.ladder_precision = given.ladder_precision or DEFAULT_PRECISION
-    if given.time_zone:
-        settings.time_zone = zone_name(given.time_zone)
-    settings.house_bots[:] = sorted(
-        {HOUSE_PREFIX + bot.removeprefix(HOUSE_PREFIX) for bot in given.house_bots}
-    )
-    for bot in settings.house_bots:
+@dataclass(frozen=True)
+class Kind:
+    """A kind of value. `read` and `show` are also given the competition's time zone."""
+
+    metavar: str
+    type: Any  # Of what `read` gives. For a table, it is a dict with the kind of each key.
+    must_be: str = ""
+    read: Callable[[Any, str], Any] = lambda typed, _: typed  # To what `Settings` takes.
+    show: Callable[[Any, str], str] = lambda value, _: str(value)
+    least: int | None = None
+    most: int | None = None
+
+
+@dataclass(frozen=True)
+class Setting:
+    """A row of the table. Its key is that of the TOML file, and the name of its field."""
+
+    kind: Kind
+    help: str = ""  # Empty for the rules and limits, which all commands take and show alike.
+    line: str = "{}"  # How `dos competition show` words its value.
+    default: Any = None
+    unset: str = ""  # What holds while it has no value, if that is worth saying.
+    check: Callable[[Any], Any] = lambda value: value  # The server's. It gives what is stored.
+    flag: str = ""  # If it is not spelt like the key.
+    rule: str = ""  # The name of its field, if that is in `rules`.
+
+
+def _values_in(settings: Settings) -> dict[str, Any]:
+    """The value of each field that is set. A time or a length of zero counts as not set."""
+    values = {field.name: value for field, value in settings.ListFields()}
+    return {name: value for name, value in values.items() if getattr(value, "seconds", None) != 0}
+
+
+def _number(typed: Any, _: str) -> Any:
+    is_number = isinstance(typed, str) and typed.strip().isdecimal() and len(typed) < 20
+    return int(typed) if is_number else typed
+
+
+def _text(typed: Any, _: str) -> Any:
+    """Trims a text. Only `none` itself clears it, since a team may be called Never."""
+    text = typed.strip() if isinstance(typed, str) else typed
+    return "" if text == "none" else text
+
+
+def _names(typed: Any, zone: str) -> list[Any]:
+    names = [_text(name, zone) for name in (typed if isinstance(typed, list | tuple) else [typed])]
+    return [name for name in names if name != "" and not is_none(name)]
+
+
+def _lifetime(typed: Any, _: str) -> dict[str, int]:
+    if not (seconds := parse_duration(typed)) and not is_none(typed):
+        raise UserError("It must be at least 1s. To keep everything, give none.")
+    return {"seconds": seconds}
+
+
+def _house_bots(names: Iterable[str]) -> list[str]:
+    bots = sorted({HOUSE_PREFIX + name.removeprefix(HOUSE_PREFIX) for name in names})
+    for bot in bots:
         source_of(bot)
-    return settings
+    return bots
+
+
+# fmt: off
+COUNT = Kind("N", int, "a whole number from 1 up", _number, lambda n, _: f"{n:,}", 1, 2**31 - 1)
+COUNT_OR_NONE = replace(COUNT, type=int | None,
+                        read=lambda typed, zone: None if is_none(typed) else _number(typed, zone))
+QUOTA = replace(COUNT, must_be="a whole number, or 0 for none", least=0,
+                read=lambda typed, zone: 0 if is_none(typed) else _number(typed, zone))
+SWITCH = Kind("", bool, "true or false, without quotes", show=lambda on, _: "on" if on else "off")
+TEXT = Kind("TEXT", str, "text in quotes", _text)
+NAMES = Kind("NAME", list[str], "a list of names in quotes", _names,
+             lambda names, _: ", ".join(names))
+TIME = Kind("TIME", dict, read=lambda typed, zone: {"seconds": parse_time(typed, zone)[0]},
+            show=lambda moment, zone: local_time(moment.seconds, zone))
+LENGTH = Kind("LENGTH", dict, read=lambda typed, _: {"seconds": parse_duration(typed)},
+              show=lambda length, _: duration(length.seconds))
+_EDITION = Kind("", int, read=lambda typed, _: rules_message(Rules.of(folded(str(typed)))).edition)
+_LIMIT = replace(COUNT, must_be=f"a whole number from 1 to {LARGEST:,}", most=LARGEST)
+_LIMITS = Kind("", dict.fromkeys(asdict(Limits()), _LIMIT), "a table under a line [limits]")
+
+SETTINGS = {
+    "description": Setting(TEXT, "Shown on the site and in `dos status`.", line="",
+                           check=lambda text: hosts_text(text, "The description", 4000)),
+    "edition": Setting(_EDITION, rule="edition"),
+    "seats": Setting(COUNT, rule="seats"),
+    "target": Setting(COUNT, rule="target"),
+    "house_rules": Setting(NAMES, rule="options"),
+    "house_bots": Setting(replace(NAMES, metavar="BOT"), "Enter it too. Can be repeated.",
+                          unset="none", check=_house_bots, flag="--house-bot"),
+    "submissions_per_day": Setting(COUNT, "For each team.", default=10),
+    "challenges_per_day": Setting(QUOTA, "For each team. 0 turns them off.", default=PER_DAY),
+    "deadline": Setting(TIME, "Such as '2027-01-31 23:59 Europe/Berlin'.", unset="none"),
+    "time_zone": Setting(replace(TEXT, metavar="ZONE"), "In which times are read and shown.",
+                         check=zone_name),
+    "ladder": Setting(SWITCH, "Rate each new version at once.", default=True),
+    "ladder_precision": Setting(replace(COUNT, metavar="ELO"), "It rests at ± this many Elo.",
+                                "±{} Elo", default=DEFAULT_PRECISION),
+    "ladder_freeze": Setting(LENGTH, "Freeze it this long before the deadline.",
+                             "from {} before the deadline"),
+    "hold_final": Setting(SWITCH, "Hide the final until you publish it.", default=True),
+    "deals": Setting(COUNT, "For each pairing, in each tournament.", "{} a pairing",
+                     unset=DEFAULT_LENGTH),
+    "time_budget": Setting(LENGTH, "In place of --deals, such as 30m.", "{} for each tournament"),
+    "max_games": Setting(COUNT_OR_NONE, "Play only as many deals and lineups as fit in this."),
+    "settle": Setting(COUNT_OR_NONE, "The final goes on until N places are settled.",
+                      "the final goes on until it has settled the top {}"),
+    "settle_games": Setting(COUNT_OR_NONE, "The most games that --settle may add.", "at most {}"),
+    "interval": Setting(LENGTH, "Start tournaments this often, such as 6h.",
+                        "a tournament every {}, if the entries have changed"),
+    "anchor": Setting(replace(TEXT, metavar="BOT"), "Pin this bot at 1500 Elo.", "{}, at 1500 Elo"),
+    "keep_for": Setting(replace(LENGTH, read=_lifetime), "How long old games and logs stay.",
+                        "{}, then old games and logs go", unset="ever"),
+    "packages": Setting(NAMES, "For pip to install for the bots.", flag="--package"),
+    "limits": Setting(_LIMITS),
+}
+# fmt: on
+
+
+def shown(settings: Settings, key: str) -> str:
+    """One of the settings in words. It is empty if there is nothing to say."""
+    row = SETTINGS[key]
+    value = _values_in(settings).get(key, row.default)
+    return row.unset if value is None else row.line.format(row.kind.show(value, settings.time_zone))
+
+
+def completed(given: Settings) -> Settings:
+    """The settings as they are stored: checked, and with their defaults filled in."""
+    with user_errors():
+        rules, limits = read_rules(given.rules), read_limits(given.limits)
+    stored = {key: row.default for key, row in SETTINGS.items()} | {"keep_for": {"seconds": 0}}
+    for key, value in _values_in(given).items():
+        if hasattr(value, "seconds"):
+            check_time(value.seconds, key)
+            stored[key] = SETTINGS[key].check({"seconds": value.seconds})
+        elif key != "rules" and (value or not SETTINGS[key].kind.least):  # 0 deals is no choice.
+            stored[key] = SETTINGS[key].check(value)
+    stored |= {"rules": rules_message(rules), "limits": limits_message(limits)}
+    return Settings(**{key: value for key, value in stored.items() if value is not None})
 
 
 def changed(old: Settings, new: Settings, mask: FieldMask) -> Settings:
+    """The old settings, with the fields that the mask names taken from the new ones."""
     if not mask.IsValidForDescriptor(Settings.DESCRIPTOR):
         raise UserError(f"There are no such settings as {', '.join(mask.paths)[:200]}.")
     merged = Settings()
@@ -66,8 +185,9 @@ def changed(old: Settings, new: Settings, mask: FieldMask) -> Settings:
     mask.MergeMessage(new, merged, replace_message_field=True, replace_repeated_field=True)
     if "deals" not in mask.paths and not merged.time_budget.seconds:
         merged.deals = old.deals  # Clearing a budget that was not set leaves the deals.
-    for name in {"ladder", "hold_final"}.intersection(mask.paths):
-        setattr(merged, name, getattr(new, name))  # Named but absent, it is turned off.
+    for key, row in SETTINGS.items():
+        if row.kind is SWITCH and key in mask.paths:
+            setattr(merged, key, getattr(new, key))  # Named but absent, it is turned off.
     return completed(merged)
 
 

@@ -13,6 +13,7 @@ _ENOUGH_DEALS = 20
 _DEFAULT_HOURS = 12
 DEFAULT_BUDGET_SECONDS = _DEFAULT_HOURS * 3600
 DEFAULT_LENGTH = f"{DEFAULT_DEALS} deals a pairing, or as many as fit in {_DEFAULT_HOURS} h"
+DEFAULT_PRECISION = 25  # At which a ladder rests: in Elo, on each side of a rating.
 _BLOCKS_IN_A_BUDGET = 10  # When the time runs out, the block in play is lost.
 _GROWTH = 3
 

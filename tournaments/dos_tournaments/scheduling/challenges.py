@@ -6,13 +6,13 @@ from dos_proto.v1.competition_pb2 import Settings
 
 GAMES = 12  # With 2, 3 or 4 seats, each deal is then played from every seat.
 QUOTA_SECONDS = 24 * 3600
-_PER_DAY = 10
+PER_DAY = 10
 _LADDER_FIRST_SECONDS = 60
 
 
 def challenges_per_day(settings: Settings) -> int:
-    """0 if they are turned off."""
-    return settings.challenges_per_day if settings.HasField("challenges_per_day") else _PER_DAY
+    """How many challenges a team may start in a day. It is 0 if they are turned off."""
+    return settings.challenges_per_day if settings.HasField("challenges_per_day") else PER_DAY
 
 
 def whose_turn(

@@ -13,7 +13,6 @@ from dos_proto.v1.standings_pb2 import Standing
 
 Floats = NDArray[np.float64]
 Mask = NDArray[np.bool_]
-DEFAULT_PRECISION = 25  # In Elo, on each side of a rating.
 RECENT_VERSIONS = 3
 _ELO = 400 / log(10)  # For each unit of log odds.
 _Z = 1.96

@@ -12,9 +12,6 @@ _UNITS = {"d": 86400, "h": 3600, "m": 60, "s": 1}
 _PART = (
     r"(\d{1,9}(?:\.\d{1,9})?) ?(d(?:ays?)?|h(?:ours?|rs?)?|m(?:in(?:ute)?s?)?|s(?:ec(?:ond)?s?)?) ?"
 )
-NONE = ("none", "off", "never")
-
-
 # People use these for a region's clocks, but they stay on winter time all year.
 _WINTER_NAMES = {
     "EST": "America/New_York",
@@ -33,6 +30,10 @@ _SUGGESTIONS = {
     "CEST": "Europe/Berlin",
 }
 _OFFSET = r"(?i)(?:UTC|GMT)? ?([+\-\u2212])(\d\d?)(?::?([0-5]\d))?"
+
+
+def is_none(typed: object) -> bool:
+    return str(typed).strip().lower() in ("none", "off", "never")
 
 
 def zone(name: str) -> tzinfo:
@@ -98,7 +99,7 @@ def days_begun(start: float, end: float, time_zone: str) -> int:
 def parse_time(given: object, time_zone: str) -> tuple[int, str]:
     """Seconds since the epoch (0 for "none"), and the time zone if the text ends with one."""
     text, named = str(given).strip(), ""
-    if text.lower() in NONE:
+    if is_none(text):
         return 0, ""
     if found := re.fullmatch(r"(.*?\d) +\(?([A-Za-z][\w/:+\u2212 -]+?)\)?", text):
         text, named = found[1], found[2]
@@ -129,7 +130,7 @@ def parse_time(given: object, time_zone: str) -> tuple[int, str]:
 def parse_duration(given: object) -> int:
     """In seconds, and 0 for "none"."""
     text = str(given).strip().lower()
-    if text in NONE:
+    if is_none(text):
         return 0
     if not re.fullmatch(f"({_PART})+", text):
         raise UserError(f"{text!r:.60} is not a length of time. Write it like 90s, 30m or 1h30m.")

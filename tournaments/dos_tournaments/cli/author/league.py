@@ -28,7 +28,7 @@ from dos_tournaments.folder import DataFolder, open_folder
 from dos_tournaments.play import lifecycle
 from dos_tournaments.play.league import Ending, Progress, play_league
 from dos_tournaments.results import Results
-from dos_tournaments.scheduling.ladder_field import DEFAULT_PRECISION
+from dos_tournaments.scheduling.budget import DEFAULT_PRECISION
 from dos_tournaments.scheduling.plan import Entrant
 from dos_tournaments.store import ladders, leagues
 from dos_tournaments.store.models import Tournament

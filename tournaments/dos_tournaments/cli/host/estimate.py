@@ -8,12 +8,14 @@ import click
 from dos_referee.errors import UserError
 from dos_referee.protocol.messages import read_limits, read_rules
 from dos_tournaments.cli import options
+from dos_tournaments.cli.host.competition import flag_of
 from dos_tournaments.cli.host.settings import as_message, gather
 from dos_tournaments.cli.output import print_columns, print_json
 from dos_tournaments.hosting import estimating
 from dos_tournaments.hosting.estimating import Final, NewVersion
 from dos_tournaments.hosting.planning import budget_of, size_for
 from dos_tournaments.hosting.settings import completed
+from dos_tournaments.wording.counts import counted
 from dos_tournaments.wording.times import duration
 from dos_tournaments.workers.interface import core_count
 
@@ -27,9 +29,7 @@ _KINDS = {"quick": "Quick", "whole_clock": "Whole clock", "given": "As given"}
 @options.count("--cores", "How many will play.  [default: this machine's]")
 @click.option("--file", type=options.FILE, metavar="FILE", help="A competition's settings in TOML.")
 @options.rule_flags
-@options.count("--deals", "For each pairing, in the final.  [default: 100, within 12 h]")
-@click.option("--max-games", metavar="N", help=options.MAX_GAMES_HELP)
-@click.option("--time-budget", metavar="LENGTH", help="In place of --deals, such as 12h.")
+@options.together(flag_of("deals"), flag_of("max_games"), flag_of("time_budget"))
 @options.limits
 @click.option(
     "--game-seconds",
@@ -73,7 +73,7 @@ def estimate(
         ]
         print_json({"teams": teams, "cores": cores, "estimates": kinds})
         return
-    print(f"{teams:,} teams on {cores:,} core{'s' * (cores > 1)}: {rules}\n\nThe final")
+    print(f"{teams:,} teams on {counted(cores, 'core')}: {rules}\n\nThe final")
     _print_finals(finals, a_game)
     if (budget := budget_of(settings)) and any(f.seconds > budget for f in finals.values()):
         print("Where the time is over the budget, no smaller tournament would link all the bots.")

@@ -14,7 +14,6 @@ from dos_sdk.client import Client
 from dos_tournaments.cli import options
 from dos_tournaments.cli.output import note, report
 from dos_tournaments.cli.sources import with_client
-from dos_tournaments.hosting.grading.scheme import MAX_SCHEME_BYTES, read_scheme
 from dos_tournaments.spreadsheets.gradebooks import canvas_heading
 from dos_tournaments.spreadsheets.students import CANVAS, LEFT_OUT, MOODLE
 
@@ -32,8 +31,7 @@ def export(
     client: Client, out: Path, scheme: Path | None, tournament: int | None, as_json: bool
 ) -> None:
     """Write each team's final source, and CSV files for grading."""
-    text = _text_of(scheme) if scheme else ""
-    heading = read_scheme(text).heading if scheme else ""
+    text, heading = _text_and_heading(scheme) if scheme else ("", "")
     teams = _rows_of(client.export_competition(out, tournament or 0, text))
     paths = {Path(name).stem: str(out / name) for name in _FILES if (out / name).exists()}
     wrote = f"Wrote {', '.join(paths.values())}, and the sources in {out / 'sources'}."
@@ -45,12 +43,16 @@ def export(
         note(sentence)
 
 
-def _text_of(scheme: Path) -> str:
+def _text_and_heading(scheme: Path) -> tuple[str, str]:
+    # It needs pydantic, and a team's `dos competition show` does not.
+    from dos_tournaments.hosting.grading.scheme import MAX_SCHEME_BYTES, read_scheme
+
     with scheme.open("rb") as file:
         data = file.read(MAX_SCHEME_BYTES + 1)
     if len(data) > MAX_SCHEME_BYTES:
         raise UserError(f"{scheme} is larger than {MAX_SCHEME_BYTES >> 10} KiB, the limit.")
-    return decode(data)
+    text = decode(data)
+    return text, read_scheme(text).heading
 
 
 def _rows_of(path: Path) -> Rows:

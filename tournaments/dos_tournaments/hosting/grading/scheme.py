@@ -1,28 +1,44 @@
 """A grading scheme, as a host writes it in TOML. docs/classes.md describes it."""
 
-from dataclasses import dataclass
-from typing import Any
+from typing import Annotated, Literal, Self
+
+from pydantic import AfterValidator, Field, model_validator
 
 from dos_referee.errors import UserError
-from dos_referee.text import check_keys, checked_name, read_toml
+from dos_referee.text import checked_name, read_toml
+from dos_tournaments.hosting.toml_tables import Table
 
 MAX_SCHEME_BYTES = 64 * 1024
-_MAX_LEVELS = 50
-_MAX_HEADING = 255
-_MAX_NUMBER = 10**6
 _THRESHOLDS = ("beats", "rank", "elo")
-_IF_UNCLEAR = ("pass", "fail", "estimate")
+_NUMBER = Field(ge=0, le=10**6, description="a number from 0 to 1,000,000, without quotes")
+_TIDIED = AfterValidator(lambda name: checked_name(name, "It", longest=255))
+_Name = Annotated[str, Field(description="text in quotes"), _TIDIED]
+_IF_UNCLEAR = '"pass", "fail", or "estimate" to go by the rating alone'
+_LEVELS = "1 to 50 levels, each under a line [[level]]"
 
 
-@dataclass(frozen=True)
-class Level:
-    """It has at most one threshold. With none, every bot that played reaches it."""
+class Level(Table):
+    """Points for reaching one threshold. If it has none, every bot that played reaches it."""
 
-    points: float
-    beats: str = ""
-    rank: int | None = None
-    elo: float | None = None
-    if_unclear: str = ""  # What counts if the interval straddles the threshold.
+    points: Annotated[float, _NUMBER]
+    beats: _Name = ""
+    rank: int | None = Field(None, ge=1, description="a whole number from 1 up")
+    elo: Annotated[float | None, _NUMBER] = None
+    if_unclear: Literal["pass", "fail", "estimate", ""] = Field("", description=_IF_UNCLEAR)
+
+    @model_validator(mode="after")
+    def _check_threshold(self) -> Self:
+        thresholds = [key for key in _THRESHOLDS if key in self.model_fields_set]
+        if len(thresholds) > 1:
+            raise ValueError(f"has {' and '.join(thresholds)}. Give each a level of its own.")
+        if thresholds and not self.if_unclear:
+            raise ValueError(
+                "must say what counts if a bot's interval straddles its threshold: "
+                f"if_unclear = {_IF_UNCLEAR}."
+            )
+        if self.if_unclear and not thresholds:
+            raise ValueError(f"has `if_unclear`, but none of {', '.join(_THRESHOLDS)}.")
+        return self
 
     def __str__(self) -> str:
         if self.beats:
@@ -32,74 +48,16 @@ class Level:
         return "played" if self.elo is None else f"{self.elo:g} Elo or more"
 
 
-@dataclass(frozen=True)
-class Scheme:
-    levels: tuple[Level, ...]
-    heading: str = "points"
-    per_day_late: float = 0
-    excused: tuple[str, ...] = ()
+class Scheme(Table):
+    heading: _Name = "points"
+    per_day_late: Annotated[float, _NUMBER] = 0
+    excused: list[str] = Field([], description='a list of teams, such as ["Owls"]')
+    levels: list[Level] = Field(alias="level", min_length=1, max_length=50, description=_LEVELS)
 
 
 def read_scheme(text: str) -> Scheme:
     data = text.encode()
     if len(data) > MAX_SCHEME_BYTES:
         raise UserError(f"The scheme is larger than {MAX_SCHEME_BYTES >> 10} KiB, the limit.")
-    values = read_toml(data, "The scheme", ("heading", "per_day_late", "excused", "level"))
-    levels = values.get("level")
-    if not _is_list_of(levels, dict) or not 1 <= len(values["level"]) <= _MAX_LEVELS:
-        raise UserError(f"The scheme needs 1 to {_MAX_LEVELS} levels, each under a line [[level]].")
-    if not _is_list_of(excused := values.get("excused", []), str):
-        raise UserError('`excused` in the scheme must be a list of teams, such as ["Owls"].')
-    return Scheme(
-        tuple(
-            _level(each, f"level {n} of the scheme") for n, each in enumerate(values["level"], 1)
-        ),
-        _name(values.get("heading", Scheme.heading), "`heading` in the scheme"),
-        _number(values.get("per_day_late", 0), "`per_day_late` in the scheme"),
-        tuple(excused),
-    )
-
-
-def _level(values: dict[str, Any], where: str) -> Level:
-    opening = where.capitalize()
-    if misplaced := values.keys() & {"heading", "per_day_late", "excused"}:
-        raise UserError(f"Put `{min(misplaced)}` above the scheme's first [[level]].")
-    check_keys(values, ("points", *_THRESHOLDS, "if_unclear"), opening)
-    thresholds = [key for key in _THRESHOLDS if key in values]
-    if "points" not in values:
-        raise UserError(f"{opening} needs `points`.")
-    if thresholds[1:]:
-        raise UserError(f"{opening} has {' and '.join(thresholds)}. Give each a level of its own.")
-    if thresholds and values.get("if_unclear") not in _IF_UNCLEAR:
-        raise UserError(
-            f"{opening} must say what counts if a bot's interval straddles its threshold: "
-            'if_unclear = "pass", "fail", or "estimate" to go by the rating alone.'
-        )
-    if not thresholds and "if_unclear" in values:
-        raise UserError(f"{opening} has `if_unclear`, but none of {', '.join(_THRESHOLDS)}.")
-    rank = values.get("rank")
-    if rank is not None and (type(rank) is not int or rank < 1):
-        raise UserError(f"`rank` in {where} must be a whole number, from 1.")
-    return Level(
-        _number(values["points"], f"`points` in {where}"),
-        _name(values["beats"], f"`beats` in {where}") if "beats" in values else "",
-        rank,
-        _number(values["elo"], f"`elo` in {where}") if "elo" in values else None,
-        values.get("if_unclear", ""),
-    )
-
-
-def _is_list_of(value: object, kind: type) -> bool:
-    return isinstance(value, list) and all(isinstance(each, kind) for each in value)
-
-
-def _number(value: Any, what: str) -> float:
-    if type(value) not in (int, float) or not 0 <= value <= _MAX_NUMBER:
-        raise UserError(f"{what} must be a number from 0 to {_MAX_NUMBER:,}, without quotes.")
-    return float(value)
-
-
-def _name(value: object, what: str) -> str:
-    if not isinstance(value, str):
-        raise UserError(f"{what} must be text, in quotes.")
-    return checked_name(value, what, _MAX_HEADING)
+    keys = [field.alias or name for name, field in Scheme.model_fields.items()]
+    return Scheme.checked(read_toml(data, "The scheme", keys), "the scheme")
