@@ -226,6 +226,7 @@ def test_a_competitions_zone_can_be_any_offset(read, toml):
         ("deadline = 2027-01-31", "not a date and a time"),
         ("deadline = 2027-01-31T23:59:00", "needs a time zone"),
         ('deadline = "01/02/2027 12:00 UTC"', "not a date and a time"),
+        ('deadline = "31 Jan 2027 23:59"', "not a date and a time"),
         ('deadline = "2027-01-31 23.59+01:00"', "not a date and a time"),
         ('deadline = "2027-01-31 23:59 Europe/Berlim"', "no time zone 'Europe/Berlim'"),
         ('deadline = "2027-07-31 23:59+01:00 Europe/Berlin"', "not that of Europe/Berlin"),

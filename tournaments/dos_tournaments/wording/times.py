@@ -101,7 +101,7 @@ def parse_time(given: object, time_zone: str) -> tuple[int, str]:
     text, named = str(given).strip(), ""
     if is_none(text):
         return 0, ""
-    if found := re.fullmatch(r"(.*?\d) +\(?([A-Za-z][\w/:+\u2212 -]+?)\)?", text):
+    if found := re.fullmatch(r"([^:]*:.*?\d) +\(?([A-Za-z][\w/:+\u2212 -]+?)\)?", text):
         text, named = found[1], found[2]
         zone(named)
     try:
