@@ -12,7 +12,7 @@ def is_address(text: str) -> bool:
 
 
 def is_loopback(host: str) -> bool:
-    """What is sent there never leaves this machine, and so may do without TLS."""
+    """Whether what is sent to the host stays on this machine, and so may do without TLS."""
     try:
         return ipaddress.ip_address(host.strip("[]")).is_loopback
     except ValueError:

@@ -14,7 +14,7 @@ UNFINISHED = ".part"  # The suffix of a file that is being written, or that a ki
 
 @contextmanager
 def whole_file(path: Path) -> Iterator[IO[bytes]]:
-    """It takes the place of `path` if the block ends well. For one writer at a time."""
+    """Opens a file that replaces `path` if the block ends well. It is for one writer at a time."""
     unfinished = path.with_name(f".{path.name}{UNFINISHED}")
     try:
         with unfinished.open("wb") as file:
@@ -41,7 +41,7 @@ def write_secret(path: Path, content: bytes) -> None:
 
 
 def write_export(lines: Iterable[str], path: Path | None) -> None:
-    """With no path, to standard output."""
+    """Writes the lines to a file, which may be a .gz, or with no path to standard output."""
     if path is None:
         sys.stdout.writelines(f"{line}\n" for line in lines)
         return

@@ -52,7 +52,7 @@ class _Names(dict[str, str]):
 
 
 def read_outcomes(path: Path) -> Exported:
-    """Each version of a ladder's team is a bot of its own."""
+    """Reads who won each game of an export. Each version of a ladder's team is a bot of its own."""
     names = _Names()
     bots: dict[_Bot, int] = {}
     deals: dict[object, int] = {}
@@ -97,7 +97,7 @@ def read_outcomes(path: Path) -> Exported:
 
 
 def _check_same_kind(game: Export, kinds: dict[str, object]) -> None:
-    """`kinds` remembers what the earlier games were."""
+    """Refuses a game of another kind than the earlier ones, which `kinds` remembers."""
     keys = " and ".join(f"`{key}`" for key in _LADDER_KEYS if game.get(key) is not None)
     for what, value in [
         ("seat count", len(game["bots"])),
@@ -122,7 +122,7 @@ def _numbers(game: Export, key: str) -> Sequence[int | None]:
 
 
 def _is_whole(value: Any) -> bool:
-    """Some programs write 2 as 2.0."""
+    """Whether it is a whole number. Some programs write 2 as 2.0."""
     return type(value) in (int, float) and 0 <= value < 2**31 and value == int(value)
 
 

@@ -50,7 +50,7 @@ def main() -> None:
 
 
 def _flush_output() -> None:
-    """Left to Python's exit, a closed pipe or a full disk would be reported in Python's words."""
+    """Flushes now. At exit, Python would report a closed pipe or a full disk in its own words."""
     try:
         print(end="", flush=True)
     except OSError:

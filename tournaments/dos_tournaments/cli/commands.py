@@ -57,7 +57,7 @@ SECTIONS = {
 
 
 class _ImportedOnUse(UserDict[str, Any]):
-    """It holds the name of each command's module, and gives the command."""
+    """The commands by name. It holds each one's module name, and imports that on use."""
 
     def __getitem__(self, name: str) -> click.Command:
         with importing_quickly():

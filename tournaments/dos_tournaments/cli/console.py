@@ -6,7 +6,7 @@ import rich.console
 
 
 class Console(rich.console.Console):
-    """Under NO_COLOR it writes no escape code at all, where rich would drop only the colours."""
+    """A console that writes no escape code under NO_COLOR, where rich drops only colours."""
 
     def __init__(self, stderr: bool = False) -> None:
         terminal = False if os.environ.get("NO_COLOR") else None

@@ -8,7 +8,7 @@ from dos_tournaments.wording.times import local_time
 
 
 def print_hosts_words(competition: Competition, newest: int | None = None) -> None:
-    """The newest announcement comes last, where the eye rests."""
+    """Prints the description and announcements. The newest comes last, where the eye rests."""
     if description := competition.settings.description:
         print(f"\n{harmless(description)}")
     shown = competition.announcements[:newest]

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 @contextmanager
 def importing_quickly() -> Iterator[None]:
-    """Modules make many objects and no garbage, so the collector is told to pass over them."""
+    """Keeps the garbage collector off new modules, which make many objects and no garbage."""
     known = len(sys.modules)
     gc.disable()
     try:

@@ -29,7 +29,7 @@ class KeptCompetition:
         return None
 
     def renew(self, competition: Competition, software: Software | None = None) -> None:
-        """Without `software`, what was known of that stays."""
+        """Keeps the competition's rules and limits. Without `software`, the old list stays."""
         old = self.read()
         settings = Settings(rules=competition.settings.rules, limits=competition.settings.limits)
         new = GetCompetitionResponse(

@@ -12,7 +12,7 @@ from dos_tournaments.cli.output import note
 
 
 async def hosts_launcher(no_sandbox: bool, hidden: Iterable[Path]) -> Launcher:
-    """A host may be running strangers' code, so there is no falling back."""
+    """The sandbox, unless it is turned off. It never falls back, as the code is strangers'."""
     if no_sandbox:
         note("Bots run without a sandbox: they can do all that you can.")
         return NoSandbox()
@@ -23,7 +23,7 @@ async def hosts_launcher(no_sandbox: bool, hidden: Iterable[Path]) -> Launcher:
 
 
 async def authors_launcher(no_sandbox: bool, hidden: Iterable[Path]) -> Launcher:
-    """An author runs code of their own choosing, often where there is no sandbox."""
+    """The sandbox if there is one. An author can do without, as they chose the code."""
     try:
         return await hosts_launcher(no_sandbox, hidden)
     except NoSandboxHere as error:

@@ -22,7 +22,7 @@ def saved_invitation() -> str:
 
 
 def log_in(invitation: Invitation) -> None:
-    """The one that it replaces is kept, since a server shows an invitation only once."""
+    """Saves the invitation. The one that it replaces is kept, as a server shows it only once."""
     path = login_file()
     if path.is_file() and (old := saved_invitation()) != str(invitation):
         earlier = path.with_name("earlier-invitations")
@@ -41,7 +41,7 @@ def has_joined(server: str | None) -> bool:
 
 
 def invitation_of(server: str | None) -> Invitation:
-    """The value of --server, or else the saved one."""
+    """The invitation that --server gives, or else the saved one."""
     if not has_joined(server):
         raise UserError("You have joined no server. Run `dos join INVITATION`, or give --server.")
     return Invitation.parse(server or saved_invitation())

@@ -46,7 +46,7 @@ def count(
     name: str, explanation: str, default: int | None = None, metavar: str = "N", least: int = 1
 ) -> Callable[[Command], Command]:
     def read(text: str) -> int:
-        """Not IntRange, which would print its bounds in the help."""
+        """Reads the number. Click's IntRange would print its bounds in the help."""
         if not str(text).isdecimal() or not least <= int(text) < 2**31:
             raise ValueError(f"{text} is not a whole number from {least} to {2**31 - 1:,}.")
         return int(text)
@@ -56,7 +56,7 @@ def count(
 
 
 def _out_of_the_environment(_: click.Context, __: click.Parameter, url: str | None) -> str | None:
-    """So that no program that we start inherits the password."""
+    """Removes DOS_DATABASE, so that no program that we start inherits the password."""
     os.environ.pop("DOS_DATABASE", None)
     return url
 

@@ -38,7 +38,7 @@ def print_json(value: Message | object) -> None:
 
 
 def print_columns(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """A heading that starts with > is for a column that is aligned right. Nothing is cut off."""
+    """Prints a table, with nothing cut off. A heading that starts with > aligns right."""
     lines = [[title.lstrip(">") for title in header]]
     lines += [[harmless(str(cell)) for cell in row] for row in rows]
     widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
@@ -71,7 +71,7 @@ def print_list(
 
 
 def state_of(message: Submission | Tournament) -> str:
-    """Such as "passed" or "paused"."""
+    """The state as one word, such as "passed" or "paused"."""
     return str(as_dict(message)["state"]).rpartition("_")[2].lower()
 
 
@@ -83,7 +83,7 @@ class Story:
         self._round = 0
 
     def tell(self, lines: Iterable[Line], notes: Iterable[tuple[int, str]] = ()) -> None:
-        """Each note has its step. One for a step that a forfeit cut off comes last."""
+        """Prints the lines, and each note after its step. One that a forfeit cut off comes last."""
         untold = deque(sorted(notes))
         for line in lines:
             if line.round != self._round:
@@ -96,7 +96,7 @@ class Story:
             self.quote(text)
 
     def quote(self, note: str) -> None:
-        """A bot's words, set off so that they cannot pass for the referee's."""
+        """Prints a bot's words, set off so that they cannot pass for the referee's."""
         for line in harmless(note).splitlines():
             self._console.print(Text(f"       | {line}", "cyan"), soft_wrap=True)
 
@@ -123,7 +123,7 @@ def _console(stderr: bool = False) -> "Console":
 
 
 def _occasional_notes() -> Callable[[str], None]:
-    """Progress where no line can be rewritten. A pipe gets none."""
+    """A function that shows progress where no line can be rewritten. A pipe gets none."""
     last = time.monotonic()
 
     def show(text: str) -> None:
@@ -137,7 +137,7 @@ def _occasional_notes() -> Callable[[str], None]:
 
 @contextmanager
 def status_line(first: str) -> Iterator[Callable[[str], None]]:
-    """Gives a function that rewrites the line."""
+    """Shows a line of progress, and gives a function that rewrites it."""
     console = _console(stderr=True)
     if not console.is_interactive:
         yield _occasional_notes()
@@ -148,7 +148,7 @@ def status_line(first: str) -> Iterator[Callable[[str], None]]:
 
 @contextmanager
 def progress_bar(total: int, done: int = 0) -> Iterator[Callable[..., None]]:
-    """Gives a function that moves the bar by some games."""
+    """Shows a bar, and gives a function that moves it by some games."""
     from rich import progress
 
     columns = (

@@ -18,7 +18,7 @@ def confirm(consequence: str, yes: bool) -> None:
 
 
 def choose(situation: str, answers: Sequence[str], flags: str) -> str:
-    """There is no default, so that Enter alone changes nothing."""
+    """Asks for one of the answers. There is no default, so Enter alone changes nothing."""
     if not sys.stdin.isatty():
         raise UserError(f"{situation} To say which, add {flags}.")
     choice = click.Choice(answers, case_sensitive=False)

@@ -13,7 +13,7 @@ from dos_tournaments.cli.output import note
 
 
 class ServerClient(Client):
-    """Whenever the server tells the competition's rules and limits, they are kept."""
+    """A client that keeps the competition's rules and limits whenever the server tells them."""
 
     def __init__(
         self, invitation: str, competition: str = "", timeout: float = CALL_SECONDS
@@ -32,7 +32,7 @@ class ServerClient(Client):
         return status
 
     def tournament(self, tournament: int = 0) -> Tournament:
-        """As it is now. Unlike following it, this does not wait for a server that is away."""
+        """The tournament as it is now. Unlike following it, this waits for no absent server."""
         request = FollowTournamentRequest(competition=self.competition, tournament=tournament)
         return next(self._server.stream(self._stub.FollowTournament, request)).tournament
 

@@ -26,7 +26,7 @@ def head_to_head(games: Outcomes, elo: Floats) -> list[HeadToHead]:
 
 
 def ladder_head_to_head(tallies: Tallies, standings: Standings, entries: int) -> list[HeadToHead]:
-    """Among the current entries, from all the games that two of them played together."""
+    """The pairings of the current entries, from all the games that two of them shared."""
     elo = np.array([line.elo for line in standings.standings])
     line_of = np.full(entries, -1)
     line_of[[line.entry for line in standings.standings]] = np.arange(len(elo))

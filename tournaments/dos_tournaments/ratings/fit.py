@@ -29,10 +29,10 @@ class Fit:
 
 
 def fit(games: Outcomes, pinned: int | None = None, outsider: int | None = None) -> Fit:
-    """For one group of two or more bots, in games that all have a winner.
+    """Rates one group of two or more bots, from games that all have a winner.
 
-    The entry `pinned` is at 1500 Elo, if it is in this group. Otherwise the centre is, in which
-    the bot `outsider` does not count.
+    The entry `pinned` is at 1500 Elo, if it is in this group. Otherwise the centre is, in which the
+    bot `outsider` does not count.
     """
     lineups = Lineups.of(games)
     strengths = most_likely(lineups)
@@ -64,7 +64,7 @@ def weights_of(lineups: Lineups) -> Floats:
 
 
 def centre_of(strengths: Floats, weights: Floats) -> float:
-    """Huber's weighted mean."""
+    """The centre of the strengths, as Huber's weighted mean."""
 
     def pull(centre: float) -> float:
         away = strengths - centre

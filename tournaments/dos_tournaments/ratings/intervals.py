@@ -40,7 +40,7 @@ class OwnErrors:
         return _in_elo(errors * np.sqrt(variance + own * self._excess(errors)))
 
     def margins_from(self, pinned: int, variance: Floats) -> Floats:
-        """The same for gaps to one bot."""
+        """Like `margins`, for gaps to one bot."""
         theirs = self.of(np.full(len(variance), pinned))
         deals = np.minimum(self.deals, theirs.deals)
         errors = critical_value(deals) * np.sqrt(inflation(deals))
@@ -94,7 +94,7 @@ class Sandwich:
 
     @staticmethod
     def of(lineups: Lineups, strengths: Floats, deals: Ints, seen: Sparse) -> "Sandwich":
-        """`seen` is how the deals scattered. What a short run may have missed is added to it."""
+        """Estimates the errors. To the deals' `seen` scatter it adds what a short run may miss."""
         prior = prior_wins(lineups)
         evidence = replace(lineups, wins=lineups.wins + prior)
         chance = chances(strengths, lineups.seats)

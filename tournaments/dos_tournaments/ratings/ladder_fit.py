@@ -27,7 +27,11 @@ class LadderFit:
 def fit_ladder(
     tallies: Tallies, versions: Ints, current: NDArray[np.bool_], pinned: int | None
 ) -> LadderFit:
-    """`tallies` has one row for each lineup of these `versions`, and `current` marks some."""
+    """Rates one group of versions.
+
+    `tallies` has one row for each lineup of these `versions`, and `current` marks the current
+    entries among them.
+    """
     seats = np.searchsorted(versions, np.ascontiguousarray(tallies.lineup.T))
     lineups = Lineups.summed(len(versions), seats, tallies.wins.T.astype(np.float64, order="C"))
     strengths = most_likely(lineups)
@@ -66,7 +70,7 @@ def _scatter(tallies: Tallies, lineups: Lineups, strengths: Floats) -> Sparse:
 def _variances(
     errors: Sandwich, shares: Floats, current: NDArray[np.bool_]
 ) -> tuple[Floats, Floats]:
-    """Of each version's gap to the centre, and the covariance of the current entries' gaps."""
+    """The variance of each version's gap to the centre, and the current entries' covariance."""
     cohort = _cohorts(errors.curvature, current)
     of_cohorts = np.bincount(cohort, shares).astype(np.float64)
     inverse = inverse_about(of_cohorts, merged(errors.curvature, cohort))
@@ -103,7 +107,7 @@ def _cohorts(curvature: Sparse, current: NDArray[np.bool_]) -> Ints:
 
 
 def _lost_by_merging(errors: Sandwich, cohort: Ints) -> Floats:
-    """Merging hides how a version errs within its cohort, and what that does to its opponents."""
+    """The variance that merging hides: a version's own within its cohort, and its opponents'."""
     information = errors.curvature.diagonal()
     hidden = 1 - information / np.bincount(cohort, information)[cohort]
     # Its own error, and each opponent's by the square of that opponent's share in its games.

@@ -16,7 +16,9 @@ from dos_tournaments.ratings.tallies import Tallies
 
 
 class LadderRatings:
-    """`standings` has the current entries. Lines have their `entry`, and no name.
+    """The ratings of all of a ladder's versions.
+
+    `standings` has the current entries. Lines have their `entry`, and no name.
 
     An interval is that of a version's gap to the centre of the current entries, set around its Elo.
     """
@@ -53,7 +55,7 @@ class LadderRatings:
         self.standings.head_to_head.extend(ladder_head_to_head(tallies, self.standings, entries))
 
     def line(self, entry: int) -> Standing:
-        """A new message, for any version. Only a current one has a rank."""
+        """The line of any version, as a new message. Only a current one has a rank."""
         if entry in self._current:
             return copy(self._current[entry])
         if entry >= len(self._group):
@@ -70,7 +72,7 @@ class LadderRatings:
 def rate_ladder(
     tallies: Tallies, entries: int, current: Sequence[int], pinned: int | None, method: int
 ) -> LadderRatings:
-    """The ladder has had so many `entries`, which are numbered in the order that they joined."""
+    """Rates a ladder that has had so many `entries`, numbered in the order that they joined."""
     check_method(method)  # Every method that a ladder can have rates it alike.
     return LadderRatings(tallies, entries, current, pinned)
 

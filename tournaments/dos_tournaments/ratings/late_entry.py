@@ -24,10 +24,10 @@ _LARGEST_CHANGE_IN_FORFEITS = 0.2
 def late_standings(
     final: Outcomes, late: Outcomes, entry: int, error_rate: float, anchor: str, method: int
 ) -> Standings:
-    """One line, for `entry` of `late`, or none if it is disqualified.
+    """Standings with one line, for `entry` of `late`, or with none if it is disqualified.
 
-    The other bots of `late` are those of `final` with the same names. `anchor` is the exact name
-    of one in `final`, or empty. `error_rate` and `method` are the final's.
+    The other bots of `late` are those of `final` with the same names. `anchor` is the exact name of
+    one in `final`, or empty. `error_rate` and `method` are the final's.
     """
     standings = Standings(error_rate=error_rate, anchor=anchor)
     if entry not in late.entries:
@@ -49,7 +49,7 @@ def late_standings(
 
 
 def those_that_count(oldest_first: Iterable[Standings]) -> list[LateEntry]:
-    """The last of each team, best first."""
+    """Each team's last late entry, best first."""
     last = {
         line.bot: LateEntry(tournament=each.tournament.id, standing=line)
         for each in oldest_first
@@ -59,7 +59,9 @@ def those_that_count(oldest_first: Iterable[Standings]) -> list[LateEntry]:
 
 
 def joined(final: Outcomes, late: Outcomes, bot: int, method: int) -> Outcomes:
-    """The late bot comes last. Its games with bots that `final` lacks are left out.
+    """The final's games and the late ones together, with the late bot last.
+
+    Its games with bots that `final` lacks are left out.
 
     From method 3 on, so are those with a bot that has stopped working since the final, or started
     to. Its rating there says nothing of how it plays now.
@@ -108,7 +110,10 @@ def _rate(
 
 
 def _measure_from(pinned: Standing, line: Standing) -> None:
-    """Both lines are gaps to the field's centre, and their errors come from different games."""
+    """Moves the line onto the scale on which the pinned bot has 1500 Elo.
+
+    Both lines are gaps to the field's centre, and their errors come from different games.
+    """
     down = min(hypot(line.elo - line.low, pinned.high - pinned.elo), LONGEST_MARGIN)
     up = min(hypot(line.high - line.elo, pinned.elo - pinned.low), LONGEST_MARGIN)
     line.elo = round(line.elo - pinned.elo + MEAN_ELO, 2)

@@ -32,7 +32,10 @@ Sparse = sparse.csr_array
 
 
 class Meetings:
-    """`seats` has a row for each seat, and each of its lineups is in ascending order."""
+    """The pairs of bots that met in some lineups.
+
+    `seats` has a row for each seat, and each of its lineups is in ascending order.
+    """
 
     def __init__(self, bots: int, seats: Ints) -> None:
         self._bots = bots

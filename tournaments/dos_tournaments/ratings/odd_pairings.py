@@ -20,10 +20,10 @@ class OddPairing:
 
 
 def odd_pairings(games: Outcomes, method: int, of_entry: int | None = None) -> list[OddPairing]:
-    """The oddest first, of all entries or of one.
+    """The pairings that the ratings cannot explain, of all entries or of one, oddest first.
 
-    One odd pairing bends its two bots' ratings, and then their other pairings look odd too. So
-    each is left out of the fit before the next is looked for.
+    One odd pairing bends its two bots' ratings, and then their other pairings look odd too. So each
+    is left out of the fit before the next is looked for.
     """
     odd: list[OddPairing] = []
     while len(odd) < _MOST:
@@ -55,7 +55,7 @@ def without_pairings(games: Outcomes, pairings: list[OddPairing]) -> Outcomes:
 
 
 def _apart(games: Outcomes, one: int, other: int) -> Outcomes:
-    """Without the games in which both bots sat."""
+    """The games without those in which both bots sat."""
     return games.where(np.asarray(np.isin(games.seats, [one, other]).sum(axis=1) < 2))
 
 

@@ -13,7 +13,7 @@ Floats = NDArray[np.float64]
 
 @dataclass(frozen=True)
 class Outcomes:
-    """Each array has a row for each game. A bot is its place in `names` and `entries`."""
+    """Who played and won, with a row for each game. A bot is its place in `names`."""
 
     names: list[str]  # Only for showing. Two bots may have the same name.
     number: Ints
@@ -29,7 +29,7 @@ class Outcomes:
             object.__setattr__(self, "entries", np.argsort(by_name).tolist())
 
     def tie_break(self, bot: int) -> tuple[str, int]:
-        """What orders bots that the games do not."""
+        """The key that orders bots which the games do not."""
         return self.names[bot], self.entries[bot]
 
     def bots_of(self, entries: Iterable[int]) -> list[int]:
@@ -42,7 +42,7 @@ class Outcomes:
 
     @property
     def winning_bot(self) -> Ints:
-        """One for each game that has a winner."""
+        """The bot that won, for each game that has a winner."""
         return self.seats[self.won]
 
     @property
@@ -78,7 +78,7 @@ class Outcomes:
         return games.where(np.asarray((games.seats >= 0).all(axis=1)))
 
     def without(self, entries: Collection[int]) -> "Outcomes":
-        """As if these had never entered."""
+        """The games as they would be if these entries had never entered."""
         return self.among([bot for bot, entry in enumerate(self.entries) if entry not in entries])
 
     def head_to_head(self) -> Ints:

@@ -23,7 +23,10 @@ class Places:
 
 
 def places_of(lead: Floats, played: Ints, error_rate: float) -> Places:
-    """`lead` is each gap in standard errors, and `played` each bot's deals. The best is first."""
+    """What the gaps prove about the places of bots that are ordered best first.
+
+    `lead` is each gap in standard errors, and `played` each bot's deals.
+    """
     size = len(played)
     deals = np.minimum.outer(played, played)
 
@@ -64,7 +67,7 @@ def _holm(p_values: Floats, error_rate: float) -> NDArray[np.bool_]:
 
 
 def _more_deals(leads: Floats, deals: Ints, error_rate: float) -> int:
-    """Until all these leads would pass the test, since errors shrink as the root of the deals."""
+    """How many more deals these leads need to pass the test. Errors shrink as their root."""
     if not len(leads) or leads.min() <= 0:
         return 0
     needed = float(ndtri(error_rate / 2)) ** 2

@@ -16,7 +16,7 @@ _PRIOR_WEIGHT = 0.25
 
 @dataclass(frozen=True)
 class Shares:
-    """Each array has a row for each subject, such as a pairing."""
+    """The games won by each subject, such as a pairing. Each array has a row for each."""
 
     subject: Ints
     games: Ints
@@ -26,7 +26,7 @@ class Shares:
 
     @staticmethod
     def of(subject: Ints, deal: Ints, won: NDArray[np.bool_]) -> "Shares":
-        """From a row for each game of each subject."""
+        """Sums up rows, of which there is one for each game of each subject."""
         deal = deal.astype(np.int64) - deal.min()
         span = int(deal.max()) + 1
         cells, cell = np.unique(subject.astype(np.int64) * span + deal, return_inverse=True)
@@ -41,7 +41,10 @@ class Shares:
     def of_sums(
         subjects: Ints, games: Floats | Ints, wins: Floats | Ints, deals: Ints, scatter: Floats
     ) -> "Shares":
-        """`scatter` sums, over the deals, the square of the wins beyond the subject's share."""
+        """The shares from sums that are already made.
+
+        `scatter` sums, over the deals, the square of the wins beyond the subject's share.
+        """
         if_independent = wins * (1 - wins / games)
         scatter = scatter + if_independent * unseen_share(scatter, if_independent, deals)
         scatter = scatter * inflation(deals) + _PRIOR_WEIGHT * games / deals
@@ -49,7 +52,7 @@ class Shares:
         return Shares(subjects, games.astype(np.int64), wins.astype(np.int64), deals, worth)
 
     def messages(self, expected: Floats, rows: Ints) -> list[WinShare]:
-        """With Wilson's interval."""
+        """These rows as messages, each with Wilson's interval."""
         share, pull = self.wins / self.games, critical_value(self.deals) ** 2 / self.worth
         middle = (share + pull / 2) / (1 + pull)
         margin = np.sqrt(pull * share * (1 - share) + pull**2 / 4) / (1 + pull)
@@ -65,7 +68,10 @@ class Shares:
         ]
 
     def depart_from(self, expected: Floats, error_rate: float) -> NDArray[np.bool_]:
-        """By the binomial's own tails, since a normal curve takes one upset for a sensation."""
+        """Which shares are too far from the expected ones to be luck.
+
+        It goes by the binomial's own tails, since a normal curve takes one upset for a sensation.
+        """
         # The prediction has errors too, so a share is never trusted beyond its number of games.
         games = np.minimum(self.worth, self.games)
         games = games * (ndtri(error_rate / 2) / critical_value(self.deals, error_rate)) ** 2

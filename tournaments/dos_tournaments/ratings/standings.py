@@ -25,9 +25,10 @@ def standings_of(
     anchor: str = "",
     method: int = RATING_METHOD,
 ) -> Standings:
-    """`error_rate` is the level of the tests of places and ranks. Intervals are always 95%.
+    """Rates and ranks the bots of some games.
 
-    `anchor` is a name as a user typed it. Of several bots with that name, the first is pinned.
+    `error_rate` is the level of the tests of places and ranks. Intervals are always 95%. `anchor`
+    is a name as a user typed it. Of several bots with that name, the first is pinned.
     """
     check_method(method)
     named = [bot for bot, name in enumerate(outcomes.names) if folded(name) == folded(anchor)]
@@ -74,7 +75,7 @@ def _standings(
 def add_group(
     standings: Standings, fitted: Fit | SymmetricFit, bots: list[tuple[str, int]], field: int
 ) -> None:
-    """`bots` has each one's name and entry. Only a whole `field` has settled places."""
+    """Adds a line for each of `bots`, a name and an entry. Only a whole `field` settles places."""
     elo = np.round(fitted.elo, 2)  # So that the last bits of a float break no tie.
     order = sorted(range(len(elo)), key=lambda bot: (-elo[bot], bots[bot]))
     leads = fitted.leads(elo[:, None] - elo)[np.ix_(order, order)]

@@ -14,14 +14,14 @@ _INT = np.dtype("<i4")
 
 @dataclass(frozen=True)
 class Tallies:
-    """A row for each batch. In a batch, one lineup plays each of its deals in every rotation."""
+    """Sums for each batch, in which one lineup plays each of its deals in every rotation."""
 
     seats: int
     rows: Ints
 
     @staticmethod
     def of_batch(number: int, games: Outcomes) -> "Tallies":
-        """`games.seats` holds the entries' own numbers."""
+        """Sums up one batch. `games.seats` holds the entries' own numbers."""
         lineup = np.sort(games.seats[0])
         place = np.searchsorted(lineup, games.seats)
         deals, deal = np.unique(games.deal, return_inverse=True)
@@ -42,7 +42,7 @@ class Tallies:
         return Tallies(seats, columns.reshape(_no_rows(seats).shape[1], -1).T)
 
     def pack(self) -> bytes:
-        """By column, because like deflates best beside like."""
+        """The rows as compressed bytes. They go by column, since like deflates best beside like."""
         return zlib.compress(self.rows.T.astype(_INT).tobytes())
 
     @property
@@ -59,7 +59,7 @@ class Tallies:
 
     @property
     def lineup(self) -> Ints:
-        """The entries, ascending. The next three follow their order."""
+        """Each batch's entries, ascending. The next three properties follow their order."""
         return self._for_each_bot(0)
 
     @property
@@ -79,7 +79,7 @@ class Tallies:
         return self.rows[:, 2 + 3 * self.seats :].reshape(-1, self.seats, self.seats)
 
     def without(self, entries: Collection[int]) -> "Tallies":
-        """As if these had never entered."""
+        """The tallies as they would be if these entries had never entered."""
         if not entries:
             return self
         return Tallies(self.seats, self.rows[~np.isin(self.lineup, list(entries)).any(axis=1)])

@@ -32,7 +32,7 @@ class Pace:
 
 @dataclass(frozen=True)
 class Size:
-    """A first stage. `max_games` is what gives this shape in a `Plan`."""
+    """The size of a first stage. `max_games` is what gives this shape in a `Plan`."""
 
     shape: Shape
     deals: int
@@ -52,7 +52,7 @@ class Size:
 
 
 def within_games(entries: int, seats: int, max_games: int, most_deals: int = DEFAULT_DEALS) -> Size:
-    """`most_deals` for every lineup if they fit, and otherwise fewer deals or fewer lineups."""
+    """The size that fits in `max_games`: all lineups for `most_deals`, or fewer of either."""
     if not max_games or entries < seats:
         return Size.of(entries, seats, most_deals, 0)
     every = comb(entries, seats)
@@ -64,7 +64,7 @@ def within_games(entries: int, seats: int, max_games: int, most_deals: int = DEF
         return Size.of(entries, seats, deals, max_games)
 
     def merit(count: int) -> tuple[bool, int, int]:
-        """A few deals less may let every lineup play, or leave less of the budget over."""
+        """Ranks a number of deals. A few less may let all lineups play, or waste fewer games."""
         lineups = min(max_games // (seats * count), every)
         return lineups == every, lineups * count, count
 
@@ -76,7 +76,7 @@ def within_games(entries: int, seats: int, max_games: int, most_deals: int = DEF
 def within_time(
     entries: int, seats: int, max_games: int, seconds: float, pace: Pace, workers: int
 ) -> Size:
-    """If nothing fits, it is the smallest tournament that links all the bots."""
+    """The size that fits in the time, or else the smallest that links all the bots."""
 
     def time_of_deals(deals: int) -> float:
         try:

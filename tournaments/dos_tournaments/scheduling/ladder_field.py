@@ -26,7 +26,7 @@ _MOST_GAMES = 10
 
 @dataclass(frozen=True)
 class Player:
-    """An entry. Its two times are those of its trial."""
+    """An entry, as the matchmaker sees it. Its two times are those of its trial."""
 
     entry: int
     team: int
@@ -48,7 +48,7 @@ def most_played(recent: Sequence[Player]) -> Player | None:
 
 
 class Field:
-    """The arrays have a place for each of the current `players`, in their order."""
+    """The current `players` at one rating. Each array has a place for each, in their order."""
 
     def __init__(self, players: Sequence[Player], seats: int, precision: float) -> None:
         self.players, self.precision = players, precision
@@ -65,7 +65,7 @@ class Field:
             self._face(players)
 
     def strength(self, player: Player) -> float:
-        """Until it has a rating, we guess that it is like its team's earlier version."""
+        """The player's Elo. Until it has one, we guess that of its team's earlier version."""
         known = [each for each in (player, player.earlier) if each and self._is_linked(each)]
         return known[0].line.elo if known else self._guess
 
@@ -93,7 +93,7 @@ class Field:
         return useful
 
     def _face(self, opponents: Sequence[Player]) -> None:
-        """For each team, the version that plays when another entry wants it as an opponent."""
+        """Sets, for each team, the version that plays when another entry wants an opponent."""
         self.opponents = opponents
         self.their_margins = np.array([self._margin(each) for each in opponents])
         self._their_strengths = np.array([self.strength(each) for each in opponents])
@@ -111,7 +111,7 @@ class Field:
         return bool((within_reach & self.can_narrow(place)).any())
 
     def _is_new(self) -> bool:
-        """True after a whole field has changed. Only earlier versions can then link its scale."""
+        """Whether the whole field has changed. Only earlier versions can then link its scale."""
         earlier = [each.earlier.line.games for each in self.players if each.earlier]
         most = max((each.line.games for each in self.players if self._is_linked(each)), default=0)
         return most < _SETTLED_IN * min(self.enough, max(earlier, default=0))
@@ -124,7 +124,7 @@ class Field:
 
 
 def _busiest_group(players: Sequence[Player]) -> int | None:
-    """Its scale is the ladder's. An entry of any other group is as good as unrated."""
+    """The group with the most games, which sets the scale. Other groups count as unrated."""
     games: Counter[int] = Counter()
     for player in players:
         for each in (player, player.earlier):

@@ -17,12 +17,12 @@ _LONGEST_BLOCK = 100
 
 
 def deals_as_in(final: Shape, deals: int) -> int:
-    """For each bot of the field, so that the late bot plays about as much as each of them did."""
+    """The deals against each bot of the field that give the late bot as many games as they had."""
     return ceil(deals * final.lineups * final.seats / (final.entries * (final.entries - 1)))
 
 
 def against_field(field: int, seats: int, deals: int) -> Schedule:
-    """`deals` for each bot of the field. All of them meet the late bot equally often."""
+    """The schedule in which the late bot plays `deals` against each bot of the field."""
     if (games := field * deals * seats) > MAX_GAMES:
         raise UserError(
             f"That would be {games:,} games, over the limit of {MAX_GAMES:,}. Play fewer deals."
@@ -31,7 +31,7 @@ def against_field(field: int, seats: int, deals: int) -> Schedule:
 
 
 def _blocks(field: int, seats: int, deals: int) -> Iterator[Block]:
-    """The field stands in a circle. Each bot plays with its next neighbours, and then they mix."""
+    """The sittings. The field stands in a circle, where neighbours play together and then mix."""
     rounds, first_deal = ceil(deals / _LONGEST_BLOCK), 1
     for turn in range(rounds):
         length = deals // rounds + (turn < deals % rounds)

@@ -12,7 +12,7 @@ _TAKEN = np.iinfo(np.int64).max
 
 
 class Meetings:
-    """It remembers who has met, so that each choice makes up for the ones before."""
+    """Chooses lineups. It remembers who has met, so each choice makes up for the ones before."""
 
     def __init__(self, entries: int, seats: int) -> None:
         self._entries = entries

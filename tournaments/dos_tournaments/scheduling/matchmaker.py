@@ -33,7 +33,7 @@ class Usage:
 
     @property
     def a_game(self) -> float:
-        """Never 0, since the referee works even for a bot that forfeits at once."""
+        """Seconds for a game. Never 0, since the referee works even if a bot forfeits at once."""
         return max(self.seconds / self.games, 0.001)
 
     @property
@@ -85,7 +85,7 @@ class Batch:
 
 @dataclass
 class _History:
-    """Of one entry, since the server started."""
+    """What one entry has played, since the server started."""
 
     used: Usage
     last_turn: float = inf  # Until the first look at it.
@@ -101,7 +101,7 @@ class _Pending:
 
 
 class Matchmaker:
-    """A batch is pending from `begin` until it is dropped, or an `update` has rated it."""
+    """Chooses batches. One is pending from `begin` until it is dropped, or `update` rates it."""
 
     def __init__(self, seats: int, seed: int | None = None) -> None:
         self._seats = seats
@@ -115,7 +115,7 @@ class Matchmaker:
         self._spent, self._head_starts = Accounts(), Accounts()
 
     def update(self, players: Sequence[Player], precision: float, rated: Iterable[Batch]) -> None:
-        """`players` are the current entries."""
+        """Takes in new ratings, which include the `rated` batches. `players` are the entries."""
         for batch in rated:
             self.drop(batch)
         self._field = Field(players, self._seats, precision)
@@ -138,7 +138,7 @@ class Matchmaker:
         left_out: Collection[int] = (),
         askers: Collection[int] | None = None,
     ) -> Batch | None:
-        """None if no more games are called for at present, among those not `left_out`.
+        """The batch to play next, or None if those not `left_out` need no more games at present.
 
         If `askers` are given, the batch is for one of them.
         """
@@ -189,12 +189,15 @@ class Matchmaker:
         return sum(batch.deals * each.a_game + each.a_start for each in paces)
 
     def overran(self, batch: Batch) -> None:
-        """It was stopped, far over its time. Any of its bots may be the one that turned slow."""
+        """Notes that a batch was stopped, far over its time.
+
+        Any of its bots may be the slow one.
+        """
         for entry in self._history.keys() & batch.lineup:
             self._history[entry].most_deals = 1
 
     def begin(self, batch: Batch, now: float) -> None:
-        """It may be one from before a restart, some of whose entries have been replaced."""
+        """Makes a batch pending. If it is from before a restart, some entries may be gone."""
         lineup = [self._known[entry] for entry in batch.lineup if entry in self._known]
         if len(lineup) < self._seats:
             return
@@ -215,7 +218,10 @@ class Matchmaker:
         self._pending.pop(batch, None)
 
     def charge(self, batch: Batch, used: Mapping[int, Usage], now: float) -> None:
-        """Its play is over. `used` is by entry, and lacks the sittings that were not finished."""
+        """Charges a played batch's time to its teams.
+
+        `used` is by entry, and lacks the sittings that were not finished.
+        """
         if (pending := self._pending.get(batch)) is None:
             return
         pending.reserved = {}
@@ -228,7 +234,7 @@ class Matchmaker:
                 history.most_deals = max(history.most_deals, _REGROWTH * batch.deals)
 
     def put_back(self, batch: Batch, now: float) -> None:
-        """It could not be played. Others go first, in case the trouble follows its first entry."""
+        """Lets others go first after a batch failed, in case its first entry is the cause."""
         if asker := self._known.get(batch.lineup[0]):
             self._spent.add(asker.team, _FAILURE_SECONDS, now)
             self._head_starts.add(asker.team, _HEAD_START_SECONDS * 2, now)
@@ -252,7 +258,7 @@ class Matchmaker:
         return games, worth
 
     def _spent_by_each(self, now: float) -> Floats:
-        """By its team, with what the batches in play are expected to take."""
+        """The seconds that each entry's team has used, with those expected of batches in play."""
         reserved = defaultdict[int, float](float)
         for pending in self._pending.values():
             for entry, seconds in pending.reserved.items():
@@ -264,7 +270,7 @@ class Matchmaker:
     def _whose_turn(
         self, waiting: Mask, unplayed: Mask, lacking: Floats, spent: Floats, now: float
     ) -> int:
-        """A new version's, or else the least certain of those that have not had their share."""
+        """The place of a new version, or else of the least certain that has not had its share."""
         players = self._field.players
         for place in sorted(np.flatnonzero(waiting & unplayed).tolist(), key=spent.__getitem__):
             if self._head_starts.of(players[place].team, now) < _HEAD_START_SECONDS:
@@ -280,7 +286,7 @@ class Matchmaker:
         return int(places[np.argmax(widths * (1 + waited / _PATIENCE_SECONDS))])
 
     def _opponents_for(self, place: int, waiting: Mask, spent: Floats, free: Mask) -> list[Player]:
-        """They are drawn by lot, with the best chances for those that tell most for their time."""
+        """Draws the opponents by lot. Those that tell most for their time have the best chances."""
         ours = self._field
         asker = self._history[ours.players[place].entry]
         weights = ours.closeness(ours.strength(ours.players[place])) ** 4
@@ -308,7 +314,10 @@ class Matchmaker:
         return max(int(min(deals, *(self._history[each.entry].most_deals for each in lineup))), 1)
 
     def _seated(self, lineup: Sequence[Player]) -> tuple[int, ...]:
-        """Three bots can sit in 2 orders, and four in 6. They take these in turn."""
+        """The entries in their order around the table.
+
+        Three bots can sit in 2 orders, and four in 6. They take these in turn.
+        """
         lowest, *others = sorted(each.entry for each in lineup)
         orders = [(lowest, *rest) for rest in permutations(others)]
         order = orders[0]

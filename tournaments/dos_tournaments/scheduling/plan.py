@@ -15,7 +15,7 @@ T = TypeVar("T")
 
 
 def fill_seats(named: Sequence[T], seats: int) -> list[T]:
-    """In every command, copies of the last bot take the seats that are left. One alone has none."""
+    """The bots, with copies of the last in the seats that are left. One alone gets no copies."""
     return [*named, *[named[-1]] * (seats - len(named))] if len(named) > 1 else list(named)
 
 

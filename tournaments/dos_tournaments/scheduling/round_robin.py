@@ -23,7 +23,7 @@ _OPPONENTS_WANTED = 20
 
 
 def fewest_lineups(entries: int, seats: int) -> int:
-    """For each deal. With fewer, the bots could fall into camps that never meet."""
+    """The fewest lineups for each deal. With fewer, the bots could fall into separate camps."""
     return min(comb(entries, seats), entries)
 
 
@@ -37,7 +37,7 @@ class Shape:
 
     @staticmethod
     def of(entries: int, seats: int, deals: int, max_games: int = 0) -> "Shape":
-        """All lineups, or as many as `max_games` allows."""
+        """The shape with all lineups, or with as many as `max_games` allows."""
         if entries < seats:
             raise UserError(f"A table of {seats} seats needs at least {seats} bots, not {entries}.")
         every = comb(entries, seats)
@@ -61,7 +61,7 @@ class Shape:
         return self.lineups == comb(self.entries, self.seats)
 
     def among(self, contenders: int) -> "Shape":
-        """For a stage of so many bots. None of them plays a deal more often than before."""
+        """The shape of a stage of so many bots. None plays a deal more often than before."""
         share = max(ceil(self.lineups * contenders / self.entries), contenders)
         return Shape(contenders, self.seats, min(share, comb(contenders, self.seats)))
 
@@ -90,7 +90,7 @@ class Shape:
         return self.seats == 2 and not self.is_complete
 
     def stage(self, dealt: int, deals: int, block_ends: Sequence[int] = ()) -> Schedule:
-        """The `deals` that follow the `dealt` of the earlier stages.
+        """The schedule of the `deals` that follow the `dealt` of the earlier stages.
 
         `block_ends` has the number of deals up to the end of each block, if they are to be uneven.
         Sampled pairs keep their even blocks, on which their balance rests.
@@ -110,7 +110,10 @@ class Shape:
 
 
 def _sampled_pairs(shape: Shape, first_deal: int, deals: int) -> Iterator[Block]:
-    """The blocks with an extra deal come first, so that those deals are shared evenly too."""
+    """The sittings of some of the pairs.
+
+    The blocks with an extra deal come first, so that those deals are shared evenly too.
+    """
     pairs, blocks = pairings(shape.entries, first_deal), shape.blocks(deals)
     for block in range(blocks):
         length = deals // blocks + (block < deals % blocks)
@@ -121,7 +124,7 @@ def _sampled_pairs(shape: Shape, first_deal: int, deals: int) -> Iterator[Block]
 
 
 def _blocks(shape: Shape, first_deal: int, block_ends: Sequence[int]) -> Iterator[Block]:
-    """Each lineup plays each of its deals in every rotation.
+    """The sittings in which each lineup plays each of its deals in every rotation.
 
     A lineup's order around the table changes from block to block, so who follows whom evens out.
     """
@@ -155,7 +158,10 @@ def pairings(entries: int, first_deal: int) -> Iterator[tuple[int, int]]:
 
 
 def _ring(entries: int, distance: int) -> Iterator[tuple[int, int]]:
-    """Every second link comes first, so that half a ring gives each bot one opponent."""
+    """The pairs of bots that are `distance` apart in a circle.
+
+    Every second pair comes first, so that half a ring gives each bot one opponent.
+    """
     loops = gcd(entries, distance)
     length = entries // loops
     steps = [0] if length == 2 else [*range(0, length, 2), *range(1, length, 2)]

@@ -18,14 +18,17 @@ _DEFAULT_GROWTH = 16
 
 @dataclass(frozen=True)
 class Extent:
-    """Over all of a tournament's stages."""
+    """A number of deals and of games, over all of a tournament's stages."""
 
     deals: int
     games: int
 
 
 def budget_for(shape: Shape, so_far: Extent, max_deals: int = 0, more_games: int = 0) -> Extent:
-    """By default, at most 16 times the games so far, and a contender can reach 16 times its own."""
+    """How far settling may go.
+
+    By default it is 16 times the games so far, and a contender can reach 16 times its own.
+    """
     if max_deals:
         games = so_far.games + shape.games(max_deals - so_far.deals)
         return Extent(max_deals, min(games, MAX_GAMES))
@@ -40,7 +43,10 @@ def looks_for(so_far: Extent, budget: Extent) -> int:
 
 
 def next_deals(shape: Shape, so_far: Extent, budget: Extent) -> int:
-    """As many again, or what is left. A stage with fewer must be the last, to keep to the looks."""
+    """The next stage's deals: as many again, or what is left.
+
+    A stage with fewer must be the last, to keep to the looks.
+    """
     affordable = (budget.games - so_far.games) // shape.games(1)
     return max(min(so_far.deals, budget.deals - so_far.deals, affordable), 0)
 

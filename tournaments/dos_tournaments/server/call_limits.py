@@ -59,7 +59,10 @@ class ConnectionLimits:
 
 
 def make_room_for_connections() -> ConnectionLimits:
-    """Half of the files stay free for the database, the workers and the uploads."""
+    """Raises the limit on open files, and says how many connections may use them.
+
+    Half of the files stay free for the database, the workers and the uploads.
+    """
     files = min(_raise_soft_limit(), _WANTED)
     limits = ConnectionLimits(grpc=files // 4, http=files // 8)  # A download also opens its file.
     if files < _FEW:
@@ -72,7 +75,7 @@ def make_room_for_connections() -> ConnectionLimits:
 
 
 def _raise_soft_limit() -> int:
-    """Bots do not inherit it, as the sandbox sets a limit of its own."""
+    """Raises the limit on open files, and gives it. The sandbox sets its own for bots."""
     if sys.platform == "win32":
         return _WANTED  # Its sockets do not count as files.
     import resource

@@ -14,7 +14,7 @@ _REMOTE_GAMES_A_CORE = 4
 
 class Cores:
     def __init__(self, for_tournaments: Workers, for_trials: Workers, shared: bool) -> None:
-        """They are not `shared` if tournaments are played on a cluster."""
+        """Takes the two sets of workers, which are not `shared` if a cluster plays tournaments."""
         self._trials_first = TrialsFirst(for_tournaments) if shared else None
         self._for_trials = for_trials
         self._trial_queue = TrialQueue(for_trials.capacity)
@@ -31,7 +31,10 @@ class Cores:
 
     @contextmanager
     def for_a_remote_game(self, caller: Hashable) -> Iterator[None]:
-        """A caller gets another only while it has fewer than are free, so some stay for others."""
+        """Holds a table for a remote game, or refuses.
+
+        A caller gets another only while it has fewer than are free, so some stay for others.
+        """
         free = _REMOTE_GAMES_A_CORE * self._for_trials.capacity - self._remote_games.total()
         if free <= 0:
             raise OverLimit("All tables for remote games are taken. Try again in a moment.")
@@ -47,7 +50,7 @@ class Cores:
             self._remote_games -= Counter([caller])
 
     def make_room(self, rush: bool, tournaments_running: bool) -> None:
-        """Taking uploads matters more than trying them, and needs a core. A trial can wait."""
+        """Holds back trials in a rush of uploads, which need a core and cannot wait."""
         taken = 1 + bool(tournaments_running and self._trials_first) if rush else 0
         self._trial_queue.resize(max(self._for_trials.capacity - taken, 0))
         if self._trials_first:

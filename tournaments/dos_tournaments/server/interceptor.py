@@ -26,10 +26,10 @@ _PUBLIC = ("/grpc.health.", "/grpc.reflection.")
 
 
 class Interceptor(grpc.ServerInterceptor):
-    """Every call is served as a two-way stream, which is the same on the wire.
+    """Admits each call, and serves it as a two-way stream, which is the same on the wire.
 
-    Otherwise grpc would wait for the request before any check, and a stranger who never sent
-    one could hold a thread for ever.
+    Otherwise grpc would wait for the request before any check, and a stranger who never sent one
+    could hold a thread for ever.
     """
 
     def __init__(self, database: Database, stall_seconds: float = STALL_SECONDS) -> None:
@@ -43,7 +43,7 @@ class Interceptor(grpc.ServerInterceptor):
     async def watch_calls(
         self, proxy: Network | None, *, task_status: trio.TaskStatus[None]
     ) -> None:
-        """This must run while calls are served."""
+        """Ends the calls that stall or lose their token. It must run while calls are served."""
         self._proxy = proxy
         with self._database.announcing(self._on_changes):
             task_status.started()

@@ -17,7 +17,7 @@ _OUTAGE_SECONDS = 1
 
 
 class Job:
-    """As the calls that follow it see it."""
+    """The progress of one piece of work, as the calls that follow it see it."""
 
     def __init__(self) -> None:
         self.steps = 0  # How often it has changed what is stored of its state.
@@ -53,13 +53,13 @@ class Job:
         return self.steps, self.games, self.place
 
     def wait(self, seen: tuple[int, int, int], seconds: float) -> None:
-        """In another thread, until its progress is no longer what was `seen`."""
+        """Blocks a call's thread until the progress is no longer what was `seen`."""
         with self._moved:
             self._moved.wait_for(lambda: self.progress != seen, seconds)
 
 
 class Jobs(dict[int, Job]):
-    """By the id of what each is about."""
+    """The running jobs of one kind, by the id of the submission or tournament."""
 
     def __init__(
         self, kind: str, work: Callable[[int, Job], Awaitable[None]], on_end: Callable[[], object]
@@ -78,14 +78,14 @@ class Jobs(dict[int, Job]):
                 tasks.start_soon(self._do, key, self[key])
 
     async def stop(self, keys: Iterable[int]) -> None:
-        """The next match starts those again that are still wanted."""
+        """Stops these jobs, and waits. The next match starts those that are still wanted."""
         for key in keys:
             if job := self.get(key):
                 job.cancel()
                 await job.ended.wait()
 
     async def _do(self, key: int, job: Job) -> None:
-        """One that has failed stays listed for a while, so that it is not tried again at once."""
+        """Runs a job. One that failed stays listed for a while, so it is not retried at once."""
         pause = _RETRY_SECONDS
         # The scope is inside, since an error can arrive in one group with the job's cancellation.
         with logged(f"{self._kind} {key}"):
@@ -106,7 +106,7 @@ class Jobs(dict[int, Job]):
 
 @contextmanager
 def logged(what: str) -> Iterator[None]:
-    """One piece of work that fails must not take the server down."""
+    """Logs an error in place of raising it, so that one failure cannot stop the server."""
     try:
         yield
     except (HostFault, OSError, UserError) as fault:

@@ -16,7 +16,7 @@ from dos_tournaments.hosting.overview import TEAM_STATES
 
 @contextmanager
 def serving_metrics(listen: str, read: Callable[[], Overview]) -> Iterator[str]:
-    """Gives their address."""
+    """Serves the metrics over HTTP, and gives their address."""
     host, _, port = listen.rpartition(":")
     registry = CollectorRegistry()
     registry.register(_Collector(read))

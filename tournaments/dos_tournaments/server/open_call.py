@@ -48,15 +48,16 @@ class OpenCall:
         return time.monotonic() > min(self._stalls_at, self._ends_at)
 
     def end(self) -> None:
-        """From any thread. grpc lets only the call's own thread give a reason."""
+        """Cancels the call, from any thread. grpc lets only its own thread give a reason."""
         self._ended = True
         if context := self._context:
             context.cancel()
 
     def release(self) -> None:
-        """grpc's call holds this one through a ContextVar, so the two would wait for the collector.
+        """Lets go of grpc's call, which holds this one through a ContextVar.
 
-        Until they are freed, grpc counts the call against its connection, and refuses more.
+        Otherwise the two would wait for the collector. Until they are freed, grpc counts the call
+        against its connection, and refuses more.
         """
         self._context = None
 
@@ -74,7 +75,7 @@ class OpenCall:
         self._seconds_behind += time.monotonic() - began
 
     def _check_pace(self, chunk: bytes) -> None:
-        """A quick start earns nothing, or it would pay for hours of dawdling."""
+        """Refuses a slow transfer. A quick start earns nothing, or it would pay for dawdling."""
         earned = len(chunk) / SLOWEST_BYTES_PER_SECOND
         self._seconds_behind = max(self._seconds_behind - earned, 0)
         if self._seconds_behind > self._patience:

@@ -19,7 +19,9 @@ def proxy_network(text: str) -> Network:
 
 
 def callers_address(peer: str, forwarded: list[str], proxy: Network | None) -> str:
-    """`peer` is in grpc's form, such as ipv4:127.0.0.1:5000. `forwarded` is X-Forwarded-For.
+    """The caller's IP address, also through a proxy.
+
+    `peer` is in grpc's form, such as ipv4:127.0.0.1:5000. `forwarded` is X-Forwarded-For.
 
     Anyone can send that header. So we believe only the proxy, and only the last address, its own.
     """

@@ -34,7 +34,10 @@ class Refusal:
 
 
 def refusal_for(error: Exception, method: str, who: str, is_host: bool) -> Refusal:
-    """A fault's details can name the machine's files, so only the host and the log get them."""
+    """What to tell the caller of an error.
+
+    A fault's details can name the machine's files, so only the host and the log get them.
+    """
     if isinstance(error, UserError):
         code = next(code for kind, code in _CODES if isinstance(error, kind))
         busy = isinstance(error, errors.Busy)

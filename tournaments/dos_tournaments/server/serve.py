@@ -83,7 +83,7 @@ class ListenConfig:
         return self.listen.rpartition(":")[0]
 
     def invitation(self, port: int) -> Invitation:
-        """Still without a token."""
+        """An invitation to this server, still without a token."""
         host = socket.getfqdn() if self.host in ("0.0.0.0", "[::]") else self.host
         address, tls = self.public_address or f"{host}:{port}", self.certificate
         pin = tls.pin if tls and not self.proxy else ""  # Teams see the proxy's certificate.
@@ -99,7 +99,7 @@ async def serve(
     interceptor: Interceptor | None = None,
     cluster: Cluster | None = None,
 ) -> None:
-    """Runs until cancelled. `on_ready` gets a blank invitation, and the addresses in use.
+    """Serves until cancelled. `on_ready` gets a blank invitation, and the addresses in use.
 
     With a cluster, only trials and remote games use the cores.
     """
@@ -156,7 +156,10 @@ async def serve(
 
 
 def _largest_sitting(folder: DataFolder) -> int:
-    """The bytes that its bots may take. A final may be planned before anything has been played."""
+    """The most bytes that one sitting's bots may take, in any competition.
+
+    It goes by the settings, since a final may be planned before anything has been played.
+    """
     with folder.database.read() as session:
         every = map(settings_of, session.exec(select(Competition)))
         needs = [read_rules(s.rules).seats * allowance(read_limits(s.limits)) for s in every]

@@ -29,7 +29,7 @@ class Certificate:
 
 
 def server_credentials(certificate: Certificate) -> grpc.ServerCredentials:
-    """The host's files are read again for each new connection, so a renewal needs no restart."""
+    """Credentials that read the host's files for each connection, so renewals need no restart."""
     if not (files := certificate.files):
         return grpc.ssl_server_credentials([(certificate.key, certificate.chain)])
     served, complaint, lock = certificate, "", threading.Lock()
@@ -95,7 +95,7 @@ def _works_with_grpc(certificate: x509.Certificate) -> bool:
 
 
 def own_certificate(folder: Path) -> Certificate:
-    """It is made once, because a new one would void every invitation."""
+    """The folder's own certificate. It is made once, as a new one voids every invitation."""
     file = folder / CERTIFICATE
     if not file.exists():
         write_secret(file, _self_signed())

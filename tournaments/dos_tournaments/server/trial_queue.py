@@ -17,9 +17,10 @@ class _Trial:
 
 
 class TrialQueue:
-    """A team has one trial at a time, and its next counts as arriving later the longer that took.
+    """The queue of trials, in which each team has one trial at a time.
 
-    So first come is first served, but a team whose builds sleep lets the others go ahead.
+    A team's next trial counts as arriving later, the longer its last one took. So first come is
+    first served, but a team whose builds sleep lets the others go ahead.
     """
 
     def __init__(self, workers: int) -> None:
@@ -37,7 +38,10 @@ class TrialQueue:
     async def turn(
         self, team: int, submission: int, on_place: Callable[[int], object]
     ) -> AsyncIterator[None]:
-        """`on_place` hears of its place: 1 when it is next, and 0 once it has a worker."""
+        """Waits for a worker.
+
+        `on_place` hears the place: 1 when it is next, and 0 once it starts.
+        """
         trial = _Trial(team, submission, trio.current_time(), on_place)
         self._waiting.append(trial)
         self._admit()

@@ -20,7 +20,7 @@ log = logging.getLogger(__name__)
 
 
 class _PacedStream:
-    """Its time runs out unless the visitor keeps taking data."""
+    """A connection whose time runs out unless the visitor keeps taking data."""
 
     def __init__(self, stream: trio.SocketStream, stall_seconds: float) -> None:
         self.socket, self.receive_some = stream.socket, stream.receive_some

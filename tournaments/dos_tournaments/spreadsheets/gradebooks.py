@@ -29,7 +29,7 @@ def is_from_canvas(headings: Collection[str]) -> bool:
 
 
 def grade_columns(headings: list[str]) -> set[int]:
-    """Where an exported gradebook has grades. We have no use for those."""
+    """The columns in which an exported gradebook has grades. We have no use for those."""
     if _is_canvas_gradebook(headings):
         return set(range(headings.index("Section") + 1, len(headings)))
     return {place for place, heading in enumerate(headings) if _MOODLE_GRADE.fullmatch(heading)}

@@ -50,14 +50,14 @@ class Roster:
 
 
 def team_named(name: str, public: bool | None = None) -> Team:
-    """Unless `public` decides it, any name is published but a mail address."""
+    """A team of this name. Unless `public` decides it, only a mail address is kept private."""
     if public is None:
         public = not is_mail_address(name)
     return Team(name=name) if public else Team(roster_name=name)
 
 
 def read_roster(path: Path, choices: Choices) -> Roster:
-    """Rows that name the same team are its members.
+    """Reads the teams of a roster. Rows that name the same team are its members.
 
     Unless the heading says that the names are of teams, they may be people's, and are private.
     """
@@ -126,7 +126,7 @@ class _Reader:
         return member
 
     def _team_names(self) -> list[str]:
-        """For each row. It is empty for a person with no team."""
+        """The team's name for each row. It is empty for a person with no team."""
         if self._choices.empty_cells is None:
             self._check_not_merged()
         names, above = [], ""
@@ -139,7 +139,7 @@ class _Reader:
         return names
 
     def _check_not_merged(self) -> None:
-        """Cells that were merged are saved with the name in the first, and the others empty."""
+        """Refuses what looks like merged cells, which are saved with all but the first empty."""
         cells = self._table.column(self._table.team)
         named = list(filter(None, cells))
         is_an_export = may_list_groups(self._heading) or gradebooks.is_from_canvas(
@@ -192,7 +192,7 @@ class _Reader:
         return team
 
     def _is_new(self, member: Member, line: int, team: Team) -> bool:
-        """Someone who is listed twice in one team counts once."""
+        """Whether the member is listed for the first time. Twice in one team counts once."""
         if not member.key:
             return True
         if (key := folded(member.key)) not in self._placed:

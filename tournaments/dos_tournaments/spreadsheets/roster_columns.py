@@ -40,7 +40,7 @@ class Table:
 
 
 def find_table(readings: list[list[Row]], column: str) -> Table:
-    """`column` is the heading or the number that the host named, if any."""
+    """Finds the headings and the teams. `column` is a heading or number that the host named."""
     found = [(rows[top], rows[top + 1 :]) for rows in readings for top in _tops(rows, column)]
     if not found:
         return _without_headings(readings, column)
@@ -131,7 +131,7 @@ def _likeness_to_headings(row: Row) -> tuple[int, int, int]:
 
 
 def _under(headings: list[str], below: list[Row]) -> Table:
-    """Without the rows and columns that are about no student."""
+    """The table under these headings, without the rows and columns that are about no student."""
     width, keys = len(headings), list(map(_key, headings))
     kept = sorted(set(range(width)) - gradebooks.grade_columns(headings))
     check_cells(width * len(below))
@@ -188,13 +188,16 @@ def _classroom_column(table: Table) -> int | None:
 
 
 def _grouping(table: Table, place: int) -> list[int]:
-    """Equal for two columns that put the same rows together."""
+    """How a column groups the rows. It is equal for two columns that group them alike."""
     firsts: dict[str, int] = {}
     return [firsts.setdefault(value, row) for row, value in enumerate(table.column(place))]
 
 
 def _persons_column(table: Table) -> int:
-    """With no column of teams, each row is a team, unless another column may group the rows."""
+    """The column that names each row's person, who is a team alone.
+
+    It refuses if another column may group the rows.
+    """
     used = {
         place: heading for place, heading in enumerate(table.headings) if any(table.column(place))
     }
@@ -228,7 +231,7 @@ def _refuse(headings: list[str], column: str) -> NoReturn:
 
 
 def _without_headings(readings: list[list[Row]], column: str) -> Table:
-    """A bare list, or a table whose every row is a student."""
+    """Reads a bare list, or a table whose every row is a student."""
     rows = max(readings, key=lambda rows: sum(any(row.cells[1:]) for row in rows))
     has_columns = any(any(row.cells[1:]) for row in rows)
     if not (has_columns or column):
@@ -255,7 +258,7 @@ def _without_headings(readings: list[list[Row]], column: str) -> Table:
 
 
 def _with_made_up_headings(rows: list[Row]) -> Table:
-    """Of the columns, only that of the mail addresses can be told by its cells."""
+    """A table with numbered headings. Only the mail addresses can be told by their cells."""
     width = max((len(row.cells) for row in rows), default=0)
     check_cells(width * len(rows))
     rows = [Row(line, cells + [""] * (width - len(cells))) for line, cells in rows]
@@ -290,5 +293,5 @@ def _stands_out(first: str, *rest: str) -> bool:
 
 
 def _has_a_number(name: str) -> bool:
-    """Such as a student's."""
+    """Whether it has a number as long as a student's."""
     return bool(re.search(r"\d{3}", name))

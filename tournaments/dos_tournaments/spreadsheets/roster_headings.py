@@ -8,7 +8,7 @@ from dos_referee.text import folded
 
 
 class Kind(Enum):
-    """Each has a pattern for the whole heading, without its accents, spaces and punctuation."""
+    """What a column holds. Each value matches a whole heading, in its `plain` form."""
 
     TEAM = (
         "(team|group|gruppen?|groupe|equipe|grupo|equipo|gruppo|gruppi|groep|groepen|grupa|grupy)"
@@ -38,7 +38,7 @@ _BLACKBOARDS_SUFFIX = re.compile(r" \[[^\[]*\] ?\|\d+$")  # As in "Team [Total P
 
 
 def plain(heading: str) -> str:
-    """Equal for headings that differ only in case, accents, spaces or punctuation."""
+    """The heading without its case, accents, spaces and punctuation."""
     words = _BLACKBOARDS_SUFFIX.sub("", heading[:200])
     return re.sub(r"[\W_]", "", unicodedata.normalize("NFD", folded(words)))
 
@@ -49,27 +49,27 @@ def kind_of(heading: str) -> Kind:
 
 
 def mentions_teams(heading: str) -> bool:
-    """Such as "Team", or "Lab group"."""
+    """Whether the heading has a word for a team, as "Team" and "Lab group" do."""
     return kind_of(heading) is Kind.TEAM or bool(re.search("team|group", plain(heading)))
 
 
 def may_be_of_teams(heading: str) -> bool:
-    """Such as "Team" or "Lab group", but not "Team size" or "group_id"."""
+    """Whether the heading is like "Team" or "Lab group", and not "Team size" or "group_id"."""
     return bool(re.search(f"{Kind.TEAM.value}$", plain(heading)))
 
 
 def may_list_groups(heading: str) -> bool:
-    """Under such a heading, Moodle puts all of a student's groups in one cell."""
+    """Whether Moodle would put all of a student's groups in one cell under this heading."""
     return bool(re.fullmatch("groups|gruppen|groupes|grupos|gruppi|groepen|grupy", plain(heading)))
 
 
 def may_list_people(heading: str) -> bool:
-    """Such as "Members"."""
+    """Whether the heading is a plural such as "Members"."""
     return kind_of(heading) is Kind.NAME and plain(heading).endswith("s")
 
 
 def numbered(heading: str) -> tuple[str, str]:
-    """A form has columns such as "Member 2 (full name)". Gives "2" and "Member (full name)"."""
+    """Splits a form's heading "Member 2 (full name)" into "2" and "Member (full name)"."""
     if plain(heading).startswith(("partner", "teammate")) and kind_of(heading) in PERSONAL:
         return "partner", heading
     if found := re.fullmatch(r"(\D+)(\d{1,2})(\D*)", heading):

@@ -22,7 +22,7 @@ _ADDRESS_OR_ID = re.compile(r"@|\d{4}")
 
 class People:
     def __init__(self, headings: list[str], team: int | None) -> None:
-        """`team` is the place of a column that says nothing about any one person."""
+        """Sorts the columns by person. `team` is the place of one that is about no one person."""
         self._team = team
         self._columns: dict[str, dict[int, str]] = {"": {}}  # By a person's number, and by place.
         self._kinds: dict[str, Kind] = {}
@@ -62,7 +62,7 @@ class People:
         ]
 
     def _member(self, own: Cells, kept: Cells) -> Member:
-        """The `own` cells say who it is."""
+        """The member whom the `own` cells name, with the `kept` cells."""
         addresses = [value for _, value in own if is_one_mail_address(value)]
         keys = [
             value
@@ -80,7 +80,7 @@ class People:
         )
 
     def _name(self, own: Cells) -> str:
-        """What teammates may be told, or nothing. A column Student may well hold ids."""
+        """The name that teammates may be told, or nothing. A column Student may well hold ids."""
         candidates = [" ".join(self._values(own, *NAMES))]
         candidates += [each for each in self._values(own, Kind.IDENTIFIER) if " " in each]
         names = [each for each in candidates if each and not _ADDRESS_OR_ID.search(each)]

@@ -16,5 +16,5 @@ def as_csv(columns: Sequence[str], rows: Iterable[Mapping[str, object]]) -> str:
 
 
 def _inert(value: object) -> object:
-    """A spreadsheet would run text that starts like a formula, also after a semicolon."""
+    """Puts a quote before text that a spreadsheet would run, also after a semicolon."""
     return re.sub(r"(^|;)(?=\s*[=+\-@])", r"\1'", value) if isinstance(value, str) else value

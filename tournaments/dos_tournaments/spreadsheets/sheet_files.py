@@ -32,7 +32,10 @@ class Sheet(NamedTuple):
 def read_sheet(
     path: Path, encoding: str, title: str, has_headings: Callable[[list[Row]], bool]
 ) -> Sheet:
-    """Without its empty rows. Of a workbook's sheets, the titled one, or the one with headings."""
+    """Reads the rows that are not empty.
+
+    In a workbook, it takes the sheet with this title, or the one with headings.
+    """
     with path.open("rb") as file:
         data = file.read(MIB + 1)
     if len(data) > MIB:

@@ -46,7 +46,10 @@ class _Gradebook(NamedTuple):
 def _import_files(
     rosters: list[dict[str, str]], results: list[Mapping[str, object]], points: str
 ) -> Iterator[tuple[str, str]]:
-    """Only with the rows that are ready: an empty cell erases a grade, and an empty id fails."""
+    """The files for Canvas and Moodle, and a list of the students that they leave out.
+
+    Only rows that are ready go in: an empty cell erases a grade, and an empty id fails.
+    """
     left_out = []
     for book in (_canvas(rosters, points), _moodle(rosters, points)):
         ids = [folded(row.get(book.id_heading, "")) for row in book.rows]
@@ -72,7 +75,7 @@ def _import_files(
 
 
 def _canvas(rosters: list[dict[str, str]], points: str) -> _Gradebook:
-    """Canvas wants its own headings first, and takes every other column for an assignment."""
+    """The file for Canvas, which wants its own headings first and takes others for assignments."""
     rows = [
         gradebooks.as_canvas_student(row) if gradebooks.is_from_canvas(row) else {}
         for row in rosters
@@ -81,7 +84,7 @@ def _canvas(rosters: list[dict[str, str]], points: str) -> _Gradebook:
 
 
 def _moodle(rosters: list[dict[str, str]], points: str) -> _Gradebook:
-    """Moodle finds all students by one column, so it gets the one that tells most of them apart."""
+    """The file for Moodle, which finds students by one column: the one that tells most apart."""
     kinds = {heading: kind_of(heading) for heading in {key for row in rosters for key in row}}
     known = [gradebooks.moodle_ids(row, kinds) for row in rosters]
     best = max(

@@ -61,7 +61,7 @@ def _rows(data: bytes) -> Iterator[tuple[str, int, list[str]]]:
 
 
 def _as_shown(cell: Any) -> str:
-    """A student's number is often stored as a number, and its leading zeros as a format."""
+    """The cell's text, with the leading zeros that a student's number may have as a format."""
     value = cell.value
     if type(value) in (int, float) and value % 1 == 0:
         zeros = re.fullmatch("0+", cell.number_format)
@@ -74,7 +74,7 @@ def _refuse(what: str) -> NoReturn:
 
 
 class _CheckedArchive(zipfile.ZipFile):
-    """It looks through each part, with a quick parser, before the library gets to build from it."""
+    """A zip that checks each part with a quick parser, before the library builds from it."""
 
     def __init__(self, data: bytes) -> None:
         super().__init__(io.BytesIO(data))

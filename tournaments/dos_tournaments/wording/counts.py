@@ -2,5 +2,5 @@
 
 
 def counted(number: int, noun: str) -> str:
-    """Such as "1 deal" or "2,000 deals"."""
+    """A number with its noun, such as "1 deal" or "2,000 deals"."""
     return f"{number:,} {noun}{'' if number == 1 else 's'}"

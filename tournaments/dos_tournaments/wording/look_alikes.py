@@ -16,7 +16,7 @@ def look_alike(one: str, other: str) -> bool:
 
 @lru_cache(4096)
 def _shapes(name: str) -> tuple[str, str]:
-    """As it is written, and in small letters: some letters look alike in only one case."""
+    """How a name looks as written, and in small letters. Some letters look alike in only one."""
     return folded(_plain(name)), _plain(folded(name))
 
 

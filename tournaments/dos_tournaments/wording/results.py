@@ -16,7 +16,7 @@ def margins(line: Standing) -> tuple[float, float]:
 
 
 def interval_in_words(line: Standing) -> str:
-    """Such as "1480 to 1530". An end that the games put no bound on is not a number to print."""
+    """The interval, such as "1480 to 1530". An end that has no bound is left out."""
     has_low, has_high = (margin < inf for margin in margins(line))
     if has_low:
         return f"{line.low:.0f} to {line.high:.0f}" if has_high else f"at least {line.low:.0f}"
@@ -24,7 +24,7 @@ def interval_in_words(line: Standing) -> str:
 
 
 def played_by_contenders(about: Tournament) -> str:
-    """Empty if all the bots played every stage."""
+    """A sentence on the stages that only the contenders played. It is empty if there are none."""
     theirs = [stage for stage in about.stages if stage.contenders]
     if not theirs:
         return ""
@@ -36,7 +36,7 @@ def played_by_contenders(about: Tournament) -> str:
 
 
 def cut_short(about: Tournament) -> str:
-    """Empty unless the time budget ran out."""
+    """A sentence that says that the time budget ran out. It is empty if it did not."""
     if not (about.stages and about.stages[0].planned_deals):
         return ""
     first = about.stages[0]

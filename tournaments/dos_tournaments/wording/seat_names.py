@@ -10,12 +10,12 @@ def _with_version(bot: str, version: int) -> str:
 
 
 def with_versions(bots: Sequence[str], versions: Sequence[int]) -> list[str]:
-    """Such as "owl v2". Only a ladder's games have versions."""
+    """The names with their versions, such as "owl v2". Only a ladder's games have those."""
     return list(map(_with_version, bots, versions)) or list(bots)
 
 
 def told_apart(bots: Sequence[str], versions: Sequence[int]) -> list[str]:
-    """If two seats have the same name, with versions. Copies are numbered, as in "owl-2"."""
+    """A different name for each seat: with versions if needed, and copies as in "owl-2"."""
     names = with_versions(bots, versions if len(set(bots)) < len(bots) else ())
     copies = [names[:seat].count(name) + 1 for seat, name in enumerate(names)]
     return [f"{name}-{n}" if n > 1 else name for name, n in zip(names, copies, strict=True)]

@@ -37,7 +37,7 @@ def is_none(typed: object) -> bool:
 
 
 def zone(name: str) -> tzinfo:
-    """A region such as Europe/Berlin, an offset such as UTC+5:30, or AoE (anywhere on Earth)."""
+    """The zone for a region such as Europe/Berlin, an offset such as UTC+5:30, or AoE."""
     if name.lower() == "aoe":
         return timezone(timedelta(hours=-12))
     if (offset := re.fullmatch(_OFFSET, name)) and int(offset[2]) <= 14:
@@ -128,7 +128,7 @@ def parse_time(given: object, time_zone: str) -> tuple[int, str]:
 
 
 def parse_duration(given: object) -> int:
-    """In seconds, and 0 for "none"."""
+    """The seconds in a length of time such as 1h30m, and 0 for "none"."""
     text = str(given).strip().lower()
     if is_none(text):
         return 0

@@ -118,7 +118,7 @@ def _tell_of(secrets: Secrets) -> tuple[str, ...]:
 
 
 def _debug_command(game: Export, bot: str) -> list[str]:
-    """It saves the game for that."""
+    """Saves the game in a file, and gives the command that runs the bot through it."""
     with tempfile.NamedTemporaryFile(
         "w", prefix="dos-trial-", suffix=".json", delete=False
     ) as file:
@@ -155,7 +155,7 @@ def _as_data(report: CheckReport, limits: Limits) -> dict[str, object]:
 
 
 def _forfeit(failure: Failure) -> Mapping[str, object]:
-    """It has a seat and a step if it came in one game."""
+    """A failure as data. It has a seat and a step if it came in one game."""
     game = failure.game or {"forfeits": []}
     own: Export = next(
         (each for each in game["forfeits"] if game["bots"][each["seat"]] == "bot"), {}

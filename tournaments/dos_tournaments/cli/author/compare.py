@@ -84,7 +84,10 @@ def compare(
 
 
 def _deals_to_see(result: Comparison, new: str, old: str) -> Iterator[str]:
-    """With more seats, equal bots lose a third of all deals from every seat, so none are named."""
+    """Lines that name the deals which one bot won from both seats.
+
+    With more seats none are named, since equal bots then lose a third of all deals from every seat.
+    """
     if result.duel.rules.seats > 2:
         return
     for verb, deals in (("won", result.won), ("lost", result.lost)):

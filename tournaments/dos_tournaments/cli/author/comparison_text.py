@@ -43,7 +43,7 @@ def finding_in_words(test: SequentialTest, new: str, old: str) -> str:
 
 
 def _elo_in_words(estimate: Estimate) -> str:
-    """An end that the deals put no limit on is not a number to print."""
+    """A gap in Elo, with its interval. An end that the deals put no limit on is left out."""
     elo, low, high = estimate
     if max(-low, high) < MOST_ELO:
         return f"{elo:+z.0f} Elo ({low:+.0f} to {high:+.0f})"
@@ -69,7 +69,7 @@ def forfeits_in_words(comparison: Comparison, new: str, old: str) -> Iterator[st
 
 
 def check_both_played(comparison: Comparison, new: str, old: str) -> None:
-    """Any bot beats one that does not work, so that is no finding."""
+    """Refuses a comparison with a bot that does not work, since any bot beats that."""
     if comparison.has_a_broken_bot:
         lines = forfeits_in_words(comparison, new, old)
         raise UserError("\n".join(["They cannot be compared until both work.", *lines]))

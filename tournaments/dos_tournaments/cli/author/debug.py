@@ -129,7 +129,7 @@ def debug(
 
 
 def _broke_a_limit(past: PastSeat) -> bool:
-    """Only the sandbox and the clock can bring such a forfeit about again."""
+    """Whether the seat forfeited by a limit. Only the sandbox and the clock can repeat that."""
     verdicts = {each["verdict"] for each in past.export["forfeits"] if each["seat"] == past.seat}
     return not verdicts.isdisjoint({Verdict.TIMEOUT, Verdict.MEMORY, Verdict.LIMIT})
 
@@ -217,7 +217,7 @@ def _report(past: PastSeat, choices: _Choices, fault: Fault | None, as_json: boo
 def _find_game(
     game: str, game_id: str | None, tournament: int | None, ladder: bool, **where: Any
 ) -> tuple[Export, str]:
-    """With the caller's team, if a server tells it."""
+    """The game from a file or a tournament, and the caller's team if a server tells it."""
     if not (game.isdecimal() and int(game)) or Path(game).is_file():
         return game_in_file(Path(game), game_id), ""
     with open_tournament(tournament, ladder, **where) as (source, number):
@@ -230,7 +230,10 @@ def _find_game(
 
 
 def _names(bot: str, server: str | None, competition: str) -> Iterator[str]:
-    """A game in a file may be the team's own too. The server is asked only if that is needed."""
+    """The names that the bot's seat may have: its own, and then its team's.
+
+    The server is asked only if the second is needed.
+    """
     yield bot
     team = ""
     with suppress(UserError), connect(server, competition) as client:

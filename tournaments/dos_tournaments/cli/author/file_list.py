@@ -10,7 +10,10 @@ _MOST_NAMED = 20
 
 
 def files_in_words(sizes: Mapping[str, int]) -> str:
-    """Such as "3 files (2,048 bytes): bot.py, data/ (2 files)". A few are all named."""
+    """Lists files, as in "3 files (2,048 bytes): bot.py, data/ (2 files)".
+
+    Folders are summed up only if there are many files.
+    """
     names = list(sizes)
     if len(names) > _MOST_NAMED:
         tops = Counter("".join(path.partition("/")[:2]) for path in sizes)

@@ -28,7 +28,10 @@ class Joined:
 
 
 def joined_competition(server: str | None, name: str, wanted: bool | None) -> Joined | None:
-    """`wanted` is True for --joined, which takes no copy, and False for --no-joined."""
+    """The competition that the user has joined, or None.
+
+    `wanted` is True for --joined, which takes no kept copy, and False for --no-joined.
+    """
     if wanted is False or not (wanted or name or has_joined(server)):
         return None
     # Only here, so that an author with no server does without grpc.

@@ -48,7 +48,7 @@ def new(name: str, language: str | None, example: str | None) -> None:
 
 
 def _as_typed(folder: Path) -> str:
-    """So that neither the shell nor `dos` takes it for something else."""
+    """The folder as a command's argument, which neither the shell nor `dos` can mistake."""
     word = str(folder)
     if word.startswith("-") or word == "me":
         word = f"./{word}"

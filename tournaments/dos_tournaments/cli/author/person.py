@@ -27,7 +27,7 @@ _PROMPTS = {
 
 
 class Person:
-    """It hears only what a bot in its seat would, and has all the time that it likes."""
+    """A person in a bot's seat, who hears only what a bot would and has no clock."""
 
     def __init__(self, names: Sequence[str], rules: Rules) -> None:
         self.clock = Clock(Limits())

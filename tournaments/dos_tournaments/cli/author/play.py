@@ -124,7 +124,7 @@ def play(
 
 
 def _whole_table(bots: tuple[str, ...], seats: int) -> tuple[str, ...]:
-    """A person cannot be copied, so the last bot is."""
+    """Fills the empty seats with copies of the last bot. A person is never copied."""
     last = next(bot for bot in reversed(bots) if bot != PERSON)
     return (*bots, *with_copies([*bots[:-1], last], seats)[len(bots) :])
 
@@ -154,7 +154,7 @@ async def _play_remotely(
     no_sandbox: bool,
     again: Sequence[str],
 ) -> tuple[Export, dict[int, str]]:
-    """The bot runs here, and the server referees. Also gives its log, by its seat."""
+    """Plays a game that the server referees. Gives it, and the bot's log by its seat."""
     own = [seat for seat, bot in enumerate(bots) if not bot.startswith(HOUSE_PREFIX)] or [0]
     if len(own) > 1:
         raise UserError("With --remote, one bot is yours and the others are house bots.")
@@ -204,7 +204,7 @@ def _open_in_browser(game: Export, notes: list[tuple[int, str]]) -> None:
 
 
 def folder_for_pages(snaps: Path = Path("/snap/bin")) -> Path | None:
-    """None for the temporary folder.
+    """Where to write a page for the browser, or None for the temporary folder.
 
     A browser that is a snap, as Ubuntu's are, has a /tmp of its own. It can read the home folder,
     but not the hidden folders there.

@@ -30,7 +30,7 @@ class RuleChoice:
     competition: str
 
     def resolve(self, bots: int = 0) -> tuple[Rules, Limits]:
-        """Each flag overrides the joined competition, or else the default. It says which.
+        """The joined or default rules and limits, changed by the flags. It prints which.
 
         The table grows to hold so many `bots`, unless the seats were typed.
         """

@@ -56,7 +56,7 @@ def _fail_if_any(losses: list[str], the_rest: str) -> None:
 
 @contextmanager
 def _cleaning_up_when_stopped() -> Iterator[None]:
-    """SIGTERM then acts like Ctrl-C, so that no half of a file is left."""
+    """Makes SIGTERM act like Ctrl-C, so that no half of a file is left."""
     usual = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         yield

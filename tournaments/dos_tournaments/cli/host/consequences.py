@@ -20,7 +20,7 @@ _KINDS = {"quick": "Quick bots", "whole_clock": "Bots that use their whole clock
 
 
 def confirm_deadline(new: Settings, old: Settings, yes: bool) -> None:
-    """One that is long past is mostly a slip, such as the wrong year."""
+    """Asks before setting a deadline that is long past, which is mostly a wrong year."""
     deadline = new.deadline.seconds
     ago = time.time() - deadline
     if deadline not in (0, old.deadline.seconds) and ago > _LONG_PAST_SECONDS:

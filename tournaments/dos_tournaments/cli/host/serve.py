@@ -125,7 +125,7 @@ def serve(
 
 @contextmanager
 def _exiting_promptly() -> Iterator[None]:
-    """Python's exit waits for the calls' threads, which may be unpacking or installing for long.
+    """Exits without waiting long for the calls' threads, which may be unpacking or installing.
 
     Their calls have ended by then, and the next start removes what they leave in scratch/.
     """

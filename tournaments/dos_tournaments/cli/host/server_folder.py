@@ -20,7 +20,7 @@ _NAMES_SHOWN = 10
 
 
 def folder_to_serve() -> Path:
-    """The default, unless that would start an empty server in place of the user's own."""
+    """The default folder. It asks first if that would start a second, empty server."""
     own = _folder_of_joined_server()
     if not own or own == DEFAULT_DATA.resolve() or _was_served(DEFAULT_DATA):
         return DEFAULT_DATA
@@ -29,7 +29,7 @@ def folder_to_serve() -> Path:
 
 
 def folder_to_back_up() -> Path:
-    """That of the server which the user has joined. A practice run never passes for it."""
+    """The folder of the server that the user has joined. A practice run never passes for it."""
     own = _folder_of_joined_server()
     if own and DEFAULT_DATA.is_dir() and own != DEFAULT_DATA.resolve():
         situation = f"This could save your server's folder {own}, or ./{DEFAULT_DATA} here."
@@ -48,7 +48,7 @@ def folder_to_back_up() -> Path:
 
 
 def remember_if_joined(folder: DataFolder, addresses: Iterable[str]) -> None:
-    """For a server that has started at these addresses, if the user's invitation leads to it.
+    """Notes a started server's folder, if the user's invitation leads to these addresses.
 
     A copy of the folder knows the same tokens, but runs on another port while the original does.
     """
@@ -60,7 +60,7 @@ def remember_if_joined(folder: DataFolder, addresses: Iterable[str]) -> None:
 
 
 def in_words(folder: DataFolder) -> str:
-    """Its whole path, and the competitions that it holds."""
+    """The folder's whole path, and the competitions that it holds."""
     with folder.database.read() as session:
         names = session.exec(select(Competition.name).order_by(col(Competition.id).desc())).all()
     if not names:
@@ -79,7 +79,7 @@ def _folder_of_joined_server() -> Path | None:
 
 
 def _choose(situation: str, answers: Sequence[str], own: Path) -> Path:
-    """The first answer is for the server's own folder."""
+    """Asks which folder is meant. The first answer is for the server's own."""
     answer = questions.choose(situation, answers, f"--data {own} or --data {DEFAULT_DATA}")
     return own if answer == answers[0] else DEFAULT_DATA
 

@@ -44,7 +44,7 @@ def compare_entries(client: Client, rounds: int = 0) -> Similarity:
 
 
 def signs_of_copying(similarity: Similarity) -> list[str]:
-    """A line for each, under a heading. Empty if there are none."""
+    """A line for each sign of copying, under a heading. It is empty if there are none."""
     signs = [
         f"{', '.join(each.teams)} have the same {_files(each)}" for each in similarity.same_files
     ]

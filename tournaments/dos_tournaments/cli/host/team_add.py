@@ -128,7 +128,7 @@ def _gather(words: Sequence[str], choices: Choices) -> Roster:
 
 
 def _losses(planned: ImportRosterResponse) -> list[str]:
-    """What a roster of another class, or of only a few students, would do by mistake."""
+    """Warnings of what a roster of another class, or of only a few students, would undo."""
     removed = [move for move in planned.moves if not move.to_team]
     doubts = [
         f"{_person(move.member)} is not listed, and loses their invitation to {move.from_team}."
@@ -146,7 +146,10 @@ def _losses(planned: ImportRosterResponse) -> list[str]:
 
 @contextmanager
 def _new_private_file(path: Path) -> Iterator[IO[str]]:
-    """It is made before the invitations are, since they cannot be shown a second time."""
+    """Opens a new file that only its owner can read, and removes it if it stays empty.
+
+    It is made before the invitations are, since they cannot be shown a second time.
+    """
     try:
         descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
     except FileExistsError:
