@@ -34,9 +34,9 @@ async def play_here(
         output.note(f"The hash of stage {len(now.stages)}'s secret is {now.stages[-1].commitment}.")
         advance(0, now.games)
 
-    about = Results(folder.database).tournament(number)
+    tournament = Results(folder.database).tournament(number)
     where = where or core_count()
-    is_short = about.games <= _FEW_GAMES and not about.goal.places
+    is_short = tournament.games <= _FEW_GAMES and not tournament.goal.places
     # Without the sandbox a clock counts wall time, to which this process's other work would add.
     async with (
         nullcontext(InProcess(where, folder.bundle_store, launcher))
@@ -46,7 +46,7 @@ async def play_here(
         pool = (
             WithinMemory(workers, Memory(where, output.note)) if isinstance(where, int) else workers
         )
-        with output.progress_bar(about.games, about.games_played) as advance:
+        with output.progress_bar(tournament.games, tournament.games_played) as advance:
             await play_tournament(
-                folder.database, pool, number, advance, announce_stage, about.games_played
+                folder.database, pool, number, advance, announce_stage, tournament.games_played
             )

@@ -162,7 +162,8 @@ def completed(given: Settings) -> Settings:
     """The settings as they are stored: checked, and with their defaults filled in."""
     with user_errors():
         rules, limits = read_rules(given.rules), read_limits(given.limits)
-    stored = {key: row.default for key, row in SETTINGS.items()} | {"keep_for": {"seconds": 0}}
+    stored = {key: row.default for key, row in SETTINGS.items()}
+    stored["keep_for"] = {"seconds": 0}  # Programs that read the JSON count on this key.
     for key, value in _values_in(given).items():
         if hasattr(value, "seconds"):
             check_time(value.seconds, key)
@@ -208,7 +209,7 @@ def terms_of_a_trial(settings: Settings) -> tuple[Rules, dict[str, int], list[st
 
 
 def hosts_text(text: str, what: str, longest: int) -> str:
-    """Text that teams will read in their terminals, and everyone on the site."""
+    """Checks a text that teams will read in their terminals, and everyone on the site."""
     if len(text := text.strip()) > longest:
         raise UserError(f"{what} can have at most {longest:,} characters, not {len(text):,}.")
     return harmless(text)

@@ -44,9 +44,9 @@ def ladder_head_to_head(tallies: Tallies, standings: Standings, entries: int) ->
     if not len(pair):
         return []
     pairs, row = np.unique(pair, return_inverse=True)
-    games, won, deals, ours, both, theirs = (np.bincount(row, each) for each in values)
+    games, won, deals, won_sq, cross, lost_sq = (np.bincount(row, each) for each in values)
     share = won / games
-    scatter = (1 - share) ** 2 * ours - 2 * share * (1 - share) * both + share**2 * theirs
+    scatter = (1 - share) ** 2 * won_sq - 2 * share * (1 - share) * cross + share**2 * lost_sq
     return _pairings(Shares.of_sums(pairs, games, won, deals.astype(np.int64), scatter), elo)
 
 

@@ -41,12 +41,12 @@ class OwnErrors:
 
     def margins_from(self, pinned: int, variance: Floats) -> Floats:
         """Like `margins`, for gaps to one bot."""
-        theirs = self.of(np.full(len(variance), pinned))
-        deals = np.minimum(self.deals, theirs.deals)
+        anchor = self.of(np.full(len(variance), pinned))
+        deals = np.minimum(self.deals, anchor.deals)
         errors = critical_value(deals) * np.sqrt(inflation(deals))
         excess = self.variance * self._excess(errors)
-        excess += theirs.variance * theirs._excess(errors)[::-1]
-        scale = np.minimum(variance / (self.variance + theirs.variance), 1)
+        excess += anchor.variance * anchor._excess(errors)[::-1]
+        scale = np.minimum(variance / (self.variance + anchor.variance), 1)
         return _in_elo(errors * np.sqrt(variance + scale * excess))
 
     def leads(self, gaps: Floats, variance: Floats) -> Floats:

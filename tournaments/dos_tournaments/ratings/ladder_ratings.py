@@ -40,8 +40,8 @@ class LadderRatings:
         tallies = tallies.where(tallies.wins.sum(axis=1) > 0)
         label = group_labels(tallies.lineup, entries)
         for number, versions in enumerate(_groups(label, current), 1):
-            ours = tallies.where(label[tallies.lineup[:, 0]] == label[versions[0]])
-            fitted = fit_ladder(ours, versions, is_current[versions], pinned)
+            group_tallies = tallies.where(label[tallies.lineup[:, 0]] == label[versions[0]])
+            fitted = fit_ladder(group_tallies, versions, is_current[versions], pinned)
             elo, (down, up) = fitted.elo.round(2), fitted.margins
             self._group[versions], self._figures[:, versions] = number, [elo, elo - down, elo + up]
             if listed := versions[is_current[versions]].tolist():

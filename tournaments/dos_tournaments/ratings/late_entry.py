@@ -61,10 +61,9 @@ def those_that_count(oldest_first: Iterable[Standings]) -> list[LateEntry]:
 def joined(final: Outcomes, late: Outcomes, bot: int, method: int) -> Outcomes:
     """The final's games and the late ones together, with the late bot last.
 
-    Its games with bots that `final` lacks are left out.
-
-    From method 3 on, so are those with a bot that has stopped working since the final, or started
-    to. Its rating there says nothing of how it plays now.
+    Its games with bots that `final` lacks are left out. From method 3 on, so are those with a bot
+    that has stopped working since the final, or started to. Its rating there says nothing of how it
+    plays now.
     """
     place = {name: number for number, name in enumerate(final.names)}
     moved = np.array([place.get(name, -1) for name in late.names])

@@ -58,11 +58,11 @@ class Lineups:
 
 def chances(strengths: Floats, seats: Ints) -> Floats:
     """Each seat's chance in each lineup, from log-strengths. Both have a row for each seat."""
-    found = np.empty(seats.shape)
+    chance = np.empty(seats.shape)
     for start in range(0, seats.shape[1], _BATCH):
         batch = np.s_[:, start : start + _BATCH]
-        found[batch] = softmax(strengths[np.ascontiguousarray(seats[batch])], axis=0)
-    return found
+        chance[batch] = softmax(strengths[np.ascontiguousarray(seats[batch])], axis=0)
+    return chance
 
 
 def scatter_by_deal(games: Outcomes, strengths: Floats) -> tuple[Ints, Sparse]:

@@ -76,5 +76,5 @@ class Solver:
             return np.asarray(rest / diagonal + of_cohorts[cohort])
 
         guide = LinearOperator(curvature.shape, roughly, dtype=np.float64)
-        found, _ = cg(curvature, slope - slope.mean(), rtol=tolerance, atol=1e-11, M=guide)
-        return np.asarray(found)
+        solution, _ = cg(curvature, slope - slope.mean(), rtol=tolerance, atol=1e-11, M=guide)
+        return np.asarray(solution)

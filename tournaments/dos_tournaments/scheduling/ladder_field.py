@@ -78,7 +78,7 @@ class Field:
 
     def closeness(self, strength: float) -> Floats:
         """What a game against each opponent tells: 1 for an even match, and near 0 for a rout."""
-        half_gaps = np.minimum(abs(self._their_strengths - strength) / _ELO / 2, 20)
+        half_gaps = np.minimum(abs(self._opponent_elo - strength) / _ELO / 2, 20)
         return np.asarray(1 / np.cosh(half_gaps) ** 2)
 
     def can_narrow(self, place: int) -> Mask:
@@ -88,15 +88,15 @@ class Field:
         So a bot that is long overdue counts only on opponents whose own ratings are precise.
         """
         overdue = self.games[place] >= _OVERDUE * self.enough and self.margins[place] < inf
-        useful = self.their_margins <= self.precision if overdue else self.their_margins < inf
+        useful = self.opponent_margins <= self.precision if overdue else self.opponent_margins < inf
         useful[place] = False
         return useful
 
     def _face(self, opponents: Sequence[Player]) -> None:
         """Sets, for each team, the version that plays when another entry wants an opponent."""
         self.opponents = opponents
-        self.their_margins = np.array([self._margin(each) for each in opponents])
-        self._their_strengths = np.array([self.strength(each) for each in opponents])
+        self.opponent_margins = np.array([self._margin(each) for each in opponents])
+        self._opponent_elo = np.array([self.strength(each) for each in opponents])
         self.in_need: Mask = np.array([*map(self._needs_games, range(len(opponents)))], bool)
 
     def _needs_games(self, place: int) -> bool:
@@ -106,7 +106,7 @@ class Field:
         if margin == inf:
             return bool(line.group) or line.games < _GAMES_WITH_NO_WINNER
         # It could be anywhere in its interval, so each opponent is judged from the nearest point.
-        gaps = abs(self._their_strengths - np.clip(self._their_strengths, line.low, line.high))
+        gaps = abs(self._opponent_elo - np.clip(self._opponent_elo, line.low, line.high))
         within_reach = gaps < 2 * _ELO * np.arccosh(_LEAST_CLOSENESS**-0.5)
         return bool((within_reach & self.can_narrow(place)).any())
 

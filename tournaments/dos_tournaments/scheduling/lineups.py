@@ -26,7 +26,8 @@ class Meetings:
     def choose(self, count: int, deals: int) -> list[Lineup]:
         """Different lineups, taken greedily, and then improved one member at a time."""
         chosen: dict[Lineup, None] = {}
-        unused = (g for g in combinations(range(self._entries), self._seats) if g not in chosen)
+        every = combinations(range(self._entries), self._seats)
+        unused = (lineup for lineup in every if lineup not in chosen)
         for _ in range(count):
             members = [int(self._totals.argmin())]
             while len(members) < self._seats - 1:

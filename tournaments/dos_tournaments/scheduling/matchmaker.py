@@ -142,25 +142,25 @@ class Matchmaker:
 
         If `askers` are given, the batch is for one of them.
         """
-        ours = self._field
+        field = self._field
         free = self._all_but(left_out)
         if free.sum() < self._seats:
             return None
         games, worth = self._under_way()
         # How much of 1 / margin² each will still lack when the pending batches have been rated.
-        lacking = ours.precision**-2 - np.maximum(ours.margins, 1e-3) ** -2.0 - worth
-        waiting = ours.in_need & (lacking > 0) & (games < np.maximum(ours.games, _UNSEEN_GAMES))
+        lacking = field.precision**-2 - np.maximum(field.margins, 1e-3) ** -2.0 - worth
+        waiting = field.in_need & (lacking > 0) & (games < np.maximum(field.games, _UNSEEN_GAMES))
         waiting &= free
         if askers is not None:
-            waiting &= [each.entry in askers for each in ours.players]
+            waiting &= [each.entry in askers for each in field.players]
         if not waiting.any():
             return None
         spent = self._spent_by_each(now)
-        place = self._whose_turn(waiting, ours.games + games == 0, lacking, spent, now)
-        lineup = [ours.players[place], *self._opponents_for(place, waiting, spent, free)]
-        needed = lacking[place] / max(ours.worth_of_a_game(lineup)[0], 1e-12)
+        place = self._whose_turn(waiting, field.games + games == 0, lacking, spent, now)
+        lineup = [field.players[place], *self._opponents_for(place, waiting, spent, free)]
+        needed = lacking[place] / max(field.worth_of_a_game(lineup)[0], 1e-12)
         # Each batch at most doubles an entry's games, so early results guide the later choices.
-        wanted = min(needed, ours.games[place] + games[place], ours.enough / _FEWEST_BATCHES)
+        wanted = min(needed, field.games[place] + games[place], field.enough / _FEWEST_BATCHES)
         deals = ceil(max(wanted, _FEWEST_GAMES) / self._seats)
         return Batch(self._seated(lineup), min(deals, self._deals_that_fit(lineup, workers)))
 
@@ -207,7 +207,9 @@ class Matchmaker:
         # A bot's time counts against its own team. If it needs no games, the asker pays as well.
         payers = {p.entry: {p.team} if self._in_need(p) else {p.team, asker.team} for p in lineup}
         paces = {entry: self._history[entry].used for entry in batch.lineup}
-        reserved = {n: games * its.a_game + self._seats * its.a_start for n, its in paces.items()}
+        reserved = {
+            n: games * pace.a_game + self._seats * pace.a_start for n, pace in paces.items()
+        }
         if not asker.line.games and not any(asker.entry in each.lineup for each in self._pending):
             self._head_starts.add(asker.team, sum(reserved.values()), now)
         self._pending[batch] = _Pending(worth, payers, reserved)
@@ -287,21 +289,21 @@ class Matchmaker:
 
     def _opponents_for(self, place: int, waiting: Mask, spent: Floats, free: Mask) -> list[Player]:
         """Draws the opponents by lot. Those that tell most for their time have the best chances."""
-        ours = self._field
-        asker = self._history[ours.players[place].entry]
-        weights = ours.closeness(ours.strength(ours.players[place])) ** 4
+        field = self._field
+        asker = self._history[field.players[place].entry]
+        weights = field.closeness(field.strength(field.players[place])) ** 4
         # A rating that is vaguer than the asker's is a poor yardstick.
-        mine = min(ours.margins[place], widest := _WIDEST * ours.precision)
-        weights /= 1 + (np.minimum(ours.their_margins, widest) / mine) ** 2
+        askers_margin = min(field.margins[place], widest := _WIDEST * field.precision)
+        weights /= 1 + (np.minimum(field.opponent_margins, widest) / askers_margin) ** 2
         weights[waiting] *= 4  # Both gain from the same games.
-        paces = np.array([self._history[each.entry].used.a_game for each in ours.opponents])
+        paces = np.array([self._history[each.entry].used.a_game for each in field.opponents])
         weights /= paces + asker.used.a_game
         weights /= 1 + (spent / (2 * spent[waiting].mean() + _HEAD_START_SECONDS)) ** 4
-        weights /= [10 if each.entry in asker.last_opponents else 1 for each in ours.opponents]
+        weights /= [10 if each.entry in asker.last_opponents else 1 for each in field.opponents]
         # Adding Gumbel noise to the logarithms, and taking the largest, is a weighted draw.
         lots = np.log(weights) + self._random.gumbel(size=len(weights))
-        ranked = np.lexsort((-lots, ~ours.can_narrow(place), ~free))
-        return [ours.opponents[other] for other in ranked[ranked != place][: self._seats - 1]]
+        ranked = np.lexsort((-lots, ~field.can_narrow(place), ~free))
+        return [field.opponents[other] for other in ranked[ranked != place][: self._seats - 1]]
 
     def _deals_that_fit(self, lineup: Sequence[Player], workers: int) -> int:
         paces = [self._history[each.entry].used for each in lineup]

@@ -51,7 +51,9 @@ class Cores:
 
     def make_room(self, rush: bool, tournaments_running: bool) -> None:
         """Holds back trials in a rush of uploads, which need a core and cannot wait."""
-        taken = 1 + bool(tournaments_running and self._trials_first) if rush else 0
+        taken = 0
+        if rush:
+            taken = 2 if tournaments_running and self._trials_first else 1
         self._trial_queue.resize(max(self._for_trials.capacity - taken, 0))
         if self._trials_first:
             self._trials_first.leave_a_core(rush)

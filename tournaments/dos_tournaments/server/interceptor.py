@@ -86,8 +86,8 @@ class Interceptor(grpc.ServerInterceptor):
         holder = None
         try:
             if not path.startswith(_PUBLIC):
-                sent = "".join(_headers(context, "authorization")[-1:])
-                holder = self._tokens.holder_of(sent.removeprefix("Bearer "))
+                sent = _headers(context, "authorization")
+                holder = self._tokens.holder_of(sent[-1].removeprefix("Bearer ") if sent else "")
             forwarded = _headers(context, "x-forwarded-for")
             address.set(callers_address(context.peer(), forwarded, self._proxy))
             with self._admitted(call, holder, handler):

@@ -125,8 +125,8 @@ def follow_search(search: Search, dispatcher: Dispatcher) -> Iterator[FindSimila
             yield FindSimilarResponse(games=search.games, games_played=job.games)
             with suppress(TimeoutError):
                 outcome.exception(_SECONDS_BETWEEN_REPORTS)
-        found = outcome.result()
-        yield FindSimilarResponse(games=search.games, games_played=job.games, similarity=found)
+        result = outcome.result()
+        yield FindSimilarResponse(games=search.games, games_played=job.games, similarity=result)
     finally:
         with suppress(trio.RunFinishedError):
             dispatcher.token.run_sync_soon(job.cancel)

@@ -88,8 +88,8 @@ def moodle_ids(row: Mapping[str, str], kinds: Mapping[str, Kind]) -> dict[str, s
     numbers = (
         [] if is_from_canvas(row) else [n for n in values(Kind.NUMBER) if len(n) >= SHORTEST_ID]
     )
-    found = addresses, numbers, values(Kind.LOGIN)
-    return {heading: "".join(each[:1]) for heading, each in zip(MOODLE_IDS, found, strict=True)}
+    ids = addresses, numbers, values(Kind.LOGIN)
+    return {heading: each[0] if each else "" for heading, each in zip(MOODLE_IDS, ids, strict=True)}
 
 
 def _is_canvas_gradebook(headings: Collection[str]) -> bool:

@@ -160,13 +160,13 @@ class _Reader:
         # Only * and ? are special, as a group's name may well have brackets.
         ignored = [folded(each).replace("[", "[[]") for each in self._choices.ignore_group]
         groups = [one for one in groups if not any(fnmatchcase(folded(one), n) for n in ignored)]
-        if groups[1:]:
+        if len(groups) > 1:
             raise UserError(
                 f"line {row.line} has several groups, {cell!r:.100}. Name each group that is no "
                 f"team with --ignore-group, such as --ignore-group {groups[-1]!r:.60}. "
                 "If that is one team's name, head the column Team."
             )
-        return "".join(groups)
+        return groups[0] if groups else ""
 
     def _team(self, line: int, name: str) -> Team:
         longest = MAX_NAME if team_named(name, self._public).name else MAX_PRIVATE_NAME
@@ -181,12 +181,12 @@ class _Reader:
         if line == first:
             return team
         both = f"{spelling!r} in line {first} and {name!r} in line {line}"
-        if self._teams_are_people and self._table.headings[1:] and not self._choices.column:
+        is_a_list = len(self._table.headings) <= 1
+        if self._teams_are_people and not is_a_list and not self._choices.column:
             raise UserError(
                 f"{both} may be two people. If so, name a column that tells them apart with "
                 f"--column. If they are one team, add --column {self._heading!r}."
             )
-        is_a_list = not self._table.headings[1:]
         if self._teams_are_people or is_a_list or self._people.is_a_form or name != spelling:
             self._roster.doubts.append(f"{both} become one team.")
         return team
@@ -198,8 +198,8 @@ class _Reader:
         if (key := folded(member.key)) not in self._placed:
             self._placed[key] = line, member.name, team
             return True
-        first, name, theirs = self._placed[key]
-        if theirs is not team:
+        first, name, first_team = self._placed[key]
+        if first_team is not team:
             raise UserError(
                 f"lines {first} and {line} put {member.key!r:.80} in two teams. Remove one of them."
             )
@@ -221,5 +221,7 @@ class _Reader:
 
 
 def _lines(numbers: list[int]) -> str:
-    listed = ", ".join(map(str, numbers[:_LINES_NAMED])) + ", …" * bool(numbers[_LINES_NAMED:])
-    return f"lines {listed}" if numbers[1:] else f"line {listed}"
+    listed = ", ".join(map(str, numbers[:_LINES_NAMED]))
+    if len(numbers) > _LINES_NAMED:
+        listed += ", …"
+    return f"lines {listed}" if len(numbers) > 1 else f"line {listed}"

@@ -41,10 +41,10 @@ class Table:
 
 def find_table(readings: list[list[Row]], column: str) -> Table:
     """Finds the headings and the teams. `column` is a heading or number that the host named."""
-    found = [(rows[top], rows[top + 1 :]) for rows in readings for top in _tops(rows, column)]
-    if not found:
+    candidates = [(rows[top], rows[top + 1 :]) for rows in readings for top in _tops(rows, column)]
+    if not candidates:
         return _without_headings(readings, column)
-    top, below = max(found, key=lambda each: _likeness_to_headings(each[0]))
+    top, below = max(candidates, key=lambda each: _likeness_to_headings(each[0]))
     table = _under(top.cells, below)
     table = replace(table, team=_teams_column(table, _heading_named(top.cells, column)))
     if any(top.cells[1:]) and not _known_headings(top) and not _differs_from(top, below):
@@ -89,8 +89,8 @@ def _is_a_student(row: Row, below: list[Row], above: list[Row]) -> bool:
     alike = {
         place
         for other in others
-        for place, (cell, its) in enumerate(zip(row.cells, other.cells, strict=False))
-        if cell and (cell == its or (_ID.fullmatch(cell) and _ID.fullmatch(its)))
+        for place, (cell, other_cell) in enumerate(zip(row.cells, other.cells, strict=False))
+        if cell and (cell == other_cell or (_ID.fullmatch(cell) and _ID.fullmatch(other_cell)))
     }
     return any(row.cells[1:]) and bool(alike) and alike >= _known_headings(row)
 
@@ -222,10 +222,10 @@ def _persons_column(table: Table) -> int:
 
 def _refuse(headings: list[str], column: str) -> NoReturn:
     listed = ", ".join(map(repr, filter(None, headings)))
+    beginning = f"It begins with {listed:.300}. " if listed else ""
     raise UserError(
-        f"no column is headed {repr(column) if column else 'Team'}. "
-        + f"It begins with {listed:.300}. " * bool(listed)
-        + "Name the teams' column with --column, or give its number if there are no headings. "
+        f"no column is headed {repr(column) if column else 'Team'}. {beginning}"
+        "Name the teams' column with --column, or give its number if there are no headings. "
         "If each person is a team, name one that tells them apart."
     )
 
@@ -278,7 +278,7 @@ def _bare_list(readings: list[list[Row]]) -> Table:
         raise UserError(
             f"line {rows[0].line} may be a title. Put a line Team above the first team."
         )
-    if rows[1:] and _stands_out(*(row.cells[0] for row in rows)):
+    if len(rows) > 1 and _stands_out(*(row.cells[0] for row in rows)):
         raise UserError(
             f"line {rows[0].line}, {rows[0].cells[0]!r:.60}, may be a heading. If it is, name it "
             "with --column. If it is a team, put a line Team above it."

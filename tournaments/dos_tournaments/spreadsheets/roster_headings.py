@@ -72,10 +72,10 @@ def numbered(heading: str) -> tuple[str, str]:
     """Splits a form's heading "Member 2 (full name)" into "2" and "Member (full name)"."""
     if plain(heading).startswith(("partner", "teammate")) and kind_of(heading) in PERSONAL:
         return "partner", heading
-    if found := re.fullmatch(r"(\D+)(\d{1,2})(\D*)", heading):
-        rest = " ".join(f"{found[1].rstrip('#_ ')}{found[3]}".split())
+    if parts := re.fullmatch(r"(\D+)(\d{1,2})(\D*)", heading):
+        rest = " ".join(f"{parts[1].rstrip('#_ ')}{parts[3]}".split())
         if kind_of(rest) in PERSONAL:
-            return found[2], rest
+            return parts[2], rest
     return "", heading
 
 

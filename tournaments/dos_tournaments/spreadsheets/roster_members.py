@@ -68,14 +68,16 @@ class People:
             value
             for value in self._values(own, *KEYS)
             if not value.isdecimal() or len(value) >= SHORTEST_ID
-        ] or addresses[:1] * (len(addresses) == 1)
+        ]
+        if not keys and len(addresses) == 1:
+            keys = addresses
         name = self._name(own)
         stand_in = " ".join(self._values(own, *NAMES) or keys[:1] or [v for _, v in own if v])
         cells = [Member.Cell(heading=heading, value=value) for heading, value in kept]
         return Member(
             name=(name or stand_in)[:MAX_PRIVATE_NAME],
             unnamed=not name,
-            key="".join(keys[:1]),
+            key=keys[0] if keys else "",
             cells=cells,
         )
 

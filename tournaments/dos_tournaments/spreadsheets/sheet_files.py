@@ -42,9 +42,9 @@ def read_sheet(
         raise UserError("it is larger than 1 MiB, which is the limit.")
     if data.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
         return Sheet([_workbook_rows(data, title, has_headings)])
-    found = encoding or encoding_of(data)
-    text = _text_of(data, found).rstrip("\x1a")
-    is_guessed = not (encoding or found.lower().startswith("utf"))
+    codec = encoding or encoding_of(data)
+    text = _text_of(data, codec).rstrip("\x1a")
+    is_guessed = not (encoding or codec.lower().startswith("utf"))
     try:
         readings = [_text_rows(text, separator) for separator in ",;\t|"]
     except csv.Error as error:
@@ -111,7 +111,7 @@ def _workbook_rows(
             sheets.setdefault(title, []).append(row)
             _check_rows(sheets[title])
     chosen = [rows for title, rows in sheets.items() if folded(wanted) in ("", folded(title))]
-    if chosen[1:]:
+    if len(chosen) > 1:
         chosen = list(filter(has_headings, chosen))
     if len(chosen) != 1 and sheets:
         titles = ", ".join(map(repr, sheets))

@@ -23,12 +23,12 @@ def student_files(
     """Each file's name and text. `points` is the one of the results' `columns` that has those."""
     rosters = [_by_heading(each.cells) for each in students]
     headings = dict.fromkeys(heading for row in rosters for heading in row)
-    ours = {column: _unused(column, headings) for column in columns}
+    added = {column: _unused(column, headings) for column in columns}
     rows = [
-        roster | {heading: student.results.get(column, "") for column, heading in ours.items()}
+        roster | {heading: student.results.get(column, "") for column, heading in added.items()}
         for roster, student in zip(rosters, students, strict=True)
     ]
-    yield "students.csv", as_csv([*headings, *ours.values()], rows)
+    yield "students.csv", as_csv([*headings, *added.values()], rows)
 
     if points:
         yield from _import_files(rosters, [each.results for each in students], points)

@@ -5,6 +5,7 @@ from math import inf
 from dos_proto.v1.results_pb2 import Tournament
 from dos_proto.v1.standings_pb2 import Standing, Standings
 from dos_tournaments.ratings import LONGEST_MARGIN
+from dos_tournaments.wording.counts import counted
 
 _NO_BOUND = LONGEST_MARGIN - 0.1  # The published figures are rounded.
 
@@ -23,30 +24,28 @@ def interval_in_words(line: Standing) -> str:
     return f"at most {line.high:.0f}" if has_high else "too early to tell"
 
 
-def played_by_contenders(about: Tournament) -> str:
+def played_by_contenders(tournament: Tournament) -> str:
     """A sentence on the stages that only the contenders played. It is empty if there are none."""
-    theirs = [stage for stage in about.stages if stage.contenders]
-    if not theirs:
+    stages = [stage for stage in tournament.stages if stage.contenders]
+    if not stages:
         return ""
-    deals = sum(stage.deals for stage in theirs)
+    deals = sum(stage.deals for stage in stages)
     return (
-        f"Only the contenders for the first places played {deals:,} of the {about.deals:,} deals. "
-        f"In the end there were {len(theirs[-1].contenders)} of them."
+        f"Only the contenders for the first places played {deals:,} of the {tournament.deals:,} "
+        f"deals. In the end there were {len(stages[-1].contenders)} of them."
     )
 
 
-def cut_short(about: Tournament) -> str:
+def cut_short(tournament: Tournament) -> str:
     """A sentence that says that the time budget ran out. It is empty if it did not."""
-    if not (about.stages and about.stages[0].planned_deals):
+    if not (tournament.stages and tournament.stages[0].planned_deals):
         return ""
-    first = about.stages[0]
+    first = tournament.stages[0]
     return f"Its time ran out after {first.deals:,} of the {first.planned_deals:,} deals planned."
 
 
 def more_deals(standings: Standings) -> str:
     """What the next place would take to settle."""
-    count, among = (
-        standings.more_deals,
-        any(each.contenders for each in standings.tournament.stages),
-    )
-    return f"{count:,} more deal{'s' * (count > 1)}{' among the contenders' * among}"
+    deals = counted(standings.more_deals, "more deal")
+    has_contenders = any(stage.contenders for stage in standings.tournament.stages)
+    return f"{deals} among the contenders" if has_contenders else deals

@@ -54,11 +54,11 @@ def zone(name: str) -> tzinfo:
 
 def zone_name(name: str) -> str:
     """The name by which a zone is stored and shown: Europe/Berlin, UTC-12 or UTC+5:30."""
-    found = zone(name or "UTC")
+    time_zone = zone(name or "UTC")
     # The tz database's own offsets have the opposite sign, so that Etc/GMT+12 is UTC-12.
-    if isinstance(found, ZoneInfo) and not name.startswith("Etc/GMT"):
-        return found.key
-    offset = found.utcoffset(None)
+    if isinstance(time_zone, ZoneInfo) and not name.startswith("Etc/GMT"):
+        return time_zone.key
+    offset = time_zone.utcoffset(None)
     if not offset:
         return "UTC"
     sign = "+" if offset > timedelta() else "-"
@@ -101,8 +101,8 @@ def parse_time(given: object, time_zone: str) -> tuple[int, str]:
     text, named = str(given).strip(), ""
     if is_none(text):
         return 0, ""
-    if found := re.fullmatch(r"([^:]*:.*?\d) +\(?([A-Za-z][\w/:+\u2212 -]+?)\)?", text):
-        text, named = found[1], found[2]
+    if parts := re.fullmatch(r"([^:]*:.*?\d) +\(?([A-Za-z][\w/:+\u2212 -]+?)\)?", text):
+        text, named = parts[1], parts[2]
         zone(named)
     try:
         moment = datetime.fromisoformat(text)

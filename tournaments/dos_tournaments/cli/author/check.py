@@ -67,17 +67,17 @@ def check(
     It plays under the rules and limits of the competition that you have joined. Without one, it
     plays both editions with 2, 3 and 4 seats. --edition and --seats pick from those instead.
     """
-    found = joined_competition(server, competition, joined)
-    allowed = replace(found.limits if found else Limits(), **limits)
+    joined_to = joined_competition(server, competition, joined)
+    allowed = replace(joined_to.limits if joined_to else Limits(), **limits)
     if only_list:
         _list_files(bot, allowed, as_json)
         return
-    variants = rules_to_try(edition, seats, found.rules if found else None)
+    variants = rules_to_try(edition, seats, joined_to.rules if joined_to else None)
     editions = "both editions" if not edition else f"{edition} edition"
     several = f"{editions}, {seats or '2 to 4'} seats"
     is_changed = bool(limits or edition or seats)
-    say_whose_rules(found, is_changed, variants[0] if len(variants) == 1 else several)
-    software = found.software if found else None
+    say_whose_rules(joined_to, is_changed, variants[0] if len(variants) == 1 else several)
+    software = joined_to.software if joined_to else None
     warnings: list[str] = []
     obstacles: list[str] = []  # What would stop it on the server, though it may play here.
 

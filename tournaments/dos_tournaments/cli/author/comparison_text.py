@@ -61,11 +61,11 @@ def command_for(duel: Duel, new: str, old: str, deal: int, new_seat: int = 0) ->
 
 def forfeits_in_words(comparison: Comparison, new: str, old: str) -> Iterator[str]:
     games = counted(comparison.test.deals * comparison.duel.rules.seats, "game")
-    for bot, its in zip((new, old), comparison.forfeits, strict=True):
-        if its.games:
-            command = command_for(comparison.duel, new, old, its.deal, its.new_seat)
-            opening = f"{bot} forfeited {its.games:,} of {games}."
-            yield forfeit_in_words(opening, its.reason, its.log, command)
+    for bot, forfeits in zip((new, old), comparison.forfeits, strict=True):
+        if forfeits.games:
+            command = command_for(comparison.duel, new, old, forfeits.deal, forfeits.new_seat)
+            opening = f"{bot} forfeited {forfeits.games:,} of {games}."
+            yield forfeit_in_words(opening, forfeits.reason, forfeits.log, command)
 
 
 def check_both_played(comparison: Comparison, new: str, old: str) -> None:

@@ -94,14 +94,16 @@ def debug(
     export, team = _find_game(game, game_id, **where)
     competition = joined_competition(where["server"], where["competition"], joined)
     in_force = replace(competition.limits if competition else Limits(), **limits)
-    found = find_bot(bot, in_force)
-    if use_pdb and not found.script:
+    debugged = find_bot(bot, in_force)
+    if use_pdb and not debugged.script:
         raise UserError(
             f"{bot}: --pdb needs a Python bot, as a .py file or a folder with bot.py. For another "
             "debugger, write the bot's input with --messages FILE, and run `./bot < FILE` in it."
         )
     names = (
-        [team, found.name] if team else _names(found.name, where["server"], where["competition"])
+        [team, debugged.name]
+        if team
+        else _names(debugged.name, where["server"], where["competition"])
     )
     past = read_seat(export, names, seat, step)
     whose = f"the limits of {competition.name}" if competition else "the default limits"
@@ -109,17 +111,19 @@ def debug(
     if messages:
         if Path(game).is_file() and messages.exists() and messages.samefile(game):
             raise UserError(f"{messages} holds the game. Give --messages another name.")
-        messages.write_bytes(b"".join(messages_of(past, in_force, found.encoding, found.params)))
-        note(f"Wrote seat {past.seat}'s messages to {messages}, as {found.encoding}.")
+        messages.write_bytes(
+            b"".join(messages_of(past, in_force, debugged.encoding, debugged.params))
+        )
+        note(f"Wrote seat {past.seat}'s messages to {messages}, as {debugged.encoding}.")
 
     choices, fault = _Choices(step), None
     with redirect_stdout(sys.stderr if as_json else sys.stdout):
         is_of_the_house = bot.startswith(HOUSE_PREFIX)
-        if found.script and (use_pdb or is_of_the_house or not _broke_a_limit(past)):
+        if debugged.script and (use_pdb or is_of_the_house or not _broke_a_limit(past)):
             if os.environ.get("PYTHONHASHSEED") != "0" and not is_of_the_house:
                 note(_ORDER_OF_SETS)
-            with chdir(found.folder):
-                _run_here(found.script, found.params, past, in_force, choices, use_pdb)
+            with chdir(debugged.folder):
+                _run_here(debugged.script, debugged.params, past, in_force, choices, use_pdb)
         else:
             fault = run_until_interrupted(
                 partial(_run_apart, bot, past, in_force, choices, no_sandbox)

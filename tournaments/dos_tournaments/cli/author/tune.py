@@ -107,7 +107,7 @@ def tune(
             problem = (
                 f"With its present values, {bot} does not work. Each parameter needs a default."
             )
-            raise UserError("\n".join([problem, [*lines][-1]]))
+            raise UserError("\n".join([problem, list(lines)[-1]]))
         if not has_shown_a_forfeit:
             has_shown_a_forfeit = True
             output.note("\n".join(lines))
@@ -166,8 +166,8 @@ def _as_data(outcome: _Outcome) -> dict[str, object]:
         {"params": sample.values, "lead": sample.lead, "forfeits": sample.forfeits}
         for sample in outcome.progress.samples
     ]
-    found = {"params": outcome.whole_table, "seed": outcome.progress.seed, "samples": samples}
-    return comparison_as_data(outcome.comparison) | found
+    search = {"params": outcome.whole_table, "seed": outcome.progress.seed, "samples": samples}
+    return comparison_as_data(outcome.comparison) | search
 
 
 def _in_words(outcome: _Outcome, bot: str) -> Iterator[str]:

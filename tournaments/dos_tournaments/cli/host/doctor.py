@@ -44,8 +44,8 @@ def doctor(as_json: bool) -> None:
     advice = run_until_interrupted(examine)
     healthy = all(check.holds for check in checks)
     if as_json:
-        found = {"ok": healthy, "checks": list(map(asdict, checks)), "advice": advice}
-        print_json(found | {"compiled": is_compiled()})
+        verdict = {"ok": healthy, "checks": list(map(asdict, checks)), "advice": advice}
+        print_json(verdict | {"compiled": is_compiled()})
     else:
         print(f"\n{_COMPILED if is_compiled() else _PLAIN}\n{advice}")
     sys.exit(0 if healthy else 1)

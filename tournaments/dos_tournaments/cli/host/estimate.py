@@ -95,7 +95,7 @@ def _print_finals(finals: dict[str, Final], a_game: dict[str, float]) -> None:
 
 def _print_ladders(ladders: dict[str, list[NewVersion]]) -> None:
     def row(kind: str, new: NewVersion) -> list[str]:
-        daily = f"{new.versions_a_day:,.{int(new.versions_a_day < 10)}f}"
+        daily = format(new.versions_a_day, ".1f" if new.versions_a_day < 10 else ",.0f")
         return [_KINDS[kind], f"±{new.margin} Elo", f"{new.games:,}", duration(new.seconds), daily]
 
     header = ["Bots", ">Precision", ">Games", ">Time, if alone", ">Versions a day"]

@@ -95,7 +95,8 @@ def serve(
         print(f"Listening on {address}" + (f" with the site at {site}" if site else ""), flush=True)
 
     async def start() -> None:
-        keys = [*filter(None, [tls_key]), *(elsewhere.secrets if elsewhere else ())]
+        keys = [tls_key] if tls_key else []
+        keys += elsewhere.secrets if elsewhere else ()
         launcher = await hosts_launcher(no_sandbox, [folder.path, *keys])
         cores = workers or core_count()
         await server.serve(folder, launcher, listening, cores, announce, cluster=elsewhere)

@@ -67,17 +67,17 @@ def _like_given_bots(similarity: Similarity) -> list[str]:
     return [f"{likeness}: {', '.join(names)}" for likeness, names in teams.items()]
 
 
-def _print(found: Similarity) -> None:
+def _print(similarity: Similarity) -> None:
     print(
-        f"{found.entries:,} entries played the same {counted(found.rounds, 'round')}. "
-        f"Two bots usually differ in {found.usual_difference:.0%} of their choices."
+        f"{similarity.entries:,} entries played the same {counted(similarity.rounds, 'round')}. "
+        f"Two bots usually differ in {similarity.usual_difference:.0%} of their choices."
     )
-    print("\nSame files" if found.same_files else "\nNo teams have the same files.")
-    for shared in found.same_files:
+    print("\nSame files" if similarity.same_files else "\nNo teams have the same files.")
+    for shared in similarity.same_files:
         print(harmless(f"  {', '.join(shared.teams)}: {_files(shared)}"))
 
-    print("\nBots that choose alike" if found.alike else "\nNo bots choose unusually alike.")
-    if found.alike:
+    print("\nBots that choose alike" if similarity.alike else "\nNo bots choose unusually alike.")
+    if similarity.alike:
         print_columns(
             [">Group", "Team", "Other team", ">Positions", ">Differ", ">Expected"],
             (
@@ -88,23 +88,24 @@ def _print(found: Similarity) -> None:
                     f"{pair.differences / pair.positions:.1%}",
                     f"{pair.expected_difference:.1%}",
                 ]
-                for number, group in enumerate(found.alike, 1)
+                for number, group in enumerate(similarity.alike, 1)
                 for pair in group.pairs
             ),
         )
 
-    if likenesses := _like_given_bots(found):
+    if likenesses := _like_given_bots(similarity):
         print("\nLike a bot that everyone has")
     for line in likenesses:
         print(harmless(f"  {line}"))
-    if found.not_compared:
+    if similarity.not_compared:
         print("\nNot fully compared")
-    for each in found.not_compared:
+    for each in similarity.not_compared:
         print(harmless(f"  {each.team}: {each.reason}"))
     print(f"\n{_CAUTION}")
 
 
 def _files(shared: SameFiles) -> str:
     paths = ", ".join(shared.paths[:_PATHS_SHOWN])
-    more = f" and {shared.files - _PATHS_SHOWN:,} more" * (shared.files > _PATHS_SHOWN)
-    return paths + more + ", apart from names, comments and layout" * shared.renamed
+    if shared.files > _PATHS_SHOWN:
+        paths += f" and {shared.files - _PATHS_SHOWN:,} more"
+    return f"{paths}, apart from names, comments and layout" if shared.renamed else paths

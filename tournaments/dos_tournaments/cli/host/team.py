@@ -4,7 +4,7 @@ import time
 
 import click
 
-from dos_proto.v1.competition_pb2 import Invited, Team
+from dos_proto.v1.competition_pb2 import Team
 from dos_referee.errors import UserError
 from dos_sdk.client import Client
 from dos_tournaments.cli import options
@@ -39,15 +39,14 @@ def list_all(client: Client, as_json: bool) -> None:
 @options.as_json
 def reinvite(client: Client, name: str, member: str, as_json: bool) -> None:
     """Replace a team's invitation, or one member's own. The old one stops working."""
-
-    def row(each: Invited) -> list[object]:
-        person = [each.roster[0].name] if member else []
-        return [each.team, *[each.roster_name] * private, *person, each.invitation]
-
     invited = client.replace_token(name, member)
-    private = bool(invited.roster_name)
-    header = ["Team", *["Added as"] * private, *["Member"] * bool(member), "Invitation"]
-    print_list("teams", [invited], header, row, as_json)
+    cells = {"Team": invited.team}
+    if invited.roster_name:
+        cells["Added as"] = invited.roster_name
+    if member:
+        cells["Member"] = invited.roster[0].name
+    cells["Invitation"] = invited.invitation
+    print_list("teams", [invited], list(cells), lambda _: list(cells.values()), as_json)
     if not member and any(each.invited for each in invited.roster):
         note("Its members' own invitations go on working. --member replaces one of those.")
 
@@ -88,7 +87,7 @@ def disqualify(client: Client, name: str, reason: str | None, undo: bool, as_jso
     if undo and reason:
         raise UserError("--undo removes the reason too. Leave out --reason.")
     wanted = Team(name=name, disqualified=not undo, disqualification_reason=reason or "")
-    fields = ["disqualified", *["disqualification_reason"] * (reason is not None)]
+    fields = ["disqualified"] if reason is None else ["disqualified", "disqualification_reason"]
     _print_teams(client, [client.update_team(wanted, fields)], as_json)
 
 
@@ -109,29 +108,27 @@ def rename(client: Client, old: str, new: str, as_json: bool) -> None:
 @options.as_json
 def erase(client: Client, name: str, yes: bool, as_json: bool) -> None:
     """Erase a team's names, members, code and logs for good. Its games stay, without its name."""
-    found = client.status(name).team
-    known_as = f"{found.name} ({found.roster_name})" if found.roster_name else found.name
+    erased = client.status(name).team
+    known_as = f"{erased.name} ({erased.roster_name})" if erased.roster_name else erased.name
     confirm(f"This erases the name, members, code and logs of {known_as} for good.", yes)
     client.erase_team(name)
-    report({"erased": found.name}, f"Erased {known_as}.", as_json)
+    report({"erased": erased.name}, f"Erased {known_as}.", as_json)
 
 
 def _print_teams(client: Client, teams: list[Team], as_json: bool) -> None:
     time_zone = own_time_zone(client)
 
     def row(each: Team) -> list[object]:
-        entry = (
-            ": ".join(filter(None, ["disqualified", each.disqualification_reason]))
-            if each.disqualified
-            else f"version {each.entry}"
-            if each.entry
-            else "none"
-        )
+        entry = f"version {each.entry}" if each.entry else "none"
+        if each.disqualified:
+            reason = each.disqualification_reason
+            entry = f"disqualified: {reason}" if reason else "disqualified"
         extension = local_time(each.extension.seconds, time_zone) if each.extension.seconds else ""
         if each.late_after.seconds:
             extension += f", late after {local_time(each.late_after.seconds, time_zone)}"
-        return [each.name, *[each.roster_name] * private, entry, extension, each.members]
+        names = [each.name, each.roster_name] if private else [each.name]
+        return [*names, entry, extension, each.members]
 
     private = any(each.roster_name for each in teams)
-    header = ["Team", *["Added as"] * private, "Entry", "Extension", "Members"]
-    print_list("teams", teams, header, row, as_json)
+    header = ["Team", "Added as"] if private else ["Team"]
+    print_list("teams", teams, [*header, "Entry", "Extension", "Members"], row, as_json)

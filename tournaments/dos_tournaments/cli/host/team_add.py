@@ -22,6 +22,7 @@ from dos_tournaments.cli.sources import with_client
 from dos_tournaments.spreadsheets.roster import Choices, Roster, read_roster, team_named
 from dos_tournaments.spreadsheets.roster_headings import is_mail_address
 from dos_tournaments.spreadsheets.safe_csv import as_csv
+from dos_tournaments.wording.counts import counted
 
 _MAIL_MERGE_COLUMNS = ["name", "email", "team", "public_name", "invitation"]
 
@@ -95,7 +96,8 @@ def add(
         )
     else:
         _print_teams(answer, dry_run, shows_invitations=not dry_run and not invitations)
-        for sentence in [*_changes(answer, roster, any(map(_is_roster, teams))), *doubts * dry_run]:
+        changes = list(_changes(answer, roster, any(map(_is_roster, teams))))
+        for sentence in changes + doubts if dry_run else changes:
             print(harmless(sentence))
     _say_who_sees_what(people, kept)
     if dry_run:
@@ -182,13 +184,13 @@ def _print_teams(answer: ImportRosterResponse, dry_run: bool, shows_invitations:
             return "(its members have their own)"
         return team.invitation or "(it has one; `dos team reinvite` replaces it)"
 
-    new, teams = set(answer.new_teams), answer.teams
+    new, teams = set(answer.new_teams if dry_run else ()), answer.teams
     columns = {
         "Team": [each.team or "(a number)" for each in teams],
         "Added as": [each.roster_name for each in teams],
-        "New": ["yes" * (dry_run and (each.roster_name or each.team) in new) for each in teams],
+        "New": ["yes" if (each.roster_name or each.team) in new else "" for each in teams],
         "Members": ["; ".join(member.name for member in each.roster) for each in teams],
-        "Invitation": [invitation(each) * shows_invitations for each in teams],
+        "Invitation": [invitation(each) if shows_invitations else "" for each in teams],
     }
     shown = {heading: cells for heading, cells in columns.items() if any(cells)}
     print_columns(list(shown), zip(*shown.values(), strict=True))
@@ -225,7 +227,7 @@ def _say_who_sees_what(people: Sequence[Member], kept: Sequence[str]) -> None:
 
 def _advise(answer: ImportRosterResponse, invitations: Path | None) -> None:
     if invitations and (rows := list(_mail_merge(answer.teams))):
-        note(f"Wrote {len(rows)} new invitation{'s' * bool(rows[1:])} to {invitations}.")
+        note(f"Wrote {counted(len(rows), 'new invitation')} to {invitations}.")
         if unaddressed := [row["name"] for row in rows if not row["email"]]:
             note(f"The roster has no mail address for {'; '.join(unaddressed):.500}.")
     elif invitations:
