@@ -7,8 +7,9 @@ from itertools import groupby, pairwise
 from dos_referee.records.record import Forfeit
 from dos_referee.records.replay import Replay
 from dos_referee.rules import events as ev
-from dos_referee.rules.cards import Card, CardKind, Top
-from dos_referee.rules.moves import DRAW, Move, MoveKind
+from dos_referee.rules.cards import Card, CardKind, Top, points_in
+from dos_referee.rules.moves import DRAW, Move, MoveKind, Pile
+from dos_referee.rules.settings import Edition
 from dos_referee.rules.view import Phase
 
 # A sentence keeps its cards apart from its words, so that each medium can colour them.
@@ -68,6 +69,7 @@ class Narrator:
         self._steps = 0
         self._dealing = False
         self._has_row = False
+        self._tops: dict[Pile | None, Card | Top] = {}
         self._bonus_due = False
         self._forfeited: list[int] = []
         self._missed_call = "the seat that missed it"
@@ -97,7 +99,8 @@ class Narrator:
         if self._has_row:
             opening = "The row starts with " if self._dealing else "The row is refilled with "
             return [opening, *listed([event.card for event in events], " and "), "."]
-        left, right = {event.pile: event.card for event in events}.values()
+        self._tops = {event.pile: event.card for event in events}
+        left, right = self._tops.values()
         return ["The piles start with ", left, " on the left and ", right, " on the right."]
 
     def _words(self, event: ev.Event | None) -> Words:
@@ -122,9 +125,10 @@ class Narrator:
                 way = "clockwise" if clockwise else "anticlockwise"
                 return [f"Play now goes {way}, because of ", *self._cause(CardKind.REVERSE), "."]
             case ev.Skipped(seat):
-                by_house_rule = self._cause(CardKind.REVERSE)
-                skip = self._cause(CardKind.SKIP, CardKind.DRAW_TWO) or by_house_rule
-                return [f"{names[seat]} loses a turn, because of ", *skip, "."]
+                loses = f"{names[seat]} loses a turn, because of "
+                if skip := self._cause(CardKind.SKIP, CardKind.DRAW_TWO):
+                    return [loses, *skip, "."]
+                return [f"By a house rule, {loses}", *self._cause(CardKind.REVERSE), "."]
             case ev.Demanded(seat, count):
                 self._next_demand = self._cause(CardKind.WILD_PLAY_TWO)
                 choice = f"{names[seat]} must play two cards or draw {_COUNTS[count]}"
@@ -135,7 +139,11 @@ class Narrator:
                 return [f"{names[seat]} forfeits.", *reasons]
             case ev.RoundEnded(winner, points, hands, scores):
                 how = "has the fewest points at the turn limit" if hands[winner] else "goes out"
-                return [f"{names[winner]} {how} and scores {points}. {self._scores(scores)}"]
+                words: Words = [f"{names[winner]} {how} and scores {points}. "]
+                for seat, hand in enumerate(hands):
+                    if seat != winner:
+                        words += self._worth(seat, hand)
+                return [*words, self._scores(scores)]
             case ev.GameEnded(winner, scores):
                 return ["Nobody wins."] if winner is None else self._result(winner, scores)
         return []
@@ -174,7 +182,9 @@ class Narrator:
         self._played.append(top.card)
         cancel = [card.kind for card in self._played] == [CardKind.REVERSE] * 2
         ending = ". The two Reverses cancel." if cancel else "."
-        return [" plays ", *listed([*move.cards[:-1], top], " + "), f" on the {move.pile}{ending}"]
+        covered, self._tops[move.pile] = self._tops[move.pile], top
+        cards = listed([*move.cards[:-1], top], " + ")
+        return [" plays ", *cards, " on ", covered, f", on the {move.pile}{ending}"]
 
     def _draw(self, got_a_card: bool) -> str:
         if not got_a_card:
@@ -210,6 +220,15 @@ class Narrator:
         else:
             why = f" with {best}, the best score of the others" if words else ""
         return [*words, f"{names[winner]} wins the game{why}."]
+
+    def _worth(self, seat: int, hand: Sequence[Card]) -> Words:
+        """Adds up a hand, as in "Bo's hand is worth 45: 5 for red 5, 40 for blue #. "."""
+        edition = Edition.FIRST if self._has_row else Edition.SECOND
+        parts: Words = []
+        for card in hand:
+            parts += [", ", f"{card.points(edition)} for ", card]
+        total = points_in(hand, edition)
+        return [f"{self._names[seat]}'s hand is worth {total}: ", *parts[1:], ". "]
 
     def _scores(self, scores: Sequence[int]) -> str:
         pairs = zip(self._names, scores, strict=True)

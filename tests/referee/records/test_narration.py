@@ -24,7 +24,7 @@ def test_a_wild_card_is_told_with_its_colour():
     story = [plain(line.words) for line in narrate(replay_export(export), ["Ann", "Bo"])]
     assert story[3:5] == [
         "The piles start with red 3 on the left and green 3 on the right.",
-        "Ann plays Wild Play Two as yellow on the right.",
+        "Ann plays Wild Play Two as yellow on green 3, on the right.",
     ]
 
 
@@ -63,6 +63,13 @@ def test_each_effect_names_a_card_that_has_it_and_that_its_player_just_played():
                 assert card in " ".join(plays[-2:])
             seen.add((effect, cards in plays[-1]))
     assert seen >= {("loses a turn", False), *((effect, True) for effect in effects)}
+
+
+def test_a_reverse_that_skips_is_put_down_to_the_house_rule():
+    story = story_of(played(Rules.of("second", 2, 300, HOUSE_RULES)))
+    skips = [line for line in story if "loses a turn" in line]
+    kinds = {(line.startswith("By a house rule, "), line.endswith("Reverse.")) for line in skips}
+    assert kinds == {(True, True), (False, False)}
 
 
 def test_a_draw_that_finds_no_card_says_so():

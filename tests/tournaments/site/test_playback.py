@@ -89,6 +89,7 @@ def test_those_games_reach_the_rare_sentences(shown):
         "plays nothing",
         "at the turn limit",
         "The two Reverses cancel",
+        "By a house rule",
         "does not play two cards",
         "owes two cards",
         "being caught",

@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 from dos_proto.v1.results_pb2 import Tournament
 from dos_referee.protocol.messages import rules_message
 from dos_referee.records.export import export_game
+from dos_referee.records.narration import card_name
 from dos_referee.records.record import Forfeit, pack_moves, unpack_moves
 from dos_referee.records.replay import Replay
 from dos_referee.rules.events import Received
@@ -153,6 +154,33 @@ def test_a_double_colour_match_is_told_with_what_it_causes(page, visit):
     told = page.locator("#captions p").first.inner_text()
     assert told.startswith(f"{NAMES[step.seat]} matches ")
     assert told.endswith(f": a double colour match, so {NAMES[1 - step.seat]} will draw one.")
+
+
+def test_a_play_is_told_with_the_card_that_it_went_on(page, visit):
+    game = played(FOUR)
+    visit(game)
+    told = [frame["captions"][0] for frame in page.evaluate(WALK, "next")[1:]]
+    replay, covered = Replay.of(game.record), []
+    tops = list(replay.game.round.piles)
+    for step, sentence in zip(replay, told, strict=True):
+        if step.move.top:
+            covered.append(card_name(tops[step.move.pile]))
+            assert f" on {covered[-1]}, on the {step.move.pile}." in sentence
+        tops = list(replay.game.round.piles)
+    assert any(" as " in name for name in covered)
+
+
+@pytest.mark.parametrize("rules", [Rules.of("first", 3, 1), FOUR], ids=lambda rules: rules.edition)
+def test_the_end_of_a_round_counts_up_the_points(page, visit, rules):
+    game = played(rules)
+    visit(game, "#step=999999&view=public")
+    replay = Replay.of(game.record)
+    list(replay)
+    told = page.inner_text("#captions")
+    for name, hand in zip(game.bots, replay.game.round.hands, strict=True):
+        points = [card.points(rules.edition) for card in hand]
+        parts = ", ".join(map("{} for {}".format, points, map(card_name, hand)))
+        assert (f"{name}'s hand is worth {sum(points)}: {parts}." in told) == bool(hand)
 
 
 def test_the_address_names_the_step_and_the_view(page, visit):

@@ -21,6 +21,7 @@ const Narrator = (() => {
     #rules;
     #forfeits;
     #dealing = false;
+    #tops = [];
     #bonusDue = false;
     #forfeited = [];
     #missedCall = null;
@@ -74,8 +75,8 @@ const Narrator = (() => {
         case "reversed":
           return say`Play now goes ${event.clockwise ? "clockwise" : "anticlockwise"}, because of ${this.#cause("reverse")}.`;
         case "skipped": {
-          const byHouseRule = this.#cause("reverse");
-          return say`${who} loses a turn, because of ${this.#cause("skip", "draw_two") ?? byHouseRule}.`;
+          const skip = this.#cause("skip", "draw_two");
+          return say`${skip ? "" : "By a house rule, "}${who} loses a turn, because of ${skip ?? this.#cause("reverse")}.`;
         }
         case "demanded":
           this.#nextDemand = this.#cause("wild_play_two");
@@ -88,7 +89,8 @@ const Narrator = (() => {
         case "round_ended": {
           const how = event.hands[event.winner].length ? "has the fewest points at the turn limit" : "goes out";
           const scores = event.scores.flatMap((score, seat) => say`${seat ? ", " : ""}${name(seat)} ${score}`);
-          return say`${name(event.winner)} ${how} and scores ${event.points}. Scores: ${scores}.`;
+          const worths = event.hands.flatMap((hand, seat) => (seat === event.winner ? [] : this.#worth(seat, hand)));
+          return say`${name(event.winner)} ${how} and scores ${event.points}. ${worths}Scores: ${scores}.`;
         }
         case "game_ended":
           return event.winner === null ? say`Nobody wins.` : this.#result(event);
@@ -102,7 +104,8 @@ const Narrator = (() => {
       if (run[0].pile === null) {
         return say`The row ${this.#dealing ? "starts" : "is refilled"} with ${listed(run.map(({ card }) => card), " and ")}.`;
       }
-      const top = (pile) => listed([run.findLast((event) => event.pile === pile).card]);
+      for (const { pile, card } of run) this.#tops[pile] = card;
+      const top = (pile) => listed([this.#tops[pile]]);
       return say`The piles start with ${top(0)} on the left and ${top(1)} on the right.`;
     }
 
@@ -113,8 +116,9 @@ const Narrator = (() => {
         case "play": {
           this.#played.push(move.top.card);
           const cancel = this.#played.filter(({ kind }) => kind === "reverse").length === 2;
-          const cards = listed([...move.cards.slice(0, -1), move.top], " + ");
-          return say`plays ${cards} on the ${Engine.PILE_NAMES[move.pile]}.${cancel ? " The two Reverses cancel." : ""}`;
+          const cards = listed([...move.cards.slice(0, -1), move.top], " + "), covered = listed([this.#tops[move.pile]]);
+          this.#tops[move.pile] = move.top;
+          return say`plays ${cards} on ${covered}, on the ${Engine.PILE_NAMES[move.pile]}.${cancel ? " The two Reverses cancel." : ""}`;
         }
         case "lay":
           return say`lays ${listed(move.cards)} ${this.#bonusDue ? "as a bonus for the colour match" : "in the row"}.`;
@@ -154,6 +158,12 @@ const Narrator = (() => {
     #cause(...kinds) {
       const cards = this.#played.filter(({ kind }) => kinds.includes(kind));
       return cards.length ? say`${name(this.#onTurn)}'s ${listed(cards, " and ")}` : null;
+    }
+
+    #worth(seat, hand) {
+      const points = hand.map((card) => card.points(this.#rules.edition));
+      const parts = hand.flatMap((card, n) => say`${n ? ", " : ""}${points[n]} for ${listed([card])}`);
+      return say`${name(seat)}'s hand is worth ${points.reduce((sum, each) => sum + each)}: ${parts}. `;
     }
 
     #result({ winner, scores }) {
