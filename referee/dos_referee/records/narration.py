@@ -1,7 +1,7 @@
 """A game in plain sentences. The site's narration.js says the same, and a test compares them."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
 
 from dos_referee.records.record import Forfeit
@@ -9,7 +9,7 @@ from dos_referee.records.replay import Replay
 from dos_referee.rules import events as ev
 from dos_referee.rules.cards import Card, CardKind, Top, points_in
 from dos_referee.rules.moves import DRAW, Move, MoveKind, Pile
-from dos_referee.rules.settings import Edition
+from dos_referee.rules.settings import HOUSE_RULE_WORDS, Edition, Rules
 from dos_referee.rules.view import Phase
 
 # A sentence keeps its cards apart from its words, so that each medium can colour them.
@@ -42,6 +42,16 @@ def card_name(card: Card | Top) -> str:
         return card_name(card.card) + given
     face = _FACES.get(card.kind, str(card.number))
     return f"{card.colour.name.lower()} {face}" if card.colour else face
+
+
+def house_rule_in_words(name: str) -> str:
+    return f"House rule: {HOUSE_RULE_WORDS[name]}."
+
+
+def rules_in_words(rules: Rules) -> str:
+    """The rules in whole sentences, with one for each house rule."""
+    without_house_rules = str(replace(rules, options=())).capitalize()
+    return " ".join([f"{without_house_rules}.", *map(house_rule_in_words, rules.options)])
 
 
 def plain(words: Words, write: Callable[[Card | Top], str] = card_name) -> str:
@@ -89,6 +99,8 @@ class Narrator:
                 if isinstance(event, ev.Moved):
                     self._steps += 1
                     yield Line(self._round, self._steps, self._moved(event, phase, following))
+                elif isinstance(event, ev.RoundEnded):
+                    yield from (Line(self._round, None, words) for words in self._scoring(event))
                 elif words := self._words(event):
                     yield Line(self._round, None, words)
         if events and isinstance(events[-1], ev.Forfeited):  # The game goes on.
@@ -137,13 +149,6 @@ class Narrator:
                 self._forfeited.append(seat)
                 reasons = [f" {each.reason}" for each in self._forfeits if each.seat == seat]
                 return [f"{names[seat]} forfeits.", *reasons]
-            case ev.RoundEnded(winner, points, hands, scores):
-                how = "has the fewest points at the turn limit" if hands[winner] else "goes out"
-                words: Words = [f"{names[winner]} {how} and scores {points}. "]
-                for seat, hand in enumerate(hands):
-                    if seat != winner:
-                        words += self._worth(seat, hand)
-                return [*words, self._scores(scores)]
             case ev.GameEnded(winner, scores):
                 return ["Nobody wins."] if winner is None else self._result(winner, scores)
         return []
@@ -221,18 +226,28 @@ class Narrator:
             why = f" with {best}, the best score of the others" if words else ""
         return [*words, f"{names[winner]} wins the game{why}."]
 
-    def _worth(self, seat: int, hand: Sequence[Card]) -> Words:
-        """Adds up a hand, as in "Bo's hand is worth 45: 5 for red 5, 40 for blue #. "."""
+    def _scoring(self, ended: ev.RoundEnded) -> Iterator[Words]:
+        """Who won the round, what each other hand is worth, and the new scores."""
+        names, winner = self._names, ended.winner
+        how = "has the fewest points at the turn limit" if ended.hands[winner] else "goes out"
+        yield [f"{names[winner]} {how} and scores {ended.points}."]
         edition = Edition.FIRST if self._has_row else Edition.SECOND
-        parts: Words = []
-        for card in hand:
-            parts += [", ", f"{card.points(edition)} for ", card]
-        total = points_in(hand, edition)
-        return [f"{self._names[seat]}'s hand is worth {total}: ", *parts[1:], ". "]
+        for seat, hand in enumerate(ended.hands):
+            if seat != winner:
+                worth = f"{names[seat]}'s hand is worth {points_in(hand, edition)}: "
+                yield [worth, *_added_up(hand, edition), "."]
+        scores = zip(names, ended.scores, strict=True)
+        yield ["Scores: " + ", ".join(f"{name} {score}" for name, score in scores) + "."]
 
-    def _scores(self, scores: Sequence[int]) -> str:
-        pairs = zip(self._names, scores, strict=True)
-        return "Scores: " + ", ".join(f"{name} {score}" for name, score in pairs) + "."
+
+def _added_up(hand: Sequence[Card], edition: Edition) -> Words:
+    """The cards as a sum, such as "red 5 + blue # (40)". A number card counts its number."""
+    words: Words = []
+    for card in hand:
+        words += [" + ", card]
+        if card.kind is not CardKind.NUMBER:
+            words.append(f" ({card.points(edition)})")
+    return words[1:]
 
 
 def narrate(replay: Replay, names: Sequence[str]) -> Iterator[Line]:

@@ -6,7 +6,11 @@ from typing import Final
 
 SEAT_COUNTS: Final = (2, 3, 4)
 MAX_TARGET: Final = 100_000
-HOUSE_RULES: Final = ("wild_dos_on_anything", "reverse_skips_with_two")
+HOUSE_RULE_WORDS: Final = {
+    "wild_dos_on_anything": "a Wild DOS may be played alone on any card",
+    "reverse_skips_with_two": "with two players, a Reverse also acts as a Skip",
+}
+HOUSE_RULES: Final = tuple(HOUSE_RULE_WORDS)
 
 
 class Edition(StrEnum):

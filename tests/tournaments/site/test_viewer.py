@@ -12,7 +12,7 @@ from dos_referee.records.narration import card_name
 from dos_referee.records.record import Forfeit, pack_moves, unpack_moves
 from dos_referee.records.replay import Replay
 from dos_referee.rules.events import Received
-from dos_referee.rules.settings import Rules
+from dos_referee.rules.settings import HOUSE_RULES, Rules
 from dos_tournaments.site import transcript
 from dos_tournaments.site.compact_records import GAMES_A_PIECE, piece_script
 from dos_tournaments.site.files import write_file, write_page
@@ -179,7 +179,10 @@ def test_the_end_of_a_round_counts_up_the_points(page, visit, rules):
     told = page.inner_text("#captions")
     for name, hand in zip(game.bots, replay.game.round.hands, strict=True):
         points = [card.points(rules.edition) for card in hand]
-        parts = ", ".join(map("{} for {}".format, points, map(card_name, hand)))
+        parts = " + ".join(
+            card_name(card) if worth == card.number else f"{card_name(card)} ({worth})"
+            for card, worth in zip(hand, points, strict=True)
+        )
         assert (f"{name}'s hand is worth {sum(points)}: {parts}." in told) == bool(hand)
 
 
@@ -413,6 +416,18 @@ def test_the_page_explains_its_words_and_names_its_keys(page, visit, rules, word
     expect(page.locator("#help-title")).to_be_in_viewport()
     assert re.search(f"(?s){word}.*Page Down", page.inner_text("#help"))
     assert page.url.endswith("#game=1&step=2")
+
+
+def test_the_help_says_where_a_wild_dos_goes_and_house_rules_are_in_words(page, visit):
+    visit(played(FOUR))
+    assert "Alone, it goes only on another Wild DOS." in page.inner_text("#help")
+    assert "House rule" not in page.inner_text("main")
+    page.goto("about:blank")
+    visit(played(Rules.of("second", 2, 1, HOUSE_RULES)))
+    for part in ("#heading", "#help"):
+        assert "House rule: a Wild DOS may be played alone on any card." in page.inner_text(part)
+        assert "a Reverse also acts as a Skip" in page.inner_text(part)
+    assert not re.search("_|only on another", page.inner_text("main"))
 
 
 def test_in_a_frame_it_plays_by_itself_and_tells_the_parent_of_each_end(page, write, tmp_path):

@@ -8,7 +8,7 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from dos_referee.protocol.messages import read_rules
-from dos_referee.records.narration import card_name
+from dos_referee.records.narration import card_name, house_rule_in_words, rules_in_words
 from dos_referee.rules.cards import parse_cards
 from dos_tournaments.site import findings, wording
 from dos_tournaments.site.addresses import game_address
@@ -37,6 +37,8 @@ _TEMPLATES.filters.update(
     card_names=lambda cards: ", ".join(map(card_name, parse_cards(cards))),
     game_address=game_address,
     rules=read_rules,
+    in_words=rules_in_words,
+    house_rule=house_rule_in_words,
     thousands="{:,}".format,
     margin=margin,
     whole="{:.0f}".format,

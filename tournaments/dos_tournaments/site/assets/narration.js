@@ -2,6 +2,10 @@
 // A sentence is a list of words: each is text, {seat} for a name, or {card} with a card's notation.
 "use strict";
 
+const say = (texts, ...values) =>
+  texts.flatMap((text, n) => [text, values[n] ?? ""].flat()).map((word) => (typeof word === "number" ? `${word}` : word));
+const listed = (cards, between = ", ") => cards.flatMap((card) => [between, { card: card.notation }]).slice(1);
+
 const Narrator = (() => {
   const COUNTS = { 1: "one", 2: "two", 3: "three", 4: "four" };
   const PASSES = {
@@ -12,10 +16,7 @@ const Narrator = (() => {
   const AFTER_A_FORFEIT =
     "The game goes on. A seat that has forfeited cannot win, and the referee makes the first legal move for it.";
 
-  const say = (texts, ...values) =>
-    texts.flatMap((text, n) => [text, values[n] ?? ""].flat()).map((word) => (typeof word === "number" ? `${word}` : word));
   const name = (seat) => ({ seat });
-  const listed = (cards, between = ", ") => cards.flatMap((card) => [between, { card: card.notation }]).slice(1);
 
   return class {
     #rules;
@@ -37,14 +38,21 @@ const Narrator = (() => {
     }
 
     // Tells the events of the deal, or of one step, which was made in `phase`.
-    // Gives {words, onlyFor} for each sentence. `onlyFor` is the seat whose secret it is, or null.
+    // Gives {words, onlyFor, concerns} for each sentence. `onlyFor` is the seat whose secret it is, or null.
+    // `concerns` lists the seats that it happens to, such as one that gets cards or loses a turn.
     tell(events, phase) {
-      const told = events.map((event, n) => ({
-        words: this.#words(event, phase, events.slice(n + 1), events[n - 1]),
-        onlyFor: event.kind === "received" ? event.seat : null,
-      }));
-      if (events.at(-1)?.kind === "forfeited") told.push({ words: [AFTER_A_FORFEIT], onlyFor: null });
+      const told = events.flatMap((event, n) => {
+        const sentences = event.kind === "round_ended" ? this.#scoring(event) : [this.#words(event, phase, events.slice(n + 1), events[n - 1])];
+        return sentences.map((words) => ({ words, onlyFor: event.kind === "received" ? event.seat : null, concerns: this.#concerns(event) }));
+      });
+      if (events.at(-1)?.kind === "forfeited") told.push({ words: [AFTER_A_FORFEIT], onlyFor: null, concerns: [] });
       return told.filter(({ words }) => words);
+    }
+
+    #concerns({ kind, seat, move, hands }) {
+      if (kind === "round_ended") return [...hands.keys()];
+      if (move?.kind === "catch") return [this.#missedCall.seat];
+      return !this.#dealing && ["drew", "received", "skipped", "demanded"].includes(kind) ? [seat] : [];
     }
 
     #words(event, phase, later, previous) {
@@ -85,12 +93,6 @@ const Narrator = (() => {
           this.#forfeited.push(event.seat);
           const reasons = this.#forfeits.filter(({ seat }) => seat === event.seat).map(({ reason }) => ` ${reason}`);
           return say`${who} forfeits.${reasons}`;
-        }
-        case "round_ended": {
-          const how = event.hands[event.winner].length ? "has the fewest points at the turn limit" : "goes out";
-          const scores = event.scores.flatMap((score, seat) => say`${seat ? ", " : ""}${name(seat)} ${score}`);
-          const worths = event.hands.flatMap((hand, seat) => (seat === event.winner ? [] : this.#worth(seat, hand)));
-          return say`${name(event.winner)} ${how} and scores ${event.points}. ${worths}Scores: ${scores}.`;
         }
         case "game_ended":
           return event.winner === null ? say`Nobody wins.` : this.#result(event);
@@ -160,10 +162,19 @@ const Narrator = (() => {
       return cards.length ? say`${name(this.#onTurn)}'s ${listed(cards, " and ")}` : null;
     }
 
+    #scoring({ winner, points, hands, scores }) {
+      const how = hands[winner].length ? "has the fewest points at the turn limit" : "goes out";
+      return [
+        say`${name(winner)} ${how} and scores ${points}.`,
+        ...hands.flatMap((hand, seat) => (seat === winner ? [] : [this.#worth(seat, hand)])),
+        say`Scores: ${scores.flatMap((score, seat) => say`${seat ? ", " : ""}${name(seat)} ${score}`)}.`,
+      ];
+    }
+
     #worth(seat, hand) {
       const points = hand.map((card) => card.points(this.#rules.edition));
-      const parts = hand.flatMap((card, n) => say`${n ? ", " : ""}${points[n]} for ${listed([card])}`);
-      return say`${name(seat)}'s hand is worth ${points.reduce((sum, each) => sum + each)}: ${parts}. `;
+      const sum = hand.flatMap((card, n) => say`${n ? " + " : ""}${listed([card])}${card.kind === "number" ? "" : ` (${points[n]})`}`);
+      return say`${name(seat)}'s hand is worth ${points.reduce((total, each) => total + each)}: ${sum}.`;
     }
 
     #result({ winner, scores }) {
