@@ -1,4 +1,4 @@
-"""The cure for each mistake that beginners often make in a Python bot.
+"""Printing a Python bot's crash, with the cure if it is a mistake that beginners often make.
 
 This runs in the bot's own process and folder, so it can name the file that was meant.
 """
@@ -11,9 +11,19 @@ from itertools import islice
 from numbers import Integral
 from pathlib import Path, PurePosixPath
 
+from dos_referee.errors import UserError
+from dos_referee.failure_text import HINT
 from dos_referee.rules.illegal import IllegalChoice
 from dos_referee.rules.moves import Move
 
+_CALLERS = (
+    "__main__",
+    "dos_sdk.importing",
+    "dos_sdk.loading",
+    "dos_sdk.player",
+    "dos_sdk.responder",
+    "importlib",
+)
 _MOST_FILES = 20_000
 _MOVES_SHOWN = 8
 _HERE = f"Python {sys.version.split()[0]}"
@@ -154,3 +164,18 @@ def _for_syntax(error: SyntaxError) -> str:
                 f"{version[0]}.{version[1]} or newer, but the bot runs on {_HERE}. {cure}"
             )
     return ""
+
+
+def print_crash(error: BaseException) -> None:
+    """Prints the traceback from where the bot's own code begins, and then any known cure."""
+    if isinstance(error, IllegalChoice | UserError):  # No line of the bot's own raised it.
+        hint = str(error)
+    else:
+        trace = error.__traceback__
+        while trace and str(trace.tb_frame.f_globals.get("__name__")).startswith(_CALLERS):
+            trace = trace.tb_next
+        sys.excepthook(type(error), error.with_traceback(trace), trace)
+        hint = hint_for(error)
+    if hint:
+        print(f"\n{HINT}{' '.join(hint.split())}", file=sys.stderr)
+    sys.stderr.flush()

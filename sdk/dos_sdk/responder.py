@@ -20,7 +20,7 @@ from dos_referee.rules.illegal import IllegalChoice
 from dos_referee.rules.settings import Rules
 from dos_sdk import notes
 from dos_sdk.bot import Bot
-from dos_sdk.crashes import print_crash
+from dos_sdk.mistakes import print_crash
 from dos_sdk.player import Player
 
 _GLANCE = 0.0005  # Reading the CPU clock is a system call, so a reading is kept for this long.

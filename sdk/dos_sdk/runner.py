@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import IO
 
 from dos_referee.protocol import codec
-from dos_sdk.crashes import print_crash
 from dos_sdk.loading import load_bot
+from dos_sdk.mistakes import print_crash
 from dos_sdk.notes import NotingStream
 from dos_sdk.responder import Responder
 

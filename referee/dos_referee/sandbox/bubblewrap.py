@@ -24,16 +24,15 @@ from dos_referee.bundles.archive import extract_build_output
 from dos_referee.errors import HostFault
 from dos_referee.limits import MIB, Limits
 from dos_referee.sandbox import mounts
-from dos_referee.sandbox.build_tools import build_variables
 from dos_referee.sandbox.building import build_memory_mib, supervise_build
 from dos_referee.sandbox.descriptors import memory_file
 from dos_referee.sandbox.meter import BuildMeter
 from dos_referee.sandbox.process import BOT_ENVIRONMENT, Process, close
 from dos_referee.sandbox.python import PythonEnvironment
-from dos_referee.sandbox.runtimes import runtime_variables
 from dos_referee.sandbox.sandboxed_process import INNER, SandboxedProcess
 from dos_referee.sandbox.syscalls import seccomp_program
 from dos_referee.sandbox.toolchains import Toolchain
+from dos_referee.sandbox.variables import build_variables, runtime_variables
 
 _STACK = 8 * MIB
 _SPARE_THREADS = 16  # The kernel's limit is a backstop. The referee's watch gives the verdict.

@@ -17,7 +17,7 @@ from dos_referee.errors import BuildFailed
 from dos_referee.limits import MIB, Limits
 from dos_referee.sandbox.building import supervise_build
 from dos_referee.sandbox.process import BOT_ENVIRONMENT, OWN_SESSION, CannotRun, Process
-from dos_referee.sandbox.runtimes import JAVA_WARNINGS
+from dos_referee.sandbox.variables import JAVA_WARNINGS
 
 
 class PlainProcess:

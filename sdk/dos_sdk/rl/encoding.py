@@ -10,8 +10,7 @@ from dos_referee.rules.illegal import IllegalMove
 from dos_referee.rules.moves import Move
 from dos_referee.rules.settings import Rules
 from dos_referee.rules.view import View
-from dos_sdk.rl.actions import every_move
-from dos_sdk.rl.move_features import FEATURE_SIZE, features_of
+from dos_sdk.rl.moves import FEATURE_SIZE, every_move, features_of
 from dos_sdk.rl.observations import Observer
 
 

@@ -11,7 +11,7 @@ from dos_tournaments.folder import open_folder
 from dos_tournaments.play.playing import play_tournament
 from dos_tournaments.scheduling.plan import Entrant, Plan
 from dos_tournaments.store import sittings, tournaments
-from dos_tournaments.workers.trials_first import TrialsFirst
+from dos_tournaments.workers.sharing import TrialsFirst
 from tests.support.bots import SINGLE_ROUNDS, play
 
 

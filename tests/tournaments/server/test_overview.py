@@ -12,7 +12,7 @@ from dos_referee.errors import UserError
 from dos_tournaments.errors import DatabaseDown
 from dos_tournaments.server.condition import Condition
 from dos_tournaments.server.metrics import serving_metrics
-from dos_tournaments.workers.counted import CountedWorkers
+from dos_tournaments.workers.sharing import CountedWorkers
 from tests.support.bots import like
 from tests.support.server import arena_in, enter
 from tests.support.system import dos

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from dos_proto.v1.overview_pb2 import Overview, ServerFault
-from dos_tournaments.workers.counted import CountedWorkers
+from dos_tournaments.workers.sharing import CountedWorkers
 
 _FAULTS_KEPT = 20
 _LONGEST_FAULT = 500

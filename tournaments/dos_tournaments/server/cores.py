@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager, contextmanager, nullcontext
 from dos_tournaments.errors import OverLimit
 from dos_tournaments.server.trial_queue import TrialQueue
 from dos_tournaments.workers.interface import Workers
-from dos_tournaments.workers.trials_first import TrialsFirst
+from dos_tournaments.workers.sharing import TrialsFirst
 
 _REMOTE_GAMES_A_CORE = 4
 

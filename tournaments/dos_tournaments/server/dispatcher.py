@@ -40,7 +40,7 @@ from dos_tournaments.store.models import (
     Tournament,
 )
 from dos_tournaments.store.notices import FILES_LOST
-from dos_tournaments.workers.one_at_a_time import OneAtATime
+from dos_tournaments.workers.sharing import OneAtATime
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")

@@ -34,10 +34,10 @@ from dos_tournaments.server.tls import Certificate, server_credentials
 from dos_tournaments.store.competitions import settings_of
 from dos_tournaments.store.models import Competition
 from dos_tournaments.workers.cluster.address import Cluster
-from dos_tournaments.workers.counted import CountedWorkers
 from dos_tournaments.workers.local import local_workers
 from dos_tournaments.workers.memory import Memory, WithinMemory, allowance
 from dos_tournaments.workers.opening import open_workers
+from dos_tournaments.workers.sharing import CountedWorkers
 
 log = logging.getLogger(__name__)
 _SERVICE = referee_pb2.DESCRIPTOR.services_by_name["RefereeService"].full_name

@@ -1,7 +1,14 @@
-"""A legal move as numbers from 0 to 1. Trained weights depend on this layout: it never changes."""
+"""Moves as numbers: each edition's list of actions, and a move's features.
 
-from dos_referee.rules.cards import CardKind, points_in
-from dos_referee.rules.moves import Move, MoveKind, Pile
+Trained weights depend on the order of both, so it never changes.
+"""
+
+from functools import cache
+
+from dos_referee.rules.cards import DECKS, TOPS, Card, CardKind, Colour, points_in
+from dos_referee.rules.move_lookup import matches_on, plays_on
+from dos_referee.rules.moves import CALL, CATCH, DRAW, LAYS, PASS, Move, MoveKind, Pile
+from dos_referee.rules.settings import Edition
 from dos_referee.rules.view import View
 from dos_sdk.effects import effect
 
@@ -17,6 +24,34 @@ _CARD_KINDS = [
     CardKind.WILD_PLAY_TWO,
 ]
 FEATURE_SIZE = 30
+
+
+@cache
+def every_move(edition: Edition) -> tuple[Move, ...]:
+    """In the order of legal moves, so that a mask lists its moves as `view.legal` does."""
+    deck = sorted(DECKS[edition])
+    moves: list[Move] = []
+    if edition is Edition.FIRST:
+        cards = list(dict.fromkeys(deck))
+        for target in cards:
+            rest = deck.copy()
+            rest.remove(target)
+            moves += matches_on(target).moves_from(rest)
+        moves += [LAYS[card.id] for card in cards]
+    else:
+        for pile in Pile:
+            plays = {
+                move
+                for top in TOPS.values()
+                for move in plays_on(top, pile, False).moves_from(deck)
+            }
+            moves += sorted(plays, key=_place_on_a_pile)
+    return (*moves, CALL, CATCH, DRAW, PASS)
+
+
+def _place_on_a_pile(play: Move) -> tuple[int, list[Card], tuple[Card, ...], int]:
+    assert play.top is not None
+    return len(play.cards), sorted(play.cards), play.cards, list(Colour).index(play.top.colour)
 
 
 def features_of(view: View, move: Move) -> list[float]:
