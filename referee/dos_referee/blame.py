@@ -45,7 +45,7 @@ class Stopwatch:
         return self._seconds
 
     async def wait_for(self, result: Callable[[], Awaitable[T]], until: float) -> T | None:
-        """None if the stopwatch shows `until` first. `result` is cancelled and called again."""
+        """Awaits `result`, or gives None at `until`. It is often cancelled and called again."""
         while (left := until - self.seconds()) > 0:
             with trio.move_on_after(min(left, _LOOK_SECONDS)):
                 return await result()
@@ -99,7 +99,7 @@ def kills_for_memory() -> int:
 
 @contextmanager
 def disk_faults(folder: Path) -> Iterator[None]:
-    """For storing a build. Its size is checked first, so a failure to write is the machine's."""
+    """Turns a failure to store a build into a HostFault. Its size was checked before."""
     try:
         yield
     except OSError as error:
@@ -110,7 +110,7 @@ def disk_faults(folder: Path) -> Iterator[None]:
 
 
 def check_room(folder: Path, printed: str, needed: int) -> None:
-    """For a failed build with no sandbox, which wrote straight to the machine's disk."""
+    """Raises HostFault if a build with no sandbox failed because the machine's disk is full."""
     if re.search("No space left on device|ENOSPC", printed):
         with disk_faults(folder):
             if shutil.disk_usage(folder).free < needed:

@@ -1,4 +1,4 @@
-"""A wheel has the hot path compiled by mypyc, if a C compiler was there when it was built."""
+"""Whether mypyc compiled the hot path, as it does if a wheel is built with a C compiler."""
 
 from dos_referee.rules import game
 

@@ -22,7 +22,7 @@ class BuildKilled(BuildFailed):
 
 @contextmanager
 def user_errors() -> Iterator[None]:
-    """For checking values that a user gave."""
+    """Turns a ValueError into a UserError, for checking values that a user gave."""
     try:
         yield
     except ValueError as error:

@@ -63,7 +63,7 @@ _STARTERS = {
 
 
 def for_build(status: int, printed: str) -> str:
-    """Empty if there is none."""
+    """The cure for a failed build, or empty if none is known."""
     for sign, cure in _VENDORING.items():
         if re.search(sign, printed):
             return f"{_OFFLINE} {cure}"
@@ -73,7 +73,7 @@ def for_build(status: int, printed: str) -> str:
 
 
 def for_command(command: Sequence[str]) -> str:
-    """For a bot that never got ready. Empty if its `run` command is not the likely cause."""
+    """The cure for a bot that never got ready. Empty unless its `run` command is to blame."""
     example = _STARTERS.get(PurePath(command[0]).stem)
     if not example:
         return ""
@@ -84,7 +84,7 @@ def for_command(command: Sequence[str]) -> str:
 
 
 def for_exit(status: int, last_words: bytes) -> str:
-    """For a bot whose process ended. Empty if there is none."""
+    """The cure for a bot whose process ended, or empty if none is known."""
     if re.search(_WRONG_SYSTEM, last_words.decode(errors="replace")):
         return f"It was compiled for another system. Send its source, or {_STATIC_BINARY}"
     if sys.platform == "linux" and status == -signal.SIGSYS:
@@ -95,7 +95,7 @@ def for_exit(status: int, last_words: bytes) -> str:
 
 
 def for_error(last_words: bytes) -> str:
-    """For a bot that failed with an error of its own. Empty if there is none."""
+    """The cure for a bot that failed with an error of its own, or empty if none is known."""
     if re.search(rb"Read-only file system|EROFS|ReadOnlyFilesystem", last_words):
         return (
             "It tried to write a file, and its folder is read-only. Print to standard error, "

@@ -80,7 +80,7 @@ async def play_sitting(
     deals: Sequence[Deal],
     on_game: Callable[[], object] = bool,
 ) -> SittingResult:
-    """A bot's faults become forfeits. A fault of the host raises HostFault, and scores nothing."""
+    """Plays the deals. A bot's fault is a forfeit. The host's raises HostFault: no game counts."""
     seats = [Seat(connect, rules, limits) for connect in connects]
     in_play = _SittingInPlay(rules, limits, seats, deals, on_game)
     with ungrouped(HostFault):
@@ -106,7 +106,7 @@ class _OpenTable:
 
 
 class _SittingInPlay:
-    """The seats are asked in turn, so nothing about a game depends on who answers sooner."""
+    """Asks the seats in turn, so nothing about a game depends on who answers sooner."""
 
     def __init__(
         self,
@@ -175,7 +175,7 @@ class _SittingInPlay:
             self._close(free)
 
     def _write_request(self, seat_number: int, seat: Seat) -> dict[int, int]:
-        """Gives the number of legal moves at each table that waits for this seat."""
+        """Adds the seat's decisions to its request. Gives each table's number of legal moves."""
         legal_counts = {}
         request = seat.request
         for number, opened in self._open.items():

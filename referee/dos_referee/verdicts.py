@@ -117,7 +117,7 @@ def raised(last_words: bytes, limits: Limits) -> BotFault:
 
 
 def ended(status: int | None, last_words: bytes, limits: Limits, starting: bool) -> BotFault:
-    """The bot's output ended. `status` is None if it still runs, and negative for a signal."""
+    """The fault of a bot whose output ended. `status` is None if it runs, negative for a signal."""
     if status is None:
         return bad_message("it closed its standard output")
     if fault := _refused_by_a_guard(last_words, limits):
@@ -148,7 +148,7 @@ def _signal_name(number: int) -> str:
 
 
 def _refused_by_a_guard(last_words: bytes, limits: Limits) -> BotFault | None:
-    """The kernel's guards only make a call fail. What the runtime said then shows which it was."""
+    """The fault for a call that a kernel guard made fail, told from what the runtime said."""
     if re.search(rb"can't start new thread|unable to create (new )?native thread", last_words):
         return too_many_threads(limits)
     if re.search(

@@ -13,7 +13,7 @@ from dos_sdk import notes
 
 
 class Bot(ABC):
-    """One instance plays one game, so it can keep what it learns on `self`."""
+    """The base of all bots. An instance plays one game, and can keep what it learns on `self`."""
 
     tables: ClassVar[int] = 1
     """How many games it can play at once. More is for experts: see docs/sdk.md."""

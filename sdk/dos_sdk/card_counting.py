@@ -43,7 +43,7 @@ def unseen_beside(view: View, discarded: Iterable[Card]) -> list[Card]:
 
 
 def discard_heaps(history: Iterable[Event]) -> Iterator[list[Card]]:
-    """The discards as they were at each reshuffle, and then as they are now."""
+    """Yields the discards as they were at each reshuffle, and then as they are now."""
     heap: list[Card] = []
     tops: dict[Pile, Card] = {}
     for event in history:

@@ -68,7 +68,7 @@ class _Patience:
         self._pause = 0.1
 
     def wait(self, quietly: bool) -> bool:
-        """False once it has run out."""
+        """Pauses before the next attempt. Gives False once patience has run out."""
         if not self._ends_at:
             self._ends_at = time.monotonic() + PATIENCE_SECONDS
             if not quietly:
@@ -124,7 +124,7 @@ class Connection:
     def follow(
         self, method: Callable[..., Iterable[Response]], request: object
     ) -> Iterator[Response]:
-        """A stream that says the same when asked again, and so can outlast the server."""
+        """Follows a stream across restarts. It must say the same when it is asked again."""
         patience = _Patience()
         while True:
             try:
@@ -137,7 +137,7 @@ class Connection:
                     self._wait_or_raise(error, patience)
 
     def insist(self, attempt: Callable[[], Response]) -> Response:
-        """For a call that does no harm if it arrives twice."""
+        """Tries a call until it gets through. It must do no harm if it arrives twice."""
         patience = _Patience()
         while True:
             try:
@@ -146,7 +146,7 @@ class Connection:
                 self._wait_or_raise(error, patience)
 
     def _wait_or_raise(self, error: ServerError, patience: "_Patience") -> None:
-        """A server that has never answered is more likely a wrong address than a restart."""
+        """Waits if the server is busy or away. One never reached is likely a wrong address."""
         away = (self._reached and error.code in _AWAY) or error._reason == Reason.DATABASE_DOWN
         if not (away or error._reason == Reason.BUSY) or not patience.wait(quietly=not away):
             raise error
@@ -176,7 +176,7 @@ class Connection:
             raise refusal from None
 
     def _in_plain_words(self, code: grpc.StatusCode, message: str) -> ServerError:
-        """For what grpc or a proxy says, and not the server itself."""
+        """Rewords an error that came from grpc or a proxy, and not from the server itself."""
         if code is grpc.StatusCode.UNAVAILABLE:
             return self._unreachable(message)
         if message == _NO_ROOM:
@@ -199,7 +199,7 @@ class Connection:
         )
 
     def _pinned_certificate(self) -> bytes:
-        """grpc cannot check a fingerprint, so fetch the certificate, check it, and trust it."""
+        """Fetches the certificate and checks its fingerprint, which grpc cannot do."""
         context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
         context.check_hostname, context.verify_mode = False, ssl.CERT_NONE
         context.set_alpn_protocols(["h2"])

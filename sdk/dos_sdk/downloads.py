@@ -13,7 +13,7 @@ class FileChunk(Protocol):
 
 
 def save_files(chunks: Iterable[FileChunk], folder: Path) -> set[Path]:
-    """Gives the paths that it wrote."""
+    """Saves the streamed files, and gives their paths."""
     previous, saved = None, set()
     for each in chunks:
         path = folder.joinpath(*PurePosixPath(each.path).parts)
@@ -28,7 +28,7 @@ def save_files(chunks: Iterable[FileChunk], folder: Path) -> set[Path]:
 
 
 def save_site(chunks: Iterable[FileChunk], folder: Path) -> None:
-    """It also removes the pages of an earlier copy that the server no longer publishes."""
+    """Saves a site, and removes an earlier copy's pages that the server no longer publishes."""
     earlier = []
     if (folder / ".dos-site").exists():
         for home in {mark.parent for mark in folder.glob("tournament-*/.dos-*")}:

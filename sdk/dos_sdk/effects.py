@@ -10,7 +10,7 @@ from dos_referee.rules.view import View
 
 @dataclass(frozen=True, slots=True)
 class Effect:
-    """docs/sdk.md describes each field."""
+    """What a move would do. docs/sdk.md describes each field."""
 
     hand: tuple[Card, ...]
     shed: int

@@ -53,7 +53,7 @@ class HiddenCards:
         self._read(view)
 
     def hands_and_stock(self) -> tuple[list[list[Card]], list[Card]]:
-        """The viewer's own hand is left empty."""
+        """Places the hidden cards in the hands and the stock. The viewer's hand is left empty."""
         for _ in range(MOST_ATTEMPTS):
             if not self._waiting:
                 break
@@ -92,7 +92,7 @@ class HiddenCards:
                     self._waiting.append(Shown(move.cards, self._draws[seat].copy(), just_drawn))
 
     def _settle(self, seat: int) -> None:
-        """With the stock empty, the one other hand is known, so its past needs no tracing."""
+        """Fixes the one other hand, which is known once the stock is empty."""
         hand = sum(self._spare, Counter[Card]())
         hand.subtract(card for shown in self._waiting for card in shown.cards)
         self._spare = [hand]

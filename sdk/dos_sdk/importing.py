@@ -14,7 +14,7 @@ _INIT = "__init__.py"
 
 
 def import_script(script: Path) -> ModuleType:
-    """The file is always the module `bot`. Given as owl/bot.py, it may be `owl.bot` too."""
+    """Imports the file as the module `bot`. Given as owl/bot.py, it may be `owl.bot` too."""
     in_package = script.parent.name and (
         script.with_name(_INIT).is_file() or "src" in script.parts[-3:-1]
     )
@@ -42,7 +42,7 @@ def _offer_package(folder: Path) -> bool:
 
 
 def _import_as_package(script: Path, in_package: bool) -> ModuleType:
-    """The script takes the name `bot`, so it also stands for a folder of that name.
+    """Imports the script as `bot`, so that it also stands for a folder of that name.
 
     It stands for its own folder too, so that relative imports find the files beside it.
     """
@@ -75,7 +75,7 @@ def _run(module: ModuleType) -> None:
 
 
 def _stand_in_for_main(script: str) -> None:
-    """A pickle that `python bot.py` saved says that its classes are in `__main__`."""
+    """Lets `__main__` give the bot's classes, where a pickle from `python bot.py` seeks them."""
 
     def look_up(name: str) -> Any:
         if name.startswith("__") or script not in sys.modules:
@@ -108,6 +108,6 @@ class _OneModuleForEachFile:
         return None
 
     def exec_module(self, module: ModuleType) -> None:
-        """`import` gives whatever is in sys.modules after this."""
+        """Puts the loaded module in sys.modules, from where `import` then takes it."""
         assert module.__spec__ is not None
         sys.modules[module.__name__] = module.__spec__.loader_state

@@ -15,7 +15,7 @@ _FORM = re.compile(
 
 
 def pin_of(certificate: bytes) -> str:
-    """Of a certificate in DER form."""
+    """The fingerprint of a certificate in DER form."""
     return hashlib.sha256(certificate).hexdigest()[:32]
 
 

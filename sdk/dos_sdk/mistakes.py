@@ -64,7 +64,7 @@ def wrong_choice(choice: object, legal: Sequence[Move]) -> IllegalChoice:
 
 
 def hint_for(error: BaseException) -> str:
-    """Empty if it is none of the known mistakes. Libraries wrap errors, so causes count too."""
+    """The cure for a known mistake, or empty. Libraries wrap errors, so causes count too."""
     cause: BaseException | None = error
     for _ in range(8):
         if cause is None:

@@ -23,7 +23,7 @@ def take() -> str:
 
 
 class NotingStream(io.TextIOWrapper):
-    """What is printed here goes on to the log at once, since the bot may never answer."""
+    """Adds what is printed to the note, and logs it at once, as the bot may never answer."""
 
     def write(self, text: str, /) -> int:
         count = super().write(text)

@@ -37,7 +37,7 @@ class Responder:
         self._readers: dict[int, ViewReader] = {}
 
     def respond(self, data: bytes) -> bytes:
-        """From an encoded RefereeMessage to an encoded BotMessage."""
+        """Answers an encoded RefereeMessage with an encoded BotMessage."""
         message = RefereeMessage.FromString(data)
         if message.HasField("hello"):
             self._rules = read_rules(message.hello.rules)
@@ -78,7 +78,7 @@ class Responder:
         return write_reply(request.id, answers)
 
     def _take_note(self) -> str:
-        """Short enough that a reply with a note at every table is within `answer_kib`."""
+        """Takes the note, cut so that a reply with one at every table is within `answer_kib`."""
         return notes.take().encode()[: self._note_bytes].decode(errors="ignore")
 
     def _finish(self, result: Packed) -> None:

@@ -12,7 +12,7 @@ from dos_sdk.hidden_cards import HiddenCards
 
 
 class SampledGame(Game):
-    """It keeps no events, so its views carry the discards themselves."""
+    """A game from `sample`. It keeps no events, so its views carry the discards themselves."""
 
     def view(self, seat: int) -> View:
         return MadeUpView.of(super().view(seat), self.round.discards)

@@ -1,4 +1,4 @@
-"""Wherever a bot is asked for: a path or the name of a house bot, and perhaps @name=value."""
+"""Reading how a bot is named: a path or the name of a house bot, and perhaps @name=value."""
 
 import os
 import re
@@ -21,7 +21,7 @@ HOUSE_BOTS = tuple(sorted(HOUSE_PREFIX + path.stem for path in _HOUSE.glob("[!_]
 
 
 def split_params(bot: str | Path) -> tuple[str, dict[str, str]]:
-    """From mybot.py@depth=2 to the bot, and its values as they were typed."""
+    """Splits mybot.py@depth=2 into the bot, and its values as they were typed."""
     whole = str(bot)
     places = [match.start() for match in re.finditer("@", whole)]
     # os.path.exists says False where pathlib would raise, as for a name that is too long.
@@ -56,7 +56,7 @@ def source_of(bot: str | Path) -> Path:
 
 
 def store_bot(bot: str | Path, bundle_store: BundleStore, limits: Limits) -> Bundle:
-    """Any values after an @ become the bundle's defaults, as a server needs them to be."""
+    """Stores a bot. Any values after an @ become the bundle's defaults, as a server needs."""
     bot, given = split_params(bot)
     source = source_of(bot)
     with naming(bot):
@@ -72,7 +72,7 @@ def store_bot(bot: str | Path, bundle_store: BundleStore, limits: Limits) -> Bun
 
 
 def neighbours_taken(bot: str | Path, bundle_store: BundleStore, bundle: str) -> list[Path]:
-    """If the bot was named by one Python file, the files beside it that went with it."""
+    """The files that went with a bot that was named by one Python file."""
     source = source_of(split_params(bot)[0]).resolve()
     if not (source.is_file() and source.suffix.lower() == ".py"):
         return []

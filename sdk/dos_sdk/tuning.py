@@ -14,7 +14,7 @@ from dos_sdk.player import Player
 
 @dataclass(frozen=True, repr=False)
 class Tally:
-    """Each tuple has an entry for each bot, in the order given."""
+    """The results of `play_games`. Each tuple has an entry for each bot, in the order given."""
 
     names: tuple[str, ...]
     games: int
@@ -104,7 +104,7 @@ def _play(bots: list[tuple[type[Bot], Mapping[str, Any]]], rules: Rules, deal: D
 
 
 def _interval(shares: list[float]) -> tuple[float, float]:
-    """95%, over deals, because the games of one deal are not independent."""
+    """The 95% interval of a share. It is over deals, as a deal's games are not independent."""
     # One deal won and one lost keep a short or one-sided run from looking certain.
     padded = [*shares, 0.0, 1.0]
     count = len(padded)

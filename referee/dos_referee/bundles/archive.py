@@ -38,7 +38,7 @@ _DAMAGE = (
 
 
 class _Guarded(io.RawIOBase):
-    """The archive libraries read and skip as much as a header says. This bounds both."""
+    """A stream that bounds how much a header can make the archive libraries read or skip."""
 
     def __init__(self, file: IO[bytes], most_at_once: int, furthest: int) -> None:
         self._file = file
@@ -78,7 +78,7 @@ class _Guarded(io.RawIOBase):
 
 class _GuardedHeader(tarfile.TarInfo):
     def _proc_member(self, tar: tarfile.TarFile) -> tarfile.TarInfo:
-        """tarfile's hook for subclasses. It runs before a header's extensions are read."""
+        """Checks a header before its extensions are read. It is tarfile's hook for subclasses."""
         stream = cast(_Guarded, tar.fileobj)
         if self.size < 0:
             raise ValueError("a size is negative")

@@ -31,7 +31,7 @@ class IgnoreRules:
         self._folders: dict[str, bool] = {}
 
     def leaves_out(self, path: str) -> bool:
-        """As in git, a file cannot be brought back from a folder that is left out."""
+        """Whether the file is left out. As in git, all in a folder that is left out stays out."""
         folders = path.split("/", MAX_DEPTH)[:-1]
         return any(
             self.leaves_out_folder("/".join(folders[: depth + 1])) for depth in range(len(folders))
@@ -57,5 +57,5 @@ def _compile(lines: list[str]) -> GitIgnoreSpec:
 
 
 def _encodable(path: str) -> str:
-    """A file's name need not be UTF-8, but RE2 takes nothing else."""
+    """The path as valid UTF-8. A file's name need not be, but RE2 takes nothing else."""
     return path.encode(errors="replace").decode()

@@ -38,7 +38,7 @@ _DAY = 86_400
 
 
 def compiles(manifest: Manifest) -> bool:
-    """A build that only makes a program executable cannot replace that program."""
+    """Whether the build could replace the program. One that only runs chmod cannot."""
     return bool(manifest.build) and manifest.build[0] not in ("chmod", "true")
 
 
@@ -95,7 +95,7 @@ def clear_earlier_builds(folder: Path, manifest: Manifest, aside: Path) -> None:
 
 
 def restore_program(folder: Path, manifest: Manifest, aside: Path) -> None:
-    """If the build made no program, the one that came along was meant to run."""
+    """Puts back the program that came with the bundle, if the build made none."""
     program = folder / _own_program(manifest)
     if aside.exists() and not program.exists():
         with suppress(FileExistsError, NotADirectoryError):  # The build put a file in the way.
@@ -106,7 +106,7 @@ def restore_program(folder: Path, manifest: Manifest, aside: Path) -> None:
 
 
 def _own_program(manifest: Manifest) -> str:
-    """Empty unless `run` starts with a path inside the bundle."""
+    """The path inside the bundle that `run` starts with, or empty if it starts otherwise."""
     with suppress(UserError):
         if manifest.run and "/" in manifest.run[0]:
             return "/".join(path_parts(manifest.run[0]))
@@ -114,7 +114,7 @@ def _own_program(manifest: Manifest) -> str:
 
 
 def _objects_of_own_sources(paths: Collection[str], manifest: Manifest) -> set[str]:
-    """An object file with no source, or one that the build command names, is a library."""
+    """The object files that the build can make again. One that its command names is a library."""
     own = {path: PurePosixPath(path) for path in paths if not _is_vendored(path)}
     stems = {path.stem for path in own.values() if path.suffix in _COMPILED}
     objects = {
@@ -128,6 +128,6 @@ def _objects_of_own_sources(paths: Collection[str], manifest: Manifest) -> set[s
 
 
 def _age_rank(path: str) -> int:
-    """Tools that compare times must find each source newer than what is made from it."""
+    """Ranks a file so that tools which compare times find a source newer than its products."""
     suffix = "" if path.endswith(".d.ts") else PurePosixPath(path).suffix
     return 2 if suffix in _GENERATORS else 1 if suffix in SOURCE_SUFFIXES else 0

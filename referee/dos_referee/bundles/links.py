@@ -1,4 +1,4 @@
-"""A bundle holds only plain files. A link to something in the bot's folder becomes one."""
+"""Turning links within a bot's folder into plain files, which are all that a bundle holds."""
 
 import filecmp
 import io
@@ -25,7 +25,7 @@ _CURE = f"Put a copy in its place, or name it in {IGNORE_FILE}."
 
 
 def without_links(members: list[Member], left_out: Collection[str]) -> list[Member]:
-    """A link to one of the files that are `left_out` is left out too."""
+    """The members, with plain files for links. A link to a `left_out` file is dropped."""
     if all(member.link is None for member in members):
         return members
     tree = _Tree(members, left_out)
@@ -33,7 +33,7 @@ def without_links(members: list[Member], left_out: Collection[str]) -> list[Memb
 
 
 class _Tree:
-    """Links are followed in the list of files, and never on the disk."""
+    """Follows links in the list of files, and never on the disk."""
 
     def __init__(self, members: list[Member], left_out: Collection[str]) -> None:
         self._members = {member.name: member for member in members}
@@ -100,7 +100,7 @@ class _Tree:
         return target
 
     def _count(self, steps: int) -> None:
-        """A few links to folders of links could stand for billions of files."""
+        """Counts work against a limit, as a few links could stand for billions of files."""
         self._steps += steps
         if self._steps > _MAX_STEPS:
             raise too_many_to_list()
@@ -132,7 +132,7 @@ def _starter(target: str, folder: str) -> bytes:
 
 
 def mend_copied_commands(folder: Path, paths: Collection[str]) -> None:
-    """Most zip tools put a copy in the place of each link in node_modules/.bin."""
+    """Makes starter scripts of the copies that zip tools leave for links in node_modules/.bin."""
     for path in paths:
         modules, found, package = path.rpartition("node_modules/")
         if not found or not _PACKAGE_FILE.fullmatch(package):

@@ -137,7 +137,7 @@ def _folders_of(paths: Iterable[str]) -> set[str]:
 
 
 def check_folders(paths: Collection[str], limits: Limits, accepted: Collection[str] = ()) -> None:
-    """Folders cost almost nothing in an archive, but each costs the disk as much as a file.
+    """Refuses too many folders. They are cheap in an archive, but cost the disk as files do.
 
     Those of the `accepted` paths are not counted.
     """
@@ -172,7 +172,7 @@ def path_parts(name: str) -> list[str]:
 
 
 def write_out(members: dict[str, Member], folder: Path) -> None:
-    """All is made executable, as zips and Windows lose that bit, and readable by a bot's uid."""
+    """Writes the files, readable by a bot's uid, and executable, as zips and Windows lose that."""
     for path in ["", *sorted(_folders_of(members))]:
         (folder / path).mkdir(exist_ok=True)
         (folder / path).chmod(0o755)

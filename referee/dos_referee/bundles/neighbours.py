@@ -46,7 +46,7 @@ def neighbours_of(script: Path) -> list[Path]:
 
 
 def imports_its_own_package(script: Path) -> bool:
-    """As src/owl/bot.py does with `from owl import cards`. That works only in the whole project."""
+    """Whether it imports the package that it is in, which works only in the whole project."""
     folder = script.parent
     if not ((folder / "__init__.py").is_file() or folder.parent.name == SOURCES):
         return False
@@ -61,7 +61,7 @@ def _modules_in(path: Path) -> list[Path]:
 
 
 def _nodes_of(module: Path) -> Iterator[ast.AST]:
-    """Without what a game never runs or reads: `if __name__ == "__main__"`, and docstrings."""
+    """The module's syntax nodes, without docstrings and `if __name__ == "__main__"` blocks."""
     unseen: list[ast.AST] = []
     if module.stat().st_size <= _LARGEST_MODULE:
         with suppress(SyntaxError, ValueError, RecursionError, MemoryError):  # Its start says so.
@@ -105,7 +105,7 @@ def _imported(nodes: list[ast.AST], module: Path, top: Path) -> Iterator[Path]:
 
 
 def _module(folder: Path, name: str) -> list[Path]:
-    """Its source, its compiled extension, or its package."""
+    """The paths of the module `name`: its source, its compiled extension, or its package."""
     files = [
         path
         for path in _matching(folder, f"{name}.*")
@@ -147,7 +147,7 @@ def _paths_in(node: ast.AST) -> list[ast.expr]:
 
 
 def _pattern_of(node: ast.AST) -> str:
-    """A text as a relative path, with * for the parts that are filled in. Empty for any other."""
+    """A string node as a relative path, with * for filled-in parts. Empty for any other node."""
     text = ""
     if isinstance(node, ast.JoinedStr):
         text = "".join(str(p.value) if isinstance(p, ast.Constant) else "*" for p in node.values)
@@ -176,5 +176,5 @@ def _matching(folder: Path, pattern: str) -> list[Path]:
 
 
 def _plain(name: str) -> str:
-    """macOS may store an accent apart from its letter."""
+    """The name in a form for comparing. macOS may store an accent apart from its letter."""
     return unicodedata.normalize("NFC", name).casefold()

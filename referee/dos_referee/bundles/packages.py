@@ -74,7 +74,7 @@ def _is_whole(folder: Path) -> bool:
 
 
 def _versions_in(folder: Path) -> list[str]:
-    """From the names of pip's folders, since what is inside them may be damaged."""
+    """The installed versions, from the names of pip's folders, whose content may be damaged."""
     tops = {path.partition("/")[0] for path in sealing.sealed_sizes(folder)}
     tops.update(path.name for path in folder.glob("*.dist-info"))
     named = (re.fullmatch(r"([^-]+)-([^-]+)\.dist-info", top) for top in sorted(tops))
@@ -110,9 +110,7 @@ def _add_our_own(name: str, parts: Sequence[str], folder: Path) -> None:
 
 
 def _link_or_copy(source: Path, target: Path) -> None:
-    """A folder, if it exists. `shutil.copytree` would hide the cause of a fault, such as a full
-    disk, in an error of its own.
-    """
+    """Links or copies a folder, if any. `shutil.copytree` would hide a full disk as the cause."""
     if not source.is_dir():
         return
     target.mkdir(parents=True)

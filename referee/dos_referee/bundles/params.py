@@ -52,7 +52,7 @@ def _flaw_of(value: object) -> str:
 
 
 def read_value(name: str, text: str, default: Value | None = None) -> Value:
-    """With the type of its default. Without one, with the first type that fits the text."""
+    """Reads the text as its default's type. Without a default, as the first type that fits."""
     kinds = (bool, int, float, str) if default is None else (type(default),)
     for kind in kinds:
         with suppress(ValueError, KeyError):
@@ -66,7 +66,7 @@ def read_value(name: str, text: str, default: Value | None = None) -> Value:
 
 
 def typed_params(given: Mapping[str, str], defaults: Params, code: str = "") -> dict[str, Value]:
-    """Values as they were typed, checked against the bot's defaults.
+    """Reads the values that were typed, and checks them against the bot's defaults.
 
     A Python bot needs no defaults. Then its `code` shows whether a name is misspelt.
     """
@@ -89,7 +89,7 @@ def _unknown(name: str, known: Collection[str]) -> UserError:
 
 
 def spell(params: Params) -> str:
-    """As they are typed after the @."""
+    """Writes the values as they are typed after the @."""
     return ",".join(
         f"{name}={value if isinstance(value, str) else as_toml(value)}"
         for name, value in params.items()
@@ -101,5 +101,5 @@ def toml_lines(params: Params) -> list[str]:
 
 
 def as_toml(value: object) -> str:
-    """For numbers, text and lists of those, JSON is TOML too, once DEL is escaped."""
+    """Writes a number, a text or a list as TOML. JSON does for those, once DEL is escaped."""
     return json.dumps(value, ensure_ascii=False).replace("\x7f", r"\u007f")

@@ -19,7 +19,7 @@ _FEW_FILES = 64
 
 
 def seal(folder: Path) -> None:
-    """For a folder that nobody uses yet. All of it is on the disk when this returns."""
+    """Records the sizes of a folder's files, and flushes it all. Nobody may be using it yet."""
     shutil.rmtree(folder / SEAL, ignore_errors=True)  # A build may leave anything.
     sizes = dict(_sizes_in(folder))
     (folder / SEAL).write_text(json.dumps(sizes), encoding="ascii")
@@ -35,7 +35,7 @@ def seal(folder: Path) -> None:
 
 
 def sealed_sizes(folder: Path) -> dict[str, int]:
-    """Empty if the seal is missing or damaged."""
+    """The file sizes that the seal records. Empty if it is missing or damaged."""
     try:
         sizes = json.loads((folder / SEAL).read_bytes())
     except (FileNotFoundError, IsADirectoryError, ValueError):
@@ -61,7 +61,7 @@ def _sizes_in(folder: Path) -> Iterator[tuple[str, int]]:
 
 
 def flush(path: Path) -> None:
-    """A file's content, or a folder's list of names."""
+    """Flushes a file's content, or a folder's list of names, to the disk."""
     windows = sys.platform == "win32"  # It flushes only files that are open for writing.
     if windows and (path.is_dir() or not os.access(path, os.W_OK)):
         return
@@ -73,7 +73,7 @@ def flush(path: Path) -> None:
 
 
 def _flush_file_system(folder: Path) -> None:
-    """Everything on the folder's file system, with Linux's syncfs."""
+    """Flushes everything on the folder's file system, with Linux's syncfs."""
     opened = os.open(folder, os.O_RDONLY)
     try:
         if ctypes.CDLL(None, use_errno=True).syncfs(opened):

@@ -41,7 +41,7 @@ class Secrets:
 
 
 def remove_secrets(folder: Path) -> Secrets:
-    """From a copy of a bot's files."""
+    """Removes the files that hold secrets from a copy of a bot's files."""
     withheld, holding = [], {}
     for file in sorted(path for path in folder.rglob("*") if path.is_file()):
         path = file.relative_to(folder)
@@ -66,7 +66,7 @@ def remove_secrets(folder: Path) -> Secrets:
 
 
 def _secret_in(file: Path) -> str:
-    """Such as "an invitation in line 3". Empty if there is none."""
+    """Describes the file's secret, such as "an invitation in line 3". Empty if it has none."""
     if file.stat().st_size > _LARGEST_TEXT:
         return ""
     content = file.read_bytes().replace(b"\0", b"")  # PowerShell's > writes UTF-16.
@@ -78,7 +78,7 @@ def _secret_in(file: Path) -> str:
 
 
 def _needed(folder: Path, paths: list[Path]) -> list[Path]:
-    """Those without which the bot might fail, or play worse in silence."""
+    """The paths without which the bot might fail, or play worse in silence."""
     try:
         script = folder / find_script(folder)
     except UserError:  # It is in another language.

@@ -121,7 +121,7 @@ def _manifest_member(content: bytes) -> Member:
 
 
 def _members(paths: Iterable[Path], top: Path, rules: IgnoreRules | None) -> Iterator[Member]:
-    """These files, and those in these folders, named by their paths from `top`."""
+    """Lists these files, and those in these folders, named by their paths from `top`."""
     for path in paths:
         name = path.relative_to(top).as_posix()
         if name.count("/") > 3 * MAX_DEPTH:  # Even empty folders must not exhaust our stack.
@@ -183,7 +183,7 @@ def is_marked(names: Collection[str]) -> bool:
 
 
 def _without_clutter(members: Iterable[Member], is_new: bool) -> list[Member]:
-    """Under their tidy paths."""
+    """The members that are not clutter, under their tidy paths."""
     listed = []
     for count, member in enumerate(members):
         if count > MAX_LISTED:
@@ -258,7 +258,7 @@ def _bots_own(members: list[Member], wrapping: list[str]) -> list[Member]:
 def _without_builds(
     members: list[Member], manifest: Member | None, paths: set[str]
 ) -> list[Member]:
-    """A bot with no build may run a program from its build folder."""
+    """Drops build folders if the bot compiles. One that does not may run a program from them."""
     if manifest and compiles(parse_manifest(_start_of(manifest, MAX_MANIFEST_SIZE + 1))):
         kept = without_build_folders(paths)
         return [member for member in members if member.name in kept]

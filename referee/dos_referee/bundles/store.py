@@ -76,7 +76,7 @@ class BundleStore:
     def add(
         self, source: Path, limits: Limits, is_new: bool = True, is_own: bool = False
     ) -> Bundle:
-        """Raises UserError, which does not name the source, if it is no fit bundle."""
+        """Stores a bot as a bundle. The UserError for an unfit one does not name the source."""
         with self.scratch() as scratch:
             files, packed = scratch / "files", scratch / "bundle.zip"
             files.mkdir()
@@ -143,7 +143,7 @@ class BundleStore:
         return built.is_dir() and (not sandboxed or sealing.matches_seal(built))
 
     async def _build_despite_kills(self, bundle: str, launcher: Launcher, limits: Limits) -> None:
-        """A build that is killed each time is to blame, unless the kernel killed for memory."""
+        """Builds again if killed. Repeated kills are the bot's fault, unless memory ran out."""
         for attempt in range(1, _BUILDS_IF_KILLED + 1):
             kills_before = blame.kills_for_memory()
             try:
@@ -202,7 +202,7 @@ class BundleStore:
 
 
 def _restore_manifest(files: Path, written: bytes) -> None:
-    """The bot.toml that was submitted counts, whatever the build did to it."""
+    """Writes the submitted bot.toml back, whatever the build did to it."""
     try:
         (files / MANIFEST).write_bytes(written)
         read_manifest(files)
@@ -211,7 +211,7 @@ def _restore_manifest(files: Path, written: bytes) -> None:
 
 
 def _pack(folder: Path, packed: Path) -> str:
-    """The hash is of paths and contents alone, so the same files give the same hash anywhere."""
+    """Zips the folder and gives its hash, which depends on paths and contents alone."""
     paths = sorted(p.relative_to(folder).as_posix() for p in folder.rglob("*") if p.is_file())
     whole = hashlib.sha256()
     with packed.open("wb") as output:

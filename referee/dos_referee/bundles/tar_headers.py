@@ -14,7 +14,7 @@ _LONG_NUMBER = re.compile(rb"(?<!\d)\d{100}")
 
 
 def check_pax_records(content: bytes) -> None:
-    """Each is `LENGTH KEY=VALUE` and a newline. Raises ValueError for a damaged one."""
+    """Checks records of the form `LENGTH KEY=VALUE`. Raises ValueError for a damaged one."""
     content = content.rstrip(b"\0")
     if _LONG_NUMBER.search(content):
         raise ValueError("a header has a number of 100 digits or more")

@@ -18,7 +18,7 @@ _SAMPLE = 40
 
 
 class Framing(ABC):
-    """Feed it what the bot wrote, and take whole messages. Anything else raises BotFault."""
+    """Cuts what a bot wrote into whole messages. Anything else raises BotFault."""
 
     def __init__(self, max_size: int) -> None:
         self.max_size = max_size
@@ -26,11 +26,11 @@ class Framing(ABC):
 
     @abstractmethod
     def new_request(self) -> codec.Request:
-        """One that is written in the way that `encode` has least to do with."""
+        """An empty request, in the form that leaves `encode` the least to do."""
 
     @abstractmethod
     def encode(self, message: bytes) -> bytes:
-        """From a binary RefereeMessage, or what a `new_request` gave, to what the bot is sent."""
+        """Makes what the bot is sent from a binary RefereeMessage, or a `new_request`'s bytes."""
 
     @abstractmethod
     def asks_only_new_games(self, message: bytes) -> bool:
@@ -102,7 +102,7 @@ class BinaryFraming(Framing):
 
 
 def _starts_with_text(data: bytes | bytearray) -> bool:
-    """A real message may come straight after the text, and the last character may be cut."""
+    """Whether the data starts with text. A message may follow, or a character be cut short."""
     sample = codecs.getincrementaldecoder("utf-8")("replace").decode(data[:_SAMPLE])
     text = _TEXT.findall(sample)[0]
     return bool(text) and (text == sample or "\n" in text or len(text) >= 4)

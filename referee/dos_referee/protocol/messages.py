@@ -24,7 +24,7 @@ def rules_message(rules: Rules) -> game_pb2.Rules:
 
 
 def read_rules(message: game_pb2.Rules) -> Rules:
-    """What the message leaves at zero takes its default."""
+    """Reads the rules. What the message leaves at zero takes its default."""
     edition = Edition.SECOND if message.edition == game_pb2.EDITION_SECOND else Edition.FIRST
     return Rules.of(edition, message.seats or 2, message.target or None, list(message.options))
 
@@ -34,7 +34,7 @@ def limits_message(limits: Limits) -> bot_pb2.Limits:
 
 
 def read_limits(message: bot_pb2.Limits) -> Limits:
-    """What the message leaves at zero takes its default."""
+    """Reads the limits. What the message leaves at zero takes its default."""
     given = {field.name: getattr(message, field.name) for field in fields(Limits)}
     return Limits(**{name: value for name, value in given.items() if value})
 

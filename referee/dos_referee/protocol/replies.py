@@ -10,7 +10,7 @@ from dos_referee.protocol import codec
 
 
 def read_json(content: dict[str, Any]) -> bot_pb2.BotMessage:
-    """Raises an error of any kind for a value of the wrong type.
+    """Reads a bot's JSON message. A value of the wrong type may raise any kind of error.
 
     `json_format` takes longer over an answer than the referee over the move. So it is given only
     what is not a plain reply.
@@ -27,7 +27,7 @@ def read_json(content: dict[str, Any]) -> bot_pb2.BotMessage:
 
 
 def _plain_answer(answer: object) -> bytes:
-    """Encoded, if it is a table, an index and perhaps a note. Otherwise empty."""
+    """Encodes an answer that is a table, an index and perhaps a note. Empty for any other."""
     if not isinstance(answer, dict) or "resign" in answer:
         return b""
     table, index, note = answer.get("table"), answer.get("index"), answer.get("note")
@@ -43,14 +43,14 @@ def _is_number(value: object) -> bool:
 
 
 def _as_text(note: object) -> str:
-    """A note never costs a game, whatever its type, and even with half a surrogate pair."""
+    """Makes valid text of any note, even half a surrogate pair, so that it never costs a game."""
     return "" if note is None else str(note).encode(errors="replace").decode()
 
 
 def read_reply(
     answer: bot_pb2.BotMessage, request: int, legal_counts: dict[int, int], notes: dict[int, str]
 ) -> dict[int, int | bot_pb2.Resignation]:
-    """Raises BotFault unless it is the reply to this request, with one choice for each table.
+    """Gives the choice for each table. Raises BotFault unless it answers just this request.
 
     The answers' notes go into `notes`, also that of an illegal move.
     """

@@ -35,7 +35,7 @@ class _Recorder:
 def export_game(
     game_id: str, bots: Sequence[str], record: GameRecord, shuffler: Shuffler | None = None
 ) -> Export:
-    """A `shuffler` is for a game whose decks did not come from its deal."""
+    """The game's export. A `shuffler` is for a game whose decks did not come from its deal."""
     export: Export = json.loads(export_line(game_id, bots, record, None, shuffler))
     return export
 

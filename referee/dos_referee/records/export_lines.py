@@ -23,7 +23,7 @@ _SAMPLE = 4096
 
 
 def read_export(path: Path) -> Iterator[tuple[int, Export]]:
-    """Each game, with the number of its line. The path `-` is standard input."""
+    """Yields each game, with the number of its line. The path `-` is standard input."""
     number = last_filled = 0
     with ExitStack() as stack:
         try:
@@ -48,7 +48,7 @@ def read_export(path: Path) -> Iterator[tuple[int, Export]]:
 
 
 def _long_line(start: str, lines: IO[str]) -> str:
-    """Reads on to the line's end. A small gzip can hold gigabytes of one pattern, so we look."""
+    """Reads on to the line's end, unless it is a gzip bomb: gigabytes of one pattern."""
     pieces = [start]
     while len(piece := pieces[-1]) == MIB and not piece.endswith("\n"):
         packed = zlib.compress(piece.encode(errors="replace"), 1)

@@ -89,7 +89,7 @@ class Narrator:
         self._next_demand: Words = []
 
     def tell(self, events: Sequence[ev.Event], phase: Phase | None = None) -> Iterator[Line]:
-        """`events` are whole steps. If they are just one, its `phase` tells what a pass means."""
+        """Tells the events of whole steps. For a single step, `phase` says what a pass means."""
         for turned_up, run in groupby(events, lambda event: isinstance(event, ev.TurnedUp)):
             if turned_up:
                 cards = [event for event in run if isinstance(event, ev.TurnedUp)]

@@ -26,7 +26,7 @@ class GameRecord:
 
 
 def pack_moves(picks: Iterable[int]) -> bytes:
-    """Each decision's index among its legal moves, as a UTF-8 code point, deflated."""
+    """Packs each decision's index among its legal moves as a UTF-8 code point, and deflates."""
     return zlib.compress("".join(map(chr, picks)).encode(), level=9, wbits=-15)
 
 

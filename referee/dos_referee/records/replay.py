@@ -25,7 +25,7 @@ class Step:
 
 
 class Replay:
-    """Iterate for the steps. `game` is always the state after the last step given.
+    """A game's steps, to iterate over. `game` is the state after the last step given.
 
     One that is `quiet` keeps no events. With `moves`, it is twice as fast.
     """
@@ -61,7 +61,7 @@ class Replay:
         return Replay(record.rules, shuffler or record.deal, next_move, record.forfeits, quiet)
 
     def moves(self) -> Iterator[Move]:
-        """In place of the steps. Here `game` is the state before the move that was given last."""
+        """Yields moves in place of steps. `game` is then the state before the last one given."""
         game, next_move = self.game, self._next_move
         while not game.over:
             move = next_move(game)

@@ -1,4 +1,4 @@
-"""On lists as short as a hand, these loops beat `bisect`, `sorted` and `list.remove`."""
+"""Changing lists of cards. On a hand, these loops beat `bisect`, `sorted` and `list.remove`."""
 
 from dos_referee.rules.cards import Card
 
@@ -21,7 +21,7 @@ def remove(cards: list[Card], card: Card) -> None:
 
 
 def distinct(cards: list[Card]) -> list[Card]:
-    """One of each, in canonical order."""
+    """One of each of the cards, in canonical order."""
     in_order: list[Card] = []
     for card in cards:
         for other in in_order:

@@ -55,7 +55,7 @@ class Card:
         return 40 if self.kind is CardKind.WILD_NUMBER else 20
 
     def __hash__(self) -> int:
-        """Not by address, or the order of a set of cards would change from run to run."""
+        """Hashes by id. By address, a set of cards would change its order from run to run."""
         return self.id
 
     def __lt__(self, other: "Card") -> bool:

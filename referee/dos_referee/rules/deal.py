@@ -47,5 +47,5 @@ class Deal:
         return sorted(sorted(cards, key=canonical), key=partial(next, iter(lots)))
 
     def seed(self, seat: int) -> int:
-        """32 bits, because protobuf's JSON form would quote a longer number."""
+        """A seat's seed. It has 32 bits, as protobuf's JSON form would quote a longer number."""
         return int.from_bytes(_derive(self.key, f"seed {seat}", 4))

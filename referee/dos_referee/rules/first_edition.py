@@ -59,7 +59,7 @@ class FirstEditionRound(Round):
             self._offer_matches()
 
     def _offer_matches(self) -> None:
-        """Part 1."""
+        """Part 1: offers the matches, and then `draw`, the lays or `pass`."""
         legal: list[Move] = []
         combinations = MATCH_COMBINATIONS.in_hand(self.hands[self.on_turn])
         for target in distinct(self.row):
@@ -73,7 +73,7 @@ class FirstEditionRound(Round):
         self.ask(self.on_turn, _TURN, legal)
 
     def _finish_turn(self) -> None:
-        """Parts 2 and 3. Each bonus comes back here, where a second refill changes nothing."""
+        """Parts 2 and 3: refills the row and asks for a bonus. A second refill does nothing."""
         self._refill()
         bonuses = 0
         for move in self.turn_moves:
@@ -84,7 +84,7 @@ class FirstEditionRound(Round):
             self._others_draw(self.after(self.on_turn))
 
     def _others_draw(self, seat: int) -> None:
-        """Part 4, from `seat` on."""
+        """Part 4: the others draw for double colour matches, from `seat` on."""
         doubles = 0
         for move in self.turn_moves:
             doubles += move.colour_match and len(move.cards) == 2
@@ -97,7 +97,7 @@ class FirstEditionRound(Round):
         self._pay_penalty()
 
     def _pay_penalty(self) -> None:
-        """Part 5."""
+        """Part 5: the seat draws what it owes for being caught."""
         seat = self.on_turn
         if self.debts[seat] and self.hands[seat]:
             self.draw(seat, self.debts[seat], DrawCause.CAUGHT)

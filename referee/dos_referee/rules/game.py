@@ -47,7 +47,7 @@ class Game:
 
     @property
     def needs_decision(self) -> bool:
-        """False where the referee plays the first legal move without asking."""
+        """Whether the bot is asked. If not, the referee plays the first legal move."""
         return len(self.round.legal) > 1 and self.round.seat not in self.forfeited
 
     def play(self, move: Move) -> None:
@@ -72,7 +72,7 @@ class Game:
         return twin
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """Compiled classes cannot be copied or pickled without this."""
+        """Lets it be copied and pickled, which a compiled class otherwise cannot be."""
         return type(self), (self.round, self.scores), self.__getstate__()
 
     def view(self, seat: int) -> View:

@@ -1,4 +1,4 @@
-"""These are apart from the compiled modules, whose exceptions cannot be copied or pickled."""
+"""The errors for illegal moves. In a compiled module, they could not be copied or pickled."""
 
 
 class IllegalMove(ValueError):

@@ -50,7 +50,7 @@ class Log:
         self.received(seat, cards)
 
     def received(self, seat: int, cards: list[Card]) -> None:
-        """No other seat is told."""
+        """Tells a seat its new cards. No other seat is told."""
         event = Received(seat, tuple(cards))
         self.events.append(event)
         self.told[seat].append(event)
@@ -66,5 +66,5 @@ class Log:
         return twin
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """Compiled classes cannot be copied or pickled without this."""
+        """Lets it be copied and pickled, which a compiled class otherwise cannot be."""
         return Log, (0,), self.__getstate__()

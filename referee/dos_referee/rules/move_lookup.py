@@ -33,7 +33,7 @@ class Combinations:
                     self.cards.append((first, second))
 
     def in_hand(self, hand: list[Card]) -> list[int]:
-        """Each once: singles and then pairs, in canonical order like the hand."""
+        """The hand's combinations, each once: singles and then pairs, in canonical order."""
         combinations: list[int] = []
         previous = None
         for card in hand:
@@ -95,7 +95,7 @@ class MoveLookup(ABC):
 
 
 class Matches(MoveLookup):
-    """First edition: on a Center Row card. A card without a number counts as any from 1 to 10."""
+    """The first edition's matches on a row card. A # counts as any number from 1 to 10."""
 
     def __init__(self, target: Card) -> None:
         super().__init__(MATCH_COMBINATIONS)
@@ -110,7 +110,7 @@ class Matches(MoveLookup):
 
 
 class Plays(MoveLookup):
-    """Second edition: on a pile."""
+    """The second edition's plays on a pile."""
 
     def __init__(self, top: Top, pile: Pile, wild_dos_on_anything: bool) -> None:
         super().__init__(PLAY_COMBINATIONS)
@@ -139,7 +139,7 @@ class Plays(MoveLookup):
 
 
 def _tops(card: Card, under: Card | None = None) -> list[Top]:
-    """A wild card takes the colour of the card under it, or else any."""
+    """The tops that a card can make. A wild one takes the colour of `under`, or else any."""
     if card.colour is not None:
         return [TOPS[card.notation]]
     colours = list(Colour) if under is None or under.colour is None else [under.colour]

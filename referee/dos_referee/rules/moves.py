@@ -25,7 +25,7 @@ class Pile(IntEnum):
         return self.name.lower()
 
     def __bool__(self) -> bool:
-        """So that `if move.pile` means what it says for the left pile too."""
+        """Always true, so that `if move.pile` means what it says for the left pile too."""
         return True
 
 
@@ -59,7 +59,7 @@ class Move:
         return _BY_NOTATION.get(text) or _parse(text)
 
     def __hash__(self) -> int:
-        """Not by address, or the order of a set of moves would change from run to run."""
+        """Hashes by notation. By address, a set of moves would be in another order each run."""
         return hash(self.notation)
 
     def __repr__(self) -> str:

@@ -126,7 +126,7 @@ class Round(ABC):
         return twin
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """Compiled classes cannot be copied or pickled without this."""
+        """Lets it be copied and pickled, which a compiled class otherwise cannot be."""
         made_with = (self.rules, self.number, self.dealer, self.shuffler, self.log)
         return type(self), made_with, self.__getstate__()
 

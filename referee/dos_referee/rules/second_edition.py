@@ -32,7 +32,7 @@ class SecondEditionRound(Round):
         return (self.dealer + 1) % self.rules.seats
 
     def open_turn(self) -> None:
-        """Part 1."""
+        """Part 1: offers the plays on either pile, and `draw`."""
         plays = self._plays_on_either_pile()
         if self.demand:
             plays = [move for move in plays if self._can_meet_demand(move)]
@@ -74,7 +74,7 @@ class SecondEditionRound(Round):
         self.ask(self.on_turn, _TURN, legal)
 
     def _finish_turn(self) -> None:
-        """Parts 2 and 3."""
+        """Parts 2 and 3: a Reverse takes effect, and a call may be due."""
         self.demand = 0
         if self._played(_REVERSE) == 1:
             self.clockwise = not self.clockwise
@@ -86,7 +86,7 @@ class SecondEditionRound(Round):
             self._strike_victim()
 
     def _strike_victim(self) -> None:
-        """Part 4."""
+        """Part 4: the next seat draws, loses its turn, or is put under a demand."""
         victim = self.after(self.on_turn)
         cards = 2 * (self._played(_DRAW_TWO) + self._played(_PLAY_TWO))
         gone_out = not self.hands[self.on_turn]
@@ -111,7 +111,7 @@ class SecondEditionRound(Round):
         )
 
     def _played(self, action: CardKind) -> int:
-        """In this turn. An action card is never one of a pair."""
+        """Counts this turn's cards of that kind. An action card is never one of a pair."""
         count = 0
         for move in self.turn_moves:
             if move.top is not None and move.top.card.kind is action:

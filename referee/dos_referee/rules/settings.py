@@ -37,7 +37,7 @@ class Rules:
         target: int | None = None,
         options: tuple[str, ...] | list[str] = (),
     ) -> "Rules":
-        """Checked rules. The target defaults to the edition's own."""
+        """Makes rules, and checks them. The target defaults to the edition's own."""
         if edition not in tuple(Edition):
             raise ValueError(f"There is no edition {edition!r}. Choose first or second.")
         if seats not in SEAT_COUNTS:

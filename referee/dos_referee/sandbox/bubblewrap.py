@@ -182,7 +182,7 @@ def _resource_limits(memory_mib: int, tasks: int) -> list[str]:
 
 
 def _lease_uid(owner: ExitStack) -> int:
-    """A uid that no other live bot has, or they would share their limit on threads.
+    """Leases a uid that no other live bot has, or they would share their limit on threads.
 
     The lease is a socket name, which the kernel frees however we end.
     """

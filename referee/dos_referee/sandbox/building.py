@@ -28,7 +28,7 @@ async def supervise_build(
     output: IO[bytes] | None = None,
     measure: Callable[[], BuildUsage] | None = None,
 ) -> None:
-    """Its standard output goes to `output`, or else to the log that a failure shows.
+    """Waits for a build within its limits. It prints to `output`, or else to a failure's log.
 
     With no way to `measure` it, its limit counts wall time.
     """
@@ -93,7 +93,7 @@ async def _overrun_of_wall_time(limits: Limits) -> str:
 
 
 def _failure(problem: str, status: int, printed: str) -> BuildFailed:
-    """Its first line never quotes the build, and is all that a list of submissions shows."""
+    """The error for a failed build. Lists show only its first line, which never quotes it."""
     hint = hints.for_build(status, printed)
     lines = [f"The build {problem}. {hint}".strip(), printed.rstrip()]
     if printed.count("\n") > _SCREEN_LINES:  # The first line has scrolled out of sight.

@@ -21,7 +21,7 @@ def memory_file() -> IO[bytes]:
 
 
 def open_pidfd(pid: int) -> int:
-    """Unlike the pid, it can never come to mean another process."""
+    """Opens a descriptor for a process. Unlike the pid, it can never come to mean another."""
     return _call("pidfd_open", pid, 0)
 
 

@@ -21,7 +21,7 @@ _STATE, _TICKS, _THREADS, _START = 0, slice(11, 15), 17, 19
 
 
 def _read(path: str) -> bytes:
-    """Empty if the process has just gone."""
+    """Reads a process's file in /proc. Empty if the process has just gone."""
     try:
         with open(path, "rb", buffering=0) as file:  # noqa: PTH123
             return file.readall()

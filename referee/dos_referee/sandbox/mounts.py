@@ -32,7 +32,7 @@ def python_path(python: PythonEnvironment) -> str:
 
 
 def _place(toolchain: Toolchain) -> Path:
-    """Its root in the sandbox. One under /usr is there already."""
+    """The toolchain's root in the sandbox. One under /usr is there already."""
     if toolchain.root.is_relative_to("/usr"):
         return toolchain.root
     return Path("/opt/dos/toolchains", toolchain.name)
@@ -45,7 +45,7 @@ def program_path(python: PythonEnvironment, toolchains: Sequence[Toolchain]) -> 
 
 
 def _shared(python: PythonEnvironment, toolchains: Sequence[Toolchain]) -> list[Mount]:
-    """What every bot may read."""
+    """The mounts that every bot may read."""
     in_place = [Path(folder) for folder in _SYSTEM if not Path(folder).is_symlink()]
     in_place += [path for pattern in _CONFIGURATION for path in Path("/etc").glob(pattern)]
     for path in (python.executable.parent, python.prefix / "lib", python.prefix / "lib64"):
@@ -66,7 +66,7 @@ def _shared(python: PythonEnvironment, toolchains: Sequence[Toolchain]) -> list[
 
 
 def _toolchain_links(toolchains: Sequence[Toolchain]) -> dict[Path, Path]:
-    """A link into another part stays a link, since npm finds its files from where it really is."""
+    """The links between a toolchain's parts. npm finds its files from where it really is."""
     links = {}
     for toolchain in toolchains:
         if (place := _place(toolchain)) == toolchain.root:

@@ -17,13 +17,13 @@ from dos_referee.sandbox.toolchains import find_toolchains
 
 
 class NoSandboxHere(HostFault):
-    """The message has the cause and the cure."""
+    """This system allows no sandbox. The message has the cause and the cure."""
 
 
 async def open_sandbox(
     hidden: Iterable[Path] = (), python: PythonEnvironment | None = None
 ) -> Launcher:
-    """A sandbox in which the SDK has just been seen to load."""
+    """Opens a sandbox, and checks that the SDK loads in it."""
     sandbox = _untried_sandbox(hidden, python)
     compile_packages()
     try:

@@ -92,7 +92,7 @@ class NoSandbox:
 
 
 def find_program(name: str, folder: Path) -> str:
-    """Windows looks for `./bot` beside us, not in `cwd`, and its compilers write `bot.exe`."""
+    """The program's path. Windows looks for `./bot` beside us, and compiles it to `bot.exe`."""
     if "/" not in name:
         return shutil.which(name) or name
     path = folder / name

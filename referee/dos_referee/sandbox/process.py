@@ -73,7 +73,7 @@ class Process(Protocol):
 
 
 class Launcher(Protocol):
-    """Plain data, so that it can be sent to a worker."""
+    """Starts bots and builds. It is plain data, so that it can be sent to a worker."""
 
     @property
     def sandboxed(self) -> bool: ...
@@ -83,7 +83,7 @@ class Launcher(Protocol):
         """The command for the bots' Python."""
 
     def with_packages(self, folder: Path) -> "Launcher":
-        """The same, but Python's packages are those in `folder`."""
+        """A launcher like this one, whose Python has the packages in `folder`."""
 
     async def start(self, command: Sequence[str], folder: Path, limits: Limits) -> Process:
         """Start a bot whose files are in `folder`."""

@@ -11,7 +11,7 @@ _BOTS_PACKAGES = ("dos_proto", "dos_referee", "dos_sdk")
 
 
 def package_folders() -> list[Path]:
-    """Those of our packages that a Python bot imports."""
+    """The folders of our packages that a Python bot imports."""
     specs = [find_spec(name) for name in _BOTS_PACKAGES]
     return [Path(spec.origin).resolve().parent for spec in specs if spec and spec.origin]
 
@@ -23,7 +23,7 @@ def checkout() -> Path | None:
 
 
 def compile_packages() -> None:
-    """A bot cannot write bytecode, and would compile the SDK at each start."""
+    """Writes the SDK's bytecode. A bot cannot, and would compile it at each start."""
     for folder in package_folders():
         compileall.compile_dir(folder, quiet=2)
 

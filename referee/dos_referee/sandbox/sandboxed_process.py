@@ -36,7 +36,7 @@ class SandboxedProcess:
     def __init__(
         self, command: Sequence[str], inherited: Sequence[int], lifeline: socket.socket
     ) -> None:
-        """Only the sandbox's first process is to hold the other end of `lifeline`."""
+        """Starts bubblewrap. Only its first process is to hold the other end of `lifeline`."""
         self._lifeline = lifeline
         self._endings: select.epoll | None = None
         self.held = ExitStack()  # Released once the sandbox is gone.
@@ -86,7 +86,7 @@ class SandboxedProcess:
         raise HostFault(f"The sandbox did not start: {log.text().strip() or 'it gave no reason'}")
 
     def _record_endings(self, program: int) -> None:
-        """bubblewrap exits with 137 whether the program was killed or the sandbox's first process.
+        """Notes if the program or the sandbox ends first. bubblewrap exits with 137 for both.
 
         The order tells them apart. A first process that is killed closes its files before the
         kernel ends the program, and epoll lists descriptors in the order that they became ready.

@@ -53,7 +53,7 @@ def seccomp_program(may_fork: bool) -> bytes:
     rules = seccomp.SyscallFilter(seccomp.ALLOW)
 
     def add(action: int, call: str, *masked: tuple[int, int, int], given: int = 0) -> None:
-        """`given` is an argument that must not be NULL, if the rule is to apply."""
+        """Adds a rule. With `given`, it applies only if that argument is not NULL."""
         if seccomp.resolve_syscall(seccomp.Arch.NATIVE, call) != -1:
             tests = [seccomp.Arg(at, seccomp.MASKED_EQ, mask, value) for at, mask, value in masked]
             if given:

@@ -57,7 +57,7 @@ _LAYOUTS = (
 
 
 def find_toolchains() -> tuple[Toolchain, ...]:
-    """Those that our own PATH leads to, but for the system's, which every sandbox has."""
+    """The toolchains on our own PATH, except the system's, which every sandbox has."""
     return tuple(filter(None, map(_find, _LAYOUTS)))
 
 

@@ -23,7 +23,7 @@ class Clock:
         self._idle_left += IDLE_SHARE * added
 
     def spend(self, working: float, idle: float = 0.0) -> None:
-        """Raises BotFault when a bank is empty."""
+        """Takes time from the banks. Raises BotFault when one is empty."""
         self.left -= working
         self.spent += working
         self._idle_left -= idle
@@ -33,7 +33,7 @@ class Clock:
             raise verdicts.idle(self.starting)
 
     def left_ms(self) -> int:
-        """As a request tells it."""
+        """The time left, as a request tells it."""
         return min(max(int(self.left * 1000), 0), 2**31 - 1)
 
     def timeout(self) -> verdicts.BotFault:

@@ -16,7 +16,7 @@ class Note(NamedTuple):
 
 
 class BoundedNotes:
-    """The games with the most notes lose their last ones, so that every game keeps some."""
+    """Keeps notes within a size. The games with the most lose their last, so all keep some."""
 
     def __init__(self, size: int) -> None:
         self._room = self._share = size  # What is left of the whole, and the most for one game.

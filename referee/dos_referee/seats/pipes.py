@@ -44,7 +44,7 @@ async def connect_process(
 
 
 class PipeChannel:
-    """The watch runs beside the conversation, so that a request costs no timer of its own."""
+    """A channel to a process. Its watch runs on the side, so a request needs no timer."""
 
     def __init__(
         self,
@@ -153,7 +153,7 @@ class PipeChannel:
             self._log_ended.set()
 
     async def watch(self) -> None:
-        """Idleness is sampled: each look that finds the bot asleep on a request costs one interval.
+        """Watches the bot's limits. Each look that finds it asleep on a request costs an interval.
 
         So neither its wait for a core, nor our own, nor a suspended machine is held against it.
         """

@@ -68,7 +68,7 @@ class Seat:
         return self._strikes >= _PATIENCE
 
     async def start(self, nursery: trio.Nursery) -> None:
-        """Afterwards the seat is `ready`, or has a new `last_fault`."""
+        """Starts the bot. Afterwards the seat is `ready`, or has a new `last_fault`."""
         self._requests = 0
         try:
             self._channel = await self._connect(nursery, self._limits, self.totals)

@@ -15,7 +15,7 @@ _NETWORK_SECONDS = 0.5  # Free in each exchange.
 
 
 class StreamChannel:
-    """Whoever holds the stream takes from `outbox`, and puts each answer into `answers`."""
+    """A channel whose holder takes from `outbox`, and puts each answer into `answers`."""
 
     def __init__(self, limits: Limits) -> None:
         self.clock = Clock(limits)

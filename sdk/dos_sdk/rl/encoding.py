@@ -1,4 +1,4 @@
-"""Between a bot's views and moves, and a policy's arrays and numbers."""
+"""Turning a bot's views and moves into a policy's arrays and numbers, and back."""
 
 from operator import index
 from typing import Final, SupportsIndex
@@ -30,7 +30,7 @@ class Encoding:
         return self._observer.observe(view)
 
     def mask(self, view: View) -> NDArray[np.int8]:
-        """1 for each legal action. Gymnasium's `sample` takes no other type than int8."""
+        """An array with 1 for each legal action. Gymnasium's `sample` takes only int8."""
         self._check(view)
         mask = np.zeros(len(self.moves), dtype=np.int8)
         mask[[self._actions[move] for move in view.legal]] = 1

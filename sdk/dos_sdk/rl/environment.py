@@ -53,7 +53,7 @@ class Environment(AECEnv[str, Observation, SupportsIndex | None]):
         return self.action_spaces[agent]
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
-        """A seed starts a series of deals. Without one, the series goes on."""
+        """Deals a new game. A seed starts a series of deals, and without one it goes on."""
         if seed is not None:
             self._secret, self._deals = secret_from_seed(str(seed)), 0
         self._current = Table(self._rules, Deal.of(self._secret, self._deals), absent={})
@@ -99,7 +99,7 @@ class Environment(AECEnv[str, Observation, SupportsIndex | None]):
         return render_game(self._table.game, self.render_mode) if self.render_mode else None
 
     def close(self) -> None:
-        """There is nothing to release, but PettingZoo asks for this beside `render`."""
+        """Does nothing. PettingZoo asks for this beside `render`."""
 
     @property
     def _table(self) -> Table:

@@ -14,7 +14,7 @@ def check_arguments(rules: Rules, render_mode: str | None) -> None:
 
 
 def final_reward(game: Game, seat: int) -> float:
-    """The seats' rewards add up to 0."""
+    """The seat's reward at the end of a game. The seats' rewards add up to 0."""
     return 1.0 if seat == game.winner else -1 / (game.rules.seats - 1)
 
 

@@ -73,7 +73,7 @@ class GymEnvironment(gymnasium.Env[Observation, SupportsIndex]):
         return observation, final_reward(game, self._seat) if over else 0.0, over, False, info
 
     def action_masks(self) -> NDArray[np.bool_]:
-        """MaskablePPO looks for this name."""
+        """Which actions are legal. MaskablePPO looks for this name."""
         return self._encoding.mask(self.view()).astype(np.bool_)
 
     def view(self) -> View:
@@ -117,7 +117,7 @@ class GymEnvironment(gymnasium.Env[Observation, SupportsIndex]):
             self._end_game()
 
     def _end_game(self) -> None:
-        """A bot is promised the end of each game, even of one that the agent has left."""
+        """Ends the game and tells the bots, even if the agent has left it unfinished."""
         if self._seated and not (game := self._table.game).over:
             game.forfeit(sorted(set(range(self._rules.seats)) - set(game.forfeited)))
         while self._seated:

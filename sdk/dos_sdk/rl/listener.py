@@ -6,7 +6,7 @@ from dos_referee.rules.view import View
 
 
 class Listener:
-    """It remembers how many of the game's events the seat has heard."""
+    """Gives a seat the game's events that it has not yet heard."""
 
     def __init__(self, game: Game, seat: int) -> None:
         assert game.round.log is not None
@@ -21,7 +21,7 @@ class Listener:
         return events
 
     def next_view(self) -> View:
-        """As a bot would be given it now."""
+        """The view that a bot would be given now."""
         view = self.game.view(self.seat)
         view.events = self.new_events()
         return view

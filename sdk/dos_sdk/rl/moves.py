@@ -28,7 +28,7 @@ FEATURE_SIZE = 30
 
 @cache
 def every_move(edition: Edition) -> tuple[Move, ...]:
-    """In the order of legal moves, so that a mask lists its moves as `view.legal` does."""
+    """All moves of an edition. A mask over them lists its moves in the order of `view.legal`."""
     deck = sorted(DECKS[edition])
     moves: list[Move] = []
     if edition is Edition.FIRST:

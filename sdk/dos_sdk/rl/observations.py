@@ -58,7 +58,7 @@ class Observer:
 
 
 def _seats(view: View) -> list[float]:
-    """The viewer comes first, so that one policy can sit anywhere."""
+    """Each seat's numbers. The viewer comes first, so that one policy can sit anywhere."""
     seats = view.rules.seats
     numbers: list[float] = []
     for offset in range(seats):

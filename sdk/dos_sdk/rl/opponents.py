@@ -17,7 +17,7 @@ AnyBot = type[Bot] | str | Path
 
 
 class Opponent(Protocol):
-    """It plays one game at a time."""
+    """A bot that plays against the agent, one game at a time."""
 
     def sit_down(self, listener: Listener, seed: int) -> None: ...
 
@@ -44,7 +44,7 @@ def open_opponent(bot: AnyBot, rules: Rules) -> Opponent:
 
 
 class ClassOpponent:
-    """In this process, with no clock. Its exceptions are passed on."""
+    """A Bot class that plays in this process, with no clock. Its exceptions are passed on."""
 
     def __init__(self, bot_class: type[Bot]) -> None:
         self._bot_class = bot_class
@@ -61,4 +61,4 @@ class ClassOpponent:
         self._player.hear(self._listener.new_events())
 
     def close(self) -> None:
-        """There is nothing to release."""
+        """Does nothing, as there is nothing to release."""

@@ -28,7 +28,7 @@ class PlayedSeat:
 
 
 def read_seats(export: str | Path, *, bot: str | None = None) -> Iterator[PlayedSeat]:
-    """Each seat of each game in an export file, or only the seats of one bot."""
+    """Yields each seat of each game in an export file, or only the seats of one bot."""
     names: set[str] = set()
     try:
         for line, game in read_export(Path(export)):

@@ -29,7 +29,7 @@ _LOG_SHOWN = 2000
 
 
 class ProgramOpponent:
-    """It has the usual clock. After a fault it forfeits that game, and is started again."""
+    """A bot in its own process, on the usual clock. After a fault it forfeits and restarts."""
 
     def __init__(self, bot: str | Path, rules: Rules) -> None:
         self._name = str(bot)
@@ -88,7 +88,7 @@ class ProgramOpponent:
 
 @contextmanager
 def _trio_in_a_thread() -> Iterator[tuple[trio.lowlevel.TrioToken, trio.Nursery]]:
-    """The referee's seats are async, and Gymnasium's `step` is not."""
+    """Runs trio in a thread, as the referee's seats are async and Gymnasium's `step` is not."""
     started: Future[tuple[trio.lowlevel.TrioToken, trio.Nursery]] = Future()
 
     async def serve() -> None:

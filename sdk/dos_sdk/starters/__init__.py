@@ -37,7 +37,7 @@ def write_example(example: str, folder: Path) -> list[str]:
 
 
 def starter_files() -> list[tuple[str, bytes]]:
-    """Of every language: each file's path within its bot, and its content."""
+    """The files of all starters: each one's path within its bot, and its content."""
     starters = filter(Path.is_dir, Path(__file__).parent.glob("[!_]*"))
     return [file for starter in starters for file in _files_of(starter).items()]
 

@@ -72,7 +72,7 @@ class Comparison:
         return 2 * forfeits >= max(self.test.deals * self.duel.rules.seats, 1)
 
     def add(self, deal: int, played: Sequence[tuple[GameResult, Sequence[SeatReport]]]) -> None:
-        """Each game with its sitting's reports, in the order of the new bot's seats."""
+        """Counts a deal: each game with its reports, in the order of the new bot's seats."""
         leads = [lead_of(seat, game) for seat, (game, _) in enumerate(played)]
         self.test.add(leads)
         for seat, (game, reports) in enumerate(played):
@@ -101,7 +101,7 @@ def lead_of(seat: int, game: GameResult) -> Lead:
 
 
 def _blocks(fewest_deals: int, most_deals: int) -> Iterator[range]:
-    """Short where play may soon stop. Otherwise long, so that bots are started less often."""
+    """Yields blocks of deals: short where play may soon stop, else long to start fewer bots."""
     first = 1
     while first <= most_deals:
         size = min(max(first // 4, fewest_deals + 1 - first, _SHORTEST_BLOCK), _LONGEST_BLOCK)
@@ -117,7 +117,7 @@ async def compare_bots(
     on_progress: Callable[[SequentialTest], object] = bool,
     fewest_deals: int = 0,
 ) -> Comparison:
-    """Deals count in their own order, so the result does not depend on which finish first."""
+    """Plays until the test is clear. Deals count in their own order, whichever finish first."""
     comparison = Comparison(duel, test)
     seats = range(duel.rules.seats)
     finished: dict[tuple[int, int], tuple[GameResult, Sequence[SeatReport]]] = {}

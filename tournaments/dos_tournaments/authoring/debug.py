@@ -35,7 +35,7 @@ class PastSeat:
     last_step: int | None = None
 
     def decisions(self, request: Request | None = None) -> Iterator[PastDecision]:
-        """All that the seat was asked, including the decision at which it forfeited.
+        """Yields all that the seat was asked, including the decision at which it forfeited.
 
         Each is also added to `request`, as the referee sent it. At the end, so is the result.
         """
@@ -77,7 +77,7 @@ def game_in_file(file: Path, game_id: str | None) -> Export:
 def read_seat(
     export: Export, names: Iterable[str], seat: int | None, last_step: int | None
 ) -> PastSeat:
-    """Raises UserError unless the game is legal, and the seat made a decision at `last_step`."""
+    """Reads a seat's game. Raises UserError if it is illegal, or `last_step` is no decision."""
     try:
         seat = _find_seat(export, names, seat)
         seed = int(export["seeds"][seat]) if "seeds" in export else 0
@@ -111,7 +111,7 @@ def _find_seat(export: Export, names: Iterable[str], seat: int | None) -> int:
 
 
 def _seats_named(bots: list[str], name: str) -> list[int]:
-    """Failing the whole name, those of the same bot with other parameters."""
+    """The seats with this name, or else those of the same bot with other parameters."""
     exact = [seat for seat, bot in enumerate(bots) if folded(bot) == folded(name)]
     plain = folded(name.partition("@")[0])
     return exact or [n for n, bot in enumerate(bots) if folded(bot.partition("@")[0]) == plain]

@@ -67,6 +67,6 @@ def _find_files(bot: str, limits: Limits) -> DebuggedBot:
 
 
 def _script(folder: Path, script: Path | str) -> Path:
-    """Within a project's src, the path is whole, because it shows which package the bot is in."""
+    """The script's path. Within a project's src it is whole, to show the bot's package."""
     whole = folder / script
     return whole if whole.parent.parent.name == SOURCES else Path(script)

@@ -45,7 +45,7 @@ async def check_engine(
     patience: float,
     advance: Callable[[int], None],
 ) -> EngineReport:
-    """It stops at the first failure."""
+    """Plays games through the engine, and stops at the first difference from the referee."""
     report = EngineReport()
     unreached = {rules.edition: set(RARE_RULES[rules.edition]) for rules in variants}
     async with running_engine(command, patience) as engine:
@@ -126,7 +126,7 @@ def _unreadable(error: Exception, answer: str) -> str:
 
 
 def _difference(name: str, expected: Fields, answered: Fields, ordered: bool) -> str | None:
-    """A sentence, unless the two values mean the same."""
+    """Says how a field differs, or gives None if the two values mean the same."""
     if name not in expected:
         return "The engine names a winner, but the game is not over."
     if name not in answered:

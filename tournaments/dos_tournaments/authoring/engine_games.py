@@ -46,7 +46,7 @@ def rules_to_check(edition: str | None, seats: int | None) -> list[Rules]:
 
 
 class CheckedGame:
-    """The same arguments always give the same game."""
+    """One game to check an engine on. The same arguments always give the same game."""
 
     def __init__(self, rules: Rules, seed: str, number: int, claims: Collection[str]) -> None:
         # In a single round, the seats that did not win are tied. That matters after a forfeit.
@@ -57,7 +57,7 @@ class CheckedGame:
         self._claims = claims
 
     def exchanges(self, unreached: set[str]) -> Iterator[Exchange]:
-        """Takes the rare rules that the game uses out of `unreached`."""
+        """Yields the game's exchanges, and takes the rare rules it uses out of `unreached`."""
         for lines, game in self._play(unreached):
             yield Exchange(lines, protocol.state_fields(game))
 
@@ -112,7 +112,7 @@ class _Shuffler:
 
 
 class _Player:
-    """It plays every seat."""
+    """Chooses the moves of every seat."""
 
     def __init__(self, rng: Random, game_number: int) -> None:
         self._rng = rng

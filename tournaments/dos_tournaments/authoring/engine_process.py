@@ -61,7 +61,7 @@ def _ending(status: int) -> str:
 
 @asynccontextmanager
 async def running_engine(command: Sequence[str], patience: float) -> AsyncIterator[EngineProcess]:
-    """It runs outside the sandbox, and shares our standard error."""
+    """Runs an engine outside the sandbox. It shares our standard error."""
     try:
         process = await trio.lowlevel.open_process(list(command), stdin=PIPE, stdout=PIPE)
     except OSError as error:

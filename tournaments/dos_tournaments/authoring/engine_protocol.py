@@ -21,7 +21,7 @@ def write_fields(fields: Fields) -> str:
 
 
 def state_fields(game: Game) -> Fields:
-    """What an engine should answer."""
+    """The fields that an engine should answer for this state."""
     if game.over:
         return {"scores": _words(game.scores), "winner": str(game.winner)}
     now = game.round

@@ -27,7 +27,7 @@ async def prepare_entrants(
     in_play: Collection[str] = (),
     on_stored: Callable[[Bundle], object] | None = None,
 ) -> tuple[Entrant, ...]:
-    """Bundles `in_play` have built before. A failure now must not keep the others from playing."""
+    """Stores, names and builds the bots. A failed build of one `in_play` stops no others."""
     stored = []
     for bot, given in map(split_params, bots):
         bundle = store_bot(bot, bundle_store, limits)
@@ -53,7 +53,7 @@ async def prepare_entrants(
 
 
 def check_is_no_bot(data: Path, bots: Sequence[str]) -> None:
-    """A data folder is left out of a bot as a whole, so it must hold none of the bot's files."""
+    """Refuses a data folder that holds a bot's files, since it is left out of the bot."""
     data_folder = data.resolve()
     names = {path.name for path in data.iterdir()} if data.is_dir() else set()
     for bot, _ in map(split_params, bots):
@@ -71,7 +71,7 @@ def check_is_no_bot(data: Path, bots: Sequence[str]) -> None:
 def check_kept_apart(
     bots: Sequence[str], entrants: Sequence[Entrant], bundle_store: BundleStore
 ) -> None:
-    """Strangers' files may lie in one folder, and none may take a rival's code along."""
+    """Refuses a bot that would take along the code of a rival that lies in the same folder."""
     rivals = {Path(split_params(bot)[0]).resolve() for bot in bots}
     for bot, entrant in zip(bots, entrants, strict=True):
         others = rivals.difference(Path(split_params(bot)[0]).resolve().parents)
@@ -84,7 +84,7 @@ def check_kept_apart(
 
 
 def _names(bots: Sequence[str], own_names: Sequence[str]) -> list[str]:
-    """Namesakes from different places are named by as much of their paths as tells them apart."""
+    """Names the bots. Namesakes get as much of their paths as tells them apart."""
     places: dict[str, dict[str, Path]] = defaultdict(dict)
     for bot, name in zip(bots, own_names, strict=True):
         if bot not in HOUSE_BOTS:
@@ -100,7 +100,7 @@ def _names(bots: Sequence[str], own_names: Sequence[str]) -> list[str]:
 
 
 def _place_of(bot: str) -> Path:
-    """Its path without an extension. `owl/bot.py` and `owl/bot.toml` stand for their folder."""
+    """The bot's path without an extension. `owl/bot.py` and `owl/bot.toml` stand for `owl`."""
     path = Path(os.path.abspath(bot))  # noqa: PTH100 (a link keeps its own name)
     if path.name in ("bot.py", MANIFEST):
         return path.parent

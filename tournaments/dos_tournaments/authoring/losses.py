@@ -10,7 +10,7 @@ from dos_tournaments.wording.seat_names import with_versions
 
 
 def seat_of(bot: str, game: GameSummary) -> int:
-    """Where two of its versions meet, it is that of the newer."""
+    """The bot's seat in the game. Where two of its versions meet, it is that of the newer."""
     seats = [seat for seat, name in enumerate(game.bots) if folded(name) == folded(bot)]
     return max(seats, key=lambda seat: game.versions[seat] if game.versions else 0)
 
@@ -24,7 +24,7 @@ def has_forfeited(bot: str, game: GameSummary) -> bool:
 
 
 def against(opponent: str, bot: str, games: Sequence[GameSummary]) -> list[GameSummary]:
-    """`opponent` may have its version, as in "owl v2".
+    """The bot's games against `opponent`, which may have its version, as in "owl v2".
 
     Raises UserError if the bot has played, but never met this opponent.
     """
@@ -44,7 +44,7 @@ def against(opponent: str, bot: str, games: Sequence[GameSummary]) -> list[GameS
 
 
 def chance_of_losing_every_seat(seats: int) -> float:
-    """For equal bots, if the cards decided nothing. The more they decide, the less it is."""
+    """The chance that one of equal bots loses a whole deal. It is less where cards decide."""
     return (1 - 1 / seats) ** seats
 
 

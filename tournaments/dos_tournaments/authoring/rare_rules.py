@@ -39,7 +39,7 @@ class Step:
 
 
 def tie_passes_over_a_lower_seat(now: Round) -> bool:
-    """At the turn limit. Only then does it show that ties are settled from the dealer's left."""
+    """Whether a tie at the turn limit went past a lower seat, which shows how ties are settled."""
     if now.winner is None or not now.hands[now.winner]:
         return False
     return now.points_held(now.winner) in map(now.points_held, range(now.winner))

@@ -28,12 +28,12 @@ class Fault:
 
 
 def full_clock_ms(limits: Limits) -> int:
-    """A game does not record the clock, so each decision is shown with a full one."""
+    """The time that each decision is shown with: a full clock, as a game does not record it."""
     return limits.bank_ms + limits.increment_ms
 
 
 def messages_of(past: PastSeat, limits: Limits, encoding: str, params: Params) -> Iterator[bytes]:
-    """A bot's whole input."""
+    """Yields a bot's whole input."""
     framing, request, ids = FRAMINGS[encoding](limits.answer_kib * KIB), Request(), count(1)
     yield framing.encode(with_params(hello(past.rules, limits), params))
     for _ in past.decisions(request):

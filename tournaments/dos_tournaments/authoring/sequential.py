@@ -46,7 +46,7 @@ class Estimate(NamedTuple):
 
 @dataclass
 class Sums:
-    """Of a score for each deal."""
+    """The running sums of a score that each deal has."""
 
     scale: float
     deals: int = 0
@@ -64,7 +64,7 @@ class Sums:
         return max(self.squares - self.total**2 / self.deals, 0)
 
     def mean(self, worth: float = 1) -> Estimate:
-        """In wins for each deal, if one unit of the score is `worth` so many."""
+        """Estimates the mean in wins for each deal, if one unit of the score is `worth` so many."""
         spread = worth**2 * self.scatter + self.scale
         radius = sqrt(spread * log(spread / (self.scale * _ERROR_RATE**2)))
         total = worth * self.total
@@ -73,7 +73,7 @@ class Sums:
 
 @dataclass
 class SequentialTest:
-    """The new bot plays each deal once from each seat, and the old bot has all other seats."""
+    """Judges a new bot that plays each deal once from each seat, against copies of the old."""
 
     margin: float  # In Elo.
     by: Measure = Measure.WINS
@@ -85,7 +85,7 @@ class SequentialTest:
     _points_squared: float = 0
 
     def add(self, games: Sequence[Lead]) -> None:
-        """The games of one deal."""
+        """Counts the games of one deal."""
         self.sums[Measure.WINS].add(sum(game.wins for game in games))
         self.sums[Measure.POINTS].add(sum(game.points for game in games))
         self._wins_times_points += sum(game.wins * game.points for game in games)
@@ -97,7 +97,7 @@ class SequentialTest:
 
     @property
     def elo(self) -> Estimate:
-        """Always from wins, as ratings are."""
+        """Estimates the gap in Elo, always from wins, as ratings do."""
         return self._as_elo(self.sums[Measure.WINS].mean())
 
     @property
@@ -132,7 +132,7 @@ class SequentialTest:
 
     @property
     def _worth_of_a_point(self) -> float:
-        """In wins, by least squares. So a margin in Elo, and a scale, suit any rules."""
+        """A point's worth in wins, by least squares. So a margin and a scale suit any rules."""
         if self._wins_times_points <= 0:  # No game has had a winner with points yet.
             return 1e-3
         return self._wins_times_points / self._points_squared

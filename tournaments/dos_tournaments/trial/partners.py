@@ -34,7 +34,7 @@ def _draws_and_attacks(move: Move) -> float:
 
 
 def _keeps_its_hand(move: Move) -> float:
-    """It draws a card, and then takes one from the row."""
+    """Scores a move for a partner that draws a card, and then takes one from the row."""
     if move is DRAW:
         return 3
     return move is PASS or (move.target is not None and len(move.cards) == 1 and not move.bonus)
@@ -78,7 +78,7 @@ def best_plan(
     seat = scene.seat
 
     def attempt() -> tuple[Plan, bool]:
-        """Also whether another attempt could turn out otherwise."""
+        """Makes one plan, and says whether another attempt could turn out otherwise."""
         now = game.round.copy()
         _arrange(now.stock, rng)
         stock = now.stock.copy()
@@ -113,7 +113,7 @@ def _arrange(stock: list[Card], rng: Random) -> None:
 def _play_partners(
     now: Round, seat: int, forfeited: Collection[int], styles: Sequence[Style], rng: Random
 ) -> list[Move]:
-    """Until the bot is to decide, or the round ends. Gives the partners' decisions."""
+    """Plays until the bot is to decide or the round ends. Gives the partners' decisions."""
     moves = []
     while now.winner is None:
         if len(now.legal) == 1 or now.seat in forfeited:

@@ -32,7 +32,7 @@ class Scene:
 
 
 def scenes_for(rules: Rules) -> list[Scene]:
-    """In the order of play. The last is ordinary play, and gets the decisions that are left."""
+    """The scenes in order of play. The last is ordinary play, with the decisions left over."""
     chasing = {"a catch": _is_catch}
     shedding = {"a call": _is_call, "a last card": _is_last_card}
     if rules.edition is Edition.FIRST:
@@ -98,7 +98,7 @@ def _a_partner_sheds(now: Round) -> float:
 
 
 def _hand_grows(now: Round) -> float:
-    """In the first edition only double colour matches feed the bot, and wild cards make those."""
+    """Scores a first-edition position for feeding the bot, by wild cards' double matches."""
     partners = (hand for seat, hand in enumerate(now.hands) if seat != now.seat)
     wild = sum(card.colour is None for hand in partners for card in hand)
     return (
@@ -107,7 +107,7 @@ def _hand_grows(now: Round) -> float:
 
 
 def _stock_shrinks(now: Round) -> float:
-    """The round must last, so a hand that is nearly empty weighs most."""
+    """Scores a position for using up the stock. A hand that is nearly empty weighs most."""
     danger = 30 / (_left_after_turn(now) + 0.5) + 6 / _smallest_partners_hand(now)
     return -danger - len(now.row) / 4 - len(now.stock) / 3
 
@@ -117,7 +117,7 @@ def _smallest_partners_hand(now: Round) -> int:
 
 
 def _left_after_turn(now: Round) -> int:
-    """The cards that the bot would still hold, if it shed the most at each step."""
+    """How many cards the bot would still hold, if it shed the most at each step."""
     seat, now = now.seat, now.copy()
     while now.winner is None and now.on_turn == seat:
         move = max(now.legal, key=lambda move: len(move.cards) * (2 + move.colour_match))

@@ -43,7 +43,7 @@ class Failure:
 
 @dataclass(frozen=True)
 class TrialResult(SittingResult):
-    """It has no games to store, and one report over all the bot's processes."""
+    """A trial's result. It has no games to store, and one report over all the bot's processes."""
 
     failure: Failure | None = None
     # Those of the scenes. A bot with no chance of its own repeats them.
@@ -57,7 +57,7 @@ class TrialResult(SittingResult):
 
 @dataclass(frozen=True)
 class TrialSitting(Sitting):
-    """It has one bundle and no deals. Its games are the same at home and on a server."""
+    """A trial as a sitting: one bundle and no deals. It plays the same at home and on a server."""
 
     whole_games: int = 0  # Of ordinary play, afterwards.
 
@@ -69,14 +69,14 @@ class TrialSitting(Sitting):
 
 
 def failure_in_words(failure: Failure, log: str) -> str:
-    """For the bot's own team, since the SDK's hint may quote the bot."""
+    """Words a failure for the bot's own team only, since the SDK's hint may quote the bot."""
     return f"{hint_in(log) or failure.reason} {failure.moment}".strip()
 
 
 async def play_trial(
     rules: Rules, limits: Limits, connect: Connect, whole_games: int, on_scene: Callable[[], object]
 ) -> TrialResult:
-    """It ends at the bot's first fault."""
+    """Plays a trial, up to the bot's first fault."""
     with ungrouped(HostFault):
         async with trio.open_nursery() as watchers:
             trial = _Trial(rules, limits, connect, watchers)
@@ -104,7 +104,7 @@ class _Trial:
         self.totals = SeatTotals(BoundedLog(self.limits.log_kib * KIB))
 
     async def play(self, whole_games: int, on_scene: Callable[[], object]) -> None:
-        """As in a tournament, each process keeps one seat."""
+        """Plays the whole trial. As in a tournament, each process keeps one seat."""
         alone: Choices = []
         scenes = enumerate(scenes_for(self.rules))
         for place, its_scenes in groupby(scenes, lambda pair: pair[1].seat):
@@ -158,7 +158,7 @@ class _Trial:
         self.result = replace(self.result, moves=(*self.result.moves, *moves))
 
     async def _ask(self, seat: Seat, games: dict[int, StagedGame]) -> dict[int, Choice]:
-        """One request, with a decision in each of these games. They are given by table."""
+        """Sends one request, with a decision in each of these games. They are given by table."""
         legal_counts = {table: game.ask(seat.request, table) for table, game in games.items()}
         answers: dict[int, int | BotFault]
         try:
@@ -203,9 +203,9 @@ class _Trial:
     async def _what_is_shared(
         self, alone: Choices, together: Choices
     ) -> Callable[[Choices], object] | None:
-        """`_moves`, or `_everything` if only the notes differ, or None if the clock did it.
+        """Finds what games share: `_moves`, or `_everything` if only notes differ, or else None.
 
-        Here the games take turns with one decision to a request, so the clock is as at one table.
+        The games take turns with one decision to a request, to rule out the clock as the cause.
         The bot must repeat itself exactly, both ways.
         """
         part = _moves if _moves(alone) != _moves(together) else _everything
@@ -222,14 +222,14 @@ class _Trial:
         return part
 
     async def _one_after_another(self, seat: Seat) -> Choices:
-        """The first few of the games that are played at many tables."""
+        """Plays, one at a time, the first few of the games that are played at many tables."""
         games = min(max(_DECISIONS_COMPARED // self._short_games_length(), 2), self.totals.tables)
         return [(await self._short_games(seat, [number]))[0] for number in range(games)]
 
     async def _short_games(
         self, seat: Seat, numbers: Sequence[int], in_one_request: bool = False
     ) -> Choices:
-        """All are open at once."""
+        """Plays these short games, all open at once."""
         games = {
             table: StagedGame(self.rules, _FIRST_SHORT_GAME + number, Scene(0, 0), set())
             for table, number in enumerate(numbers)

@@ -18,10 +18,10 @@ _SECRET = b"trial"
 
 
 class StagedGame:
-    """Until it is `over`, the bot is to decide. The same choices always give the same game."""
+    """A game that waits at each of the bot's decisions. The same choices give the same game."""
 
     def __init__(self, rules: Rules, number: int, scene: Scene, unmet: set[str]) -> None:
-        """It steers towards the `unmet` situations, and takes out each that the bot is shown."""
+        """Deals a game that steers towards `unmet`, and takes out each situation once shown."""
         self._scene, self._unmet = scene, unmet
         self._deal = Deal.of(_SECRET, number)
         self._rng = Random(number)
@@ -53,7 +53,7 @@ class StagedGame:
         request.add_result(table, self._queue, self._scene.seat)
 
     def lost_by(self, fault: BotFault) -> Export:
-        """The game as a file holds it, after the bot has forfeited at this step."""
+        """Makes the bot forfeit at this step, and gives the game as a file holds it."""
         self._table.forfeit({self._scene.seat: fault})
         self._resign(self._partners()[1:])
         names = ["partner"] * self.game.rules.seats

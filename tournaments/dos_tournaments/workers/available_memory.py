@@ -13,7 +13,7 @@ _FIRST = ("sys/fs/cgroup/memory", "memory.limit_in_bytes", "memory.usage_in_byte
 
 
 def available_memory(root: Path = Path("/")) -> int | None:
-    """In bytes, within the limit of any container or service. None on a system other than Linux."""
+    """The bytes available, within the limit of any container or service. None off Linux."""
     try:
         of_the_machine = _figures(root / "proc/meminfo")["MemAvailable"] * KIB
     except (OSError, KeyError):

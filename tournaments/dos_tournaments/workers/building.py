@@ -51,7 +51,7 @@ async def build_and_play(
 async def build_or_blame(
     bundle_store: BundleStore, bundle: str, launcher: Launcher, limits: Limits
 ) -> Program:
-    """For a bundle that has built before.
+    """Builds a bundle that has built before, and finds out whose fault a failure is.
 
     Raises DoesNotBuild if it fails twice on a sound machine.
     """
@@ -78,7 +78,7 @@ async def lacks_program(launcher: Launcher, command: Sequence[str]) -> bool:
 async def _flaw_of_the_machine(
     bundle_store: BundleStore, bundle: str, launcher: Launcher, limits: Limits
 ) -> str:
-    """Empty if there is disk, a known good build and bot work, and the compiler is there."""
+    """Says what is wrong with the disk, a known good bot or the compiler. Empty if nothing."""
     if shutil.disk_usage(bundle_store.root).free < limits.unpacked_mib * MIB:
         return f"the disk has less than {limits.unpacked_mib} MiB free. Make room on it."
     broken = "even a known good bot fails on that machine. Run `dos doctor` there."
@@ -104,7 +104,7 @@ async def _flaw_of_the_machine(
 
 
 def as_host_fault(error: BaseException) -> HostFault:
-    """What a worker sends back. The first line is shown to teams, so it has no path in it."""
+    """The error as a worker sends it back. Teams see its first line, so that has no path."""
     if isinstance(error, HostFault):
         return error
     if isinstance(error, OSError) and error.strerror:

@@ -13,7 +13,7 @@ from dos_tournaments.workers.building import as_host_fault, build_and_play
 
 
 class InProcess:
-    """The bots still have processes of their own."""
+    """Plays sittings in this process. The bots still have processes of their own."""
 
     def __init__(self, capacity: int, bundle_store: BundleStore, launcher: Launcher) -> None:
         self.capacity = capacity

@@ -15,7 +15,7 @@ class Workers(Protocol):
         """How many sittings can be played at once: at least 1. It may change at any time."""
 
     async def play(self, sitting: "Sitting", on_games: Callable[[int], object]) -> "SittingResult":
-        """Waits its turn. Raises HostFault. Cancelling it stops the sitting.
+        """Plays a sitting when its turn comes. Raises HostFault. Cancelling it stops the sitting.
 
         `on_games` gets 0 when its turn has come, and then the games as they are played.
         """

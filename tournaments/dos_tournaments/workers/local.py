@@ -61,7 +61,7 @@ class _Worker:
 
 
 class LocalWorkers:
-    """Processes are started as they are needed."""
+    """A pool of worker processes, which are started as they are needed."""
 
     def __init__(self, capacity: int, bundle_store: BundleStore, launcher: Launcher) -> None:
         self.capacity = capacity

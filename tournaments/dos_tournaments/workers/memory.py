@@ -52,7 +52,7 @@ class Memory:
 
     @asynccontextmanager
     async def room_for(self, sitting: Sitting) -> AsyncIterator[None]:
-        """Waits its turn. A sitting that would be the only one always has room."""
+        """Waits for memory, and holds it. A sitting that would be the only one always has room."""
         async with self._queue:
             while True:
                 need = self._need_of(sitting)

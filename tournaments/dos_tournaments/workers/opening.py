@@ -1,4 +1,4 @@
-"""This machine's cores, or a cluster."""
+"""Opening the workers: this machine's cores, or a cluster."""
 
 from collections.abc import Callable
 from contextlib import AbstractAsyncContextManager

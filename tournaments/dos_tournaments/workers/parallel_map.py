@@ -22,7 +22,7 @@ _PARTS_FOR_A_CORE = 3  # Handed out and not yet taken back.
 
 
 def parallel_map(function: Callable[..., T], calls: Iterable[Arguments], cores: int) -> Iterator[T]:
-    """As `itertools.starmap`. An error of `calls` comes after the results of the calls before it.
+    """Maps like `itertools.starmap`. An error of `calls` comes after the earlier results.
 
     The function is one of a module's own, and its arguments and results can be pickled.
     """
@@ -62,7 +62,7 @@ def _in_processes(
 
 
 def _parts(calls: Iterator[Arguments], size: int) -> Iterator[list[bytes] | Exception]:
-    """Each call is pickled at once. Left as objects, they would keep the garbage collector busy."""
+    """Yields the calls in parts, pickled at once so as not to keep the garbage collector busy."""
     part = []
     try:
         for arguments in calls:
@@ -81,7 +81,7 @@ def _call_each(function: Callable[..., T], part: list[bytes]) -> list[T]:
 
 
 def _follow_parent() -> None:
-    """Ctrl-C is for the parent to handle. If the parent is killed, nobody else would end us."""
+    """Makes this process leave Ctrl-C to its parent, and exit if the parent is killed."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
 
     def exit_with_parent() -> None:

@@ -1,4 +1,4 @@
-"""A fault of the host is never scored. The sitting is played again."""
+"""Playing a sitting again after a fault of the host, which is never scored."""
 
 from collections.abc import Callable
 

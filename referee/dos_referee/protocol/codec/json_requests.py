@@ -89,7 +89,7 @@ class JsonRequest(Request):
         )
 
     def take(self, number: int, time_left_ms: int) -> bytes:
-        """The whole line, with its end."""
+        """Gives the request as a line with its newline, and empties it."""
         results, decisions = ",".join(self._results), ",".join(self._decisions)
         self._results, self._decisions = [], []
         return (

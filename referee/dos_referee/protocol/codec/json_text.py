@@ -20,12 +20,12 @@ _KEPT = 1 << 15
 
 
 def to_json(message: bytes, compact: bool = False) -> str:
-    """An encoded RefereeMessage, on one line. If `compact`, cards and moves are their notation."""
+    """Writes an encoded RefereeMessage as a line. If `compact`, cards and moves are notation."""
     return form(compact).message(packed.RefereeMessage.FromString(message))
 
 
 class _Pieces(dict[bytes, str]):
-    """From the bytes of one kind of message to its text."""
+    """A cache from the bytes of one kind of message to its text."""
 
     def __init__(self, kind: Any, write: _Printer) -> None:
         self._kind = kind
@@ -39,7 +39,7 @@ class _Pieces(dict[bytes, str]):
 
 
 class Form:
-    """`card`, `top`, `move` and `event` give the text for the bytes of such a message."""
+    """Writes messages as JSON. `card`, `top`, `move` and `event` map bytes to their text."""
 
     def __init__(self, compact: bool) -> None:
         of_cards = _notation if compact else self._piece
@@ -56,7 +56,7 @@ class Form:
         self._plan = cache(self._make_plan)
 
     def message(self, message: Packed) -> str:
-        """With its fields in the schema's order."""
+        """Writes a message, with its fields in the schema's order."""
         members = [
             label + write(getattr(message, name))
             for name, (label, optional, write) in self._plan(message.DESCRIPTOR).items()
@@ -65,7 +65,7 @@ class Form:
         return "{" + ",".join(members) + "}"
 
     def _piece(self, message: Packed) -> str:
-        """In the order of `json_format`, which prints the fields at their default last."""
+        """Writes a message in the order of `json_format`, with fields at their default last."""
         plan = self._plan(message.DESCRIPTOR)
         values = {field.name: value for field, value in message.ListFields()}
         for name, (_, optional, _) in plan.items():
@@ -75,7 +75,7 @@ class Form:
         return "{" + ",".join(members) + "}"
 
     def _make_plan(self, twin: Any) -> dict[str, tuple[str, bool, _Printer]]:
-        """For each field: its label, whether it can be absent, and what prints its value."""
+        """Gives each field's label, whether it can be absent, and what prints its value."""
         real = descriptor_pool.Default().FindMessageTypeByName(twin.full_name)
         blank = message_factory.GetMessageClass(real)()
         plan = {}

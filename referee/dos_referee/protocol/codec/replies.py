@@ -19,7 +19,7 @@ def pick(table: int, index: int) -> bytes:
 
 
 def answer(table: int, choice: int | bot_pb2.Resignation, note: str) -> bytes:
-    """For all that `pick` cannot say."""
+    """Encodes an answer with a note or a resignation, which `pick` cannot."""
     reply = bot_pb2.Reply()
     if isinstance(choice, int):
         reply.answers.add(table=table, index=choice, note=note)
@@ -29,5 +29,5 @@ def answer(table: int, choice: int | bot_pb2.Resignation, note: str) -> bytes:
 
 
 def write_reply(request: int, answers: list[bytes]) -> bytes:
-    """The whole BotMessage."""
+    """Joins encoded answers into a whole BotMessage."""
     return REPLY_TAG + varint.with_length(_ID + varint.encode(request) + b"".join(answers))

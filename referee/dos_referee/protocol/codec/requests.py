@@ -35,7 +35,7 @@ class Request:
         self._fields.append(packed.Request(results=[result]).SerializeToString())
 
     def add_decision(self, table: int, seed: int, game: Game, queue: EventQueue) -> None:
-        """For the seat that is to move."""
+        """Adds the decision of the seat that is to move."""
         seat, view = game.round.seat, _view(game)
         fields = [_table(table, queue.is_new_to(seat), seed), _VIEW, varint.encode(len(view)), view]
         fields += queue.take(seat)
@@ -47,14 +47,14 @@ class Request:
         self._fields.append(decision)
 
     def take(self, number: int, time_left_ms: int) -> bytes:
-        """The whole RefereeMessage. This request is then empty again."""
+        """Gives the whole RefereeMessage, and empties this request."""
         self._fields += (_ID, varint.encode(number), _TIME_LEFT, varint.encode(time_left_ms))
         request, self._fields = b"".join(self._fields), []
         return b"".join([_REQUEST, varint.encode(len(request)), request])
 
 
 def _view(game: Game) -> bytes:
-    """What `Game.view` holds, apart from the history."""
+    """Encodes what `Game.view` holds, apart from the history."""
     now = game.round
     fields: list[bytes] = [
         _step(now.seat, now.on_turn, now.caller, now.phase._value_, now.clockwise, now.demand),

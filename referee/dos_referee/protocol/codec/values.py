@@ -109,7 +109,7 @@ def event_bytes(event: Event) -> bytes:
 
 @lru_cache(_COMMON_EVENTS)
 def read_event(data: bytes) -> Event | None:
-    """None for a kind that a later release added."""
+    """Decodes an event. Gives None for a kind that a later release added."""
     message = packed.Event.FromString(data)
     kind = message.WhichOneof("kind")
     if kind is None:

@@ -44,7 +44,7 @@ class _HeardView(View):
     _end: int
 
     def __getattr__(self, name: str) -> Any:
-        """Python comes here only for a slot that is still empty."""
+        """Decodes a field on first use. Python comes here only for a slot that is still empty."""
         if name not in _READERS:
             raise AttributeError(f"'View' object has no attribute {name!r}", name=name, obj=self)
         value = _READERS[name](self)
@@ -92,7 +92,7 @@ _READERS: dict[str, Callable[[_HeardView], object]] = {
 
 
 class ViewReader:
-    """For one seat in one game. Give it every decision, in order."""
+    """Makes the views of one seat in one game. Give it every decision, in order."""
 
     def __init__(self, rules: Rules) -> None:
         self._rules = rules

@@ -44,7 +44,7 @@ class ProgressFile:
 
 @contextmanager
 def open_progress(folder: Path, search: object, seed: str | None) -> Iterator[ProgressFile]:
-    """`search` is all that a sample's result depends on. Any other search has another file."""
+    """Opens a search's file. `search` is all that its results depend on, and names the file."""
     name = hashlib.sha256(json.dumps([search, seed], sort_keys=True).encode()).hexdigest()[:16]
     path = folder / f"{name}.json"
     folder.mkdir(parents=True, exist_ok=True)

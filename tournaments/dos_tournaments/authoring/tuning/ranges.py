@@ -23,7 +23,7 @@ class Span:
         return isinstance(self.low, int) and isinstance(self.high, int)
 
     def rounded(self, value: Value) -> Value:
-        """To about a thousandth of the range. No number of games could tell finer steps apart."""
+        """Rounds to about a thousandth of the range. No games could tell finer steps apart."""
         if self.is_whole:
             return int(value)
         size = float(value) if self.log else self.high - self.low
@@ -31,7 +31,7 @@ class Span:
         return float(min(max(near, self.low), self.high))
 
     def position(self, value: Value) -> list[float]:
-        """From 0 at one end to 1 at the other."""
+        """Places a value from 0 at one end to 1 at the other."""
         scale = log if self.log else float
         return [(scale(float(value)) - scale(self.low)) / (scale(self.high) - scale(self.low))]
 
@@ -51,7 +51,7 @@ class Choices:
         return value
 
     def position(self, value: Value) -> list[float]:
-        """Any two choices are as far apart as the ends of a span."""
+        """Places a choice so that any two are as far apart as the ends of a span."""
         return [0.5**0.5 * (value == each) for each in self.values]
 
     def __str__(self) -> str:
@@ -62,7 +62,7 @@ Range = Span | Choices
 
 
 def read_ranges(typed: Sequence[str], read: Callable[[str, str], Value]) -> dict[str, Range]:
-    """`read` checks one parameter's name and value against the bot, and gives the value."""
+    """Reads the typed ranges. `read` checks a name and value against the bot, and converts it."""
     ranges: dict[str, Range] = {}
     for text in typed:
         name, equals, values = (part.strip() for part in text.partition("="))

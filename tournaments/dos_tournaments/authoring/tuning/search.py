@@ -32,7 +32,7 @@ class Search:
     deals: int  # For each sample.
 
     def as_data(self) -> object:
-        """All but the bot's name, so that its folder can be moved."""
+        """The search as plain data, without the bot's name, so that its folder can be moved."""
         return asdict(replace(self, bot=replace(self.bot, name="")))
 
     def duel(self, values: Params, seed: str, purpose: str) -> Duel:

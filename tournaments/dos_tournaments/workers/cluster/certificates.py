@@ -26,7 +26,7 @@ def client_security(needed: bool) -> Security:
 
 
 def secret_paths(security: Security) -> tuple[Path, ...]:
-    """A key may also lie in its certificate's file, or be written out in the configuration."""
+    """The paths that may hold a key, which include certificates and Dask's configuration."""
     roles = [security.get_tls_config_for_role(role) for role in ("client", "scheduler", "worker")]
     named = [role[part] for role in roles for part in ("key", "cert")]
     return tuple(Path(name) for name in [*named, *dask.config.paths] if name and "\n" not in name)

@@ -23,7 +23,7 @@ def versions() -> dict[str, str]:
 
 
 def difference(servers: dict[str, str]) -> str | None:
-    """On a worker: why it cannot stand in for a server with these versions."""
+    """Says why this worker cannot stand in for a server with these versions, or gives None."""
     ours = versions()
     unlike = [
         f"{name} {ours.get(name)} where the server has {wanted}"
@@ -40,7 +40,7 @@ def modules() -> frozenset[str]:
 
 
 def _source_hash() -> str:
-    """Two checkouts can differ under one version number."""
+    """A hash of our source, since two checkouts can differ under one version number."""
     whole = hashlib.sha256()
     for folder in [*package_folders(), Path(__file__).parent]:
         for name in sorted(path.relative_to(folder).as_posix() for path in folder.rglob("*.py")):

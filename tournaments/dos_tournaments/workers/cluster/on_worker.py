@@ -42,7 +42,7 @@ class Equipment:
 
 
 async def examine(versions: dict[str, str], dask_worker: Worker) -> Equipment | HostFault:
-    """What it has, if it is fit to play. Every release must keep these arguments."""
+    """The worker's equipment, if it is fit to play. Every release must keep these arguments."""
 
     def look() -> Equipment:
         _require(versions)
@@ -61,7 +61,7 @@ async def receive(
 
 
 def play(versions: dict[str, str], job: bytes) -> SittingResult | MissingBundles | HostFault:
-    """Dask's task. Its thread outlasts the sitting, as bubblewrap's --die-with-parent needs."""
+    """Plays a sitting as Dask's task. Its thread outlasts it, as --die-with-parent needs."""
     worker = get_worker()
     task = worker.state.tasks[worker.get_current_task()]
 
@@ -115,7 +115,7 @@ class _WorkerSetup:
         return await replace(sitting, packages=None).run(self.bundle_store, launcher)
 
     async def _prepare(self, bundle: str, launcher: Launcher, limits: Limits) -> None:
-        """The server has run it too, so what is lacking here is no fault of the bot's."""
+        """Builds a bot. The server has run it, so what is lacking here is not the bot's fault."""
         command = (await build_or_blame(self.bundle_store, bundle, launcher, limits)).manifest.run
         if bundle not in self._runnable and await lacks_program(launcher, command):
             raise HostFault(f"A bot needs the program {command[0]}. Install it there.")
@@ -144,7 +144,7 @@ async def _while(is_wanted: Callable[[], bool], work: Callable[[], Awaitable[T]]
 
 
 def _or_fault(work: Callable[[], T]) -> T | HostFault:
-    """Dask would write a raised error's arguments, with the deals, to the worker's log."""
+    """Returns `work`'s error. If raised, Dask would log its arguments, with the deals."""
     try:
         return work()
     except* (HostFault, UserError, OSError) as errors:

@@ -48,7 +48,7 @@ class ClusterWorkers:
         return max(self._ready_workers.capacity, 1)
 
     async def play(self, sitting: Sitting, on_games: Callable[[int], object]) -> SittingResult:
-        """A worker's own failure sends it to another. Games are counted when all are back."""
+        """Plays on a worker, or on another if that one fails. Games count when all are back."""
         job = pickle.dumps((sitting, await self._pins_for(sitting.packages or ())))
         failures: dict[ReadyWorker, str] = {}
         need = len(sitting.bundles) * allowance(sitting.limits)
@@ -86,7 +86,7 @@ class ClusterWorkers:
     async def _attempt(
         self, member: ReadyWorker, sitting: Sitting, job: bytes
     ) -> SittingResult | HostFault:
-        """Returns a fault of that worker. Raises if it is gone, which a sitting could cause."""
+        """Plays on a worker, or gives its fault. Raises if it is gone, as a sitting may cause."""
         try:
             with member.work:
                 return await self._play_on(member, sitting, job)
@@ -146,7 +146,7 @@ async def cluster_workers(
     tell: Callable[[str], object],
     launcher: Launcher | None = None,
 ) -> AsyncIterator[ClusterWorkers]:
-    """`tell` gets a sentence for the host whenever something changes or is wrong.
+    """Joins the cluster. `tell` gets a sentence for the host at each change or problem.
 
     Without the server's own `launcher`, a build that fails is always put down to the worker.
     """

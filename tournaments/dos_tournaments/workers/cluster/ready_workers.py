@@ -61,7 +61,7 @@ class ReadyWorkers:
     async def borrow(
         self, avoid: Collection[ReadyWorker], need: int
     ) -> AsyncIterator[ReadyWorker | None]:
-        """One whose machine has `need` bytes to spare, or plays nothing else.
+        """Lends a worker whose machine has `need` bytes to spare, or plays nothing else.
 
         First come, first served. Gives None if there are members, but only those to avoid.
         """

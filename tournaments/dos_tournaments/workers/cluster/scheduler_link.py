@@ -27,7 +27,7 @@ class LinkLost(HostFault):
 
 
 class SchedulerLink:
-    """It is not mended. Whoever gets LinkLost opens another."""
+    """One connection to the scheduler. It is not mended: whoever gets LinkLost opens another."""
 
     def __init__(self, loop: asyncio.AbstractEventLoop) -> None:
         self._loop = loop
@@ -65,7 +65,7 @@ class SchedulerLink:
             await self._call(stop())
 
     async def running_workers(self) -> set[str]:
-        """Without those that Dask has paused for their memory, or is retiring."""
+        """The workers' addresses, without those that Dask has paused for memory or is retiring."""
 
         async def ask() -> set[str]:
             # Dask's client reconnects some of its channels by itself, and not others.
@@ -83,7 +83,7 @@ class SchedulerLink:
     async def call(
         self, worker: str, function: Callable[..., Awaitable[T]], *arguments: object
     ) -> T | HostFault:
-        """Beside the worker's tasks. The scheduler passes the arguments on, and keeps nothing."""
+        """Calls a function on a worker, beside its tasks. The scheduler keeps no arguments."""
 
         async def run() -> T | HostFault:
             answers = await self._client.run(
@@ -102,7 +102,7 @@ class SchedulerLink:
     async def task(
         self, worker: str, function: Callable[..., T], *arguments: object
     ) -> T | HostFault:
-        """Dask neither steals a pinned task nor moves it. If the worker leaves, cancel this."""
+        """Runs a task on this worker. Dask never moves it, so cancel this if the worker leaves."""
 
         async def run() -> T:
             # A new key each time, or Dask would answer a second attempt with the first one's fault.
@@ -127,7 +127,7 @@ class SchedulerLink:
         return str((await self._client.scheduler.identity(n_workers=0))["id"])
 
     async def _call(self, coroutine: Coroutine[Any, Any, T]) -> T:
-        """No thread waits for it, so thousands can be under way. Cancellation is passed on."""
+        """Awaits a coroutine on Dask's loop, with no thread. Cancellation is passed on."""
         done, token = trio.Event(), trio.lowlevel.current_trio_token()
         future = asyncio.run_coroutine_threadsafe(coroutine, self._loop)
         future.add_done_callback(lambda _: token.run_sync_soon(done.set))
@@ -143,7 +143,7 @@ class SchedulerLink:
 
 @asynccontextmanager
 async def open_link(cluster: Cluster) -> AsyncIterator[SchedulerLink]:
-    """Raises LinkLost, with the likely cure."""
+    """Connects to the scheduler, or raises LinkLost with the likely cure."""
     # We say what happened in a sentence. Dask would add tracebacks.
     for name in ("distributed", "distributed.client", "tornado.application", "tornado.general"):
         logging.getLogger(name).setLevel(logging.CRITICAL)
@@ -171,7 +171,7 @@ async def open_link(cluster: Cluster) -> AsyncIterator[SchedulerLink]:
 
 
 async def _knock(cluster: Cluster) -> None:
-    """Dask would try a closed port until its timeout, with ever longer pauses."""
+    """Raises LinkLost for a closed port, which Dask would try until its timeout."""
     try:
         with trio.fail_after(_CONNECT_SECONDS):
             await (await trio.open_tcp_stream(cluster.host, cluster.port)).aclose()

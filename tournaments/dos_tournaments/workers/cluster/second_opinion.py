@@ -1,4 +1,4 @@
-"""A build that fails on a worker is tried on the server, since the worker may lack something."""
+"""Trying a failed build on the server too, since the worker may lack something."""
 
 import shutil
 from collections import defaultdict
@@ -24,7 +24,7 @@ class SecondOpinion:
         self._opinions: dict[str, tuple[float, DoesNotBuild | None]] = {}
 
     async def check(self, bundle: str, sitting: Sitting) -> None:
-        """Raises DoesNotBuild if it fails here too, and another HostFault if we cannot tell."""
+        """Builds here. Raises DoesNotBuild if that fails too, another HostFault if in doubt."""
         async with self._turns[bundle]:
             given_at, failure = self._opinions.get(bundle, (-inf, None))
             if trio.current_time() - given_at > _VALID_SECONDS:
@@ -34,7 +34,7 @@ class SecondOpinion:
             raise DoesNotBuild(bundle, str(failure))
 
     async def _build_apart(self, bundle: str, sitting: Sitting) -> DoesNotBuild | None:
-        """In a store of its own, where the build from its trial is not found."""
+        """Builds in a store of its own, where the build from its trial is not found."""
         try:
             launcher = await with_packages(self._launcher, self._bundle_store, sitting.packages)
             with self._bundle_store.scratch() as scratch:

@@ -30,7 +30,7 @@ class WorkerMonitor:
         self._next_reminder = 0.0
 
     async def run(self, task_status: trio.TaskStatus[None] = trio.TASK_STATUS_IGNORED) -> None:
-        """Started once connected. At first a failure means a wrong address, and later a wait."""
+        """Keeps a link open. At first a failure means a wrong address, and later a wait."""
         connected_before = False
         while True:
             try:
@@ -48,7 +48,7 @@ class WorkerMonitor:
             await trio.sleep(_LOOK_SECONDS)
 
     def give_up(self, link: SchedulerLink) -> None:
-        """At once, so that no sitting uses up its attempts on workers that cannot be reached."""
+        """Drops the link and its workers at once, so that no sitting wastes attempts on them."""
         if link is self._link:
             self._link = None
             self._watching.cancel()
