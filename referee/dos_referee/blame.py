@@ -92,8 +92,8 @@ def looks_killed(status: int, printed: str) -> bool:
 def kills_for_memory() -> int:
     """How many processes the kernel has killed for lack of memory. 0 where it does not say."""
     with suppress(OSError):
-        if found := re.search(r"^oom_kill (\d+)", _KERNELS_COUNTS.read_text(), re.MULTILINE):
-            return int(found[1])
+        if count := re.search(r"^oom_kill (\d+)", _KERNELS_COUNTS.read_text(), re.MULTILINE):
+            return int(count[1])
     return 0
 
 

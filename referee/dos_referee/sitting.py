@@ -47,7 +47,10 @@ class Sitting:
     params: tuple[Params, ...] = field(default=(), hash=False)
 
     async def run(
-        self, bundle_store: BundleStore, launcher: Launcher, on_game: Callable[[], object] = bool
+        self,
+        bundle_store: BundleStore,
+        launcher: Launcher,
+        on_game: Callable[[], object] | None = None,
     ) -> SittingResult:
         connects = await self.connects(bundle_store, launcher)
         return await play_sitting(self.rules, self.limits, connects, self.deals, on_game)
@@ -78,7 +81,7 @@ async def play_sitting(
     limits: Limits,
     connects: Sequence[Connect],
     deals: Sequence[Deal],
-    on_game: Callable[[], object] = bool,
+    on_game: Callable[[], object] | None = None,
 ) -> SittingResult:
     """Plays the deals. A bot's fault is a forfeit. The host's raises HostFault: no game counts."""
     seats = [Seat(connect, rules, limits) for connect in connects]
@@ -114,7 +117,7 @@ class _SittingInPlay:
         limits: Limits,
         seats: list[Seat],
         deals: Sequence[Deal],
-        on_game: Callable[[], object],
+        on_game: Callable[[], object] | None,
     ) -> None:
         self._rules = rules
         self._seats = seats
@@ -219,4 +222,5 @@ class _SittingInPlay:
             self._seats[listener].request.add_result(number, opened.queue, listener)
             if max(game.scores) >= self._rules.target and listener not in game.forfeited:
                 self._seats[listener].finished_a_game()
-        self._on_game()
+        if self._on_game:
+            self._on_game()

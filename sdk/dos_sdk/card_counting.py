@@ -26,8 +26,7 @@ def discards(view: View) -> tuple[Card, ...]:
     """The cards that the next reshuffle would make the stock, oldest first."""
     if isinstance(view, MadeUpView):
         return view.discards
-    *_, latest = discard_heaps(view.history)
-    return tuple(latest)
+    return tuple(list(discard_heaps(view.history))[-1])
 
 
 def unseen(view: View) -> tuple[Card, ...]:

@@ -29,20 +29,20 @@ def effect(view: View, move: Move) -> Effect:
     for card in move.cards:
         hand.remove(card)
     turn = (*view.turn_moves, move) if view.on_turn == view.seat else ()
-    bonuses = max(0, sum(made.bonus for made in turn))
+    bonuses = max(0, sum(turn_move.bonus for turn_move in turn))
     attack, skips = int(move.colour_match and len(move.cards) == 2), False
     if move.top is not None:
         kind = move.top.card.kind
-        attack = 2 * (kind in (CardKind.DRAW_TWO, CardKind.WILD_PLAY_TWO))
+        attack = 2 if kind in (CardKind.DRAW_TWO, CardKind.WILD_PLAY_TWO) else 0
         skips = kind in (CardKind.DRAW_TWO, CardKind.SKIP) or (
             kind is CardKind.REVERSE
             and "reverse_skips_with_two" in view.rules.options
             and view.rules.seats == 2
-            and sum(card.kind is kind for made in turn for card in made.cards) == 1
+            and sum(card.kind is kind for turn_move in turn for card in turn_move.cards) == 1
         )
     return Effect(
         hand=tuple(hand),
-        shed=len(move.cards) + (move.colour_match and bonuses <= len(hand)),
+        shed=len(move.cards) + (1 if move.colour_match and bonuses <= len(hand) else 0),
         points=points_in(move.cards, view.rules.edition),
         colour_match=move.colour_match,
         goes_out=move.kind is not MoveKind.DRAW and len(hand) <= bonuses,

@@ -125,7 +125,8 @@ class HiddenCards:
             spare = self._spare[draw.stock].get(card)
             takers = self._takers.get((draw.stock, card), ())
             if draw.shown is not shown and (spare or len(takers) > takers.count(shown)):
-                by_obstacles[(draw.shown is not None) + (not spare)].append(draw)
+                obstacles = [draw.shown is not None, not spare]
+                by_obstacles[obstacles.count(True)].append(draw)
         free, blocked, twice_blocked = by_obstacles
         if self._rng.random() < RESTLESSNESS:
             choices = free + blocked + twice_blocked

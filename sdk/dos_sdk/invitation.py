@@ -29,10 +29,10 @@ class Invitation:
     @staticmethod
     def parse(text: str) -> "Invitation":
         # Mail programs wrap a long word, and people paste its quotes or full stop along.
-        found = _FORM.fullmatch("".join(text.split()).strip("<>\"'`."))
-        if not found or (found["pin"] and not found["tls"]):
+        parts = _FORM.fullmatch("".join(text.split()).strip("<>\"'`."))
+        if not parts or (parts["pin"] and not parts["tls"]):
             raise UserError("That is not a whole invitation. One looks like dos://TOKEN@HOST:PORT.")
-        return Invitation(found["address"], found["token"], bool(found["tls"]), found["pin"] or "")
+        return Invitation(parts["address"], parts["token"], bool(parts["tls"]), parts["pin"] or "")
 
     def __str__(self) -> str:
         scheme = "dos+tls" if self.tls else "dos"

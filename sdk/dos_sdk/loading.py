@@ -10,13 +10,13 @@ from dos_sdk.importing import import_script
 def load_bot(script: Path) -> type[Bot]:
     """Import the file, with the modules beside it. Its own errors pass through."""
     module = import_script(script)
-    found = {
+    classes = {
         value
         for value in vars(module).values()
         if isinstance(value, type) and issubclass(value, Bot) and value is not Bot
     }
-    found = {each for each in found if each.__module__ == module.__name__} or found
-    leaves = [each for each in found if not any(each in other.__mro__[1:] for other in found)]
+    classes = {each for each in classes if each.__module__ == module.__name__} or classes
+    leaves = [each for each in classes if not any(each in other.__mro__[1:] for other in classes)]
     if len(leaves) != 1:
         names = ", ".join(sorted(each.__name__ for each in leaves)) or "none"
         raise UserError(f"A bot's file must have one subclass of dos_sdk.Bot, but has: {names}.")

@@ -27,10 +27,10 @@ def split_params(bot: str | Path) -> tuple[str, dict[str, str]]:
     # os.path.exists says False where pathlib would raise, as for a name that is too long.
     if not places or os.path.exists(whole):  # noqa: PTH110
         return whole, {}
-    found = [at for at in places if whole[:at] in HOUSE_BOTS or os.path.exists(whole[:at])]  # noqa: PTH110
-    if not found and "=" not in whole[places[-1] :]:
+    after_a_bot = [at for at in places if whole[:at] in HOUSE_BOTS or os.path.exists(whole[:at])]  # noqa: PTH110
+    if not after_a_bot and "=" not in whole[places[-1] :]:
         return whole, {}
-    at = (found or places)[-1]
+    at = (after_a_bot or places)[-1]
     given: dict[str, str] = {}
     for pair in whole[at + 1 :].split(","):
         name, _, value = (part.strip() for part in pair.partition("="))

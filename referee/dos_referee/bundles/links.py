@@ -84,13 +84,13 @@ class _Tree:
                     raise _leads_out(link)
                 reached.pop()
             elif part not in ("", "."):
-                found = self._members.get("/".join([*reached, part]))
-                if found is None or found.link is None:
+                part_member = self._members.get("/".join([*reached, part]))
+                if part_member is None or part_member.link is None:
                     reached.append(part)
                     continue
                 if (hops := hops + 1) > _MAX_HOPS:
                     raise _circle(link)
-                way = found.link.replace("\\", "/")
+                way = part_member.link.replace("\\", "/")
                 if way.startswith("/") or way[1:2] == ":":
                     raise _leads_out(link)
                 ahead += way.split("/")[::-1]
@@ -134,8 +134,8 @@ def _starter(target: str, folder: str) -> bytes:
 def mend_copied_commands(folder: Path, paths: Collection[str]) -> None:
     """Makes starter scripts of the copies that zip tools leave for links in node_modules/.bin."""
     for path in paths:
-        modules, found, package = path.rpartition("node_modules/")
-        if not found or not _PACKAGE_FILE.fullmatch(package):
+        modules, separator, package = path.rpartition("node_modules/")
+        if not separator or not _PACKAGE_FILE.fullmatch(package):
             continue
         for name, file in _commands_of(folder / path).items():
             command = f"{modules}{_COMMANDS}/{name}"

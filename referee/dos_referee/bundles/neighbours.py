@@ -34,15 +34,15 @@ def neighbours_of(script: Path) -> list[Path]:
     Case is ignored, so that a bot with that mistake is told of it, and not of a missing file.
     """
     top = script.parent
-    found, unread = {script}, [script]
+    used, unread = {script}, [script]
     while unread:
         module = unread.pop()
         nodes = list(_nodes_of(module))
-        for path in {*_imported(nodes, module, top), *_named(nodes, module, top)} - found:
-            found.add(path)
+        for path in {*_imported(nodes, module, top), *_named(nodes, module, top)} - used:
+            used.add(path)
             unread += _modules_in(path)
-    found.remove(script)
-    return sorted(path for path in found if found.isdisjoint(path.parents))
+    used.remove(script)
+    return sorted(path for path in used if used.isdisjoint(path.parents))
 
 
 def imports_its_own_package(script: Path) -> bool:
@@ -162,17 +162,17 @@ def _pattern_of(node: ast.AST) -> str:
 
 
 def _matching(folder: Path, pattern: str) -> list[Path]:
-    found = [folder]
+    matches = [folder]
     for part in _plain(pattern).split("/"):
         wanted = "*".join(map(glob.escape, part.split("*")))
-        found = [
+        matches = [
             path
-            for parent in found
+            for parent in matches
             if parent.is_dir()
             for path in parent.iterdir()
             if fnmatchcase(_plain(path.name), wanted) and not is_clutter(path.name)
         ]
-    return found
+    return matches
 
 
 def _plain(name: str) -> str:

@@ -50,16 +50,16 @@ def environment(
     if not _is_whole(folder):
         pins = pins or _versions_in(folder)
         with bundle_store.scratch() as scratch:
-            made = scratch / "packages"
-            made.mkdir()
+            staging = scratch / "packages"
+            staging.mkdir()
             if packages:
                 (scratch / "pins.txt").write_text("\n".join(pins))
-                _pip_install(packages, scratch / "pins.txt", made)
+                _pip_install(packages, scratch / "pins.txt", staging)
             for name, parts in _ALWAYS.items():
-                _add_our_own(name, parts, made)
-            for parent, _, _ in os.walk(made):
+                _add_our_own(name, parts, staging)
+            for parent, _, _ in os.walk(staging):
                 Path(parent).chmod(0o755)
-            bundle_store.move_in(made, folder)
+            bundle_store.move_in(staging, folder)
     return folder
 
 
@@ -104,9 +104,9 @@ def _pip_install(packages: Sequence[str], pins: Path, folder: Path) -> None:
 def _add_our_own(name: str, parts: Sequence[str], folder: Path) -> None:
     if (folder / parts[0]).exists():
         return
-    ours = distribution(name)
-    for part in (*parts, f"{name}-{ours.version}.dist-info"):
-        _link_or_copy(Path(str(ours.locate_file(part))), folder / part)
+    installed = distribution(name)
+    for part in (*parts, f"{name}-{installed.version}.dist-info"):
+        _link_or_copy(Path(str(installed.locate_file(part))), folder / part)
 
 
 def _link_or_copy(source: Path, target: Path) -> None:

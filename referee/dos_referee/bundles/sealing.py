@@ -47,10 +47,10 @@ def matches_seal(folder: Path) -> bool:
     sizes = sealed_sizes(folder)
     try:
         # Without pathlib, which would make this three times slower.
-        found = {path: os.lstat(f"{folder}/{path}").st_size for path in sizes}
+        sizes_now = {path: os.lstat(f"{folder}/{path}").st_size for path in sizes}
     except (FileNotFoundError, NotADirectoryError):
         return False
-    return bool(sizes) and found == sizes
+    return bool(sizes) and sizes_now == sizes
 
 
 def _sizes_in(folder: Path) -> Iterator[tuple[str, int]]:

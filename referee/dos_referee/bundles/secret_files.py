@@ -71,8 +71,8 @@ def _secret_in(file: Path) -> str:
         return ""
     content = file.read_bytes().replace(b"\0", b"")  # PowerShell's > writes UTF-16.
     for kind, sign in _SECRET_TEXT.items():
-        if found := re.search(sign, content):
-            line = content.count(b"\n", 0, found.start()) + 1
+        if secret := re.search(sign, content):
+            line = content.count(b"\n", 0, secret.start()) + 1
             return f"{kind} in line {line}"
     return ""
 

@@ -274,8 +274,8 @@ def _wrapper_of(paths: set[str]) -> str | None:
         return tops.pop()
     if scripts_in_packages(paths):
         return None
-    found = ", ".join(sorted(tops)[:6]) or "nothing"
-    raise UserError(f"It needs a {SCRIPT} or a {MANIFEST} at its top, but has {found}.")
+    top_names = ", ".join(sorted(tops)[:6]) or "nothing"
+    raise UserError(f"It needs a {SCRIPT} or a {MANIFEST} at its top, but has {top_names}.")
 
 
 def _restore_package(folder: Path, wrapping: list[str]) -> None:
@@ -291,8 +291,8 @@ def _restore_package(folder: Path, wrapping: list[str]) -> None:
         package = folder.rename(folder.with_name(f"{folder.name}.package"))
         (folder / SOURCES).mkdir(parents=True)
         package.rename(folder / SOURCES / wrapping[-1])
-        for made in (folder, folder / SOURCES):
-            made.chmod(0o755)
+        for new_folder in (folder, folder / SOURCES):
+            new_folder.chmod(0o755)
 
 
 def _mend_script(path: Path) -> None:

@@ -174,19 +174,19 @@ class BundleStore:
                 _restore_manifest(files, written)
             await trio.to_thread.run_sync(self.move_in, files, self.build_of(bundle))
 
-    def move_in(self, made: Path, place: Path) -> None:
+    def move_in(self, finished: Path, place: Path) -> None:
         """Put a finished folder in its place, so that nobody sees it half made.
 
         A damaged one is replaced. A whole one stays, as another worker has just made it.
         """
-        sealing.seal(made)
+        sealing.seal(finished)
         place.parent.mkdir(exist_ok=True)
         with self.scratch() as bin_, FileLock(self.root / "building.lock"):
             if sealing.matches_seal(place):
                 return
             if place.exists():
                 place.rename(bin_ / "damaged")
-            made.rename(place)
+            finished.rename(place)
         sealing.flush(place.parent)
 
     @contextmanager

@@ -62,14 +62,14 @@ def export_line(
     steps.setdefault(game.round, [])  # A forfeit can end a round before its first step.
 
     rounds = []
-    for played, its_steps in steps.items():
+    for played, round_steps in steps.items():
         deck, *reshuffles = recorder.stocks[played.number]
         start = {"dealer": played.dealer, "deck": deck, "reshuffles": reshuffles}
         end = {"winner": played.winner, "points": None if played.winner is None else played.points}
-        rounds.append(_object_around(start, "steps", its_steps, end))
+        rounds.append(_object_around(start, "steps", round_steps, end))
 
     rules = record.rules
-    about = {
+    heading = {
         "id": game_id,
         "edition": str(rules.edition),
         "options": rules.options,
@@ -82,7 +82,7 @@ def export_line(
         "seeds": [record.deal.seed(seat) for seat in range(rules.seats)],
         "rules_version": record.version,
     }
-    return _object_around(about, "rounds", rounds, more or {})
+    return _object_around(heading, "rounds", rounds, more or {})
 
 
 def _object_around(before: Export, key: str, written: list[str], after: Export) -> str:

@@ -87,7 +87,8 @@ class FirstEditionRound(Round):
         """Part 4: the others draw for double colour matches, from `seat` on."""
         doubles = 0
         for move in self.turn_moves:
-            doubles += move.colour_match and len(move.cards) == 2
+            if move.colour_match and len(move.cards) == 2:
+                doubles += 1
         while doubles and seat != self.on_turn:
             drawn = self.draw(seat, doubles, DrawCause.DOUBLE_COLOUR_MATCH)
             if drawn and len(self.hands[seat]) == 2 and self.hands[self.on_turn]:

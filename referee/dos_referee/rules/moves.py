@@ -103,13 +103,13 @@ def _parse(text: str) -> Move:
     tidy = re.sub(r" ?\+ ?", "+", " ".join(text.lower().split()))
     if tidy in _BY_NOTATION:
         return _BY_NOTATION[tidy]
-    if found := re.fullmatch(r"lay (\S+)", tidy):
-        return LAYS[Card.parse(found[1]).id]
-    if found := re.fullmatch(r"match ([^+ ]+(?:\+[^+ ]+)?) on (\S+)", tidy):
-        return match(tuple(map(Card.parse, found[1].split("+"))), Card.parse(found[2]))
-    if found := re.fullmatch(r"play (?:([^+ ]+)\+)?([^+ ]+) on (left|right)", tidy):
-        under = Card.parse(found[1]) if found[1] else None
-        return play(under, Top.parse(found[2]), Pile[found[3].upper()])
+    if parts := re.fullmatch(r"lay (\S+)", tidy):
+        return LAYS[Card.parse(parts[1]).id]
+    if parts := re.fullmatch(r"match ([^+ ]+(?:\+[^+ ]+)?) on (\S+)", tidy):
+        return match(tuple(map(Card.parse, parts[1].split("+"))), Card.parse(parts[2]))
+    if parts := re.fullmatch(r"play (?:([^+ ]+)\+)?([^+ ]+) on (left|right)", tidy):
+        under = Card.parse(parts[1]) if parts[1] else None
+        return play(under, Top.parse(parts[2]), Pile[parts[3].upper()])
     raise ValueError(
         f"{text!r} is not a move. Moves look like 'match R1+R4 on R5', 'lay R5', "
         "'play WP:G on left', 'draw', 'pass', 'call' or 'catch'."

@@ -142,8 +142,8 @@ class Bubblewrap:
 
 
 def _program() -> str:
-    if found := shutil.which("bwrap"):
-        return found
+    if path := shutil.which("bwrap"):
+        return path
     raise HostFault("The sandbox did not start: bubblewrap (bwrap) is not installed.")
 
 
@@ -176,8 +176,8 @@ def _resource_limits(memory_mib: int, tasks: int) -> list[str]:
         wanted["nproc"] = tasks
     arguments = ["prlimit"]
     for name, value in wanted.items():
-        _, ours = resource.getrlimit(getattr(resource, f"RLIMIT_{name.upper()}"))
-        arguments.append(f"--{name}={value if ours < 0 else min(value, ours)}")
+        _, hard_limit = resource.getrlimit(getattr(resource, f"RLIMIT_{name.upper()}"))
+        arguments.append(f"--{name}={value if hard_limit < 0 else min(value, hard_limit)}")
     return [*arguments, "--"]
 
 

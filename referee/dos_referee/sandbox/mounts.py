@@ -117,7 +117,8 @@ def read_only_tree(
 def devices_and_proc() -> list[str]:
     arguments = ["--perms", "0755", "--dir", "/dev"]
     # /dev/full reads as zeros too, but cannot be mapped, which would give uncounted memory.
-    for device, name in [("null",) * 2, ("random",) * 2, ("urandom",) * 2, ("full", "zero")]:
+    for name in ("null", "random", "urandom", "zero"):
+        device = "full" if name == "zero" else name
         arguments += ["--dev-bind", f"/dev/{device}", f"/dev/{name}"]
     for number, name in enumerate(("stdin", "stdout", "stderr")):
         arguments += ["--symlink", f"/proc/self/fd/{number}", f"/dev/{name}"]

@@ -64,15 +64,15 @@ def find_toolchains() -> tuple[Toolchain, ...]:
 def _find(layout: _Layout) -> Toolchain | None:
     # A relative entry could lead into a stranger's bot, and what we find may be run.
     folders = [folder for folder in os.get_exec_path() if Path(folder).is_absolute()]
-    found = shutil.which(layout.program, path=os.pathsep.join(folders))
-    if not found:
+    on_path = shutil.which(layout.program, path=os.pathsep.join(folders))
+    if not on_path:
         return None
-    program = Path(found).resolve()
-    if str(Path(found).parent) in SYSTEM_PATH and _is_the_systems(program):
+    program = Path(on_path).resolve()
+    if str(Path(on_path).parent) in SYSTEM_PATH and _is_the_systems(program):
         return None
     root: Path | None = program.parent.parent
     if not (program.parent.parent / layout.mark).exists():
-        root = _ask(found, layout.question)
+        root = _ask(on_path, layout.question)
     if root is None or not _is_fit(root, layout):
         return None
     parts = [path for pattern in layout.parts for path in sorted(root.glob(pattern))]

@@ -55,29 +55,29 @@ def _place_on_a_pile(play: Move) -> tuple[int, list[Card], tuple[Card, ...], int
 
 
 def features_of(view: View, move: Move) -> list[float]:
-    does = effect(view, move)
+    outcome = effect(view, move)
     kinds = [card.kind for card in move.cards]
-    numbers = [card.number for card in does.hand if card.number]
+    numbers = [card.number for card in outcome.hand if card.number]
     # The card that the move leaves face up, for the next seat to play on.
     shown = move.top.card if move.top else move.cards[0] if move.kind is MoveKind.LAY else None
     colour = move.top.colour if move.top else shown.colour if shown else None
     return [
         *(move.kind is kind for kind in _MOVE_KINDS),
         *(kinds.count(kind) / 2 for kind in _CARD_KINDS),
-        does.colour_match,
-        does.shed / 3,
-        does.points / 100,
-        does.goes_out,
-        does.attack / 2,
-        does.skips,
+        outcome.colour_match,
+        outcome.shed / 3,
+        outcome.points / 100,
+        outcome.goes_out,
+        outcome.attack / 2,
+        outcome.skips,
         move.pile is Pile.RIGHT,
         sum(card.number or 0 for card in move.cards) / 10,
         (shown.number or 0) / 10 if shown else 0,
-        sum(card.colour is colour for card in does.hand) / 8 if colour else 0,
-        len(does.hand) / 32,
-        len(does.hand) == 2,
-        points_in(does.hand, view.rules.edition) / 500,
-        sum(not card.colour or card.kind is CardKind.WILD_NUMBER for card in does.hand) / 8,
+        sum(card.colour is colour for card in outcome.hand) / 8 if colour else 0,
+        len(outcome.hand) / 32,
+        len(outcome.hand) == 2,
+        points_in(outcome.hand, view.rules.edition) / 500,
+        sum(not card.colour or card.kind is CardKind.WILD_NUMBER for card in outcome.hand) / 8,
         len(set(numbers)) / 10,
-        len({card.colour for card in does.hand if card.colour}) / 4,
+        len({card.colour for card in outcome.hand if card.colour}) / 4,
     ]

@@ -111,7 +111,7 @@ def test_a_clear_gain_is_measured_for_the_fewest_deals_and_in_long_sittings():
 
     lengths, test = [], SequentialTest(10)
     duel = Duel(Entrant("new", "", params={"x": 1}), Entrant("old", ""), Rules.of(), Limits(), "")
-    trio.run(compare_bots, NewBotWins(), duel, test, 999, bool, 200)
+    trio.run(compare_bots, NewBotWins(), duel, test, 999, None, 200)
     assert (test.deals, test.finding, lengths) == (200, "better", [128, 128, 72, 72])
 
 

@@ -100,7 +100,7 @@ async def check_bot(
         sitting = TrialSitting(
             rules, limits, (bot.bundle,), (), params=(bot.params,), whole_games=games
         )
-        result = await play_with_retries(workers, sitting, bool)
+        result = await play_with_retries(workers, sitting)
         assert isinstance(result, TrialResult)
         results[place] = result
 

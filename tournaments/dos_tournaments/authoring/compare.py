@@ -65,7 +65,7 @@ class Comparison:
 
     @property
     def has_a_broken_bot(self) -> bool:
-        return any(self.is_broken(its.games) for its in self.forfeits)
+        return any(self.is_broken(forfeits.games) for forfeits in self.forfeits)
 
     def is_broken(self, forfeits: int) -> bool:
         """Whether so many forfeits are half of the games, which then say nothing of skill."""
@@ -97,7 +97,8 @@ def lead_of(seat: int, game: GameResult) -> Lead:
         scores[forfeit.seat] = 0
         scores[game.winner] = max(scores[game.winner], rules.target, USUAL_TARGET[rules.edition])
     others = (sum(scores) - scores[seat]) / (rules.seats - 1)
-    return Lead((game.winner == seat) - 1 / rules.seats, scores[seat] - others)
+    wins = 1 if game.winner == seat else 0
+    return Lead(wins - 1 / rules.seats, scores[seat] - others)
 
 
 def _blocks(fewest_deals: int, most_deals: int) -> Iterator[range]:
@@ -114,7 +115,7 @@ async def compare_bots(
     duel: Duel,
     test: SequentialTest,
     most_deals: int,
-    on_progress: Callable[[SequentialTest], object] = bool,
+    on_progress: Callable[[SequentialTest], object] | None = None,
     fewest_deals: int = 0,
 ) -> Comparison:
     """Plays until the test is clear. Deals count in their own order, whichever finish first."""
@@ -132,12 +133,12 @@ async def compare_bots(
                 players.cancel_scope.cancel()
                 finished.clear()
             deal += 1
-        if test.deals:
+        if on_progress and test.deals:
             on_progress(test)
 
     async def keep_playing() -> None:
         for block, seat in work:
-            result = await play_with_retries(workers, duel.sitting(seat, block), bool)
+            result = await play_with_retries(workers, duel.sitting(seat, block))
             await trio.lowlevel.checkpoint_if_cancelled()
             for deal, game in zip(block, result.games, strict=True):
                 finished[deal, seat] = game, result.seats

@@ -67,11 +67,11 @@ class PastSeat:
 
 def game_in_file(file: Path, game_id: str | None) -> Export:
     games = (each for _, each in read_export(file) if game_id in (None, str(each.get("id"))))
-    found = list(islice(games, 1 if game_id else 2))
-    if len(found) != 1:
-        problem = "several games" if found else "no such game"
+    candidates = list(islice(games, 1 if game_id else 2))
+    if len(candidates) != 1:
+        problem = "several games" if candidates else "no such game"
         raise UserError(f"{file} has {problem}. Pick one of its games with --game.")
-    return found[0]
+    return candidates[0]
 
 
 def read_seat(

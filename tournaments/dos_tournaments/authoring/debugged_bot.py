@@ -33,13 +33,15 @@ class DebuggedBot:
 
 def find_bot(bot: str, limits: Limits) -> DebuggedBot:
     bot, given = split_params(bot)
-    found = _find_files(bot, limits)
+    debugged = _find_files(bot, limits)
     if not given:
-        return found
+        return debugged
     with TemporaryDirectory(prefix="dos-") as scratch:
         bundle_store = BundleStore(Path(scratch))
         values = read_params(bot, given, bundle_store, store_bot(bot, bundle_store, limits))
-    return replace(found, name=f"{found.name}@{spell(values)}", params={**found.params, **values})
+    return replace(
+        debugged, name=f"{debugged.name}@{spell(values)}", params={**debugged.params, **values}
+    )
 
 
 def _find_files(bot: str, limits: Limits) -> DebuggedBot:

@@ -131,32 +131,32 @@ def _difference(name: str, expected: Fields, answered: Fields, ordered: bool) ->
         return "The engine names a winner, but the game is not over."
     if name not in answered:
         return f"The engine's answer has no `{name}`."
-    ours, theirs = _parts(expected[name]), _parts(answered[name])
+    by_referee, by_engine = _parts(expected[name]), _parts(answered[name])
     if name == "legal":
         return _difference_in_moves(
-            [" ".join(words) for words in ours],
-            [" ".join(words) for words in theirs if words],
+            [" ".join(words) for words in by_referee],
+            [" ".join(words) for words in by_engine if words],
             ordered,
         )
     if not ordered:
-        ours, theirs = list(map(sorted, ours)), list(map(sorted, theirs))
-    return None if ours == theirs else f"The field `{name}` differs."
+        by_referee, by_engine = list(map(sorted, by_referee)), list(map(sorted, by_engine))
+    return None if by_referee == by_engine else f"The field `{name}` differs."
 
 
 def _parts(value: str) -> list[list[str]]:
     return [part.split() for part in value.split(",")]
 
 
-def _difference_in_moves(ours: list[str], theirs: list[str], ordered: bool) -> str | None:
+def _difference_in_moves(by_referee: list[str], by_engine: list[str], ordered: bool) -> str | None:
     sentences = [
         f"{start} {', '.join(f'`{move}`' for move in moves)}."
         for start, moves in {
-            "The engine lacks": [move for move in ours if move not in theirs],
-            "The engine wrongly allows": [move for move in theirs if move not in ours],
-            "The engine repeats": [move for move, count in Counter(theirs).items() if count > 1],
+            "The engine lacks": [move for move in by_referee if move not in by_engine],
+            "The engine wrongly allows": [move for move in by_engine if move not in by_referee],
+            "The engine repeats": [move for move, count in Counter(by_engine).items() if count > 1],
         }.items()
         if moves
     ]
-    if not sentences and ordered and ours != theirs:
+    if not sentences and ordered and by_referee != by_engine:
         return "The legal moves are right, but not in the referee's order."
     return " ".join(sentences) or None

@@ -139,10 +139,11 @@ class _Player:
             return CATCH if CATCH in now.legal else PASS
         if now.debts[now.seat] and len(now.hands[now.seat]) == 2 and DRAW in now.legal:
             return DRAW  # It may then come back to two cards, and be caught again.
-        return max(
-            now.legal,
-            key=lambda move: bool(move.cards) + move.bonus * len(move.cards) + self._rng.random(),
-        )
+
+        def worth(move: Move) -> float:
+            return (1 if move.cards else 0) + move.bonus * len(move.cards) + self._rng.random()
+
+        return max(now.legal, key=worth)
 
     def _hoard(self, now: Round) -> Move:
         """Draw until no card is left. In the first edition, the hands then shrink by laying."""

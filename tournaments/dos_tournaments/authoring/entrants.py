@@ -36,13 +36,13 @@ async def prepare_entrants(
         stored.append((bot, bundle, read_params(bot, given, bundle_store, bundle)))
     entrants: dict[str, Entrant] = {}
     named = _names([bot for bot, _, _ in stored], [bundle.name for _, bundle, _ in stored])
-    for (bot, bundle, params), its_name in zip(stored, named, strict=True):
+    for (bot, bundle, params), proposed in zip(stored, named, strict=True):
         try:
             if bundle.hash not in in_play:
                 await bundle_store.build(bundle.hash, launcher, limits)
         except BuildFailed as failure:
             raise BuildFailed(f"{bot}: {failure}") from None
-        if not is_printable(wanted := tidy(its_name)):
+        if not is_printable(wanted := tidy(proposed)):
             wanted = "".join(c if c.isprintable() else "?" for c in wanted)
         wanted = wanted[:MAX_NAME].strip() or "bot"
         values = f"@{spell(params)}" if params else ""

@@ -28,19 +28,19 @@ def against(opponent: str, bot: str, games: Sequence[GameSummary]) -> list[GameS
 
     Raises UserError if the bot has played, but never met this opponent.
     """
-    found, met = [], set()
+    meetings, met = [], set()
     for game in games:
         own = seat_of(bot, game)
         names = enumerate(zip(game.bots, with_versions(game.bots, game.versions), strict=True))
         others = [pair for seat, pair in names if seat != own]
         met |= {with_version for _, with_version in others}
         if any(folded(name) == folded(opponent) for pair in others for name in pair):
-            found.append(game)
-    if games and not found:
+            meetings.append(game)
+    if games and not meetings:
         raise UserError(
             f"{bot} played no game against {opponent}. It met {', '.join(sorted(met)[:50])}."
         )
-    return found
+    return meetings
 
 
 def chance_of_losing_every_seat(seats: int) -> float:

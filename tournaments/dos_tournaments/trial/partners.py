@@ -23,7 +23,7 @@ def _attacks(move: Move) -> float:
     if move is PASS:
         return 2.3  # Mostly one attack a turn, so that its cards last.
     if move.top is not None:
-        return 2 * (move.top.card.kind in (CardKind.DRAW_TWO, CardKind.WILD_PLAY_TWO))
+        return 2 if move.top.card.kind in (CardKind.DRAW_TWO, CardKind.WILD_PLAY_TWO) else 0
     if move.target is None:  # A lay. Wild cards are kept for double colour matches.
         return -1 if move.cards[0].colour is None else 0
     return 2 if move.colour_match and len(move.cards) == 2 else 0.9

@@ -62,7 +62,10 @@ class TrialSitting(Sitting):
     whole_games: int = 0  # Of ordinary play, afterwards.
 
     async def run(
-        self, bundle_store: BundleStore, launcher: Launcher, on_game: Callable[[], object] = bool
+        self,
+        bundle_store: BundleStore,
+        launcher: Launcher,
+        on_game: Callable[[], object] | None = None,
     ) -> TrialResult:
         (connect,) = await self.connects(bundle_store, launcher)
         return await play_trial(self.rules, self.limits, connect, self.whole_games, on_game)
@@ -74,7 +77,11 @@ def failure_in_words(failure: Failure, log: str) -> str:
 
 
 async def play_trial(
-    rules: Rules, limits: Limits, connect: Connect, whole_games: int, on_scene: Callable[[], object]
+    rules: Rules,
+    limits: Limits,
+    connect: Connect,
+    whole_games: int,
+    on_scene: Callable[[], object] | None,
 ) -> TrialResult:
     """Plays a trial, up to the bot's first fault."""
     with ungrouped(HostFault):
@@ -103,17 +110,18 @@ class _Trial:
     def __post_init__(self) -> None:
         self.totals = SeatTotals(BoundedLog(self.limits.log_kib * KIB))
 
-    async def play(self, whole_games: int, on_scene: Callable[[], object]) -> None:
+    async def play(self, whole_games: int, on_scene: Callable[[], object] | None) -> None:
         """Plays the whole trial. As in a tournament, each process keeps one seat."""
         alone: Choices = []
         scenes = enumerate(scenes_for(self.rules))
-        for place, its_scenes in groupby(scenes, lambda pair: pair[1].seat):
+        for place, seat_scenes in groupby(scenes, lambda pair: pair[1].seat):
             async with self._process() as seat:
                 if place == 0 and seat.tables > 1:
                     alone = await self._one_after_another(seat)
-                for number, scene in its_scenes:
+                for number, scene in seat_scenes:
                     await self._play_scene(seat, number, scene)
-                    on_scene()
+                    if on_scene:
+                        on_scene()
         if alone:
             await self._try_many_tables(alone)
         for place in range(min(self.rules.seats, whole_games)):

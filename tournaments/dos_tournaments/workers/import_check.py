@@ -71,21 +71,21 @@ def missing_imports(folder: Path, software: Software) -> list[str]:
 
 def unfit_for_its_python(folder: Path, software: Software) -> Iterator[str]:
     """What works on this machine's Python, but cannot on the server's."""
-    theirs = software.languages["Python"]
-    major, minor = map(int, theirs.split(".")[:2])
+    wanted = software.languages["Python"]
+    major, minor = map(int, wanted.split(".")[:2])
     foreign = rf".*\.pyd|\w+\.cpython-(?!{major}{minor}-.*linux).*\.so"
     for files in _imports(folder).values():
         if files and all(re.fullmatch(foreign, file.name) for file in files):
             yield (
                 f"{files[0].relative_to(folder).as_posix()!r} was built for another Python than "
-                f"the server's, which is {theirs} on Linux. Build it for that, or compile it in "
+                f"the server's, which is {wanted} on Linux. Build it for that, or compile it in "
                 "the `build` of bot.toml."
             )
         for file in files:
             if file.suffix == ".py" and (error := _too_new(file, (major, minor))):
                 yield (
                     f"Line {error.lineno} of {file.relative_to(folder).as_posix()} works on your "
-                    f"Python {platform.python_version()}, but the server has Python {theirs}. "
+                    f"Python {platform.python_version()}, but the server has Python {wanted}. "
                     f"{error.msg}. Write it the older way."
                 )
 
@@ -108,20 +108,22 @@ def _imports(folder: Path) -> dict[str, list[Path]]:
         return {}
     script = folder / find_script(folder)
     places = [script.parent] if script.parent == folder else [script.parent, script.parent.parent]
-    found: dict[str, list[Path]] = {}
+    files_by_module: dict[str, list[Path]] = {}
     unread = ["bot"]
     while unread:
         module = unread.pop()
-        if module in found or module in ALWAYS_THERE:
+        if module in files_by_module or module in ALWAYS_THERE:
             continue
         # A name that differs in case counts, since the trial names that mistake.
         name = "".join(f"[{letter.lower()}{letter.upper()}]" for letter in module)
         patterns = [f"{name}.py", f"{name}.*so", f"{name}.*pyd", f"{name}/**/*.py"]
-        found[module] = [file for place in places for each in patterns for file in place.glob(each)]
-        for file in found[module]:
+        files_by_module[module] = [
+            file for place in places for each in patterns for file in place.glob(each)
+        ]
+        for file in files_by_module[module]:
             with suppress(SyntaxError, ValueError):  # The trial reports that.
                 unread += _imported_by(ast.parse(file.read_bytes()), file.parent, script.parent)
-    return found
+    return files_by_module
 
 
 def _imported_by(tree: ast.AST, folder: Path, scripts_folder: Path) -> list[str]:

@@ -14,14 +14,15 @@ _ATTEMPTS = 5
 
 
 async def play_with_retries(
-    workers: Workers, sitting: Sitting, on_games: Callable[[int], object]
+    workers: Workers, sitting: Sitting, on_games: Callable[[int], object] | None = None
 ) -> SittingResult:
     counted = 0
 
     def count(games: int) -> None:
         nonlocal counted
         counted += games
-        on_games(games)
+        if on_games:
+            on_games(games)
 
     for attempt in range(1, _ATTEMPTS):
         try:

@@ -19,7 +19,7 @@ class TrialsFirst:
         self._workers = workers
         self._turns = trio.CapacityLimiter(self.capacity)
         self._trials = 0
-        self._spare = False
+        self._spare_cores = 0
 
     @property
     def capacity(self) -> int:
@@ -38,12 +38,12 @@ class TrialsFirst:
             self._count_trials(-1)
 
     def leave_a_core(self, spare: bool) -> None:
-        self._spare = spare
+        self._spare_cores = 1 if spare else 0
         self._count_trials(0)
 
     def _count_trials(self, change: int) -> None:
         self._trials += change
-        self._turns.total_tokens = max(self.capacity - self._trials - self._spare, 1)
+        self._turns.total_tokens = max(self.capacity - self._trials - self._spare_cores, 1)
 
 
 class OneAtATime:

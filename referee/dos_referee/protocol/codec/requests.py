@@ -118,8 +118,8 @@ def _pile(top: Top) -> bytes:
 
 def _first_sight(move: Move) -> tuple[bytes, bytes]:
     legal = _LEGAL[move.notation] = _of_decision(legal=[move_bytes(move)])
-    made = _TURN_MOVES[move.notation] = _of_view(turn_moves=[move_bytes(move)])
-    return legal, made
+    turn_move = _TURN_MOVES[move.notation] = _of_view(turn_moves=[move_bytes(move)])
+    return legal, turn_move
 
 
 @lru_cache(_KEPT)

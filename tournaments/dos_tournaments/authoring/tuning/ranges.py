@@ -40,7 +40,8 @@ class Span:
 
     def __str__(self) -> str:
         kind = "whole numbers" if self.is_whole else "numbers"
-        return f"{kind} from {self.low} to {self.high}{', on a log scale' * self.log}"
+        scale = ", on a log scale" if self.log else ""
+        return f"{kind} from {self.low} to {self.high}{scale}"
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,7 @@ class Choices:
 
     def position(self, value: Value) -> list[float]:
         """Places a choice so that any two are as far apart as the ends of a span."""
-        return [0.5**0.5 * (value == each) for each in self.values]
+        return [0.5**0.5 if value == each else 0.0 for each in self.values]
 
     def __str__(self) -> str:
         return " or ".join(map(as_toml, self.values))

@@ -25,9 +25,9 @@ function moveCards(before, arriving, forwards, duration) {
   const [from, to] = [source, sink].map((id) => $(id).getBoundingClientRect());
   for (const alike of [sameZone, sameCard, turnedOver]) {
     arriving = arriving.filter((now) => {
-      const found = before.findIndex((old) => alike(old, now));
-      if (found >= 0) fly(now, before.splice(found, 1)[0].box);
-      return found < 0;
+      const origin = before.findIndex((old) => alike(old, now));
+      if (origin >= 0) fly(now, before.splice(origin, 1)[0].box);
+      return origin < 0;
     });
   }
   for (const now of arriving) if (now.zone !== source) fly(now, from);

@@ -66,8 +66,8 @@ function framesOf(rules, { key, picks, forfeits }) {
 // Two games on one deal are the same game until their moves differ. Gives the first step where they
 // do, or else the last that both have. It is null if every move is the same.
 function partingStep(frames, otherFrames) {
-  const [ours, theirs] = [frames, otherFrames].map((each) => each.filter(({ isDeal }) => !isDeal));
-  const shared = Math.min(ours.length, theirs.length);
-  const differs = ours.slice(0, shared).find(({ move }, n) => move !== theirs[n].move);
-  return differs?.step ?? (ours.length === theirs.length ? null : shared);
+  const [steps, otherSteps] = [frames, otherFrames].map((each) => each.filter(({ isDeal }) => !isDeal));
+  const shared = Math.min(steps.length, otherSteps.length);
+  const differs = steps.slice(0, shared).find(({ move }, n) => move !== otherSteps[n].move);
+  return differs?.step ?? (steps.length === otherSteps.length ? null : shared);
 }

@@ -24,11 +24,11 @@ def versions() -> dict[str, str]:
 
 def difference(servers: dict[str, str]) -> str | None:
     """Says why this worker cannot stand in for a server with these versions, or gives None."""
-    ours = versions()
+    installed = versions()
     unlike = [
-        f"{name} {ours.get(name)} where the server has {wanted}"
+        f"{name} {installed.get(name)} where the server has {wanted}"
         for name, wanted in servers.items()
-        if ours.get(name) != wanted
+        if installed.get(name) != wanted
     ]
     return f"It has {', and '.join(unlike)}. Install the same, and restart it." if unlike else None
 

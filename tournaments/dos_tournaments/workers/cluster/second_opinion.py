@@ -39,11 +39,11 @@ class SecondOpinion:
             launcher = await with_packages(self._launcher, self._bundle_store, sitting.packages)
             with self._bundle_store.scratch() as scratch:
                 apart = BundleStore(scratch)
-                ours, copy = self._bundle_store.zip_of(bundle), apart.zip_of(bundle)
-                if not ours.exists():
+                original, copy = self._bundle_store.zip_of(bundle), apart.zip_of(bundle)
+                if not original.exists():
                     raise BundleLost(bundle)
                 copy.parent.mkdir()
-                await trio.to_thread.run_sync(shutil.copyfile, ours, copy)
+                await trio.to_thread.run_sync(shutil.copyfile, original, copy)
                 await build_or_blame(apart, bundle, launcher, sitting.limits)
         except DoesNotBuild as failure:
             return failure

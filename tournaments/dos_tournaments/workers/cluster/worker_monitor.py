@@ -108,13 +108,13 @@ class WorkerMonitor:
         while True:
             self._examining += 1
             try:
-                found = await link.call(address, on_worker.examine, self._versions)
+                answer = await link.call(address, on_worker.examine, self._versions)
             finally:
                 self._examining -= 1
-            if not isinstance(found, HostFault):
-                return found
-            if str(found) != told:
-                told = str(found)
+            if not isinstance(answer, HostFault):
+                return answer
+            if str(answer) != told:
+                told = str(answer)
                 self._tell(f"Worker {address} takes no work. {told}")
             await trio.sleep(_EXAMINE_AGAIN_SECONDS)
 
