@@ -244,3 +244,20 @@ def test_the_pages_greedy_bot_chooses_as_the_real_one_does(page, site):
             [[rules.edition.value, rules.seats, rules.target, list(rules.options)], list(KEY)],
         )
         assert chosen == expected
+
+
+def test_it_works_under_a_policy_that_allows_only_the_sites_own_files(browser, site):
+    policy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src data:"
+
+    def answer(route):
+        path = site / route.request.url.removeprefix("http://site.test/")
+        route.fulfill(path=path, headers={"Content-Security-Policy": policy})
+
+    with browser.new_context() as context:
+        context.route("**/*", answer)
+        page, complaints = context.new_page(), []
+        page.on("console", lambda message: complaints.append(message.text))
+        page.goto("http://site.test/play.html#edition=second")
+        move(page, re.compile("^draw$"))
+        expect(page.locator("#for-you")).to_contain_text("Guest gets")
+    assert not complaints

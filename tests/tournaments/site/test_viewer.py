@@ -446,6 +446,16 @@ def test_in_a_frame_it_plays_by_itself_and_tells_the_parent_of_each_end(page, wr
     assert page.evaluate("ended") == [{"type": "dos-game-ended", "game": n} for n in (1, 2)]
 
 
+def test_in_a_frame_the_result_of_a_game_is_in_sight(page, write, tmp_path):
+    write(played(FOUR))
+    (tmp_path / "parent.html").write_text(
+        '<iframe width=1000 height=600 src="cup/replay.html#game=1&autoplay=1&step=9999"></iframe>'
+    )
+    page.goto((tmp_path / "parent.html").as_uri())
+    result = page.frame_locator("iframe").locator("#captions p", has_text="wins the game")
+    expect(result).to_be_in_viewport(ratio=0.9)
+
+
 def test_a_single_file_shows_each_note_at_its_step_to_those_who_see_that_seat(page, open_alone):
     game = played()
     own = [step.number for step in Replay.of(game.record) if step.seat == 1 and step.decided]

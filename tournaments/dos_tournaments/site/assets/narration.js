@@ -38,14 +38,16 @@ const Narrator = (() => {
     }
 
     // Tells the events of the deal, or of one step, which was made in `phase`.
-    // Gives {words, onlyFor, concerns} for each sentence. `onlyFor` is the seat whose secret it is, or null.
+    // Gives {words, onlyFor, concerns, isDetail} for each sentence. `onlyFor` is the seat whose secret it is, or null.
     // `concerns` lists the seats that it happens to, such as one that gets cards or loses a turn.
+    // A sentence that adds up a hand `isDetail`.
     tell(events, phase) {
       const told = events.flatMap((event, n) => {
         const sentences = event.kind === "round_ended" ? this.#scoring(event) : [this.#words(event, phase, events.slice(n + 1), events[n - 1])];
-        return sentences.map((words) => ({ words, onlyFor: event.kind === "received" ? event.seat : null, concerns: this.#concerns(event) }));
+        const onlyFor = event.kind === "received" ? event.seat : null, concerns = this.#concerns(event);
+        return sentences.map((words, place) => ({ words, onlyFor, concerns, isDetail: place > 0 && place < sentences.length - 1 }));
       });
-      if (events.at(-1)?.kind === "forfeited") told.push({ words: [AFTER_A_FORFEIT], onlyFor: null, concerns: [] });
+      if (events.at(-1)?.kind === "forfeited") told.push({ words: [AFTER_A_FORFEIT], onlyFor: null, concerns: [], isDetail: false });
       return told.filter(({ words }) => words);
     }
 

@@ -21,7 +21,8 @@
   }
 
   let game, frames;
-  document.body.classList.toggle("v-framed", parent !== window && asked().get("autoplay") === "1");
+  const framed = parent !== window && asked().get("autoplay") === "1";
+  document.body.classList.toggle("v-framed", framed);
   try {
     game = await loadGame(source, askedGame);
     frames = framesOf(rules, game.record);
@@ -115,7 +116,8 @@
 
   function drawStory(frame) {
     const place = `Round ${frame.round} · ${frame.isDeal ? "the deal" : `step ${frame.step} of ${frames[last].step}`}`;
-    const told = frame.captions.filter(({ onlyFor }) => onlyFor === null || sees(onlyFor));
+    // Inside a frame, the details would push the result out of sight.
+    const told = frame.captions.filter(({ onlyFor, isDetail }) => (onlyFor === null || sees(onlyFor)) && !(framed && isDetail));
     const count = sees(frame.seat) && frame.passedOver.length;
     $("place").textContent = place;
     $("captions").replaceChildren(...told.map(({ words }) => sentenceElement(words, game.bots)));
