@@ -3,6 +3,7 @@
 import gzip
 import io
 import os
+import re
 import shutil
 import stat
 import struct
@@ -17,7 +18,6 @@ from pathlib import Path
 from typing import IO, cast
 
 from dos_referee.bundles.listing import MAX_LINK, Member, check_folders, select, write_out
-from dos_referee.bundles.tar_headers import SPARSE, check_pax_records
 from dos_referee.errors import BuildFailed, UserError
 from dos_referee.limits import MIB, Limits
 
@@ -35,6 +35,9 @@ _DAMAGE = (
     *(zipfile.BadZipFile, tarfile.TarError, gzip.BadGzipFile, zlib.error, struct.error),
     *(EOFError, ValueError, IndexError, OverflowError, NotImplementedError, RecursionError),
 )
+_SPARSE = "The archive has a sparse file. Make it again without tar's --sparse."
+_RECORD_START = re.compile(rb"(\d{1,8}) ([^=\n]{1,1000})=")
+_LONG_NUMBER = re.compile(rb"(?<!\d)\d{100}")
 
 
 class _Guarded(io.RawIOBase):
@@ -56,7 +59,7 @@ class _Guarded(io.RawIOBase):
             raise UserError(_TOO_MANY)
         if self.pax_is_next:
             self.pax_is_next = False
-            check_pax_records(data)
+            _check_pax_records(data)
         self.last_read = data
         return data
 
@@ -83,7 +86,7 @@ class _GuardedHeader(tarfile.TarInfo):
         if self.size < 0:
             raise ValueError("a size is negative")
         if self.type == tarfile.GNUTYPE_SPARSE:
-            raise UserError(SPARSE)
+            raise UserError(_SPARSE)
         if self.type in (*_PAX, tarfile.GNUTYPE_LONGNAME, tarfile.GNUTYPE_LONGLINK):
             stream.pax_is_next = self.type in _PAX
             stream.extensions += tarfile.BLOCKSIZE + self.size
@@ -187,3 +190,23 @@ def extract_build_output(output: IO[bytes], folder: Path, limits: Limits) -> Non
 def _files_in(folder: Path) -> list[str]:
     start = len(str(folder)) + 1
     return [f"{parent}/{name}"[start:] for parent, _, names in os.walk(folder) for name in names]
+
+
+def _check_pax_records(content: bytes) -> None:
+    """Checks records of the form `LENGTH KEY=VALUE`. Raises ValueError for a damaged one.
+
+    Before Python 3.11.10, tarfile takes quadratic time and memory over a long number, or over
+    records that overlap. It also keeps all of a sparse file's map, however long.
+    """
+    content = content.rstrip(b"\0")
+    if _LONG_NUMBER.search(content):
+        raise ValueError("a header has a number of 100 digits or more")
+    start = 0
+    while start < len(content):
+        record = _RECORD_START.match(content, start)
+        end = start + int(record[1]) if record else start
+        if not record or end <= record.end() or content[end - 1 : end] != b"\n":
+            raise ValueError("a header is malformed")
+        if record[2].startswith(b"GNU.sparse."):
+            raise UserError(_SPARSE)
+        start = end

@@ -2,7 +2,7 @@
 
 from typing import Final
 
-from dos_referee.rules.card_lists import distinct, remove
+from dos_referee.rules.cards import distinct, remove
 from dos_referee.rules.events import DrawCause
 from dos_referee.rules.move_lookup import MATCH_COMBINATIONS, matches_on
 from dos_referee.rules.moves import DRAW, LAYS, PASS, Move, MoveKind

@@ -3,8 +3,7 @@
 from abc import ABC, abstractmethod
 from typing import Any, Final, Self
 
-from dos_referee.rules.card_lists import insert, remove
-from dos_referee.rules.cards import DECKS, Card, Top, points_in
+from dos_referee.rules.cards import DECKS, Card, Top, insert, points_in, remove
 from dos_referee.rules.deal import Shuffler
 from dos_referee.rules.events import DrawCause, Reshuffled
 from dos_referee.rules.illegal import IllegalMove

@@ -2,8 +2,7 @@
 
 from typing import Final
 
-from dos_referee.rules.card_lists import remove
-from dos_referee.rules.cards import TOPS, CardKind
+from dos_referee.rules.cards import TOPS, CardKind, remove
 from dos_referee.rules.events import Demanded, DrawCause, Reversed, Skipped
 from dos_referee.rules.move_lookup import PLAY_COMBINATIONS, MoveLookup, plays_on
 from dos_referee.rules.moves import DRAW, PASS, Move, Pile
