@@ -29,12 +29,12 @@ def schedule(data: Path, edition: str, bots: int, deals: int) -> None:
     from dos_referee.limits import Limits
     from dos_referee.rules.settings import Rules
     from dos_tournaments.folder import open_folder
+    from dos_tournaments.kinds import round_robin
     from dos_tournaments.scheduling.plan import Entrant, Plan
-    from dos_tournaments.store import tournaments
 
     entrants = tuple(Entrant(bot_name(n), str(n)) for n in range(bots))
     with open_folder(data, playing=True) as folder, folder.database.write() as session:
-        tournaments.create(session, Plan(entrants, Rules.of(edition), Limits(), deals))
+        round_robin.create(session, Plan(entrants, Rules.of(edition), Limits(), deals))
 
 
 def fill(data: Path, bots: int) -> None:

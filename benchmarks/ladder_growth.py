@@ -193,8 +193,8 @@ def measure_chores(folder: DataFolder) -> None:
             tournaments.mark_changed(session.get_one(Tournament, LADDER))
         with timed("Renewing the standings"):
             Results(database).standings(LADDER)
-    with timed("Reading the entrants"), database.read() as session:
-        entrants = read_entrants(session, session.get_one(Tournament, LADDER), Results(database))
+    with timed("Reading the entrants"), Results(database).snapshot() as snapshot:
+        entrants = read_entrants(snapshot.session, snapshot.view(LADDER))
     matchmaker = Matchmaker(2)
     with timed("Telling the matchmaker"):
         matchmaker.update(entrants.players, entrants.precision, [])

@@ -55,12 +55,12 @@ def pytest_collection_finish():
 
 
 @pytest.fixture(scope="session", autouse=True)
-def with_shortcuts(tmp_path_factory):
+def with_shortcuts():
     from tests.support import shortcuts  # It loads NumPy, so it comes after the setting above.
 
     with pytest.MonkeyPatch.context() as patch:
         shortcuts.compile_sql_once(patch)
-        shortcuts.write_guides_once(patch, tmp_path_factory.mktemp("guides"))
+        shortcuts.write_guides_once(patch)
         shortcuts.try_the_sandbox_once(patch)
         shortcuts.keep_idle_workers(patch)
         yield

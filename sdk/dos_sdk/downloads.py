@@ -1,10 +1,23 @@
 """Saving the files that a server streams."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path, PurePosixPath
 from typing import Protocol
 
 from dos_referee.errors import UserError
+
+SITE_MANIFEST = ".dos-site"  # It also marks a folder as a site.
+STANDINGS_JSON = "standings.json"  # It is the first file of a tournament's folder, and the last.
+# A site's folder may hold a user's files too, so only these names are ever removed.
+_SITE_FILE = re.compile(
+    r"""(competition|projector|front)-\d+\.html | \.dos-(?!site).* | \..*\.part
+    | guides/(dos_arena-.*\.whl | \.dos-.*)
+    | tournament-\d+/([^/]*\.html | standings\.(csv|json) | (audit|games)/.*)
+    | tournament-\d+/(\.dos-.* | \..*\.part)""",
+    re.VERBOSE,
+)
 
 
 class FileChunk(Protocol):
@@ -28,16 +41,34 @@ def save_files(chunks: Iterable[FileChunk], folder: Path) -> set[Path]:
 
 
 def save_site(chunks: Iterable[FileChunk], folder: Path) -> None:
-    """Saves a site, and removes an earlier copy's pages that the server no longer publishes."""
-    earlier = []
-    if (folder / ".dos-site").exists():
-        for home in {mark.parent for mark in folder.glob("tournament-*/.dos-*")}:
-            earlier += [home, *home.rglob("*")]
-        for pattern in ("competition-[0-9]*.html", "projector-[0-9]*.html", ".dos-front-*"):
-            earlier += folder.glob(pattern)
+    """Saves a site, and removes the pages of an earlier copy that are no longer published."""
+    was_a_site = (folder / SITE_MANIFEST).exists()
+    earlier = [file for path in folder.glob("*") if was_a_site for file in site_files(folder, path)]
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / SITE_MANIFEST).touch()
     saved = save_files(chunks, folder)
-    for path in sorted(set(earlier) - saved, reverse=True):  # A folder comes after its files.
-        if not path.is_dir():
-            path.unlink()
-        elif not any(path.iterdir()):
-            path.rmdir()
+    remove_files(folder, [file for file in earlier if file not in saved])
+
+
+def site_files(site: Path, path: Path) -> Iterator[Path]:
+    """The files at or below `path` that a site could have written, in the order for removing."""
+    if path.parent == site and path.name.startswith("tournament-") and not _is_a_tournament(path):
+        return
+    files = path.rglob("*") if path.is_dir() else [path]
+    for file in sorted(files, key=lambda file: file.name == STANDINGS_JSON):
+        if file.is_file() and _SITE_FILE.fullmatch(file.relative_to(site).as_posix()):
+            yield file
+
+
+def remove_files(site: Path, files: Iterable[Path]) -> None:
+    """Removes the files, and the folders of the site that this leaves empty."""
+    for file in files:
+        file.unlink(missing_ok=True)
+        for folder in file.relative_to(site).parents[:-1]:
+            with suppress(OSError):
+                (site / folder).rmdir()
+
+
+def _is_a_tournament(folder: Path) -> bool:
+    standings = folder / STANDINGS_JSON
+    return standings.is_file() and b'"settled_places":' in standings.read_bytes()

@@ -11,7 +11,6 @@ import sqlalchemy
 
 from dos_referee.sandbox import opening
 from dos_tournaments.site import guides
-from dos_tournaments.site.portable_wheel import WHEEL
 from dos_tournaments.store import sqlite
 from dos_tournaments.workers import local
 
@@ -31,16 +30,10 @@ def compile_sql_once(patch):
     patch.setattr(sqlite, "engine", engine)
 
 
-def write_guides_once(patch, folder):
+def write_guides_once(patch):
     """They are the same on every site, and take longer than all its other pages."""
 
-    @cache
-    def wheel():
-        write_wheel(folder / WHEEL)
-        return folder / WHEEL
-
-    write_wheel = guides.write_wheel
-    patch.setattr(guides, "write_wheel", lambda path: shutil.copy(wheel(), path))
+    patch.setattr(guides, "wheel", cache(guides.wheel))
     patch.setattr(guides, "manual_page", cache(guides.manual_page))
 
 

@@ -5,6 +5,7 @@ from functools import cache
 
 import pytest
 from google.protobuf.json_format import MessageToDict
+from sqlalchemy.orm import joinedload
 from sqlmodel import select
 
 from dos_proto.v1.competition_pb2 import Settings
@@ -14,11 +15,14 @@ from dos_referee.seats.report import SeatReport
 from dos_referee.sitting import SittingResult
 from dos_referee.table import Table
 from dos_referee.verdicts import resigned
+from dos_tournaments.audit.files import write_audit_files
 from dos_tournaments.hosting.settings import completed
+from dos_tournaments.kinds import round_robin
 from dos_tournaments.play import lifecycle
+from dos_tournaments.results import THE_PUBLIC, Results
 from dos_tournaments.scheduling.plan import Entrant, Plan
-from dos_tournaments.store import competitions, members, sittings, teams, tournaments
-from dos_tournaments.store.models import Entry, State, Submission, Team
+from dos_tournaments.store import competitions, members, sittings, teams
+from dos_tournaments.store.models import Entry, State, Submission, Team, Tournament
 
 STYLE = {"turns": 10, "cards": 15, "colour_matches": 2, "draws": 3, "calls": 3, "missed_calls": 1}
 on_sqlite_only = pytest.mark.parametrize("url", [None], ids=["sqlite"])
@@ -41,7 +45,7 @@ def play(database, names, deals=1, seats=2, competition=None, finish=True, versi
     entrants = tuple(Entrant(name, f"{version}-{name}") for name in names)
     plan = Plan(entrants, Rules.of("first", seats, 1), Limits(), deals, "pages")
     with database.write() as session:
-        number = tournaments.create(session, plan, competition).id
+        number = round_robin.create(session, plan, competition).id
     play_unplayed(database, number)
     if finish:
         lifecycle.stop_running(database, number, State.FINISHED)
@@ -83,3 +87,14 @@ def disqualify(database, name, competition):
         for entry in session.exec(select(Entry).where(Entry.name == name)).all():
             entry.submission_id = sent.id
         teams.mark_tournaments_changed(session, team)
+
+
+def stored_row(database, number=0):
+    """The row of a tournament, or of the latest round robin, with the rows beside it."""
+    with database.read() as session:
+        query = select(Tournament).options(joinedload("*"))
+        return session.exec(query.filter_by(id=Results(database).tournament(number).id)).one()
+
+
+def write_audit(database, number, folder):
+    write_audit_files(Results(database, audience=THE_PUBLIC), number, folder)

@@ -69,7 +69,7 @@ def frames_by_the_rules(record):
 def pieces_in(home):
     """Each game's row in a tournament's folder, by its number, with the names of its bots first."""
     rows = {}
-    for path in Path(home).glob("games/*.js"):
+    for path in Path(home).glob("games/*/*.js"):
         piece = json.loads(path.read_text().removeprefix("receiveGames(").removesuffix(");\n"))
         for number, row in piece["games"].items():
             rows[int(number)] = row and [[piece["names"][str(n)] for n in row[0]], *row[1:]]

@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
-from dos_tournaments.audit.files import write_audit_files
 from dos_tournaments.site.build import build_site
 from dos_tournaments.store.models import Entry, Tournament
 from dos_tournaments.store.tournaments import mark_changed
 from tests.support.finals import FinalCup
 from tests.support.ladder_batches import LadderCup
+from tests.support.stored import write_audit
 from tests.support.system import dos
 from tests.support.traces import traces
 
@@ -46,5 +46,5 @@ def test_a_late_entry_verifies_against_a_final_that_its_opponent_stays_out_of(fo
     with folder.database.write() as session:
         session.get_one(Entry, (final.id, 1)).disqualified = True
         mark_changed(session.get_one(Tournament, final.id))
-    write_audit_files(folder.database, final.id, Path("audit"))
+    write_audit(folder.database, final.id, Path("audit"))
     assert "with the late entries" in dos("verify", "audit").stdout

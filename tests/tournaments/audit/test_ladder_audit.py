@@ -10,8 +10,8 @@ from dos_referee.errors import UserError
 from dos_referee.records.export_lines import read_export
 from dos_referee.records.record import pack_moves, unpack_moves
 from dos_referee.rules.deal import commitment
-from dos_tournaments.audit import MANIFEST, ladder_files
-from dos_tournaments.audit.files import write_audit_files
+from dos_tournaments.audit import MANIFEST
+from dos_tournaments.audit import files as audit_files
 from dos_tournaments.audit.manifest import Manifest
 from dos_tournaments.audit.verify_ladder import LadderAudit
 from dos_tournaments.folder import DataFolder, open_folder
@@ -20,6 +20,7 @@ from dos_tournaments.play.expiry import expire
 from dos_tournaments.whole_files import write_export
 from tests.support.hosting import DAY
 from tests.support.ladder_batches import LadderCup
+from tests.support.stored import write_audit
 from tests.support.system import dos
 
 
@@ -42,7 +43,7 @@ def published(tmp_path_factory):
         cup.enter("a", "# better")
         batches += [cup.play(*"cba"), cup.play("a", "quitter", "b")]
         batches += [cup.abandon(cup.begin(*"abc")), cup.begin(*"abc"), cup.play(*"bca")]
-        write_audit_files(cup.database, 1, home / "audit")
+        write_audit(cup.database, 1, home / "audit")
     return home, dict(enumerate((batch.secret for batch in batches), 1))
 
 
@@ -159,12 +160,12 @@ def test_malformed_files_are_refused(published, part, alter, named):
 
 def test_it_verifies_after_every_kind_of_change(database, tmp_path, monkeypatch):
     for size in ("_BATCHES_A_FILE", "_TALLIES_A_FILE", "_ENTRIES_A_FILE"):
-        monkeypatch.setattr(ladder_files, size, 2)
+        monkeypatch.setattr(audit_files, size, 2)
     cup = LadderCup(DataFolder(tmp_path, database), *"abcd")
 
     def counts():
         shutil.rmtree("audit", ignore_errors=True)
-        write_audit_files(database, cup.ladder().id, Path("audit"))
+        write_audit(database, cup.ladder().id, Path("audit"))
         assert not problems("audit")
         audit = audit_of("audit")
         return audit.games, audit.uncounted_games, audit.expired_games, audit.abandoned_batches

@@ -6,10 +6,10 @@ import pytest
 
 from dos_referee.errors import UserError
 from dos_tournaments.audit import GAMES, MANIFEST
-from dos_tournaments.audit.files import write_audit_files
 from dos_tournaments.audit.verify import Audit
 from dos_tournaments.folder import open_folder
 from tests.support.finals import FinalCup
+from tests.support.stored import write_audit
 
 
 @pytest.fixture(scope="module")
@@ -23,10 +23,10 @@ def published(tmp_path_factory):
         cup.enter(None, "# late", "Larks")
         for team in ("Owls", "Larks", "Owls"):
             cup.finish(cup.judge(team))
-        write_audit_files(folder.database, 3, home / "audit")
+        write_audit(folder.database, 3, home / "audit")
         shutil.copytree(home / "audit", home / "later")
         cup.change_team("Larks", disqualified=True)
-        write_audit_files(folder.database, 1, home / "later")
+        write_audit(folder.database, 1, home / "later")
     return home
 
 
@@ -36,8 +36,8 @@ def problems(folder, *promised):
 
 def test_a_final_verifies_with_every_late_entry_that_it_had(published):
     audit = Audit(published / "audit" / MANIFEST)
-    assert [late.about.id for late in audit.late] == [2, 3, 4]
-    assert {each.tournament for each in audit.filesed.late_entries} == {3, 4}
+    assert [late.description.id for late in audit.late] == [2, 3, 4]
+    assert {each.tournament for each in audit.published.late_entries} == {3, 4}
     assert problems(published / "audit", *audit.hashes) == problems(published / "later") == []
     later = published / "later"
     listed = (later / "files.txt").read_text().split()

@@ -6,12 +6,12 @@ from pathlib import Path
 import pytest
 
 from dos_tournaments.audit import GAMES, MANIFEST, verify, verify_ladder
-from dos_tournaments.audit.files import write_audit_files
 from dos_tournaments.audit.manifest import Manifest
 from dos_tournaments.folder import open_folder
 from dos_tournaments.results import Results
 from dos_tournaments.workers import parallel_map
 from tests.support.ladder_batches import LadderCup
+from tests.support.stored import write_audit
 
 
 @pytest.fixture
@@ -29,7 +29,7 @@ def test_a_ladder_is_exported_alike_and_verifies(cup):
         cup.play(*pair)
     results = Results(cup.database)
     assert list(results.export(1, cores=2)) == list(results.export(1))
-    write_audit_files(cup.database, 1, Path())
+    write_audit(cup.database, 1, Path())
     audit, counted = verify_ladder.LadderAudit(Manifest(Path(MANIFEST))), []
     assert list(audit.problems((), counted.append)) == []
     assert sum(counted) == audit.games > 0
@@ -38,7 +38,7 @@ def test_a_ladder_is_exported_alike_and_verifies(cup):
 @pytest.mark.slow
 def test_a_tournaments_problems_come_in_the_order_of_its_lines(cup):
     number = cup.finish().id
-    write_audit_files(cup.database, number, Path())
+    write_audit(cup.database, number, Path())
     audit = verify.Audit(Path(MANIFEST))
     games = list(map(json.loads, Results(cup.database).export(number)))
     games[2]["scores"][0] += 1

@@ -79,7 +79,7 @@ def test_the_site_stands_alone_and_keeps_names_as_text(played):
         assert "private words" not in text
         links = re.findall(r'(?:href|src)="(?!data:)([^"#]+)', text)
         unread += {(page.parent / to).resolve() for to in links} - reached
-    pieces = set(site.glob("*/games/*.js"))  # The viewer loads these by their number.
+    pieces = set(site.glob("*/games/*/*.js"))  # The viewer loads these by their number.
     assert reached == {path for path in site.rglob("[!.]*") if path.is_file()} - pieces
     assert sum(page.match("game-*.html") for page in reached) == 18
 

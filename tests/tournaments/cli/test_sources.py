@@ -18,7 +18,6 @@ from dos_tournaments.cli.options import DEFAULT_DATA, FolderOptions
 from dos_tournaments.cli.sources import choose_folder, open_source
 from dos_tournaments.folder import open_folder
 from dos_tournaments.play import lifecycle
-from dos_tournaments.store.models import Tournament
 from tests.support.server import arena_in, enter, finish
 from tests.support.system import dos, dos_json
 
@@ -124,8 +123,8 @@ def test_with_a_folder_and_a_login_add_stage_changes_only_the_one_that_is_named(
 
 def test_add_stage_says_so_when_it_only_carries_on(sandbox):
     dos(*RUN)
-    with open_folder(DEFAULT_DATA, playing=True) as folder, folder.database.write() as session:
-        lifecycle.add_stage_or_resume(session, session.get_one(Tournament, 1), 2, Goal())
+    with open_folder(DEFAULT_DATA, playing=True) as folder:
+        lifecycle.add_stage_or_resume(folder.database, 1, 2, Goal())
 
     assert "not finished" in dos("tournament", "add-stage", "--deals=50", status=1).stderr
     carried_on = dos("tournament", "add-stage", "--deals=2")

@@ -74,7 +74,7 @@ def test_either_kind_of_database_is_restored_into_either(folder, into_postgresql
         assert list(Results(restored.database).export()) == list(Results(folder.database).export())
         assert Results(restored.database).standings(3) == Results(folder.database).standings(3)
         play(restored.database, "ef")
-        assert Results(restored.database).find().id == 6
+        assert Results(restored.database).tournament().id == 6
 
 
 @pytest.mark.parametrize("when", ["1-ann.zip", "1-c.zip"])

@@ -153,7 +153,7 @@ def test_they_end_at_the_deadline_even_for_a_team_with_an_extension(folder):
     [
         (lambda cup, _: cup.set(challenges_per_day=0), "turned challenges off"),
         (lambda cup, _: cup.change_team("Larks", disqualified=True), "no longer playing"),
-        (lambda cup, _: cup.call(erasing.erase_team, "Larks"), "erased"),
+        (lambda cup, _: cup.call(erasing.erase_team, "Larks"), "no longer playing"),
         (lambda cup, key: cup.call(tournaments.control, key, TOURNAMENT_STATE_PAUSED), "could not"),
     ],
 )

@@ -9,11 +9,12 @@ from dos_proto.v1.results_pb2 import Goal
 from dos_tournaments.folder import DataFolder
 from dos_tournaments.hosting import erasing
 from dos_tournaments.hosting.access import HOST
+from dos_tournaments.kinds import kind_of
 from dos_tournaments.play import lifecycle
 from dos_tournaments.results import Results
 from dos_tournaments.store import sittings, stages, submissions, teams
 from dos_tournaments.store.models import Competition, Entry, State, Tournament
-from tests.support.stored import open_competition, play
+from tests.support.stored import open_competition, play, stored_row
 
 
 def erase(database, name):
@@ -26,17 +27,20 @@ def erase(database, name):
     return erasing.erase_team(DataFolder(Path(), database), HOST, "", name)
 
 
+def add_a_deal(database):
+    with database.write() as session:
+        playing = session.get_one(Tournament, 1)
+        schedule = kind_of(session, playing).shape.stage(stages.deals_in(session, 1), 1)
+        stages.add_stage(session, playing, schedule)
+
+
 @pytest.mark.parametrize("seats", [2, 3])
 def test_a_tournament_goes_on_without_it_in_this_stage_and_later_ones(database, seats):
     play(database, "abcd", seats=seats, competition=open_competition(database), finish=False)
-    with database.write() as session:
-        playing = session.get_one(Tournament, 1)
-        stages.add_stage(session, playing, stages.next_round_robin(session, playing, 1))
+    add_a_deal(database)
     lifecycle.stop_running(database, 1, State.PAUSED, "The build printed its secret.")
     assert erase(database, "b") == [1]
-    with database.write() as session:
-        playing = session.get_one(Tournament, 1)
-        stages.add_stage(session, playing, stages.next_round_robin(session, playing, 1))
+    add_a_deal(database)
     waiting = [sitting.bundles for _, sitting in sittings.unplayed_sittings(database, 1)]
     assert {bundle for lineup in waiting for bundle in lineup} == {"1-a", "1-c", "1-d"}
     assert len(waiting) == 2 * {2: 6, 3: 3}[seats]
@@ -47,7 +51,7 @@ def test_a_tournament_goes_on_without_it_in_this_stage_and_later_ones(database, 
 def test_a_tournament_with_too_few_left_is_cancelled(database):
     play(database, "ab", competition=open_competition(database), finish=False)
     erase(database, "b")
-    assert Results(database).find(1).state == State.CANCELLED
+    assert stored_row(database, 1).state == State.CANCELLED
 
 
 def test_one_that_had_finished_loses_only_the_stage_in_play(database):

@@ -1,22 +1,26 @@
 """The ladder's last hours, which only the host sees."""
 
+import json
 import time
 from pathlib import Path
 
 import pytest
 
+from dos_proto.v1.results_pb2 import TOURNAMENT_STATE_PAUSED
 from dos_tournaments.audit import MANIFEST
-from dos_tournaments.audit.files import write_audit_files
 from dos_tournaments.audit.manifest import Manifest
 from dos_tournaments.audit.verify_ladder import LadderAudit
 from dos_tournaments.errors import NotFound
-from dos_tournaments.hosting import ladders, results, submissions, tournaments
+from dos_tournaments.hosting import erasing, ladders, results, submissions, tournaments
 from dos_tournaments.hosting.paging import Page
 from dos_tournaments.hosting.timetable import Timetable
 from dos_tournaments.play.expiry import expire
+from dos_tournaments.site.build import build_site
+from dos_tournaments.store import games
 from tests.support.finals import move_clock
 from tests.support.hosting import DAY
 from tests.support.ladder_batches import LadderCup
+from tests.support.site_files import files_in
 
 HOUR = 3600
 
@@ -37,9 +41,25 @@ def seen(cup, by):
     return cup.call(results.standings, cup.call(ladders.get, by=by).id, "", by=by)
 
 
-def problems(cup, ladder):
-    write_audit_files(cup.database, ladder.id, Path(f"audit-{ladder.id}"))
-    return list(LadderAudit(Manifest(Path(f"audit-{ladder.id}", MANIFEST))).problems((), bool))
+def problems(cup, by):
+    for path, file in cup.call(results.audit_files, cup.ladder().id, published_audit(cup), by=by):
+        Path(f"audit-{by}").mkdir(exist_ok=True)
+        Path(f"audit-{by}", path).write_bytes(file.read())
+    audit = LadderAudit(Manifest(Path(f"audit-{by}", MANIFEST)))
+    return list(audit.problems((), lambda games: None)), audit.games
+
+
+def published_audit(cup):
+    return lambda key: build_site(cup.database, Path("site")).parent / f"tournament-{key}/audit"
+
+
+def games_of(cup, by):
+    return [int(json.loads(line)["id"]) for line in cup.call(results.export, 1, 0, by=by)]
+
+
+def freeze(cup):
+    cup.set_deadline(60)
+    look(cup)
 
 
 def test_teams_see_the_ladder_as_it_stood_until_the_final_is_published(cup, monkeypatch):
@@ -67,9 +87,17 @@ def test_teams_see_the_ladder_as_it_stood_until_the_final_is_published(cup, monk
     assert not status.HasField("ladder_standing")
     assert not new.HasField("rating")
     assert old.rating.games == 4
-    for hidden in (hosts.tournament.id, interim.id):
+    assert (hosts.tournament.id, games_of(cup, None)) == (1, [1, 2, 3, 4, 9, 10, 11, 12])
+    assert games_of(cup, "Owls") == [1, 2, 3, 4]
+    assert [log.version for log in cup.call(results.logs, 1, "", 0, by="Owls")] == [1, 1]
+    for hidden in [
+        (results.export, interim.id, 0),
+        (results.export, 1, 9),
+        (results.logs, 1, "", 9),
+    ]:
         with pytest.raises(NotFound):
-            cup.call(results.export, hidden, 0, by="Owls")
+            list(cup.call(*hidden, by="Owls"))
+    assert (problems(cup, "Owls"), problems(cup, None)) == (([], 4), ([], 8))
 
     monkeypatch.undo()
     cup.set_deadline(-1)
@@ -80,7 +108,7 @@ def test_teams_see_the_ladder_as_it_stood_until_the_final_is_published(cup, monk
     cup.call(tournaments.publish)
     assert seen(cup, "Owls").standings == hosts.standings
     assert cup.call(tournaments.get, interim.id, by="Owls")
-    assert problems(cup, frozen.tournament) == problems(cup, hosts.tournament) == []
+    assert problems(cup, "Owls") == ([], 8)
     list(expire(cup.database, time.time() + 9 * DAY))
     assert seen(cup, "Owls").standings == hosts.standings
 
@@ -102,3 +130,59 @@ def test_a_ladder_that_begins_in_the_freeze_is_hidden_too(cup):
     cup.pass_all_trials()
     cup.play("Hawks", "Owls")
     assert (seen(cup, "Owls").tournament.games, seen(cup, None).tournament.games) == (0, 4)
+    assert not seen(cup, "Owls").standings
+
+
+def test_an_export_that_began_before_the_freeze_does_not_run_on_into_it(cup, monkeypatch):
+    monkeypatch.setattr(games, "PAGE", 2)
+    lines = cup.call(results.export, 1, 0, by="Owls")
+    next(lines)
+    freeze(cup)
+    cup.play("Hawks", "Owls")
+    assert len(list(lines)) == 3
+
+
+def test_neither_play_nor_going_back_to_a_version_touches_a_file_of_the_site(cup):
+    cup.enter("Owls", "# better")
+    cup.play("Hawks", "Owls")
+    cup.call(submissions.choose_version, "", 1, by="Owls")
+    cup.play("Hawks", "Owls")
+    freeze(cup)
+    build_site(cup.database, Path("site"))
+    before = files_in("site")
+    cup.call(submissions.choose_version, "", 2, by="Owls")
+    cup.add("Larks")
+    cup.enter("Larks", "# new")
+    cup.play("Larks", "Owls")
+    cup.begin("Larks", "Hawks")
+    cup.call(submissions.choose_version, "", 1, by="Owls")
+    cup.ladder()
+    cup.call(tournaments.control, 1, TOURNAMENT_STATE_PAUSED)
+    build_site(cup.database, Path("site"))
+    assert files_in("site") == before
+    cup.change_team("Larks", disqualified=True)
+    build_site(cup.database, Path("fresh"))
+    for name in ("audit/tournament.json", "standings.json", "replay.html", "games/0/0.js"):
+        assert (
+            Path("fresh/tournament-1", name).read_text()
+            == Path("site/tournament-1", name).read_text()
+        )
+
+
+def test_expiry_past_the_mark_does_not_tell_how_much_was_played(cup):
+    freeze(cup)
+    cup.play("Hawks", "Owls")
+    cup.play("Hawks", "Owls")
+    list(expire(cup.database, time.time() + 9 * DAY))
+    assert problems(cup, "Owls") == ([], 0)
+    manifest = json.loads(Path("audit-Owls", MANIFEST).read_text())
+    assert (manifest["last_batch"], manifest["last_expired_batch"]) == (1, 1)
+    assert "expiredThrough&#34;:4," in Path("site/tournament-1/replay.html").read_text()
+
+
+def test_a_team_that_is_renamed_or_erased_meanwhile_is_so_in_the_frozen_standings(cup):
+    freeze(cup)
+    assert len(seen(cup, "Owls").standings) == 2
+    cup.rename("Owls", "Barn Owls")
+    cup.call(erasing.erase_team, "Hawks")
+    assert [line.bot for line in seen(cup, "Owls").standings] == ["Barn Owls"]

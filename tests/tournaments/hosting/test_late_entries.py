@@ -36,7 +36,7 @@ def awaited(cup, final):
     with cup.folder.database.read() as session:
         row = session.get_one(models.Tournament, final.id)
         competition = session.get_one(models.Competition, row.competition_id)
-        return [team.name for team in late_entries.awaited(session, competition, row)]
+        return [team.name for team in late_entries.awaited(session, competition, final.id)]
 
 
 def bundles(cup, tournament):
@@ -144,7 +144,7 @@ def test_only_the_host_sees_the_final_while_any_team_may_submit(cup, monkeypatch
         with pytest.raises(NotFound):
             cup.call(results.export, number, 0, by=team)
         with pytest.raises(NotFound):
-            cup.public.find(number)
+            cup.public.tournament(number)
 
     timetable, changes = Timetable(cup.folder.database, cup.uploads, lambda: time.time()), []
     timetable.start_what_is_due(2)
@@ -152,13 +152,13 @@ def test_only_the_host_sees_the_final_while_any_team_may_submit(cup, monkeypatch
     with cup.folder.database.announcing(changes.append):
         timetable.start_what_is_due(2)
     assert [each.tables for each in changes] == [{models.Tournament}]  # So the site is written.
-    assert cup.public.find().id == cup.status("Owls").tournament.id == final.id
+    assert cup.public.tournament().id == cup.status("Owls").tournament.id == final.id
     assert not cup.status("Owls").final_hashes
 
 
 def test_an_unused_extension_after_the_final_brings_no_game(cup, monkeypatch):
     (final,) = cup.play_what_is_due()
-    assert cup.public.find().id == final.id
+    assert cup.public.tournament().id == final.id
     cup.extend("Owls", DAY)
     with pytest.raises(NotFound):
         cup.standings(by="Owls")

@@ -21,7 +21,6 @@ from dos_tournaments.hosting.grading.export import export_files
 from dos_tournaments.hosting.lost_files import look_for_losses
 from dos_tournaments.hosting.trials import try_submission
 from dos_tournaments.hosting.unused_files import UnusedFiles
-from dos_tournaments.store import notices
 from tests.support.hosting import DAY, Cup, read_files
 
 LOSSES = {"missing": Path.unlink, "damaged": lambda path: path.write_bytes(path.read_bytes()[:40])}
@@ -44,7 +43,7 @@ def test_a_waiting_version_neither_fails_nor_costs_quota_and_the_same_files_mend
     LOSSES[loss](cup.zip_of(sent.bundle))
     trio.run(try_submission, cup.folder, None, None, None, sent.id, bool, bool)
     lost = cup.versions("Owls")[0]
-    assert (lost.state, lost.reason) == (sent.state, notices.FILES_LOST)
+    assert (lost.state, "has lost its files" in lost.reason) == (sent.state, True)
     assert cup.status("Owls").submissions_left == 1
     assert f"{sent.bundle}.zip is missing or damaged. It held version 2 of Owls" in caplog.text
     assert cup.submit("Owls", "# new") == sent
@@ -73,7 +72,7 @@ def test_a_loss_is_noticed_once_and_so_is_the_files_return(cup, caplog):
         look_for_losses(cup.folder)
     assert house.exists()
     assert caplog.text.count("missing or damaged") == 1
-    assert cup.versions("Owls")[0].reason == notices.FILES_LOST
+    assert "has lost its files" in cup.versions("Owls")[0].reason
     Path("aside").rename(cup.zip_of(cup.owls))
     look_for_losses(cup.folder)
     assert cup.versions("Owls")[0].reason == ""

@@ -9,18 +9,28 @@ from dos_proto.v1.results_pb2 import TOURNAMENT_STATE_FINISHED, Goal
 from dos_proto.v1.standings_pb2 import Standings
 from dos_referee.limits import Limits
 from dos_referee.rules.settings import Rules
-from dos_tournaments.audit.files import write_audit_files
 from dos_tournaments.audit.verify import Audit
+from dos_tournaments.kinds import kind_of
 from dos_tournaments.play import lifecycle
 from dos_tournaments.results import Results
 from dos_tournaments.scheduling.plan import Entrant, Plan
 from dos_tournaments.scheduling.settling import contenders
-from dos_tournaments.store.models import State, Tournament
-from dos_tournaments.wording.results import played_by_contenders
-from tests.support.stored import disqualify, on_sqlite_only, open_competition, play_unplayed
+from dos_tournaments.store.models import Cause, State, Tournament
+from dos_tournaments.wording.results import notes
+from tests.support.stored import (
+    disqualify,
+    on_sqlite_only,
+    open_competition,
+    play_unplayed,
+    write_audit,
+)
 from tests.support.system import dos, dos_json
 
 pytestmark = on_sqlite_only
+
+
+def towards_goal(session, tournament, contenders=None):
+    return kind_of(session, tournament).add_stage_towards_goal(contenders)
 
 
 def change(database, function, *arguments):
@@ -38,7 +48,7 @@ def begin(database, max_games=0):
 
 
 def go_on(database, chosen):
-    added = change(database, lifecycle.add_stage_towards_goal, chosen)
+    added = change(database, towards_goal, chosen)
     play_unplayed(database, 1)
     return added
 
@@ -71,7 +81,7 @@ def test_the_counts_are_of_the_games_that_the_contenders_play(database):
     assert (about.fewest_meetings, about.most_meetings) == (4, 16)
     games = {line.bot: line.games for line in table.standings}
     assert games == {"a": 20, "b": 28, "c": 36, "d": 20, "e": 36, "f": 20}
-    assert "played 6 of the 8 deals. In the end there were 2" in played_by_contenders(about)
+    assert "played 6 of the 8 deals. In the end there were 2" in "".join(notes(table))
     disqualify(database, "c", open_competition(database))
     assert Results(database).tournament(1).games == 40 + 4
 
@@ -79,9 +89,9 @@ def test_the_counts_are_of_the_games_that_the_contenders_play(database):
 @pytest.mark.parametrize("chosen", [None, [0, 1], [0, 1, 2, 3, 4]], ids=str)
 def test_the_stages_keep_to_the_looks_and_to_sixteen_times_the_games(database, chosen):
     begin(database)
-    while change(database, lifecycle.add_stage_towards_goal, chosen):
+    while change(database, towards_goal, chosen):
         pass
-    assert not change(database, lifecycle.add_stage_towards_goal, [0, 1])
+    assert not change(database, towards_goal, [0, 1])
     about = Results(database).tournament(1)
     assert 5 <= len(about.stages) <= about.goal.looks
     assert about.games <= 16 * 60
@@ -100,8 +110,8 @@ def test_an_export_is_rated_at_the_level_at_which_its_tournament_settled(databas
 def test_cancelling_a_later_stage_keeps_the_earlier_ones(database):
     begin(database)
     go_on(database, [1, 2, 4])
-    change(database, lifecycle.add_stage_towards_goal, [2, 4])
-    change(database, lifecycle.cancel, "The host cancelled it.")
+    change(database, towards_goal, [2, 4])
+    change(database, lifecycle.cancel, Cause.HOST_CANCELLED)
     about = Results(database).tournament(1)
     assert (about.state, about.games, about.goal.max_deals) == (TOURNAMENT_STATE_FINISHED, 72, 4)
     assert about.HasField("finished_at")
@@ -140,7 +150,7 @@ def test_the_audit_checks_a_sample_and_a_stage_of_contenders(database, alter, na
     begin(database, max_games=24)
     go_on(database, [1, 2, 4])
     lifecycle.stop_running(database, 1, State.FINISHED)
-    write_audit_files(database, 1, Path("audit"))
+    write_audit(database, 1, Path("audit"))
     file = Path("audit/tournament.json")
     manifest = json.loads(file.read_text())
     alter(manifest)

@@ -9,7 +9,6 @@ from dos_proto.v1.results_pb2 import Goal
 from dos_referee.seats.report import SeatReport
 from dos_referee.sitting import SittingResult
 from dos_tournaments.audit import GAMES, MANIFEST
-from dos_tournaments.audit.files import write_audit_files
 from dos_tournaments.audit.verify import Audit
 from dos_tournaments.folder import open_folder
 from dos_tournaments.hosting import erasing, tournaments
@@ -18,7 +17,7 @@ from dos_tournaments.play.expiry import expire
 from dos_tournaments.results import Results
 from dos_tournaments.store import sittings
 from tests.support.hosting import DAY, Cup, read_files
-from tests.support.stored import game
+from tests.support.stored import game, write_audit
 
 TEAMS = ["Hawks", "Larks", "Owls", "Swans"]
 
@@ -44,10 +43,10 @@ def play_one(cup):
 
 
 def verified_bots(cup):
-    write_audit_files(cup.folder.database, 1, Path("audit"))
+    write_audit(cup.folder.database, 1, Path("audit"))
     audit = Audit(Path("audit", MANIFEST))
     assert not list(audit.problems(Path("audit", GAMES), [], bool))
-    return sorted(line.bot for line in audit.filesed.standings)
+    return sorted(line.bot for line in audit.published.standings)
 
 
 def test_undoing_while_the_secret_is_closed_gives_back_just_what_was_dropped(cup):

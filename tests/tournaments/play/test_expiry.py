@@ -10,27 +10,29 @@ from sqlmodel import func, select
 from dos_proto.v1.results_pb2 import Goal
 from dos_referee.bundles.packages import place_of_environment
 from dos_referee.bundles.store import BundleStore
-from dos_tournaments.audit.files import write_audit_files
 from dos_tournaments.errors import Expired
 from dos_tournaments.folder import DataFolder
+from dos_tournaments.hosting.access import HOST
+from dos_tournaments.hosting.submissions import EXPIRED_LOG
+from dos_tournaments.hosting.submissions import get as get_version
 from dos_tournaments.hosting.unused_files import UnusedFiles
 from dos_tournaments.play import expiry, lifecycle
-from dos_tournaments.play.expiry import EXPIRED_LOG, expire
+from dos_tournaments.play.expiry import expire
 from dos_tournaments.results import Results
 from dos_tournaments.site.build import build_site
 from dos_tournaments.store import games, submissions
 from dos_tournaments.store.models import (
     Competition,
+    Final,
     Game,
     SeatReport,
     Sitting,
     State,
-    Submission,
     Team,
     Tournament,
     Trial,
 )
-from tests.support.stored import disqualify, open_competition, play
+from tests.support.stored import disqualify, open_competition, play, write_audit
 from tests.support.system import dos
 
 DAY = 24 * 3600
@@ -62,7 +64,7 @@ def test_only_old_superseded_interim_tournaments_expire(database):
         play(database, NAMES[:2], competition=competition)
     play(database, NAMES[:2], competition=cup, finish=False)
     with database.write() as session:
-        session.get_one(Tournament, 2).final = True
+        session.get_one(Tournament, 2).final = Final()
         session.get_one(Tournament, 3).state = State.PAUSED  # In a stage that was added.
         session.get_one(Tournament, 4).finished_at += 2 * DAY
         forever = session.get_one(Competition, lasting)
@@ -118,7 +120,7 @@ def test_whatever_needs_the_games_says_that_they_have_expired(database, cup):
         lambda: list(results.export(1)),
         lambda: list(results.export(1, 2)),
         lambda: list(results.logs("a", 1)),
-        lambda: write_audit_files(database, 1, Path("audit")),
+        lambda: write_audit(database, 1, Path("audit")),
         add_stage,
     ]:
         with pytest.raises(Expired, match="tournament 1 have expired"):
@@ -126,7 +128,7 @@ def test_whatever_needs_the_games_says_that_they_have_expired(database, cup):
 
 
 def test_a_reader_that_expiry_overtakes_is_told_and_not_cut_short(database, cup, monkeypatch):
-    monkeypatch.setattr(games, "_PAGE", 5)
+    monkeypatch.setattr(games, "PAGE", 5)
     readers = [Results(database).export(1), Results(database).logs("a", 1)]
     list(map(next, readers))
     expire_after(database, 4)
@@ -153,7 +155,7 @@ def test_a_tournament_that_gets_a_stage_while_it_is_read_stays(database, cup, mo
         lifecycle.stop_running(database, 1, State.FINISHED)
         return b""
 
-    monkeypatch.setattr(expiry.archived_outcomes, "pack", pack_while_the_host_acts)
+    monkeypatch.setattr(games, "pack_outcomes", pack_while_the_host_acts)
     assert not expire_after(database, 4)
 
 
@@ -188,8 +190,7 @@ def test_old_trial_logs_expire(database, cup):
     for days, log in [(4, "old"), (4, ""), (2, "new")]:
         submit(database, "x", Trial.PASSED, time.time() - days * DAY, log)
     expire_after(database, 0)
-    with database.read() as session:
-        logs = session.exec(select(Submission.log).order_by(Submission.id)).all()
+    logs = [get_version(DataFolder(Path(), database), HOST, key).log for key in (1, 2, 3)]
     assert logs == [EXPIRED_LOG, "", "new"]
 
 

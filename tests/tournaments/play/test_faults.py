@@ -13,7 +13,6 @@ from dos_referee.sitting import SittingResult
 from dos_tournaments.folder import open_folder
 from dos_tournaments.hosting import tournaments
 from dos_tournaments.play.playing import play_tournament
-from dos_tournaments.store import notices
 from dos_tournaments.workers import retries
 from dos_tournaments.workers.building import BuildFault, DoesNotBuild
 from tests.support.hosting import Cup
@@ -61,7 +60,7 @@ def test_a_failing_build_is_not_tried_for_each_sitting_and_may_work_another_time
     workers = Workers(cup.owls, DoesNotBuild(cup.owls, "A build failed."))
     play(cup, workers)
     assert 1 <= workers.tries.total() <= 2  # Of its four sittings, two may be under way at once.
-    assert cup.versions("Owls")[0].reason == notices.DOES_NOT_BUILD
+    assert "had to be made again, and failed" in cup.versions("Owls")[0].reason
     assert cup.submit("Owls", "# Owls").version == 2
     play(cup, Workers())
     assert cup.versions("Owls")[1].reason == ""
@@ -85,7 +84,7 @@ def test_a_lost_zip_holds_up_only_its_own_sittings(cup):
     about, _ = paused_by(cup, BundleLost(cup.owls))
     assert f"Owls cannot play. The data folder's file bundles/{cup.owls}.zip" in about.reason
     assert (about.games_played, about.games) == (4, 12)
-    assert cup.versions("Owls")[0].reason == notices.FILES_LOST
+    assert "has lost its files" in cup.versions("Owls")[0].reason
 
 
 async def test_the_count_follows_a_disqualification_and_its_undoing(cup):

@@ -25,7 +25,7 @@ from dos_tournaments.results import Results
 from dos_tournaments.scheduling.matchmaker import Batch
 from dos_tournaments.store import stages
 from dos_tournaments.store.ladders import add_batch
-from dos_tournaments.store.models import Game, SeatReport, Sitting, Stage, Trial
+from dos_tournaments.store.models import Cause, Game, SeatReport, Sitting, Stage, Trial
 from dos_tournaments.workers import retries
 from tests.support.hosting import DAY, Cup
 from tests.support.ladder import (
@@ -37,7 +37,7 @@ from tests.support.ladder import (
     play_until_it_rests,
 )
 from tests.support.ladder_batches import LadderCup
-from tests.support.stored import on_sqlite_only
+from tests.support.stored import on_sqlite_only, stored_row
 
 
 @pytest.fixture
@@ -180,7 +180,7 @@ async def test_other_rules_or_limits_start_a_new_ladder_and_the_old_stays(cup_of
     old = await play_until_it_rests(cup)
     cup.set("deals", "packages", "limits.build_s", deals=7, limits={"build_s": 500})
     assert (about(cup).id, about(cup).bots) == (old.tournament.id, ["a", "b"])
-    assert Results(cup.folder.database).find(1).limits["build_s"] == 500
+    assert stored_row(cup.folder.database, 1).limits["build_s"] == 500
     if change:
         cup.set(**change)
         cup.pass_all_trials()
@@ -199,9 +199,9 @@ async def test_other_rules_or_limits_start_a_new_ladder_and_the_old_stays(cup_of
 async def test_tournaments_go_first_and_the_deadline_stops_it(cup_of):
     cup, workers = cup_of("a", "b"), PretendedWorkers()
     async with ladder_in_play(cup, workers, may_play=lambda: False):
-        await eventually(lambda: about(cup).reason == playing.BEHIND)
+        await eventually(lambda: about(cup).reason == "It waits while a tournament is played.")
         cup.set_deadline(-1)
-        await eventually(lambda: about(cup).reason == playing.CLOSED)
+        await eventually(lambda: about(cup).reason == "The deadline has stopped it.")
     assert not workers.begun
     with pytest.raises(NotFound, match="only a ladder"):
         cup.call(results.standings, 0, "")
@@ -232,7 +232,7 @@ async def test_a_batch_in_play_is_abandoned_when_its_team_leaves(cup_of, leaving
             cup.call(erasing.erase_team, "a")
         else:
             cup.change_team("a", disqualified=True)
-        await eventually(lambda: about(cup).reason == playing.TOO_FEW)
+        await eventually(lambda: about(cup).reason == "It waits for more entries.")
     assert (about(cup).games, about(cup).stages, about(cup).bots) == (0, [], ["b"])
     with cup.folder.database.read() as session:
         assert not session.exec(select(SeatReport)).all() + session.exec(select(Game)).all()
@@ -314,10 +314,10 @@ async def test_it_does_not_say_that_it_lacks_entries_while_one_is_coming(
     monkeypatch.setattr(ladders, "keep_in_step", bool)
     monkeypatch.setattr("dos_tournaments.play.batches._LOOK_SECONDS", 0.01)
     monkeypatch.setattr(
-        playing._CompetitionLadder, "_obstacle", lambda _: looks.append(1) or playing.TOO_FEW
+        playing._CompetitionLadder, "_obstacle", lambda _: looks.append(1) or Cause.TOO_FEW_ENTRIES
     )
     async with ladder_in_play(cup):
         await eventually(lambda: len(looks) > 1)
         assert about(cup).reason == ""
         cup.decide(waiting.id, Trial.FAILED)
-        await eventually(lambda: about(cup).reason == playing.TOO_FEW)
+        await eventually(lambda: about(cup).reason == "It waits for more entries.")

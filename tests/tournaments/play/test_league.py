@@ -7,6 +7,7 @@ from dos_referee.bundles.store import BundleLost
 from dos_referee.errors import HostFault
 from dos_referee.limits import Limits
 from dos_referee.rules.settings import Rules
+from dos_tournaments.kinds.ladder import create as create_ladder
 from dos_tournaments.play import batches
 from dos_tournaments.play.league import Ending, play_league
 from dos_tournaments.results import Results
@@ -14,6 +15,7 @@ from dos_tournaments.scheduling.plan import Entrant
 from dos_tournaments.store import ladders, leagues
 from dos_tournaments.workers import retries
 from tests.support.ladder import PretendedWorkers, eventually
+from tests.support.stored import stored_row
 from tests.support.system import dos, dos_json
 
 
@@ -26,7 +28,7 @@ class League:
     def __init__(self, folder, *bundles, seats=2):
         self.database = folder.database
         with self.database.write() as session:
-            ladders.create(session, Rules.of(seats=seats, target=1), Limits(), None)
+            create_ladder(session, Rules.of(seats=seats, target=1), Limits(), None)
         for bundle in bundles:
             self.enter("owl", bundle)
 
@@ -38,12 +40,12 @@ class League:
 
     async def play(self, games=None, precision=150, workers=None, first=()):
         self.workers = workers or PretendedWorkers()
-        league = Results(self.database).find()
+        league = stored_row(self.database, 1)
         return await play_league(self.database, self.workers, league, precision, games, bool, first)
 
     @property
     def standings(self):
-        return Results(self.database).standings()
+        return Results(self.database).standings(1)
 
     @property
     def games(self):
@@ -168,7 +170,7 @@ async def test_an_anchor_is_the_newest_version_unless_one_is_named(folder, asked
     league = League(folder, "a", "b", "c")
     league.enter("lark", "d")
     await league.play(80)
-    standings = Results(league.database).standings(anchor=asked)
+    standings = Results(league.database).standings(1, anchor=asked)
     assert standings.anchor == named
     assert {(e.bot, e.version): e.elo for e in standings.standings}[pinned] == 1500
-    assert not Results(league.database).standings(anchor="owl v4").anchor
+    assert not Results(league.database).standings(1, anchor="owl v4").anchor

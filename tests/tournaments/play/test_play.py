@@ -8,9 +8,10 @@ from trio.testing import wait_all_tasks_blocked, wait_all_threads_completed
 
 from dos_referee.limits import Limits
 from dos_tournaments.folder import open_folder
+from dos_tournaments.kinds import round_robin
 from dos_tournaments.play.playing import play_tournament
 from dos_tournaments.scheduling.plan import Entrant, Plan
-from dos_tournaments.store import sittings, tournaments
+from dos_tournaments.store import sittings
 from dos_tournaments.workers.sharing import TrialsFirst
 from tests.support.bots import SINGLE_ROUNDS, play
 
@@ -47,7 +48,7 @@ def database():
 def schedule(database, *bundles):
     entrants = tuple(Entrant(f"{n:03}", bundle) for n, bundle in enumerate(bundles))
     with database.write() as session:
-        return tournaments.create(session, Plan(entrants, SINGLE_ROUNDS, Limits(), 1)).id
+        return round_robin.create(session, Plan(entrants, SINGLE_ROUNDS, Limits(), 1)).id
 
 
 def unplayed(database, number):

@@ -39,7 +39,7 @@ def test_a_spent_budget_says_not_settled_and_a_stage_can_be_added_by_hand(sandbo
     dos("run", "house:eager", "house:eager", *QUICK, "--deals=3")
     before = exported("dos-data")
     printed = dos("tournament", "add-stage", "--settle=1", "--max-deals=10").stdout
-    assert "Not settled: the budget of 10 deals is spent." in printed
+    assert "within 10 deals. After 10, it was not reached." in printed
     assert deals_of(dos_json("tournament", "add-stage", "--deals=1")) == [3, 3, 4, 1]
     after = exported("dos-data")
     assert after[:6] == [game | {"error_rate": after[0]["error_rate"]} for game in before]

@@ -5,13 +5,13 @@ from pathlib import Path
 import pytest
 import trio
 
-from dos_tournaments.audit.files import write_audit_files
 from dos_tournaments.play.playing import play_tournament
 from dos_tournaments.results import Results
 from dos_tournaments.scheduling.budget import Pace, Size, block_ends
 from dos_tournaments.store.models import Tournament
 from tests.support.finals import FinalCup
 from tests.support.ladder import PretendedWorkers, eventually
+from tests.support.stored import stored_row, write_audit
 from tests.support.system import dos
 
 
@@ -23,12 +23,12 @@ def final_of(folder, bots, seats=2, **settings):
 
 
 def stored(cup):
-    return Results(cup.folder.database).find()
+    return stored_row(cup.folder.database)
 
 
 def spend_the_budget(cup):
     with cup.folder.database.write() as session:
-        session.get_one(Tournament, stored(cup).id).seconds_left = 0
+        session.get_one(Tournament, stored(cup).id).round_robin.seconds_left = 0
 
 
 async def play(cup, workers=None):
@@ -64,14 +64,14 @@ async def test_it_keeps_the_blocks_that_are_complete_and_verifies(
     games = [line.games for line in standings.standings]
     assert max(games) - min(games) <= (4 * final.deals // 3 if max_games else 0)
     assert about.stages[0].commitment == final.stages[0].commitment
-    write_audit_files(folder.database, final.id, Path("audit"))
+    write_audit(folder.database, final.id, Path("audit"))
     await trio.to_thread.run_sync(dos, "verify", "audit")
 
 
 async def test_the_clock_stops_sittings_in_play_and_the_first_block_is_always_finished(folder):
     cup, final = final_of(folder, 3)
     with folder.database.write() as session:
-        session.get_one(Tournament, final.id).seconds_left = 0.5
+        session.get_one(Tournament, final.id).round_robin.seconds_left = 0.5
     standings = await play(cup, PretendedWorkers(held=[0]))
     assert (standings.provisional, standings.groups) == (False, 1)
     assert standings.tournament.deals < final.deals / 10
@@ -88,9 +88,9 @@ async def test_settling_goes_by_the_deals_that_were_played(folder):
 def test_only_deals_that_the_host_asked_for_have_no_budget(folder):
     cup = FinalCup(folder, "a", "b")
     cup.finish(cup.start())
-    assert stored(cup).seconds_left is None
+    assert stored(cup).round_robin.seconds_left is None
     cup.set("deals")
-    assert (cup.start().deals, stored(cup).seconds_left) == (100, 12 * 3600)
+    assert (cup.start().deals, stored(cup).round_robin.seconds_left) == (100, 12 * 3600)
 
 
 def test_the_first_block_fits_even_if_every_bot_turns_slow():

@@ -9,14 +9,14 @@ from sqlalchemy import event
 
 from dos_tournaments.folder import open_folder
 from dos_tournaments.hosting.ladders import keep_in_step
+from dos_tournaments.kinds.ladder import LadderKind
 from dos_tournaments.ratings import standings
 from dos_tournaments.results import Results, cache
-from dos_tournaments.results.cache import CachedTournament
 from dos_tournaments.store import games
 from dos_tournaments.store.models import Competition
 from tests.support.hosting import Cup
 from tests.support.ladder_batches import LadderCup
-from tests.support.stored import disqualify, on_sqlite_only, open_competition, play
+from tests.support.stored import disqualify, on_sqlite_only, open_competition, play, stored_row
 
 
 @pytest.fixture
@@ -27,8 +27,13 @@ def ratings(monkeypatch):
 
 
 def before_rating(monkeypatch, act):
-    rated = CachedTournament._rated
-    monkeypatch.setattr(CachedTournament, "_rated", lambda *a: (act(), rated(*a))[1])
+    rated = cache.ratings
+    monkeypatch.setattr(cache, "ratings", lambda *a: (act(), rated(*a))[1])
+
+
+def line_of(results, entry):
+    with results.snapshot() as snapshot:
+        return snapshot.view(1).line(entry)
 
 
 def test_callers_share_one_rating_until_the_tournament_changes(database, ratings, monkeypatch):
@@ -48,9 +53,9 @@ def test_callers_share_one_rating_until_the_tournament_changes(database, ratings
 
 def test_every_rating_is_read_on_one_thread_so_that_memory_is_used_again(database, monkeypatch):
     play(database, "abc")
-    threads, read = set(), games.outcomes
+    threads, read = set(), games.all_outcomes
     monkeypatch.setattr(
-        games, "outcomes", lambda *a: threads.add(threading.current_thread()) or read(*a)
+        games, "all_outcomes", lambda *a: threads.add(threading.current_thread()) or read(*a)
     )
     for anchor in "abc":
         with ThreadPoolExecutor(1) as caller:
@@ -71,14 +76,14 @@ def test_a_line_follows_the_competitions_anchor_and_reads_no_game_or_entry_again
     play(database, ["a", "b", "c", "quitter"], competition=cup)
     disqualify(database, "a", cup)
     results, statements = Results(database), []
-    assert results.lines_of(1, [3])[1][0].elo < 1500
+    assert line_of(results, 3).elo < 1500
     with database.write() as session:
         competition = session.get_one(Competition, cup)
         competition.settings = competition.settings | {"anchor": "QUITTER"}
     whole = results.standings()
     event.listen(database.engine, "before_cursor_execute", lambda *a: statements.append(a[2]))
-    assert results.lines_of(1, [3]) == (whole.tournament, [whole.standings[2]])
-    assert (whole.standings[2].elo, results.lines_of(1, [0])[1]) == (1500, [None])
+    assert line_of(results, 3) == whole.standings[2]
+    assert (whole.standings[2].elo, line_of(results, 0)) == (1500, None)
     assert sum("SELECT" in each for each in statements) == 4  # A tournament and its competition.
 
 
@@ -122,7 +127,9 @@ def test_a_database_that_was_put_back_is_not_given_the_ratings_of_its_lost_futur
         with open_folder(Path("data"), playing=True) as folder:
             disqualify(folder.database, name, 1)
             results = Results(folder.database)
-            return results.find().revision, {line.bot for line in results.standings().standings}
+            return stored_row(folder.database).revision, {
+                line.bot for line in results.standings().standings
+            }
 
     with open_folder(Path("data"), playing=True) as folder:
         play(folder.database, "abc", competition=open_competition(folder.database))
@@ -137,14 +144,14 @@ def test_a_status_does_not_wait_for_a_long_fit_of_the_ladder(folder, monkeypatch
     cup.enter("a")
     keep_in_step(folder.database)
     assert cup.status("a").ladder_standing.bot == "a"
-    begun, may_end, fit = Event(), Event(), cache.RatedLadder
+    begun, may_end, fit = Event(), Event(), LadderKind.rate
 
     def slow_fit(*arguments):
         begun.set()
         assert may_end.wait(60)
         return fit(*arguments)
 
-    monkeypatch.setattr(cache, "RatedLadder", slow_fit)
+    monkeypatch.setattr(LadderKind, "rate", slow_fit)
     monkeypatch.setattr(cache, "_PATIENCE_SECONDS", -1)
     cup.rename("a", "A")
     with ThreadPoolExecutor(1) as thread:

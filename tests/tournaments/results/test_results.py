@@ -8,12 +8,12 @@ from dos_tournaments.errors import NotFound
 from dos_tournaments.results import Results
 from dos_tournaments.store import columns, games
 from dos_tournaments.store.models import Game
-from tests.support.stored import disqualify, open_competition, play
+from tests.support.stored import disqualify, open_competition, play, stored_row
 
 
 @pytest.fixture
 def small_pages(monkeypatch):
-    monkeypatch.setattr(games, "_PAGE", 2)
+    monkeypatch.setattr(games, "PAGE", 2)
     monkeypatch.setattr(columns, "_PAGE", 4)
 
 
@@ -22,8 +22,8 @@ def test_outcomes_are_those_of_the_games_even_with_whole_pages_unplayed(database
     play(database, ["a", "b", "c", "quitter"], deals=2, seats=3)
     with database.write() as session:
         session.execute(delete(Game).where(col(Game.number).between(3, 10)))
-        found = games.outcomes(session, tournament := Results(database).find())
-    stored = list(games.stored_games(database, tournament))
+        found = games.all_outcomes(session, stored_row(database))
+    stored = list(Results(database).open_games().stored())
     assert found.number.tolist() == [1, 2, *range(11, 25)]
     assert [[found.names[bot] for bot in row] for row in found.seats] == [g.bots for g in stored]
     assert found.winner.tolist() == [game.winner for game in stored]

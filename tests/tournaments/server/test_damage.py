@@ -8,16 +8,15 @@ from sqlmodel import select
 from dos_proto.v1.competition_pb2 import SUBMISSION_STATE_PASSED, SUBMISSION_STATE_WAITING, Team
 from dos_referee.bundles.store import BundleStore
 from dos_tournaments.audit import GAMES, MANIFEST
-from dos_tournaments.audit.files import write_audit_files
 from dos_tournaments.audit.verify import Audit
-from dos_tournaments.store import notices
 from dos_tournaments.store.models import SeatReport, Submission
 from tests.support.bots import PATIENT, builds_only_once, held, holdable_bot, python_bot
 from tests.support.server import enter, finish, tried
+from tests.support.stored import write_audit
 
 
 def problems(arena, number):
-    write_audit_files(arena.folder.database, number, Path("audit"))
+    write_audit(arena.folder.database, number, Path("audit"))
     return list(Audit(Path("audit", MANIFEST)).problems(Path("audit", GAMES), [], bool))
 
 
@@ -33,7 +32,7 @@ def test_a_build_that_fails_when_made_again_forfeits_and_a_damaged_one_is_mended
     assert lines == {"Larks": (4, 0), "Owls": (0, 4)}
     assert not problems(arena, number)
     assert "Owls forfeits its games" in caplog.text
-    assert next(owls.submissions()).reason == notices.DOES_NOT_BUILD
+    assert "had to be made again, and failed" in next(owls.submissions()).reason
     assert all("zztoo late" in log.text for log in owls.logs("Owls", number))
     assert list(owls.logs("Owls", number))
     assert "zztoo late" not in caplog.text + Path("audit", MANIFEST).read_text()
@@ -50,7 +49,7 @@ def test_a_lost_upload_waits_until_the_same_files_come_again(arena, monkeypatch)
         patch.setattr(BundleStore, "keep", lose)
         sent = owls.submit(bot)
     told = next(each for each in owls.follow_submission(sent.id) if each.reason)
-    assert (told.state, told.reason) == (SUBMISSION_STATE_WAITING, notices.FILES_LOST)
+    assert (told.state, "has lost its files" in told.reason) == (SUBMISSION_STATE_WAITING, True)
     again = tried(owls, bot)
     assert (again.id, again.state, again.reason) == (sent.id, SUBMISSION_STATE_PASSED, "")
 

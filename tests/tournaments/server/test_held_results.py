@@ -1,6 +1,7 @@
 """Nothing of a held final, a late entry or a frozen ladder shows, by any call or on the site."""
 
 import gzip
+import re
 import time
 from functools import partial
 from pathlib import Path
@@ -14,7 +15,7 @@ from dos_proto.v1.referee_pb2_grpc import RefereeServiceStub
 from dos_tournaments.server.call_limits import CallLimits
 from tests.support.bots import like
 from tests.support.server import arena_in, enter, finish
-from tests.support.system import dos, until
+from tests.support.system import dos, dos_json, until
 from tests.tournaments.server.test_access import SERVICE, bearer
 
 HOUR = 3600
@@ -102,10 +103,10 @@ def test_nothing_shows_until_the_host_publishes(arena):
 
     before = answers(arena, owls, ())
     assert "(late entry)" in command(host, "tournament", "judge", "Owls")
-    late, ladder = next(host.tournaments()), host.ladder()
+    late = next(host.tournaments())
     assert answers(arena, owls, ()) == before
     signs = [late.stages[0].commitment, final.stages[0].secret]
-    signs += [f"tournament-{each.id}" for each in (final, late, ladder)]
+    signs += [f"tournament-{each.id}" for each in (final, late)]
 
     def check_hidden_from(client, hidden, signs):
         given = answers(arena, client, (*hidden, UNUSED))
@@ -114,17 +115,48 @@ def test_nothing_shows_until_the_host_publishes(arena):
                 code, words = given[method, UNUSED]
                 assert answer == (code, words.replace(str(UNUSED), str(number))), method
         del given["DownloadSite", 0]
-        text = repr(given) + site_text(client, f"site-{len(signs)}")
+        text = repr(given) + site_text(client, "site")
         assert "tournament-2/" in text
         assert not [sign for sign in (*signs, " final: true", "held: true") if sign in text]
 
-    check_hidden_from(owls, (final.id, late.id, ladder.id), signs)
+    check_hidden_from(owls, (final.id, late.id), signs)
     assert "until the last extension ends" in command(host, "tournament", "publish", "--yes")
-    assert owls.ladder().id == ladder.id
-    check_hidden_from(owls, (final.id, late.id), signs[:-1])
+    assert not owls.ladder().frozen
+    check_hidden_from(owls, (final.id, late.id), signs)
 
     host.update_team(Team(name="Larks"), ["extension"])
-    assert "Late entries" in command(owls, "standings")
+    table = command(owls, "standings")
+    assert re.findall(r"(?m)^ +\d+  Owls .*?(tournament \d+)?$", table) == [f"tournament {late.id}"]
+    for team, title in [(owls, "(late entry)"), (host, "(final)")]:
+        assert title in dos("replay", "export", 1, "--server", team.invitation).stderr
     assert "with the late entries" in command(owls, "verify", "--tournament", late.id)
     assert signs[1] in site_text(larks, "public")
     assert "with the late entries" in dos("verify", f"public/tournament-{final.id}").stdout
+
+
+def test_no_call_and_no_page_changes_with_what_is_played_in_a_freeze(arena):
+    host, owls, latecomers = arena.competition(
+        *("Owls", "Latecomers"),
+        house_bots=["house:eager"],
+        ladder=True,
+        ladder_precision=2000,
+        ladder_freeze={"seconds": HOUR},
+    )
+    enter(owls, like("random"))
+    ladder = until(lambda: (now := owls.ladder()).games_played and now.reason and now)
+    host.update_competition(Settings(deadline={"seconds": int(time.time()) + 1800}), ["deadline"])
+    until(lambda: owls.ladder().frozen)
+
+    def seen():
+        given = answers(arena, owls, [ladder.id])
+        return given, [list(owls.games(ladder.id, bot)) for bot in ladder.bots]
+
+    before = seen()
+    enter(latecomers, like("greedy"))
+    until(lambda: (now := host.ladder()).games_played > ladder.games_played and now.reason)
+    assert (host.ladder().id, len(host.ladder().bots)) == (ladder.id, 3)
+    assert seen() == before
+    assert "Latecomers" not in site_text(owls, "site")
+    for client in (owls, host):
+        verified = dos_json("verify", "--ladder", "--server", client.invitation)
+        assert (verified["games"], verified["expired_games"]) == (client.ladder().games_played, 0)

@@ -6,7 +6,7 @@ import pytest
 import trio
 
 from dos_tournaments.server.publisher import Publisher
-from dos_tournaments.server.site_process import SiteWriter
+from dos_tournaments.server.site_process import SiteProcess
 
 
 @pytest.fixture
@@ -19,7 +19,7 @@ def builds_in(folder, monkeypatch):
             builds[quick].append(trio.current_time())
             await trio.sleep(0 if quick else whole_seconds)
 
-        monkeypatch.setattr(SiteWriter, "write", write)
+        monkeypatch.setattr(SiteProcess, "write", write)
         publisher = Publisher(folder.database, Path("site"))
         async with trio.open_nursery() as tasks:
             for second in range(seconds):

@@ -1,5 +1,7 @@
 """The site's server alone, on loopback. Where time matters, the clock is trio's mock."""
 
+import gzip
+
 import pytest
 import trio
 import trio.testing
@@ -102,3 +104,25 @@ async def test_a_stalled_download_does_not_hold_up_stopping(mock_clock, site, tm
         await trio.testing.wait_all_tasks_blocked(0.05)
         tasks.cancel_scope.cancel()
     assert len(await rest_of(stream)) < LARGE / 2
+
+
+async def test_text_is_compressed_for_those_who_ask_and_what_is_packed_is_left(site, visit):
+    text = b"standings " * 5000
+    for name in ("long.html", "games.jsonl.gz"):
+        await trio.Path("site", name).write_bytes(text)
+
+    async def ask(path, headers="Accept-Encoding: gzip\r\n"):
+        async with await visit(path, headers) as stream:
+            return b"".join([chunk async for chunk in stream]).split(b"\r\n\r\n", 1)
+
+    head, body = await ask("/long.html")
+    assert b"content-encoding: gzip" in head
+    assert gzip.decompress(body) == text
+    assert (await ask("/long.html", ""))[1] == (await ask("/games.jsonl.gz"))[1] == text
+
+
+async def test_every_answer_has_the_policy_and_the_writers_own_files_are_not_served(site, visit):
+    await trio.Path("site/.dos-site").write_text("stamps")
+    page, hidden = [await rest_of(await visit(path)) for path in ("/", "/%2Edos-site")]
+    assert hidden.startswith("HTTP/1.1 404")
+    assert all("content-security-policy: default-src 'self';" in each for each in (page, hidden))

@@ -1,8 +1,13 @@
 import shutil
+import threading
+from concurrent.futures import Future
+from pathlib import Path
 
 import pytest
+import trio
 from playwright.sync_api import sync_playwright
 
+from dos_tournaments.server.web import serve_site
 from tests.support.tools import unavailable
 
 
@@ -40,4 +45,36 @@ def page(browser):
     page.on("request", on_request)
     yield page
     page.close()
+    assert not faults
+
+
+@pytest.fixture
+def served():
+    """The address of the folder `site`, on the real web server."""
+    site, started, scope = Path("site").resolve(), Future(), trio.CancelScope()
+
+    async def serve():
+        with scope:
+            async with trio.open_nursery() as tasks:
+                address = await tasks.start(serve_site, site, "127.0.0.1:0", 9, 90)
+                started.set_result((address, trio.lowlevel.current_trio_token()))
+
+    thread = threading.Thread(target=trio.run, args=[serve])
+    thread.start()
+    address, token = started.result(60)
+    yield address
+    token.run_sync_soon(scope.cancel)
+    thread.join()
+
+
+@pytest.fixture
+def served_page(browser, served):
+    """A page whose addresses start at `served`. Any error in it fails the test."""
+    faults = []
+    with browser.new_page(base_url=served) as page:
+        page.set_default_timeout(90_000)
+        page.on("console", lambda message: message.type == "error" and faults.append(message.text))
+        page.on("pageerror", lambda error: faults.append(str(error)))
+        page.clock.install()
+        yield page
     assert not faults

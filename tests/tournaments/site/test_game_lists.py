@@ -72,7 +72,7 @@ def test_a_long_list_opens_in_parts_until_it_has_every_game(page, site):
 @on_sqlite_only
 def test_games_that_are_closed_are_not_listed(database):
     play(database, "ab", competition=open_competition(database), finish=False)
-    build_site(database, Path("site"), Results(database).find())
+    build_site(database, Path("site"), Results(database).tournament().id)
     for name in ("bot-0.html", "pairing-0-1.html"):
         assert "data-gaps" not in Path("site/tournament-1", name).read_text()
 

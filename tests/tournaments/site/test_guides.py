@@ -3,6 +3,7 @@
 import base64
 import csv
 import hashlib
+import json
 import re
 import subprocess
 import zipfile
@@ -15,9 +16,10 @@ from dos_referee.rules.settings import Edition, Rules
 from dos_sdk import position
 from dos_tournaments.folder import open_folder
 from dos_tournaments.site.build import build_site
-from dos_tournaments.site.guides import write_guides
+from dos_tournaments.site.guides import guides
 from dos_tournaments.site.portable_wheel import WHEEL
 from dos_tournaments.site.rendering import render
+from dos_tournaments.site.writer import SiteWriter
 from tests.support.browser import assert_accessible, assert_fits, follow
 from tests.support.hosting import Cup
 from tests.support.system import ROOT
@@ -122,6 +124,8 @@ def test_the_wheel_has_the_whole_source_with_true_hashes_and_nothing_of_this_mac
 def test_an_older_wheel_is_removed_and_a_current_one_is_left_alone(site):
     (older := site / "guides/dos_arena-0.0.1-py3-none-any.whl").touch()
     before = (site / "guides" / WHEEL).stat().st_ino
-    write_guides(site, wanted=True)
+    SiteWriter(site)._renew(
+        site / "guides", guides(), json.loads((site / ".dos-site").read_text())["files"]
+    )
     assert not older.exists()
     assert (site / "guides" / WHEEL).stat().st_ino == before

@@ -8,18 +8,20 @@ import pytest
 
 from dos_proto.v1.standings_pb2 import Standing
 from dos_referee.rules.deal import commitment
-from dos_tournaments.audit import MANIFEST, ladder_files
+from dos_tournaments.audit import MANIFEST
+from dos_tournaments.audit import files as audit_files
 from dos_tournaments.audit.manifest import Manifest
 from dos_tournaments.audit.verify_ladder import LadderAudit
 from dos_tournaments.folder import DataFolder, open_folder
 from dos_tournaments.hosting import erasing
-from dos_tournaments.play import competition_ladder as playing
+from dos_tournaments.kinds.ladder import LadderKind
 from dos_tournaments.play import lifecycle
 from dos_tournaments.play.expiry import expire
-from dos_tournaments.results import ladder_moment
-from dos_tournaments.site import team_pages
+from dos_tournaments.results import cache
+from dos_tournaments.site import ladder_pages
 from dos_tournaments.site.build import build_site
 from dos_tournaments.site.rating_chart import margin
+from dos_tournaments.store.models import Cause
 from tests.support.browser import assert_accessible, assert_fits
 from tests.support.hosting import DAY
 from tests.support.ladder_batches import LadderCup
@@ -75,7 +77,7 @@ def site(tmp_path_factory):
         cup.play(MARKUP, "W" * 40, deals=3)
         cup.play(MARKUP, "quitter", deals=1)
         closed = [cup.begin(MARKUP, "idle"), cup.abandon(cup.begin("idle", "quitter"))]
-        cup.change(lambda _, ladder: lifecycle.explain_rest(ladder, playing.BEHIND))
+        cup.change(lambda _, ladder: lifecycle.explain_rest(ladder, Cause.TOURNAMENT_FIRST))
     dos("site", "--data", home / "data", "--out", home / "site")
     return home / "site", closed
 
@@ -99,7 +101,7 @@ def test_a_page_is_accessible_fits_a_phone_and_keeps_names_as_text(page, site, p
 
 def test_the_front_page_shows_the_ladder_with_why_it_rests(site):
     text = text_of(site[0] / "index.html")
-    assert f"prizes and grades come from the final. {playing.BEHIND}" in text
+    assert "It waits while a tournament is played. The ladder is for feedback" in text
     assert f"{MARKUP} v2" in text
     assert "under way" not in text
     assert "The ladder" in text_of(site[0] / "competition-1.html")
@@ -113,7 +115,7 @@ def test_a_teams_page_has_its_versions_forfeits_and_recent_games(site):
     assert re.findall(r"(\d) (\d) games", first) == [("2", "8"), ("1", "4")]
     assert re.findall(r"Game (\d+)Deal", first) == ["12", "11", "8", "5"]
     assert "Recent forfeits" not in first
-    assert "Game 12, resigned: It resigned. Game 11, resigned" in quitter
+    assert "2 games, resigned: It resigned. First in game 11." in quitter
 
 
 def test_the_site_has_no_closed_secret_or_log_and_it_verifies(site):
@@ -128,17 +130,20 @@ def test_the_site_has_no_closed_secret_or_log_and_it_verifies(site):
 
 
 def test_a_rebuild_makes_only_what_has_changed(cup_of, monkeypatch):
-    monkeypatch.setattr(ladder_files, "_BATCHES_A_FILE", 2)
+    monkeypatch.setattr(audit_files, "_BATCHES_A_FILE", 2)
     cup = cup_of(*"abcd")
     cup.play(*"ab")
     cup.play(*"ab")
     assert {"team-3.html", "replay.html", "batches-00000001.jsonl.gz"} <= rewritten(cup)
     with monkeypatch.context() as unrated:
-        unrated.setattr(ladder_moment, "RatedLadder", None)
+        cache.forget_names()
+        unrated.setattr(LadderKind, "rate", None)
         assert not rewritten(cup)
 
-    made, real = [], team_pages._page
-    monkeypatch.setattr(team_pages, "_page", lambda *a, **k: made.append(real(*a, **k)) or made[-1])
+    made, real = [], ladder_pages.bot_page
+    monkeypatch.setattr(
+        ladder_pages, "bot_page", lambda *a, **k: made.append(real(*a, **k)) or made[-1]
+    )
     cup.play(*"ab")
     audit = {"batches-00000003.jsonl.gz", "tallies-00000001.jsonl.gz", "files.txt", MANIFEST}
     overview = {"index.html", "rules.html", "standings.csv", "standings.json", "0.js"}
@@ -150,14 +155,14 @@ def test_a_rebuild_makes_only_what_has_changed(cup_of, monkeypatch):
 
 @on_sqlite_only
 def test_expired_games_leave_the_site(cup_of, monkeypatch):
-    monkeypatch.setattr(ladder_files, "_BATCHES_A_FILE", 2)
+    monkeypatch.setattr(audit_files, "_BATCHES_A_FILE", 2)
     cup = cup_of(*"ab")
     for _ in range(5):
         cup.play(*"ab", deals=1)
     assert "0.js" in rewritten(cup)
     list(expire(cup.database, time.time() + 9 * DAY))
     rewritten(cup)
-    assert not [*HOME.glob("games/*.js"), *HOME.glob("audit/batches-*")]
+    assert not [*HOME.glob("games/*/*.js"), *HOME.glob("audit/batches-*")]
     assert "The oldest games have expired" in text_of(HOME / "index.html")
     cup.play(*"ab")
     rewritten(cup)

@@ -2,17 +2,13 @@
 
 import re
 import shutil
-import threading
-from concurrent.futures import Future
 from pathlib import Path
 
 import pytest
-import trio
 from playwright.sync_api import expect
 
 from dos_tournaments.hosting import competitions, tournaments
 from dos_tournaments.results import Results
-from dos_tournaments.server.web import serve_site
 from dos_tournaments.site.build import build_site
 from tests.support.browser import assert_accessible, assert_fits
 from tests.support.hosting import DAY
@@ -28,25 +24,6 @@ def cup(folder):
     cup.play("Owls", "Ducks")
     cup.play("Owls", "quitter", deals=1)
     return cup
-
-
-@pytest.fixture
-def served():
-    """The address of the folder `site`, on the real web server."""
-    site, started, scope = Path("site").resolve(), Future(), trio.CancelScope()
-
-    async def serve():
-        with scope:
-            async with trio.open_nursery() as tasks:
-                address = await tasks.start(serve_site, site, "127.0.0.1:0", 9, 90)
-                started.set_result((address, trio.lowlevel.current_trio_token()))
-
-    thread = threading.Thread(target=trio.run, args=[serve])
-    thread.start()
-    address, token = started.result(60)
-    yield address
-    token.run_sync_soon(scope.cancel)
-    thread.join()
 
 
 def opened(page, cup, path, site=None):

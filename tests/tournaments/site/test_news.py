@@ -8,15 +8,14 @@ from pathlib import Path
 import pytest
 
 from dos_proto.v1.results_pb2 import TOURNAMENT_STATE_PAUSED
-from dos_proto.v1.standings_pb2 import Standing, Standings
+from dos_proto.v1.standings_pb2 import Standing
 from dos_tournaments.hosting import competitions, erasing, freeze, tournaments
 from dos_tournaments.results import Results
 from dos_tournaments.site import rendering
 from dos_tournaments.site.build import build_site
-from dos_tournaments.site.rating_chart import charts_with_late_entries
 from dos_tournaments.site.rating_history import RatingHistory, Step
 from dos_tournaments.site.wording import spoken_time
-from dos_tournaments.store.models import Competition, Submission, Tournament, Trial
+from dos_tournaments.store.models import Competition, KindName, Submission, Tournament, Trial
 from tests.support.hosting import DAY, Cup
 from tests.support.ladder_batches import LadderCup
 from tests.support.site_files import files_in, text_of
@@ -93,7 +92,7 @@ def test_progress_and_a_pause_show_for_a_tournament_and_a_ladder(folder):
     for path in ("index.html", "projector-1.html"):
         text = page(cup, path, quick=True)
         assert "Tournament 2 is paused. 0 of 4 games" in text
-        assert "It is paused." in text
+        assert "The ladder is paused." in text
 
 
 def test_an_old_tournament_points_on_and_a_removed_entry_is_noted(folder):
@@ -128,7 +127,8 @@ def test_a_quick_build_writes_a_few_files_and_a_whole_one_catches_up(folder):
     cup.play(*"ad", deals=1)
     assert "4 games" in page(cup, quick=True)
     new = {path.removeprefix("site/") for path, _ in files_in("site").items() - before.items()}
-    its = "index.html", "standings.json", "standings.csv", "games/0.js", "team-4.html"
+    its = "index.html", "standings.json", "standings.csv", "games/0/0.js", "team-4.html"
+    its += ("rules.html",)
     assert new == {"index.html", "projector-1.html", *(f"tournament-1/{name}" for name in its)}
     assert "of 2 games" in text_of("site/tournament-1/team-1.html")
     assert "of 4 games" in page(cup, "tournament-1/team-1.html")
@@ -180,7 +180,7 @@ def test_a_held_final_shows_only_its_hash_until_the_host_publishes(folder):
     cup.set_deadline(-1)
     with folder.database.write() as session:
         freeze.follow(session, session.get_one(Competition, 1), time.time())
-    assert re.search(r"The ladder \(frozen\).*2 games.*It is frozen, as it stood on", page(cup))
+    assert re.search(r"frozen, as they stood on.*Ladder 1 \(frozen\).*2 games", page(cup))
     final = cup.start(final=True)
     promise = f"final are still to come. The hash of its secret is {final.stages[0].commitment}"
     assert promise in page(cup)
@@ -189,18 +189,13 @@ def test_a_held_final_shows_only_its_hash_until_the_host_publishes(folder):
 
     cup.play(*"ab", deals=1)
     cup.finish(final)
-    with folder.database.read() as session:
-        build_site(folder.database, Path("site"), also=session.get_one(Tournament, final.id))
+    build_site(folder.database, Path("site"), also=final.id)
     assert files_in("site") == before
 
     cup.call(tournaments.publish)
-    assert re.search(
-        r"Tournament 3 \(final\).*The ladder 2 teams, 4 games",
-        page(cup).replace("ladder2", "ladder 2"),
-    )
-    assert "still to come" not in page(cup)
-    assert "Ladder 2 is newer" in text_of("site/tournament-1/index.html")
-    assert "The final is newer" in text_of("site/tournament-2/index.html")
+    assert re.search(r"Tournament 2 \(final\).*Ladder 1 ?2 teams, 4 games", page(cup))
+    assert not re.search("still to come|frozen", page(cup))
+    assert "The final is newer" in text_of("site/tournament-1/index.html")
 
 
 def test_a_challenge_leaves_the_site_and_a_late_entry_is_shown_with_its_final(folder):
@@ -208,25 +203,14 @@ def test_a_challenge_leaves_the_site_and_a_late_entry_is_shown_with_its_final(fo
     challenge = cup.finish()
     page(cup)
     with folder.database.write() as session:
-        session.get_one(Tournament, challenge.id).challenger = 0
+        session.get_one(Tournament, challenge.id).kind = KindName.CHALLENGE
     cup.set_deadline(-1)
     cup.finish(cup.start(final=True))
-    assert "Late entries" not in page(cup)
+    assert "late entry" not in page(cup)
     cup.finish(cup.call(tournaments.judge, "b", 2))
     for path in ("index.html", "projector-1.html", "tournament-2/index.html"):
-        assert re.search(r"Late entries Each played the same field.* b \d+", page(cup, path))
-    assert [path.name for path in Path("site").glob("tournament-*")] == ["tournament-2"]
-
-
-def test_the_scale_reaches_a_late_entry_beyond_the_field_and_an_unrated_one_stands_apart():
-    field, strong = (
-        Standing(group=1, elo=elo, low=elo - 40, high=elo + 40) for elo in (1500, 1900)
-    )
-    late = [{"standing": strong}, {"standing": Standing()}]
-    charts = charts_with_late_entries(Standings(standings=[field], late_entries=late))
-    assert [chart.rated for chart in charts] == [True, True, False]
-    assert charts[0].scale == charts[1].scale
-    assert not charts[1].scale.overflow(strong)
+        assert re.search(r" b late entry \d+", page(cup, path))
+    assert sorted(path.name[-1] for path in Path("site").glob("tournament-*")) == ["2", "3"]
 
 
 def test_a_teams_page_lists_its_entrys_games_by_result(folder):
@@ -239,7 +223,7 @@ def test_a_teams_page_lists_its_entrys_games_by_result(folder):
         html = Path(f"site/tournament-1/team-{number}.html").read_text()
         listed = {
             game: result
-            for result, gaps in re.findall(r'id="(\w+)" data-gaps="(.*?)"', html)
+            for result, gaps in re.findall(r'id="(\w+)" [^>]*data-gaps="(.*?)"', html)
             for game in accumulate(map(int, gaps.split()))
         }
         loss = "forfeited" if team == "quitter" else "lost"

@@ -14,23 +14,23 @@ from dos_referee.rules.settings import Rules
 from dos_tournaments.audit import GAMES, MANIFEST
 from dos_tournaments.audit.verify import Audit
 from dos_tournaments.folder import open_folder
+from dos_tournaments.kinds import round_robin
+from dos_tournaments.kinds.base import Kind
 from dos_tournaments.play import lifecycle
 from dos_tournaments.ratings import RATING_METHOD
 from dos_tournaments.ratings.outcomes import Outcomes
 from dos_tournaments.results import Results, cache
-from dos_tournaments.results.cache import CachedTournament
 from dos_tournaments.scheduling.plan import Entrant, Plan
-from dos_tournaments.site import build, findings, selection, stamps
+from dos_tournaments.site import selection, tournament_pages, writer
 from dos_tournaments.site.build import build_site
 from dos_tournaments.site.portable_wheel import WHEEL
-from dos_tournaments.site.published import Published, histories
 from dos_tournaments.site.rating_chart import Scale, rating_charts
-from dos_tournaments.store import tournaments
 from dos_tournaments.store.models import Competition, Entry, State, Submission, Tournament
 from dos_tournaments.store.summaries import Drama
+from dos_tournaments.wording import results as words
 from tests.support.browser import assert_accessible, assert_fits, follow
 from tests.support.site_files import files_in
-from tests.support.stored import disqualify, on_sqlite_only, open_competition, play
+from tests.support.stored import disqualify, on_sqlite_only, open_competition, play, stored_row
 from tests.support.system import dos
 from tests.support.viewer import pieces_in, text_pages
 
@@ -110,8 +110,9 @@ def test_every_link_leads_to_a_file_and_every_file_is_linked(site):
         if path.suffix == ".html":
             links = re.findall(r'(?:href|src)="(?!data:|https:)([^"#]+)', path.read_text())
             unread |= {(path.parent / link).resolve() for link in links} - reached
-    pieces = set(site.glob("*/games/*.js"))  # The viewer loads these by their number.
-    assert reached == set(map(Path, files_in(site))) - pieces
+    pieces = set(site.glob("*/games/*/*.js"))  # The viewer loads these by their number.
+    for_downloads = set(site.glob("front-*.html"))
+    assert reached == set(map(Path, files_in(site))) - pieces - for_downloads
 
 
 def test_no_log_roster_local_path_or_name_of_a_bot_is_in_a_file_or_its_name(site):
@@ -133,7 +134,7 @@ def test_the_downloads_hold_the_standings_and_the_csv_is_inert(site):
 
 def test_a_competitions_unended_tournament_shows_its_hash_and_no_replay(database):
     play(database, "ab", competition=open_competition(database), finish=False)
-    index = build_site(database, Path("site"), Results(database).find(), "all")
+    index = build_site(database, Path("site"), Results(database).tournament().id, "all")
     assert Results(database).tournament().stages[0].commitment in index.read_text()
     assert "Provisional" in Path("site/tournament-1/index.html").read_text()
     assert not replays_in("site")
@@ -147,35 +148,47 @@ def test_a_competitions_unended_tournament_shows_its_hash_and_no_replay(database
 def test_a_tournament_with_no_game_yet_has_pages_that_rate_nobody(database):
     entrants = tuple(Entrant(name, name) for name in "abcde")
     with database.write() as session:
-        tournaments.create(session, Plan(entrants, Rules.of("second", 4), Limits(), 1))
-    build_site(database, Path("site"), Results(database).find())
-    assert "No bot is rated" in Path("site/tournament-1/index.html").read_text()
+        round_robin.create(session, Plan(entrants, Rules.of("second", 4), Limits(), 1))
+    build_site(database, Path("site"), Results(database).tournament().id)
+    assert "A bot with no rank is not rated" in Path("site/tournament-1/index.html").read_text()
     assert "Not rated" in Path("site/tournament-1/bot-4.html").read_text()
 
 
-def test_only_what_changed_is_written_again(database, monkeypatch):
+@pytest.fixture
+def design(monkeypatch, tmp_path):
+    """Gives a function that changes the site's code, as far as its stamps can tell."""
+
+    def change():
+        with (tmp_path / "design/rules.html").open("a") as template:
+            template.write("new")
+        writer.design.cache_clear()
+
+    (tmp_path / "design").mkdir()
+    monkeypatch.setattr(writer, "_DESIGN", [tmp_path / "design"])
+    change()
+    yield change
+    writer.design.cache_clear()
+
+
+def test_only_what_changed_is_written_again(database, design):
     play(database, "abc", seats=3)
     build_site(database, Path("site"))
     before = files_in("site")
     play(database, "abc", seats=3)
-    monkeypatch.setattr(stamps, "_design", lambda source: "another, with the same pages")
+    design()
     build_site(database, Path("site"))
     changed = {path for path, _ in before.items() - files_in("site").items()}
     assert changed == {"site/index.html", "site/projector-0.html"}
 
 
-def test_pages_are_made_again_only_if_a_template_or_asset_changed(database, monkeypatch, tmp_path):
-    design = tmp_path / "design"
-    design.mkdir()
-    monkeypatch.setattr(stamps, "_SOURCE", design)
-    monkeypatch.setattr(stamps, "_design", stamps._design.__wrapped__)
+def test_pages_are_made_again_only_if_a_template_or_asset_changed(database, design):
     play(database, "ab")
     build_site(database, Path("site"))
     rules = Path("site/tournament-1/rules.html")
     rules.write_text("old")
     build_site(database, Path("site"))
     assert rules.read_text() == "old"
-    (design / "rules.html").write_text("new")
+    design()
     build_site(database, Path("site"))
     assert "Center Row" in rules.read_text()
 
@@ -183,14 +196,14 @@ def test_pages_are_made_again_only_if_a_template_or_asset_changed(database, monk
 def test_a_team_that_is_disqualified_during_a_build_leaves_with_the_next(database, monkeypatch):
     cup = open_competition(database)
     play(database, ["a", "b", "cheat"], competition=cup)
-    write_audit = build._write_audit
+    audit_files = tournament_pages.audit_files
 
     def interrupted(*arguments):
         disqualify(database, "cheat", cup)
-        write_audit(*arguments)
+        return audit_files(*arguments)
 
     with monkeypatch.context() as patch:
-        patch.setattr(build, "_write_audit", interrupted)
+        patch.setattr(tournament_pages, "audit_files", interrupted)
         build_site(database, Path("site"))
     assert len(replays_in("site")) == verified("site/tournament-1") == 6
     build_site(database, Path("site"))
@@ -204,7 +217,7 @@ def test_a_new_process_does_not_rate_a_published_tournament_again(database, monk
     play(database, "ab")
     build_site(database, Path("site"))
     cache.forget_names()
-    monkeypatch.delattr(CachedTournament, "_rate")
+    monkeypatch.delattr(Kind, "rate")
     build_site(database, Path("other"))
     standings = "tournament-1/standings.json"
     assert Path("other", standings).read_text() == Path("site", standings).read_text()
@@ -216,6 +229,7 @@ def test_the_standings_that_the_first_release_kept_in_the_site_are_removed(datab
     for number in (1, 2):
         Path(f"site/tournament-{number}").mkdir(parents=True)
         Path(f"site/tournament-{number}/.dos-standings").write_text("An erased team")
+        Path(f"site/tournament-{number}/standings.json").write_text('{"settled_places":0}')
     build_site(database, Path("site"))
     assert not list(Path("site").glob("*/.dos-standings"))
     assert not Path("site/tournament-2").exists()
@@ -251,10 +265,12 @@ def test_a_history_follows_a_team_and_not_its_name(database):
             session.add(sent)
             session.flush()
             session.get_one(Entry, (version, entry)).submission_id = sent.id
-    every = [Published.of(database, Results(database).find(number)) for number in (2, 1)]
-    found = histories(every[0], every)
-    assert [(each.version, each.line.bot) for each in found[1]] == [("1", "a"), ("2", "b")]
-    assert [each.tournament for each in found[0]] == [2]
+    build_site(database, Path("site"))
+    rows = [
+        re.findall(r'scope="row">([^<]+)</th><td class="name"><a [^>]*>No. (\d)', page.read_text())
+        for page in (Path(f"site/tournament-2/bot-{entry}.html") for entry in (0, 1))
+    ]
+    assert rows == [[("1-a", "2")], [("1", "1"), ("2", "2")]]
 
 
 @on_sqlite_only
@@ -263,7 +279,7 @@ def test_audit_files_name_their_rating_method_and_an_unknown_one_needs_an_upgrad
     build_site(database, Path("site"), replays="0")
     file = Path("site/tournament-1/audit", MANIFEST)
     manifest = json.loads(file.read_text())
-    assert manifest["rating_method"] == Results(database).find().rating_method == RATING_METHOD
+    assert manifest["rating_method"] == stored_row(database).rating_method == RATING_METHOD
     manifest["standings"][0]["entry"] = 7
     file.write_text(json.dumps(manifest))
     (problem,) = Audit(file).problems(file.with_name(GAMES), [], lambda count: None)
@@ -343,7 +359,7 @@ def test_groups_that_never_met_get_their_own_scales_and_open_places_their_range(
     assert (one.title, two.title, unrated.title) == ("Group 1", "Group 2", "Not rated")
     assert (one.rows[0].could_be, two.rows[0].could_be) == ("1\N{EN DASH}2", "")
     assert re.fullmatch("--low:5.0%;.*;--high:95.0%", one.scale.style(standings.standings[0]))
-    assert "never met" in findings.headline(standings)
+    assert "never met" in words.headline(standings)
 
 
 def test_one_vast_interval_runs_off_the_scale_and_does_not_squash_the_rest():
@@ -358,7 +374,7 @@ def test_one_vast_interval_runs_off_the_scale_and_does_not_squash_the_rest():
 def test_a_goal_that_was_missed_and_uneven_meetings_are_told():
     about = {"goal": {"places": 2, "max_deals": 64}, "fewest_meetings": 3, "most_meetings": 9}
     standings = Standings(tournament=about, standings=[{}, {}, {}], settled_places=1)
-    assert "not reached" in "".join(findings.warnings(standings))
-    assert "in 3 to 9 games" in "".join(findings.notes(standings))
+    assert "not reached" in "".join(words.warnings(standings))
+    assert "in 3 to 9 games" in "".join(words.notes(standings))
     standings.settled_places = 2
-    assert not list(findings.warnings(standings))
+    assert not list(words.warnings(standings))

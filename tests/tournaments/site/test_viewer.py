@@ -14,9 +14,8 @@ from dos_referee.records.replay import Replay
 from dos_referee.rules.events import Received
 from dos_referee.rules.settings import HOUSE_RULES, Rules
 from dos_tournaments.site import transcript
-from dos_tournaments.site.compact_records import GAMES_A_PIECE, piece_script
-from dos_tournaments.site.files import write_file, write_page
 from dos_tournaments.site.game_page import game_page, single_game_page, viewer_page
+from dos_tournaments.site.game_pieces import GAMES_A_PIECE, piece_script
 from dos_tournaments.site.rendering import ASSETS
 from dos_tournaments.site.scripts import ENGINE, engine_script
 from tests.support.browser import assert_accessible, assert_fits
@@ -71,18 +70,24 @@ def engine_frames(game):
         yield step, drawn | {key: position[key] for key in ("clockwise", "scores")}
 
 
+def save(folder, name, text):
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / name).write_text(text, encoding="utf-8")
+    return folder / name
+
+
 @pytest.fixture
 def write(tmp_path):
     """Writes games of one piece, and gives the viewer's address."""
     shutil.copytree(ASSETS, tmp_path / "assets")
-    write_file(tmp_path / "assets" / ENGINE, engine_script().encode())
+    save(tmp_path / "assets", ENGINE, engine_script())
 
     def write(*games):
         about = Tournament(id=1, competition="Cup", rules=rules_message(games[0].record.rules))
-        piece = tmp_path / f"cup/games/{(games[0].number - 1) // GAMES_A_PIECE}.js"
-        write_file(piece, piece_script(games, frozenset()))
-        write_page(tmp_path / "cup", game_page(games[0], about))
-        return write_page(tmp_path / "cup", viewer_page(about)).as_uri()
+        piece = f"{(games[0].number - 1) // GAMES_A_PIECE}.js"
+        save(tmp_path / "cup/games/0", piece, piece_script(games, frozenset()).decode())
+        save(tmp_path / "cup", *game_page(games[0], about))
+        return save(tmp_path / "cup", *viewer_page(about)).as_uri()
 
     return write
 

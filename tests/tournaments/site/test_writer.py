@@ -1,105 +1,81 @@
-import os
-import subprocess
-from contextlib import asynccontextmanager
 from pathlib import Path
 
 import pytest
-import trio
-from filelock import FileLock
-from trio.testing import wait_all_tasks_blocked
 
-from dos_referee.errors import HostFault
-from dos_tournaments.server import site_process as writing
-from dos_tournaments.server.site_process import SiteWriter
-from tests.support.stored import on_sqlite_only, open_competition, play
+from dos_tournaments.site.writer import File, Folder, Page, SiteWriter
+from tests.support.site_files import files_in
 
-pytestmark = pytest.mark.slow
-
-
-@asynccontextmanager
-async def writer_of(database, folder):
-    writer = SiteWriter(database, Path(folder))
-    async with trio.open_nursery() as tasks:
-        tasks.start_soon(writer.run)
-        yield writer
-        tasks.cancel_scope.cancel()
+SITE = Path("site")
+STANDINGS = Page("standings.json", '{"settled_places":0}')
 
 
 @pytest.fixture
-def asked(monkeypatch):
-    """The child of each build. The other tests' shared server has one too."""
-    children, ask = [], writing._ask
-
-    def note(child, request):
-        if "site" in child.args:
-            children.append(child)
-        return ask(child, request)
-
-    monkeypatch.setattr(writing, "_ask", note)
-    return children
+def made():
+    return []
 
 
-@on_sqlite_only
-async def test_calls_that_come_during_a_build_share_the_next_and_its_child(database, asked):
-    play(database, "ab", competition=open_competition(database))
-    async with writer_of(database, "site") as writer, trio.open_nursery() as calls:
-        calls.start_soon(writer.write)
-        while not asked:
-            await wait_all_tasks_blocked()
-        for _ in range(4):
-            calls.start_soon(writer.write)
-    first, second = asked
-    assert first is second
-    assert first.returncode is not None
-    assert await trio.Path("site/tournament-1/game-2.html").exists()
+@pytest.fixture
+def write(made):
+    """Writes a tournament's folder with a page and a piece. Each one's stamp is its text."""
+
+    def file(name, text, may_wait=False):
+        return File(name, text, lambda: made.append(name) or text, may_wait)
+
+    def write(page="a", piece="a", quick=False, fails=False):
+        def targets():
+            yield STANDINGS
+            yield file("team-1.html", page, may_wait=True)
+            if fails:
+                raise OSError("The disk is full.")
+            yield Folder("games", piece, lambda: [file("0.js", piece)])
+
+        made.clear()
+        SiteWriter(SITE, quick).write([Folder("tournament-1", (page, piece, fails), targets)])
+        return made
+
+    return write
 
 
-async def test_a_child_that_stays_shows_what_was_stored_meanwhile_but_no_practice_run(database):
-    play(database, "cd")
-    async with writer_of(database, "site") as writer:
-        await writer.write()
-        assert not await trio.Path("site/tournament-1").exists()
-        play(database, "ab", competition=open_competition(database))
-        await writer.write()
-    assert await trio.Path("site/tournament-2/game-2.html").exists()
+def test_only_what_has_a_new_stamp_is_made(write):
+    assert write() == ["team-1.html", "0.js"]
+    assert write() == []
+    assert write(piece="b") == ["0.js"]
 
 
-@on_sqlite_only
-async def test_a_child_that_was_killed_or_is_idle_gives_way_to_another(database, asked, mock_clock):
-    async with writer_of(database, "site") as writer:
-        await writer.write()
-        asked[0].kill()
-        await asked[0].wait()
-        await writer.write()
-        await wait_all_tasks_blocked()
-        mock_clock.jump(3600)
-        await asked[1].wait()
-        await writer.write()
-    assert len(set(asked)) == 3
+def test_what_a_quick_build_leaves_the_next_whole_one_makes(write):
+    write()
+    assert write("b", "b", quick=True) == ["0.js"]
+    assert write("b", "b", quick=True) == []
+    assert write("b", "b") == ["team-1.html"]
 
 
-@on_sqlite_only
-async def test_the_child_gives_way_to_the_server_and_is_spared_its_ctrl_c(database, asked):
-    async with writer_of(database, "site") as writer:
-        await writer.write()
-        child = asked[0].pid
-        assert os.getpriority(os.PRIO_PROCESS, child) == min(os.nice(0) + 10, 19)
-        assert os.getsid(child) == os.getsid(0)  # Or Linux would ignore that priority.
-        assert os.getpgid(child) != os.getpgid(0)
+def test_a_file_that_is_deleted_deep_in_a_folder_comes_back(write):
+    write()
+    (SITE / "tournament-1/games/0.js").unlink()
+    assert write() == ["0.js"]
 
 
-@on_sqlite_only
-async def test_a_build_that_fails_says_why_and_the_next_can_succeed(database):
-    await trio.Path("index.html").touch()
-    async with writer_of(database, ".") as writer:
-        with pytest.raises(HostFault, match="holds another site"):
-            await writer.write()
-        await trio.Path("index.html").unlink()
-        await writer.write()
+@pytest.mark.parametrize("is_killed", [False, True])
+def test_a_build_that_is_cut_short_leaves_no_false_stamp(write, is_killed):
+    write()
+    manifest = (SITE / ".dos-site").read_bytes()
+    with pytest.raises(OSError, match="full"):
+        write("b", fails=True)
+    if is_killed:
+        (SITE / ".dos-site").write_bytes(manifest)
+    write()
+    assert (SITE / "tournament-1/team-1.html").read_text() == "a"
 
 
-@on_sqlite_only
-def test_the_child_ends_with_the_server(database):
-    command = SiteWriter(database, Path.cwd())._command
-    with FileLock(".dos-site.lock"):  # It would wait here for ever.
-        assert subprocess.run(command, input=b"\n", timeout=120, check=False).returncode == 1
+@pytest.mark.parametrize("has_manifest", [True, False])
+def test_the_sites_own_files_go_and_a_users_stay(write, has_manifest):
+    write()
+    own = "tournament-1/photo.jpg", "tournament-2019/index.html", "about.html", "guides/mine.html"
+    for name in (*own, "competition-7.html", ".dos-front-1", "tournament-1/.dos-notable"):
+        (SITE / name).parent.mkdir(exist_ok=True)
+        (SITE / name).touch()
+    if not has_manifest:
+        (SITE / ".dos-site").write_text("This folder is written by DOS Arena.\n")
+    SiteWriter(SITE).write([])
+    assert set(files_in(SITE)) == {f"site/{name}" for name in own}
+    assert [path.name for path in SITE.rglob(".*")] == [".dos-site"]

@@ -1,5 +1,7 @@
 """What the migrations make of rows and files as releases 0.1.0 and 0.2.0 left them."""
 
+import json
+import shutil
 from contextlib import ExitStack, closing
 from pathlib import Path
 
@@ -9,18 +11,34 @@ from alembic import command, config
 from sqlalchemy import MetaData
 from sqlmodel import select
 
+from dos_proto.v1.results_pb2 import TOURNAMENT_STATE_RUNNING
 from dos_referee.bundles import packages, sealing
 from dos_referee.bundles.store import BundleStore
 from dos_referee.limits import Limits
+from dos_referee.protocol.json_form import as_dict
+from dos_tournaments.audit.files import write_audit_files
 from dos_tournaments.folder import open_folder
+from dos_tournaments.results import THE_HOST, Audience, Results
 from dos_tournaments.scheduling.round_robin import MAX_GAMES
 from dos_tournaments.store import members, submissions
 from dos_tournaments.store.address import Address
 from dos_tournaments.store.competitions import settings_of
 from dos_tournaments.store.database import MIGRATIONS, Database
-from dos_tournaments.store.models import Competition, Sitting, Submission, Team, Tournament
+from dos_tournaments.store.models import (
+    Cause,
+    Competition,
+    Final,
+    KindName,
+    Notice,
+    Sitting,
+    Submission,
+    Team,
+    Tournament,
+)
+from tests.promises.test_stored_data import assert_holds
 from tests.support.bots import Builder, folder_of
 from tests.support.stored import on_sqlite_only
+from tests.support.system import dos_json
 
 DEFAULTS = {
     "competition": {"name": "Cup", "folded_name": "cup", "settings": {}, "created_at": 0},
@@ -34,6 +52,7 @@ DEFAULTS = {
     | {"settle_places": 0, "settle_deals": 0, "settle_looks": 0, "state": "running", "reason": ""}
     | {"started_at": 0, "expired": False},
     "entry": {"name": "", "bundle": "b", "disqualified": False},
+    "stage": {"secret": b"", "deals": 1},
     "sitting": {"stage": 1, "first_deal": 1, "deals": 1, "first_game": 1, "played": False},
 }
 
@@ -79,8 +98,9 @@ def test_a_goal_with_no_budget_of_games_is_bounded_by_its_deals_alone(migrated):
         ]
     )
     stored = session.exec(select(Tournament).order_by(Tournament.id)).all()
-    assert [each.settle_games for each in stored] == [0, MAX_GAMES, 70]
-    assert stored[2].before_reopening == before | {"settle_games": MAX_GAMES}
+    assert [each.goal and each.goal.max_games for each in stored] == [None, MAX_GAMES, 70]
+    earlier = {"places": 1, "max_deals": 8, "looks": 3, "max_games": MAX_GAMES}
+    assert (stored[2].round_robin.earlier_deals, stored[2].round_robin.earlier_goal) == (2, earlier)
 
 
 def test_choices_are_numbered_in_their_order_and_no_final_seems_to_have_missed_one(migrated):
@@ -92,10 +112,10 @@ def test_choices_are_numbered_in_their_order_and_no_final_seems_to_have_missed_o
             {"team_id": 2, "version": 1, "chosen_at": 40},
             {"team_id": 2, "version": 2, "chosen_at": 10, "choice": 1},  # The clock went back.
         ],
-        tournament=[{"last_choice": 0}, {"last_choice": 1}],
+        tournament=[{"last_choice": n, "final": True} for n in (0, 1)],
     )
     assert session.exec(select(Submission.choice).order_by(Submission.id)).all() == [2, 1, 3, 4]
-    assert session.exec(select(Tournament.last_choice).order_by(Tournament.id)).all() == [3, 4]
+    assert session.exec(select(Final.last_choice).order_by("tournament_id")).all() == [3, 4]
     assert [submissions.entry_of(session, key).version for key in (1, 2)] == [1, 2]
 
 
@@ -206,4 +226,82 @@ def test_an_upload_within_an_extension_and_a_final_get_the_deadline(migrated):
         tournament=[{"final": True, "started_at": at} for at in (50, 101)],
     )
     assert session.exec(select(Submission.due_at).order_by("id")).all() == [100, None]
-    assert session.exec(select(Tournament.deadline).order_by("id")).all() == [None, 100]
+    assert session.exec(select(Final.deadline).order_by("tournament_id")).all() == [None, 100]
+
+
+@on_sqlite_only
+def test_a_frozen_ladder_and_its_hidden_copy_become_one_with_the_same_figures(url):
+    """Release 0.2.0 made this data, and noted what the host and a team were shown."""
+    shutil.unpack_archive(Path(__file__).with_name("frozen-ladder-0.2.0.zip"), "data")
+    noted = json.loads(Path("data/noted.json").read_text())
+    public, hidden = noted["team"], noted["host"]
+    with open_folder(Path("data"), playing=True) as folder:
+        for audience, then, games in [
+            (Audience(team_id=2), public, public["games"]),
+            (THE_HOST, hidden, public["games"] + hidden["games"]),
+        ]:
+            results = Results(folder.database, 1, audience)
+            ladder = results.ladder()
+            assert (ladder.id, ladder.frozen, ladder.held) == (1, then is public, then is hidden)
+            assert_holds(as_dict(results.standings(1))["standings"], then["standings"])
+            keys = "id", "deal", "bots", "versions", "scores"
+            assert [[json.loads(line)[k] for k in keys] for line in results.export(1)] == games
+            write_audit_files(results, 1, Path("audit"))
+            assert dos_json("verify", "audit")["games"] == len(games)
+        assert (ladder.state, len(ladder.stages)) == (TOURNAMENT_STATE_RUNNING, 1)
+        with folder.database.read() as session:
+            assert session.exec(select(Tournament.id)).all() == [1]
+            assert session.get_one(Competition, 1).frozen_at
+
+
+def test_kinds_causes_and_notices_get_their_names(migrated):
+    lost = "The server has lost its files, which is not your fault. Submit the same files again."
+    session = migrated(
+        team=[team("owls")],
+        submission=[
+            {"reason": lost, "log": "This log has expired."},
+            {"version": 2, "state": "failed", "reason": lost},  # A bot can print anything.
+        ],
+        tournament=[
+            {"final": True, "reason": "The host paused it."},
+            {"late_for": 1, "reason": "The disk is full."},
+            {"challenger": 0},
+            {"ladder": True, "last_expired_stage": 7, "reason": "It waits for more entries."},
+        ],
+    )
+    final, late, challenge, ladder = every = session.exec(select(Tournament).order_by("id")).all()
+    assert [(each.kind, each.cause, each.detail) for each in every] == [
+        (KindName.ROUND_ROBIN, Cause.HOST_PAUSED, ""),
+        (KindName.LATE_ENTRY, Cause.OTHER, "The disk is full."),
+        (KindName.CHALLENGE, Cause.NONE, ""),
+        (KindName.LADDER, Cause.TOO_FEW_ENTRIES, ""),
+    ]
+    assert (bool(final.final), late.late_entry.final_id, late.final) == (True, 1, None)
+    assert (challenge.challenge.challenger, ladder.marks.last_expired_batch) == (0, 7)
+    versions = session.exec(select(Submission).order_by("id"))
+    assert [(each.notice, each.reason, each.log_expired) for each in versions] == [
+        (Notice.FILES_LOST, "", True),
+        (Notice.NONE, lost, False),
+    ]
+
+
+def test_a_freeze_is_merged_even_if_the_copy_has_expired_past_it(migrated):
+    ladder = {"ladder": True, "rules": {"seats": 2}}
+    session = migrated(
+        tournament=[
+            ladder | {"frozen": True, "state": "finished", "finished_at": 9},
+            ladder | {"held": True, "last_expired_stage": 2, "state": "paused"},
+        ],
+        entry=[{"tournament_id": key, "number": 0, "current": key == 1} for key in (1, 2)],
+        stage=[{"tournament_id": key, "number": key, "first_deal": key} for key in (1, 2)],
+        sitting=[
+            {"tournament_id": key, "number": key, "stage": key, "first_game": key, "seats": [0, 0]}
+            for key in (1, 2)
+        ],
+    )
+    (merged,) = session.exec(select(Tournament)).all()
+    marks = merged.marks
+    assert (merged.id, merged.state, merged.held, merged.finished_at) == (1, "paused", False, None)
+    assert (marks.last_expired_batch, marks.last_public_batch, marks.last_public_game) == (2, 1, 1)
+    assert (marks.frozen_at, marks.public_current) == (9, [0])
+    assert session.exec(select(Sitting.tournament_id)).all() == [1, 1]

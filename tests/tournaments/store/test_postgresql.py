@@ -16,7 +16,7 @@ from dos_tournaments.errors import DatabaseDown
 from dos_tournaments.folder import open_folder
 from dos_tournaments.results import Results
 from dos_tournaments.server.call_limits import THREADS
-from dos_tournaments.server.site_process import SiteWriter
+from dos_tournaments.server.site_process import SiteProcess
 from dos_tournaments.store.postgres_link import PostgresLink
 from dos_tournaments.store.read_limiter import ReadLimiter
 from tests.support.bots import python_bot
@@ -33,7 +33,7 @@ def url(postgresql):
 def start(folder, url=None):
     with open_folder(Path(folder), playing=True, url=url) as opened:
         play(opened.database, "ab")
-        return Results(opened.database).find().id
+        return Results(opened.database).tournament().id
 
 
 def refusal(folder, url):
@@ -151,4 +151,4 @@ def test_the_password_reaches_no_bot_and_no_command_line(url):
     assert [(line["games"], line["forfeits"]) for line in table["standings"]] == [(2, 0)] * 2
     with open_folder(Path("dos-data"), playing=False) as folder:
         assert folder.database.place.text == url
-        assert PASSWORD not in str(SiteWriter(folder.database, Path("site"))._command)
+        assert PASSWORD not in str(SiteProcess(folder.database, Path("site"))._command)

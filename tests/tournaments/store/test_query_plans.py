@@ -8,9 +8,11 @@ from sqlalchemy import event, text
 from dos_referee.limits import Limits
 from dos_referee.rules.settings import Rules
 from dos_tournaments.folder import open_folder
+from dos_tournaments.kinds import round_robin
+from dos_tournaments.results import Results
 from dos_tournaments.scheduling.matchmaker import Batch
 from dos_tournaments.scheduling.plan import Entrant, Plan
-from dos_tournaments.store import games, ladders, tournaments
+from dos_tournaments.store import ladders
 from tests.support.ladder_batches import LadderCup
 
 A_GAME_FOR_EACH_SITTING = text(
@@ -40,14 +42,14 @@ def test_a_page_of_games_does_not_read_the_whole_tournament(folder, statistics):
     with database.write() as session:
         session.execute(text("ANALYZE"))
         plan = Plan(entrants, Rules.of("first", 2, 1), Limits(), 1, "seed")
-        tournament = tournaments.create(session, plan, None)
+        tournament = round_robin.create(session, plan, None)
         assert session.execute(A_GAME_FOR_EACH_SITTING, {"id": tournament.id}).rowcount == 9900
         if statistics == "up to date":
             session.execute(text("ANALYZE"))
 
     sent = []
     event.listen(database.engine, "before_cursor_execute", lambda *call: sent.append(call[2:4]))
-    next(games.stored_games(database, tournament))
+    next(Results(database).open_games(tournament.id).stored())
     query, parameters = next(call for call in sent if "game.moves" in call[0])
     with database.engine.connect() as connection:
         asked = connection.exec_driver_sql(f"EXPLAIN (ANALYZE, FORMAT JSON) {query}", parameters)

@@ -13,13 +13,14 @@ from sqlmodel import SQLModel
 from dos_referee.errors import UserError
 from dos_referee.limits import Limits
 from dos_tournaments.folder import open_folder
+from dos_tournaments.kinds import round_robin
 from dos_tournaments.play import lifecycle
 from dos_tournaments.results import Results
 from dos_tournaments.scheduling.plan import Entrant, Plan
-from dos_tournaments.store import games, sittings, tournaments
+from dos_tournaments.store import sittings
 from dos_tournaments.store.address import Address
 from dos_tournaments.store.database import Database
-from dos_tournaments.store.models import Entry, Game, Sitting, Stage, State, Tournament
+from dos_tournaments.store.models import Entry, Game, RoundRobin, Sitting, Stage, State, Tournament
 from dos_tournaments.store.sqlite import uri_of
 from dos_tournaments.store.submissions import entry_query
 from tests.support import stored
@@ -93,15 +94,15 @@ def test_the_log_of_a_newer_release_that_was_killed_is_left_as_it_is():
 def test_a_snapshot_does_not_see_later_writes(database):
     stored.play(database, "ab")
     with database.snapshot() as frozen:
-        assert Results(frozen).find().id == 1
+        assert Results(frozen).tournament().id == 1
         stored.play(database, "ab")
-        assert (Results(frozen).find().id, Results(database).find().id) == (1, 2)
+        assert (Results(frozen).tournament().id, Results(database).tournament().id) == (1, 2)
 
 
 def test_text_with_nul_is_stored(database):
     stored.play(database, "ab", finish=False)
     lifecycle.stop_running(database, 1, State.PAUSED, "before\0after")
-    assert Results(database).find().reason in ("before\0after", "before\ufffdafter")
+    assert Results(database).tournament().reason in ("before\0after", "before\ufffdafter")
 
 
 def test_a_sitting_is_stored_once(sandbox, bundle_store, database):
@@ -109,10 +110,10 @@ def test_a_sitting_is_stored_once(sandbox, bundle_store, database):
     result = play(sandbox, bundle_store, deals=2)
     with database.write() as session:
         plan = Plan(entrants, SINGLE_ROUNDS, Limits(), 2)
-        number = tournaments.create(session, plan).id
+        number = round_robin.create(session, plan).id
     for _ in range(2):
         sittings.save_sitting(database, number, 2, result)
-    kept = list(games.stored_games(database, Results(database).find()))
+    kept = list(Results(database).open_games().stored())
     assert [n for n, _ in sittings.unplayed_sittings(database, number)] == [1]
     assert Results(database).standings().provisional
     assert [(game.number, game.bots) for game in kept] == [(3, ["b", "a"]), (4, ["b", "a"])]
@@ -133,7 +134,7 @@ def test_each_committed_change_is_announced_once(database):
     stored.play(database, "ab")
     created, finished, deleted = (each.tables for each in heard)
     assert (created, finished, deleted) == (
-        {Tournament, Entry, Stage, Sitting},
+        {Tournament, RoundRobin, Entry, Stage, Sitting},
         {Tournament},
         {Game},
     )

@@ -7,20 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from dos_tournaments.audit import FORMAT
 from dos_tournaments.ratings.tallies import Tallies
-from dos_tournaments.store.models import Tournament
 
 encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 _TALLY = ("batch", "deals", "lineup", "forfeits", "wins", "win_products")
-
-
-def manifest_head(tournament: Tournament) -> dict[str, Any]:
-    return {
-        "format": FORMAT,
-        "rules_version": tournament.rules_version,
-        "rating_method": tournament.rating_method,
-    }
 
 
 def game_line(

@@ -17,6 +17,7 @@ from dos_referee.protocol.messages import read_rules
 from dos_referee.records.replay import check_version
 from dos_referee.text import decode
 from dos_tournaments.audit import FORMAT, MANIFEST
+from dos_tournaments.kinds import kind_described
 from dos_tournaments.ratings.standings import check_method
 
 MALFORMED = (ValueError, LookupError, TypeError, OverflowError, ParseError, RecursionError)
@@ -42,6 +43,7 @@ class Manifest:
             check_method(self.method)
             self.standings = ParseDict(self.fields, Standings(), ignore_unknown_fields=True)
             self.rules = read_rules(self.standings.tournament.rules)
+            self.kind = kind_described(self.standings.tournament)
 
 
 def compare_standings(
@@ -49,8 +51,8 @@ def compare_standings(
 ) -> Iterator[str]:
     listed = [[line.bot for line in each.standings] for each in (published, true)]
     if listed[0] != listed[1]:
-        claimed, found = map(", ".join, listed)
-        yield f"The standings list {claimed}, but the games give {found}."
+        claimed, given = map(", ".join, listed)
+        yield f"The standings list {claimed}, but the games give {given}."
         return
     claims, facts = as_dict(published), as_dict(true)
     del claims["tournament"]

@@ -13,11 +13,12 @@ from dos_referee.rules.deal import Deal, commitment
 from dos_tournaments.audit import FILE_LIST, GAMES, MANIFEST, late_folder
 from dos_tournaments.audit.game import Claim, judge
 from dos_tournaments.audit.manifest import Manifest, compare_standings, reading
+from dos_tournaments.audit.secrets import check_promises, check_secret
 from dos_tournaments.ratings import error_rate_for
-from dos_tournaments.ratings.late_entry import late_standings, those_that_count
+from dos_tournaments.ratings.counting import last_late_entries
+from dos_tournaments.ratings.late_entry import late_standings
 from dos_tournaments.ratings.outcomes import NO_WINNER, Outcomes
 from dos_tournaments.ratings.standings import standings_of
-from dos_tournaments.scheduling.fairness import check_late_schedule, check_schedule
 from dos_tournaments.scheduling.late_entry import LATE_BOT
 from dos_tournaments.scheduling.round_robin import MAX_GAMES
 from dos_tournaments.workers.interface import core_count
@@ -27,12 +28,13 @@ _MISSING = -2
 
 
 class Audit:
-    """That of a final includes its late entries."""
+    """The check of one tournament. That of a final includes its late entries."""
 
     def __init__(self, manifest: Path) -> None:
         read = Manifest(manifest)
         self.published, self._rules, self._method = read.standings, read.rules, read.method
-        self.about, self._folder = self.published.tournament, manifest.parent
+        self._kind = read.kind
+        self.description, self._folder = self.published.tournament, manifest.parent
         with reading(manifest):
             self._read(read.fields)
             late = sorted(set(map(int, read.fields.get("late_tournaments", ()))))
@@ -46,7 +48,7 @@ class Audit:
 
     def _read(self, manifest: dict[str, Any]) -> None:
         self._lines_have_entries = any("entry" in line for line in manifest["standings"])
-        self._secrets = [bytes.fromhex(stage.secret) for stage in self.about.stages]
+        self._secrets = [bytes.fromhex(stage.secret) for stage in self.description.stages]
         self._names = [str(entry["name"]) for entry in manifest["entries"]]
         self._bundles = [str(entry["bundle"]) for entry in manifest["entries"]]
         self._dropped = [n for n, entry in enumerate(manifest["entries"]) if entry["disqualified"]]
@@ -54,7 +56,7 @@ class Audit:
         seats, first_deals, deals = (
             np.array(c, np.int32) for c in zip(*manifest["sittings"], strict=True)
         )
-        if deals.min() < 1 or deals.sum() > MAX_GAMES or self.about.deals > MAX_GAMES:
+        if deals.min() < 1 or deals.sum() > MAX_GAMES or self.description.deals > MAX_GAMES:
             raise ValueError("its schedule has too many games, or too few")
         if seats.shape[1] != self._rules.seats or not 0 <= seats.min() <= seats.max() < len(
             self._names
@@ -73,35 +75,34 @@ class Audit:
 
     @property
     def hashes(self) -> list[str]:
-        return [stage.commitment for each in (self, *self.late) for stage in each.about.stages]
+        return [
+            stage.commitment for each in (self, *self.late) for stage in each.description.stages
+        ]
 
     def problems(
         self, games: Path, promised: Sequence[str], on_games: Callable[[int], object]
     ) -> Iterator[str]:
-        """`promised` are the hashes that were published before play, as far as they are known."""
-        unfair = check_schedule(
-            self.about, len(self._names), self._lineups, self._deal, self._seats
-        )
-        if unsound := [*self._check_secrets(), *self._check_promises(promised), *unfair]:
+        """Says what is wrong. `promised` are hashes that the reader noted before play."""
+        opened = [commitment(secret) for each in (self, *self.late) for secret in each._secrets]
+        if unsound := [*self._check_stages(), *check_promises("stage", promised, opened, {}, "")]:
             yield from unsound
             return
         # With a wrong game the standings are sure to differ, and that would say nothing new.
         if (outcomes := (yield from self._replay(games, on_games))) is None:
             return
-        error_rate = error_rate_for(self.about.goal)
+        error_rate = error_rate_for(self.description.goal)
         true = standings_of(outcomes, error_rate, self.published.anchor, self._method)
         for late in self.late:
             for problem in late._problems_as_late_entry(self, outcomes, true, on_games):
-                yield f"Late entry {late.about.id}: {problem}"
-        true.late_entries.extend(those_that_count(late.published for late in self.late))
+                yield f"Late entry {late.description.id}: {problem}"
+        true.late_entries.extend(last_late_entries(late.published for late in self.late))
         yield from compare_standings(self.published, true, self._lines_have_entries)
 
     def _problems_as_late_entry(
         self, final: "Audit", field: Outcomes, scale: Standings, on_games: Callable[[int], object]
     ) -> Iterator[str]:
-        """`field` and `scale` are the final's true outcomes and standings."""
-        unfair = check_late_schedule(self.about, len(self._names), self._deal, self._seats)
-        if unsound := [*self._check_secrets(), *self._check_against(final), *unfair]:
+        """Says what is wrong. `field` and `scale` are the final's true outcomes and standings."""
+        if unsound := [*self._check_against(final), *self._check_stages()]:
             yield from unsound
         elif outcomes := (yield from self._replay(self._folder / GAMES, on_games)):
             terms = scale.error_rate, scale.anchor, final._method
@@ -109,16 +110,16 @@ class Audit:
             yield from compare_standings(self.published, true)
 
     def _check_against(self, final: "Audit") -> Iterator[str]:
-        if (self.about.late_for, self._rules) != (final.about.id, final._rules):
+        if (self.description.late_for, self._rules) != (final.description.id, final._rules):
             yield "It is not for this final, or not under its rules."
         if set(self._secrets) & set(final._secrets):
             yield "Its deals are not fresh: it has a secret of the final."
-        frozen = set(zip(final._names, final._bundles, strict=True))
+        played = set(zip(final._names, final._bundles, strict=True))
         # The final does not name an entry that it has dropped, even if its team is back. Games
         # against such an opponent do not count towards a late bot's rating.
         nameless = final._names.count("")
         for number, (name, bundle) in enumerate(zip(self._names, self._bundles, strict=True)):
-            if number == LATE_BOT or number in self._dropped or (name, bundle) in frozen:
+            if number == LATE_BOT or number in self._dropped or (name, bundle) in played:
                 continue
             if nameless and name not in final._names:
                 nameless -= 1
@@ -138,22 +139,16 @@ class Audit:
         every = Outcomes(self._names, numbers, self._seats, winner, self._deal, forfeited, entries)
         return every.without(self._dropped) if sound else None
 
-    def _check_secrets(self) -> Iterator[str]:
-        hashes = list(map(commitment, self._secrets))
-        for number, (stage, true) in enumerate(zip(self.about.stages, hashes, strict=True), 1):
-            if stage.commitment != true or len(stage.secret) != 64:
-                yield f"The secret of stage {number} does not have the hash {stage.commitment}."
-
-    def _check_promises(self, promised: Sequence[str]) -> Iterator[str]:
-        hashes = [commitment(secret) for each in (self, *self.late) for secret in each._secrets]
-        for earlier in promised:
-            if earlier.strip(" .").lower() not in hashes:
-                yield f"No stage's secret has the hash {earlier}."
+    def _check_stages(self) -> Iterator[str]:
+        for number, stage in enumerate(self.description.stages, 1):
+            yield from check_secret(f"stage {number}", self._secrets[number - 1], stage.commitment)
+        schedule = len(self._names), self._lineups, self._deal, self._seats
+        yield from self._kind.schedule_problems(self.description, *schedule)
 
     def _check_games(
         self, games: Path, winner: Any, forfeited: Any, on_games: Callable[[int], object]
     ) -> Iterator[str]:
-        """Fills in `winner` and `forfeited`."""
+        """Replays each game, and fills in `winner` and `forfeited`."""
         for row, verdict in parallel_map(judge, zip(self._claims(games, winner)), core_count()):
             if isinstance(verdict, str):
                 yield verdict
@@ -178,5 +173,5 @@ class Audit:
                 yield Claim(row, line, self._rules, self._deal_of(int(self._deal[row])), bots)
 
     def _deal_of(self, number: int) -> Deal:
-        stage = sum(stage.first_deal <= number for stage in self.about.stages) - 1
+        stage = sum(stage.first_deal <= number for stage in self.description.stages) - 1
         return Deal.of(self._secrets[stage], number)

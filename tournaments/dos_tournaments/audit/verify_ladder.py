@@ -10,12 +10,13 @@ import numpy as np
 from dos_proto.v1.results_pb2 import TOURNAMENT_STATE_FINISHED
 from dos_referee.errors import UserError
 from dos_referee.records.export_lines import read_export
-from dos_referee.rules.deal import Deal, commitment
+from dos_referee.rules.deal import Deal
 from dos_referee.rules.settings import Rules
 from dos_tournaments.audit import BATCHES, ENTRIES, FILE_LIST, TALLIES
 from dos_tournaments.audit.game import check_game, outcome_of
 from dos_tournaments.audit.lines import read_tallies, tally_lines
 from dos_tournaments.audit.manifest import MALFORMED, Manifest, compare_standings, reading
+from dos_tournaments.audit.secrets import check_promises, check_secret
 from dos_tournaments.ratings.ladder_ratings import rate_ladder
 from dos_tournaments.ratings.outcomes import Outcomes
 from dos_tournaments.ratings.tallies import Tallies
@@ -49,8 +50,8 @@ def _replay(batch: ReplayedBatch, rules: Rules) -> None:
     line, report = batch.line, batch.problems.append
     number, secret = int(line["batch"]), bytes.fromhex(line["secret"])
     games, deals = line["games"], line["deals"]
-    if commitment(secret) != line["commitment"] or len(secret) != 32:
-        report(f"The secret of batch {number} does not have the hash {line['commitment']}.")
+    batch.problems.extend(check_secret(f"batch {number}", secret, line["commitment"]))
+    if batch.problems:
         return
     if len(games) != deals * rules.seats or len(games[0]["bots"]) != rules.seats:
         report(f"Batch {number} does not play each of its deals once in every rotation.")
@@ -84,11 +85,11 @@ _MOST_BATCHES = 100_000_000
 
 
 class LadderAudit:
-    """The other files may be newer than the manifest. What they have gained is passed over."""
+    """The check of one ladder. What its other files have gained since the manifest is skipped."""
 
     def __init__(self, manifest: Manifest) -> None:
         self._manifest, self._folder = manifest, manifest.path.parent
-        self.about, self._seats = manifest.standings.tournament, manifest.rules.seats
+        self.description, self._seats = manifest.standings.tournament, manifest.rules.seats
         with reading(manifest.path):
             fields = manifest.fields
             self._last, self._expired = int(fields["last_batch"]), int(fields["last_expired_batch"])
@@ -113,7 +114,7 @@ class LadderAudit:
         self.abandoned_batches = self._last - len(self._in_play) - len(self._tallies.rows)
 
     def problems(self, promised: Sequence[str], on_games: Callable[[int], object]) -> Iterator[str]:
-        """`promised` are hashes that were published while their batches were in play."""
+        """Says what is wrong. `promised` are hashes that the reader noted before play."""
         if unsound := list(self._check_tallies()):
             yield from unsound
             return
@@ -123,12 +124,8 @@ class LadderAudit:
         for problem in self._check_batches(opened, closed, on_games):
             sound = False
             yield problem
-        for earlier in promised:
-            if (wanted := earlier.strip(" .").lower()) in closed:
-                yield f"The batch with the hash {earlier} {closed[wanted]}, so it is not open."
-            elif wanted not in opened:
-                cause = " Its batch may have expired." if self._expired else ""
-                yield f"No batch's secret has the hash {earlier}.{cause}"
+        hint = " Its batch may have expired." if self._expired else ""
+        yield from check_promises("batch", promised, opened, closed, hint)
         if sound:
             yield from self._check_standings()
 
@@ -136,18 +133,18 @@ class LadderAudit:
         return sorted(self._folder.glob(pattern))
 
     def _read_entries(self, count: int) -> list[tuple[str, int]]:
-        """The name and the version of each."""
-        found = {}
+        """The name and the version of each entry."""
+        entries = {}
         for path in self._files(ENTRIES):
             with reading(path, "a list of entries"):
                 for line in _lines(path):
-                    found[line["entry"]] = str(line["name"]), int(line["version"])
-        if any(entry not in found for entry in range(count)):
+                    entries[line["entry"]] = str(line["name"]), int(line["version"])
+        if any(entry not in entries for entry in range(count)):
             raise UserError(
                 f"{self._folder} lacks some of the ladder's entries. "
                 f"Fetch every file that its {FILE_LIST} names."
             )
-        return [found[entry] for entry in range(count)]
+        return [entries[entry] for entry in range(count)]
 
     def _read_tallies(self) -> Tallies:
         parts = []
@@ -161,7 +158,7 @@ class LadderAudit:
         return batch <= self._last and batch not in self._in_play
 
     def _check_tallies(self) -> Iterator[str]:
-        """For those that have expired, this is all that can be checked."""
+        """Finds impossible tallies. Of expired batches, this is all that can be checked."""
         tallies = self._tallies
         faults = [
             np.diff(tallies.batch, prepend=0) <= 0,
@@ -218,7 +215,7 @@ class LadderAudit:
                 yield f"Line {place} of {path.name}", line, self._manifest.rules
 
     def _tally_of(self, number: int) -> dict[str, Any]:
-        """Empty if it has none."""
+        """A batch's tally as a line, or nothing if it has none."""
         start, end = np.searchsorted(self._numbers, np.array([number, number + 1], np.int32))
         return next(tally_lines(Tallies(self._seats, self._tallies.rows[start:end])), {})
 
@@ -235,8 +232,8 @@ class LadderAudit:
 
     def _check_standings(self) -> Iterator[str]:
         published, counted = self._manifest.standings, self._tallies.without(self._dropped)
-        if self.about.games_played != (games := int(counted.games.sum())):
-            yield f"The ladder claims {self.about.games_played:,} games, but has {games:,}."
+        if self.description.games_played != (games := int(counted.games.sum())):
+            yield f"The ladder claims {self.description.games_played:,} games, but has {games:,}."
         current = sorted({line.entry for line in published.standings})
         if any(entry >= len(self._entries) or entry in self._dropped for entry in current):
             yield "The standings list an entry that is unknown or disqualified."
@@ -247,7 +244,7 @@ class LadderAudit:
         ).standings
         true.ClearField("head_to_head")  # A ladder does not publish it.
         true.anchor = "" if pinned is None else published.anchor
-        true.provisional = self.about.state != TOURNAMENT_STATE_FINISHED
+        true.provisional = self.description.state != TOURNAMENT_STATE_FINISHED
         for line in true.standings:
             line.bot, line.version = self._entries[line.entry]
         yield from compare_standings(published, true)

@@ -14,7 +14,6 @@ from dos_tournaments.cli.output import note
 from dos_tournaments.errors import NotFound
 from dos_tournaments.folder import DataFolder, open_folder
 from dos_tournaments.results import Results
-from dos_tournaments.store import competitions, models
 from dos_tournaments.workers.interface import core_count
 
 
@@ -50,35 +49,30 @@ class FolderClient:
     def download_audit(self, folder: Path, tournament: int = 0) -> None:
         from dos_tournaments.audit.files import write_audit_files
 
-        number = self._results.find(tournament).id
-        write_audit_files(self._folder.database, number, folder, self._results.audience)
+        write_audit_files(self._results, tournament, folder)
 
     def download_site(self, folder: Path) -> Path:
-        from dos_tournaments.site.build import build_site
-        from dos_tournaments.site.scope import Scope, check_usual_scope_is_meant, usual_scope
+        from dos_tournaments.site.build import build_site, check_usual_scope_is_meant
 
-        try:
-            also = self._results.find(self._options.site_includes)
-        except NotFound:
-            if self._options.site_includes or not self._results.has_ladder():
-                raise
-            also = None
-        scope: Scope
-        with self._folder.database.read() as session:
-            if self._competition:
-                scope = [competitions.find(session, self._competition).id]
-            elif also and self._options.site_includes:
-                scope = [also.competition_id]
-            else:
-                if folder.resolve() != (self._folder.path / "site").resolve():  # The server's own.
-                    check_usual_scope_is_meant(session)
-                scope = usual_scope(session)
-        return build_site(self._folder.database, folder, also, self._options.replays, scope=scope)
+        named, scope = self._options.site_includes, None
+        with self._results.snapshot() as snapshot:
+            try:
+                also = snapshot.view(named)
+            except NotFound:
+                if named or not snapshot.ladder():
+                    raise
+                also = None
+            if self._competition or (also and named):
+                scope = [also.competition_id if also else self._results.competition_id]
+            elif folder.resolve() != (self._folder.path / "site").resolve():  # The server's own.
+                check_usual_scope_is_meant(snapshot)
+        database, replays = self._folder.database, self._options.replays
+        return build_site(database, folder, also.id if also else 0, replays, scope=scope)
 
     def add_stage(
         self, tournament: int = 0, deals: int = 0, settle: int = 0, max_deals: int = 0
     ) -> Tournament:
-        """It also plays the stage, since a folder has no server to do that."""
+        """Adds a stage and plays it, since a folder has no server to do that."""
         from dos_tournaments.cli.interrupts import run_until_interrupted
         from dos_tournaments.cli.launchers import hosts_launcher
         from dos_tournaments.cli.playing import FAREWELL, play_here, read_cluster
@@ -86,16 +80,13 @@ class FolderClient:
 
         options, folder = self._options, self._folder
         cluster = read_cluster(options.cluster, options.workers)
-        number = self._results.find(tournament).id
+        number = self._results.tournament(tournament).id
         goal = Goal(places=settle, max_deals=max_deals)
 
         async def play() -> None:
             keys = cluster.secrets if cluster else ()
             launcher = await hosts_launcher(options.no_sandbox, [folder.path, *keys])
-            with folder.database.write() as session:
-                stored = session.get_one(models.Tournament, number)
-                resumed = add_stage_or_resume(session, stored, deals, goal)
-            if resumed:
+            if add_stage_or_resume(folder.database, number, deals, goal):
                 note(f"Carrying on with tournament {number}'s unfinished stage. Nothing was added.")
             await play_here(folder, launcher, cluster or options.workers, number)
 
@@ -103,7 +94,7 @@ class FolderClient:
         return self._results.tournament(number)
 
     def follow_tournament(self, tournament: int = 0) -> Iterator[Tournament]:
-        """Nothing plays in the background here, so there is only the present state."""
+        """Gives only the present state, since nothing plays in the background here."""
         yield self._results.tournament(tournament)
 
 

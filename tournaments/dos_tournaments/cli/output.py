@@ -12,8 +12,6 @@ from google.protobuf.message import Message
 from rich.cells import cell_len
 from rich.text import Text
 
-from dos_proto.v1.competition_pb2 import Submission
-from dos_proto.v1.results_pb2 import Tournament
 from dos_referee.protocol.json_form import as_dict
 from dos_referee.records.export import Export, replay_export
 from dos_referee.records.narration import Line, Words, card_name, narrate
@@ -68,11 +66,6 @@ def print_list(
         print_json({key: [as_dict(item) for item in items]})
     else:
         print_columns(header, map(row, items))
-
-
-def state_of(message: Submission | Tournament) -> str:
-    """The state as one word, such as "passed" or "paused"."""
-    return str(as_dict(message)["state"]).rpartition("_")[2].lower()
 
 
 class Story:

@@ -76,14 +76,20 @@ def requested(source: OpenSource, tournament: int | None, ladder: bool) -> Tourn
 
 @contextmanager
 def open_tournament(
-    tournament: int | None, ladder: bool, named: bool = True, **where: Any
+    tournament: int | None, ladder: bool, **where: Any
 ) -> Iterator[tuple[OpenSource, int]]:
-    """The source that has the requested tournament, and its id. It is `named` on standard error."""
+    """The source that has the requested games, and the id of their tournament, which it names.
+
+    For a team that asks for none, its late entry stands in for the final, as in its status.
+    """
     with open_source(**where, wanted=(tournament, ladder)) as source:
-        about = requested(source, tournament, ladder)
-        if named:
-            note(title(about))
-        yield source, about.id
+        wanted = requested(source, tournament, ladder)
+        if wanted.final and not tournament and hasattr(source, "status"):
+            with suppress(UserError):  # A host has no status.
+                own = source.status().tournament
+                wanted = own if own.late_for == wanted.id else wanted
+        note(title(wanted))
+        yield source, wanted.id
 
 
 def choose_folder(

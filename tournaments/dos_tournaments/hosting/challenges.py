@@ -3,13 +3,13 @@
 import difflib
 import logging
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 from sqlmodel import Session, col, select
 
-from dos_proto.v1.results_pb2 import Challenge
+from dos_proto.v1.results_pb2 import TOURNAMENT_STATE_FINISHED, Challenge
 from dos_referee.errors import UserError
 from dos_referee.protocol.messages import read_limits, read_rules
 from dos_referee.text import folded
@@ -17,36 +17,39 @@ from dos_tournaments.errors import NotFound, NotNow, OverLimit
 from dos_tournaments.folder import DataFolder
 from dos_tournaments.hosting.access import Caller, Role, allowed_for
 from dos_tournaments.hosting.paging import Page
-from dos_tournaments.hosting.results import results_of
+from dos_tournaments.hosting.results import snapshot_of
 from dos_tournaments.hosting.team_rules import check_not_disqualified
+from dos_tournaments.kinds import challenge as challenge_kind
+from dos_tournaments.kinds import describe
+from dos_tournaments.kinds.base import cause_in_words
 from dos_tournaments.play import lifecycle
-from dos_tournaments.results.describing import describe
+from dos_tournaments.results import View
 from dos_tournaments.scheduling.challenges import GAMES, QUOTA_SECONDS, challenges_per_day
 from dos_tournaments.scheduling.plan import Entrant, Plan, fill_seats
-from dos_tournaments.store import games, submissions, tournaments
+from dos_tournaments.store import models, submissions, tournaments
 from dos_tournaments.store.competitions import settings_of
 from dos_tournaments.store.database import Database
 from dos_tournaments.store.models import (
     UNENDED,
+    Cause,
     Competition,
     Entry,
+    KindName,
     State,
     Submission,
     Team,
     Tournament,
 )
-from dos_tournaments.store.tournaments import IS_CHALLENGE
 from dos_tournaments.wording.times import local_time
 
 log = logging.getLogger(__name__)
-_TURNED_OFF = "The host has turned challenges off."
 
 
 @allowed_for(Role.HOST, Role.TEAM)
 def start(
     folder: DataFolder, caller: Caller, competition: str, team: str, opponents: Sequence[str]
 ) -> tuple[Challenge, int]:
-    """Gives it, and how many more the team's quota allows now."""
+    """Starts a challenge. Gives it, and how many more the team's quota allows now."""
     with folder.database.write() as session:
         found, now = caller.competition(session, competition), time.time()
         challenger, settings = caller.team(session, found, team), settings_of(found)
@@ -57,61 +60,57 @@ def start(
         rules, limits = read_rules(settings.rules), read_limits(settings.limits)
         deals, packages = GAMES // rules.seats, tuple(settings.packages)
         plan = Plan(entrants, rules, limits, deals, packages=packages)
-        started = lifecycle.start_challenge(
-            session, plan, found.id, plan.in_order.index(entrants[0])
-        )
-        return _described(session, started), left - 1
+        started = challenge_kind.create(session, plan, found.id)
+        return Challenge(tournament=describe(session, started)), left - 1
 
 
 @allowed_for(Role.HOST, Role.TEAM)
 def listed(
     folder: DataFolder, caller: Caller, competition: str, team: str, page: Page
 ) -> tuple[list[Challenge], str]:
-    """Newest first. A team's are those that it started, and those that it was named in."""
-    audience = results_of(folder, caller, competition).audience
-    with folder.database.read() as session:
-        found = caller.competition(session, competition)
-        query = select(Tournament).where(
-            Tournament.competition_id == found.id, IS_CHALLENGE, audience.sees(session)
+    """Lists challenges, newest first. A team's are those that it started or was named in."""
+    with snapshot_of(folder, caller, competition) as (snapshot, own):
+        team_id = caller.team(snapshot.session, own, team).id if team else None
+        views = snapshot.views(
+            KindName.CHALLENGE, with_team=team_id, before=page.after, most=page.size + 1
         )
-        if team:
-            query = query.where(tournaments.has_team(caller.team(session, found, team).id))
-        rows, token = page.read(session, query, Tournament.id, newest_first=True)
-        return [_described(session, row) for row in rows], token
+        on_page, token = page.cut(views)
+        return list(map(_described, on_page)), token
 
 
 def cancel_unplayable(database: Database) -> None:
-    """Those that were turned off while they waited, and those that were paused.
+    """Cancels the challenges that were turned off while they waited, and those that paused.
 
     Nobody would resume one, and meanwhile its team could start no other.
     """
 
-    def reasons(session: Session) -> list[tuple[Tournament, str]]:
-        unended = IS_CHALLENGE, col(Tournament.state).in_(UNENDED)
-        found = []
-        for each, its in session.exec(
-            select(Tournament, Competition).join(Competition).where(*unended)
-        ):
-            if not challenges_per_day(settings_of(its)):
-                found.append((each, _TURNED_OFF))
-            elif each.state == State.PAUSED:
-                found.append((each, "The server could not play it. The host's log says why."))
-        return found
+    def causes(session: Session) -> Iterator[tuple[Tournament, Cause]]:
+        unended = tournaments.is_a(KindName.CHALLENGE), tournaments.IS_UNENDED
+        query = select(Tournament, Competition).join(Competition).where(*unended)
+        for challenge, competition in session.exec(query).all():
+            if not challenges_per_day(settings_of(competition)):
+                yield challenge, Cause.CHALLENGES_OFF
+            elif challenge.state == State.PAUSED:
+                yield challenge, Cause.UNPLAYABLE
 
     with database.read() as session:
-        if not reasons(session):
+        if not any(causes(session)):
             return
     with database.write() as session:
-        for challenge, reason in reasons(session):
-            log.info("Challenge %d: cancelled. %s", challenge.id, challenge.reason or reason)
-            lifecycle.cancel(session, challenge, reason)
+        for challenge, cause in causes(session):
+            why = challenge.detail or cause_in_words(cause)
+            log.info("Challenge %d: cancelled. %s", challenge.id, why)
+            lifecycle.cancel(session, challenge, cause)
 
 
 def _check_open(competition: Competition, now: float) -> None:
-    """A late entry is to meet the final's field unseen, so an extension does not count."""
+    """Refuses after the deadline, even in an extension: a late entry meets its field unseen."""
     settings = settings_of(competition)
     if not challenges_per_day(settings):
-        raise NotNow(f"{_TURNED_OFF} `dos play --remote` still plays against house bots.")
+        raise NotNow(
+            f"{cause_in_words(Cause.CHALLENGES_OFF)} "
+            "`dos play --remote` still plays against house bots."
+        )
     deadline = settings.deadline.seconds
     if deadline and now > deadline:
         raise NotNow(
@@ -122,12 +121,14 @@ def _check_open(competition: Competition, now: float) -> None:
 def _lineup(
     session: Session, competition: Competition, challenger: Team, opponents: Sequence[str]
 ) -> tuple[Entrant, ...]:
-    """The challenger is first. Only public names are looked up, or the roster could be probed."""
+    """Who plays, the challenger first. Only public names count, or the roster could be probed."""
     others = read_rules(settings_of(competition).rules).seats - 1
     if not 1 <= len(opponents) <= others:
         raise UserError(f"Name {'one team' if others == 1 else f'1 to {others} teams'} to play.")
     entries = submissions.current_entries(session, competition)
-    field = {team.folded_name: Entrant(team.name, its.bundle, its.id) for team, its in entries}
+    field = {
+        team.folded_name: Entrant(team.name, entry.bundle, entry.id) for team, entry in entries
+    }
     if (own := field.pop(challenger.folded_name, None)) is None:
         raise NotNow(f"{challenger.name} has no entry yet. Send one with `dos submit BOT`.")
     lineup = [own]
@@ -147,14 +148,20 @@ def _no_such_opponent(name: str, field: dict[str, Entrant]) -> str:
 
 
 def _left_today(session: Session, team: Team, competition: Competition, now: float) -> int:
-    """Raises unless the team may start one now. One that was cancelled costs nothing."""
+    """How many the team may start now. It refuses if none. A cancelled one costs nothing."""
 
-    def its_own(*conditions: Any) -> Sequence[Tournament]:
-        query = select(Tournament).join(Entry).join(Submission).order_by(col(Tournament.id))
-        asked = Submission.team_id == team.id, Entry.number == Tournament.challenger
+    def started_by_it(*conditions: Any) -> Sequence[Tournament]:
+        query = (
+            select(Tournament)
+            .join(models.Challenge)
+            .join(Entry)
+            .join(Submission)
+            .order_by(col(Tournament.id))
+        )
+        asked = Submission.team_id == team.id, Entry.number == models.Challenge.challenger
         return session.exec(query.where(*asked, *conditions)).all()
 
-    if unended := its_own(col(Tournament.state).in_(UNENDED)):
+    if unended := started_by_it(col(Tournament.state).in_(UNENDED)):
         raise OverLimit(
             f"Your challenge {unended[0].id} has not ended. Wait for it: `dos challenge` lists it."
         )
@@ -162,7 +169,7 @@ def _left_today(session: Session, team: Team, competition: Competition, now: flo
     per_day = challenges_per_day(settings)
     # With an upper bound, or a clock that was once far ahead would bar a team.
     recent = col(Tournament.started_at).between(now - QUOTA_SECONDS, now + QUOTA_SECONDS)
-    used = its_own(recent, Tournament.state != State.CANCELLED)
+    used = started_by_it(recent, Tournament.state != State.CANCELLED)
     if len(used) >= per_day:
         again = local_time(used[-per_day].started_at + QUOTA_SECONDS + 1, settings.time_zone)
         raise OverLimit(
@@ -172,10 +179,10 @@ def _left_today(session: Session, team: Team, competition: Competition, now: flo
     return per_day - len(used)
 
 
-def _described(session: Session, challenge: Tournament) -> Challenge:
-    message = Challenge(tournament=describe(session, challenge))
-    if challenge.state == State.FINISHED and message.tournament.games_played:
-        outcomes = games.outcomes(session, challenge)
+def _described(challenge: View) -> Challenge:
+    message = Challenge(tournament=challenge.description)
+    if message.tournament.state == TOURNAMENT_STATE_FINISHED and message.tournament.games_played:
+        outcomes = challenge.outcomes
         wins = np.bincount(outcomes.winning_bot, minlength=len(outcomes.names))
         for name, count in zip(outcomes.names, wins.tolist(), strict=True):
             message.wins[name] += count  # A team may have several seats.

@@ -56,9 +56,10 @@ def _delete_team(session: Session, competition: Competition, team: Team) -> list
         tournament = session.get_one(Tournament, entry.tournament_id)
         entry.name, entry.bundle = stand_in, ""
         entry.disqualified |= team.disqualified
-        tournament.fingerprint = ""  # A hash, against which a guess at the name could be tried.
-        its = update(SeatReport).filter_by(tournament_id=tournament.id, entry=entry.number)
-        session.execute(its.values(log=None, notes=None))
+        if tournament.round_robin:  # A guess at the name could be tried against this hash.
+            tournament.round_robin.fingerprint = ""
+        reports = update(SeatReport).filter_by(tournament_id=tournament.id, entry=entry.number)
+        session.execute(reports.values(log=None, notes=None))
         if tournament.state in UNENDED:
             lifecycle.withdraw_erased(session, tournament, entry)
             disturbed.append(tournament.id)

@@ -7,15 +7,15 @@ from dos_proto.v1.final_report_pb2 import FinalReport, PlaceChange
 from dos_proto.v1.standings_pb2 import Standings
 from dos_tournaments.folder import DataFolder
 from dos_tournaments.hosting.access import Caller, Role, allowed_for
+from dos_tournaments.hosting.results import snapshot_of
 from dos_tournaments.hosting.tournaments import finished_final
+from dos_tournaments.ratings.counting import lines_that_count
 from dos_tournaments.ratings.late_entry import joined, late_standings
 from dos_tournaments.ratings.odd_pairings import odd_pairings, without_pairings
 from dos_tournaments.ratings.outcomes import NO_WINNER, Outcomes
 from dos_tournaments.ratings.standings import standings_of
-from dos_tournaments.results import Results
+from dos_tournaments.results import Snapshot
 from dos_tournaments.scheduling.late_entry import LATE_BOT
-from dos_tournaments.store import games
-from dos_tournaments.store.models import Tournament
 
 
 @dataclass(frozen=True)
@@ -33,8 +33,7 @@ class _Played:
             rated = late_standings(field, keep(late), LATE_BOT, error_rate, "", self.method)
             lines += rated.standings
         # A late entry comes later, and so takes the place of its team's line.
-        late_lines = [late.standing for late in self.standings.late_entries]
-        ranks = {line.bot: line.rank for line in [*self.standings.standings, *late_lines]}
+        ranks = {row.line.bot: row.line.rank for row in lines_that_count(self.standings)}
         without = {line.bot: line.rank for line in lines}
         return [
             PlaceChange(bot=bot, rank=ranks[bot], rank_without=without[bot])
@@ -45,29 +44,26 @@ class _Played:
 
 @allowed_for(Role.HOST)
 def get(folder: DataFolder, caller: Caller, competition: str) -> FinalReport:
-    with folder.database.snapshot() as frozen, frozen.read() as session:
-        final = finished_final(session, caller.competition(session, competition))
-        results = Results(frozen)
-        standings = results.standings(final.id)
-        late_games = {
-            late.tournament: games.outcomes(session, session.get_one(Tournament, late.tournament))
-            for late in standings.late_entries
-        }
-        played = _Played(standings, final.rating_method, games.outcomes(session, final), late_games)
+    with snapshot_of(folder, caller, competition) as (snapshot, own):
+        final = snapshot.view(finished_final(snapshot.session, own).id)
+        standings = final.standings()
+        late = [each.tournament for each in standings.late_entries]
+        late_games = {number: snapshot.view(number).outcomes for number in late}
+        played = _Played(standings, final.rating_method, final.outcomes, late_games)
         report = FinalReport(final=standings.tournament)
-        _add_forfeits(report, played, results)
+        _add_forfeits(report, played, snapshot)
     _add_pairings(report, played)
     return report
 
 
-def _add_forfeits(report: FinalReport, played: _Played, results: Results) -> None:
-    """The field's forfeits against a late entry too, which may raise that entry's rating."""
+def _add_forfeits(report: FinalReport, played: _Played, snapshot: Snapshot) -> None:
+    """Lists the forfeits, with the field's against a late entry, which may raise its rating."""
     for tournament, outcomes in ({report.final.id: played.games} | played.late_games).items():
         forfeits = outcomes.count_forfeits().tolist()
         counts = zip(outcomes.names, forfeits, outcomes.count(outcomes.seats).tolist(), strict=True)
         for bot, lost, total in sorted(counts, key=lambda each: -each[1]):
             if lost:
-                game = next(results.games(tournament, bot, forfeits_only=True))
+                game = next(snapshot.view(tournament).games.summaries(bot, forfeits_only=True))
                 reason = next(each.reason for each in game.forfeits if game.bots[each.seat] == bot)
                 report.forfeits.add(
                     bot=bot, tournament=tournament, forfeits=lost, games=total, reason=reason

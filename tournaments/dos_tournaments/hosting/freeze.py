@@ -1,49 +1,46 @@
-"""The freeze: from some hours before the deadline, only the host sees new results."""
+"""The freeze: from some hours before the deadline, only the host sees new results.
 
-from collections.abc import Sequence
+The ladder gets a mark, and tournaments that start meanwhile are held.
+"""
 
 from sqlmodel import Session, col, select
 
 from dos_tournaments.hosting.settings import freeze_starts_at
+from dos_tournaments.kinds import ladder as ladder_kind
 from dos_tournaments.play import lifecycle
 from dos_tournaments.store import ladders, tournaments
 from dos_tournaments.store.competitions import settings_of
-from dos_tournaments.store.models import UNENDED, Competition, Tournament
+from dos_tournaments.store.models import Competition, Tournament
+from dos_tournaments.store.tournaments import IS_FINAL, IS_UNENDED, OF_A_FINAL
 
 
 def is_on(session: Session, competition: Competition, now: float) -> bool:
-    """It lasts until the final has finished, and is not held."""
+    """Whether it should be on. It lasts until the final has finished, and is not held."""
     if now < freeze_starts_at(settings_of(competition)):
         return False
     of_this_deadline = Tournament.started_at > settings_of(competition).deadline.seconds
     is_out = col(Tournament.finished_at).is_not(None), ~col(Tournament.held)
-    final = tournaments.latest(session, competition.id, Tournament.final, of_this_deadline, *is_out)
-    return final is None
-
-
-def affected(session: Session, competition: Competition) -> Sequence[Tournament]:
-    """The ladders and tournaments that it hides, and the ladders that stand in for those."""
-    hidden = col(Tournament.held) & ~tournaments.OF_A_FINAL
-    ours = Tournament.competition_id == competition.id
-    return session.exec(select(Tournament).where(ours, hidden | col(Tournament.frozen))).all()
+    return not tournaments.latest(session, competition.id, IS_FINAL, of_this_deadline, *is_out)
 
 
 def is_due(session: Session, competition: Competition, now: float) -> bool:
-    """Whether `follow` would change anything."""
-    if is_on(session, competition, now):
-        return _public_ladder(session, competition) is not None
-    return bool(affected(session, competition))
+    """Whether it is to begin or to end."""
+    return is_on(session, competition, now) != (competition.frozen_at is not None)
 
 
 def follow(session: Session, competition: Competition, now: float) -> None:
     """Begins or ends it, as the clock, the settings and the final ask."""
-    if not is_on(session, competition, now):
-        for each in affected(session, competition):
-            lifecycle.release(each)
-    elif ladder := _public_ladder(session, competition):
-        lifecycle.freeze_ladder(session, ladder)
-
-
-def _public_ladder(session: Session, competition: Competition) -> Tournament | None:
-    unended = col(Tournament.state).in_(UNENDED)
-    return ladders.latest(session, competition.id, unended, ~col(Tournament.held))
+    if is_on(session, competition, now):
+        if competition.frozen_at is None:
+            competition.frozen_at = now
+        ladder = ladders.latest(session, competition.id, IS_UNENDED)
+        if ladder and ladder.marks.frozen_at is None:
+            ladder_kind.freeze(session, ladder, now)
+    elif competition.frozen_at is not None:
+        competition.frozen_at = None
+        played = select(Tournament).where(Tournament.competition_id == competition.id, ~OF_A_FINAL)
+        for tournament in session.exec(played).all():
+            if tournament.held:
+                lifecycle.release(tournament)
+            if tournament.marks and tournament.marks.frozen_at is not None:
+                ladder_kind.unfreeze(tournament)

@@ -4,7 +4,7 @@ import logging
 import time
 from dataclasses import asdict
 
-from sqlmodel import Session, col, select
+from sqlmodel import Session, select
 
 from dos_proto.v1 import results_pb2 as messages
 from dos_proto.v1.standings_pb2 import Standing
@@ -16,12 +16,14 @@ from dos_tournaments.hosting import freeze
 from dos_tournaments.hosting.access import Caller, Role, allowed_for
 from dos_tournaments.hosting.results import results_of
 from dos_tournaments.hosting.settings import limits_of_play
+from dos_tournaments.kinds import ladder as ladder_kind
+from dos_tournaments.kinds.base import cause_in_words
 from dos_tournaments.play import lifecycle
-from dos_tournaments.results.cache import CachedTournament
-from dos_tournaments.store import ladders, submissions, tournaments
+from dos_tournaments.results import Snapshot
+from dos_tournaments.store import ladders, stages, submissions, tournaments
 from dos_tournaments.store.competitions import settings_of
 from dos_tournaments.store.database import Database
-from dos_tournaments.store.models import UNENDED, Competition, Entry, Tournament
+from dos_tournaments.store.models import Cause, Competition, Entry, KindName, Tournament
 from dos_tournaments.store.team_status import TeamStatus, ladder_entries
 
 log = logging.getLogger(__name__)
@@ -35,16 +37,13 @@ def get(folder: DataFolder, caller: Caller, competition: str) -> messages.Tourna
 
 
 def ratings_of(
-    frozen: Database, session: Session, status: TeamStatus
+    snapshot: Snapshot, status: TeamStatus
 ) -> tuple[messages.Tournament | None, dict[int, Standing]]:
-    """The ladder that the team sees, if any, and its versions' lines, the last chosen first.
-
-    `session` is of the snapshot `frozen`.
-    """
+    """The ladder that the team sees, if any, and its versions' lines, the last chosen first."""
     if status.ladder is None:
         return None, {}
-    ladder = CachedTournament(frozen, session, session.get_one(Tournament, status.ladder))
-    entries = ladder_entries(session, status.team.id, status.ladder)
+    ladder = snapshot.view_for_team(status.team.id, status.ladder)
+    entries = ladder_entries(snapshot.session, status.team.id, status.ladder)
     lines = {version: line for version, entry in entries.items() if (line := ladder.line(entry))}
     return ladder.description, lines
 
@@ -53,7 +52,7 @@ def keep_in_step(database: Database) -> None:
     """Starts and ends ladders as the settings ask, and gives each its teams' present entries."""
     with database.read() as session:
         unended = select(Tournament.competition_id).where(
-            col(Tournament.ladder), col(Tournament.state).in_(UNENDED)
+            tournaments.is_a(KindName.LADDER), tournaments.IS_UNENDED
         )
         every = session.exec(select(Competition)).all()
         concerned = {each.id for each in every if settings_of(each).ladder}
@@ -62,28 +61,33 @@ def keep_in_step(database: Database) -> None:
         with database.write() as session:
             competition = session.get(Competition, key)
             if competition and (ladder := _ladder_for_settings(session, competition)):
+                freeze.follow(session, competition, time.time())  # Before new entries can show.
                 _follow_entries(session, competition, ladder)
-                freeze.follow(session, competition, time.time())  # It may be new.
 
 
 def _ladder_for_settings(session: Session, competition: Competition) -> Tournament | None:
-    """Games under other rules or limits say nothing about these, so a change starts a new one."""
+    """The ladder that the settings ask for, if any. Other rules or limits need a new one."""
     settings = settings_of(competition)
     rules, limits = read_rules(settings.rules), read_limits(settings.limits)
-    ladder = ladders.latest(session, competition.id, col(Tournament.state).in_(UNENDED))
+    ladder = ladders.latest(session, competition.id, tournaments.IS_UNENDED)
     if ladder and not settings.ladder:
-        lifecycle.end_ladder(session, ladder, "The host turned it off.")
+        _end(session, ladder, Cause.LADDER_OFF)
         return None
     if ladder and not _plays_alike(ladder, rules, limits):
-        lifecycle.end_ladder(session, ladder, "The rules or limits changed, so a new ladder began.")
+        _end(session, ladder, Cause.RULES_CHANGED)
         ladder = None
     if ladder is None and settings.ladder:
-        ladder = ladders.create(session, rules, limits, competition.id)
+        ladder = ladder_kind.create(session, rules, limits, competition.id)
         log.info("Ladder %d: begun, for %s.", ladder.id, competition.name)
     if ladder and (ladder.packages, ladder.limits) != (list(settings.packages), asdict(limits)):
         ladder.packages, ladder.limits = list(settings.packages), asdict(limits)
         tournaments.mark_changed(ladder)
     return ladder
+
+
+def _end(session: Session, ladder: Tournament, cause: Cause) -> None:
+    lifecycle.cancel(session, ladder, cause)
+    log.info("Ladder %d: ended. %s", ladder.id, cause_in_words(cause))
 
 
 def _plays_alike(ladder: Tournament, rules: Rules, limits: Limits) -> bool:
@@ -92,7 +96,7 @@ def _plays_alike(ladder: Tournament, rules: Rules, limits: Limits) -> bool:
 
 
 def _follow_entries(session: Session, competition: Competition, ladder: Tournament) -> None:
-    """A version that has been on it before takes up its games again."""
+    """Makes the teams' entries the current ones. One that returns takes up its games again."""
     wanted = {
         each.id: (team, each)
         for team, each in submissions.entries_for_the_ladder(session, competition)
@@ -104,7 +108,7 @@ def _follow_entries(session: Session, competition: Competition, ladder: Tourname
         current[key].current = False
     joining = sorted(wanted.keys() - current.keys())
     known = ladders.entries_by_submission(session, ladder.id, joining)
-    count = ladders.entry_count(session, ladder.id)
+    count = stages.entry_count(session, ladder.id)
     for key in joining:
         team, submission = wanted[key]
         if (entry := known.get(key)) is None:
@@ -119,5 +123,7 @@ def _follow_entries(session: Session, competition: Competition, ladder: Tourname
             session.add(entry)
             count += 1
         entry.current = True
-    lifecycle.explain_rest(ladder, "")  # Whatever it was, the new entries may have changed it.
+    lifecycle.explain_rest(
+        ladder, Cause.NONE
+    )  # Whatever it was, the new entries may have changed it.
     tournaments.mark_changed(ladder)

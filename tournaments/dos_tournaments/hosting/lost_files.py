@@ -10,7 +10,7 @@ from dos_referee.limits import Limits
 from dos_sdk.sources import HOUSE_BOTS, store_bot
 from dos_tournaments.folder import DataFolder
 from dos_tournaments.store import notices
-from dos_tournaments.store.models import Competition, Entry, Submission, Team, Trial
+from dos_tournaments.store.models import Competition, Entry, Notice, Submission, Team, Trial
 from dos_tournaments.store.submissions import MAY_PLAY
 
 log = logging.getLogger(__name__)
@@ -50,7 +50,7 @@ def report_loss(folder: DataFolder, bundle: str) -> None:
         if folder.bundle_store.is_whole(bundle):
             return
         owners = owners_of_bundles(session).get(bundle)
-        notices.post(session, bundle, notices.FILES_LOST)
+        notices.post(session, bundle, Notice.FILES_LOST)
     if owners:
         log.error("%s %s", loss_of(bundle, owners), CURE)
 
@@ -60,13 +60,13 @@ def look_for_losses(folder: DataFolder) -> None:
     with folder.database.read() as session:
         alive = select(Submission.bundle).where(Submission.state != Trial.FAILED).distinct()
         wanted = set(session.exec(alive))
-        known = notices.bundles_with(session, notices.FILES_LOST)
+        known = notices.bundles_with(session, Notice.FILES_LOST)
     there = {path.stem for path in folder.path.glob("bundles/*.zip")}
     for bundle in sorted(wanted - there - known):
         report_loss(folder, bundle)
     for bundle in filter(folder.bundle_store.is_whole, known & there):
         with folder.database.write() as session:
-            notices.withdraw(session, bundle, notices.FILES_LOST)
+            notices.withdraw(session, bundle, Notice.FILES_LOST)
         log.info("Bundle %s is back.", bundle[:12])
 
 

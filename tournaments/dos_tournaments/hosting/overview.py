@@ -2,26 +2,23 @@
 
 import shutil
 from collections import Counter, defaultdict
+from dataclasses import replace
 
-from sqlmodel import Session, col, func, select
+from sqlmodel import col, func, select
 
 from dos_proto.v1.overview_pb2 import CompetitionOverview, Overview
+from dos_proto.v1.results_pb2 import TOURNAMENT_STATE_FINISHED
 from dos_tournaments.folder import LAST_BACKUP, DataFolder
 from dos_tournaments.hosting.access import Caller, Role, allowed_for
-from dos_tournaments.results.describing import describe
+from dos_tournaments.results import RATED, Results, Snapshot
 from dos_tournaments.store import notices, submissions
-from dos_tournaments.store.late_entries import finished_late_entries
 from dos_tournaments.store.models import (
     UNDECIDED,
-    UNENDED,
     Competition,
-    State,
     Submission,
     Team,
-    Tournament,
     Trial,
 )
-from dos_tournaments.store.tournaments import IS_CHALLENGE, latest_final
 
 # The lists of teams in a `CompetitionOverview`.
 TEAM_STATES = ("entered", "on_trial", "only_failed", "never_tried", "disqualified")
@@ -29,19 +26,23 @@ TEAM_STATES = ("entered", "on_trial", "only_failed", "never_tried", "disqualifie
 
 @allowed_for(Role.HOST)
 def get(folder: DataFolder, caller: Caller, competition: str) -> Overview:
-    """With no name, of every competition."""
+    """Gives the overview of one competition, or with no name, of all."""
     disk = shutil.disk_usage(folder.path)
     overview = Overview(disk_bytes=disk.total, free_disk_bytes=disk.free)
     if (folder.path / LAST_BACKUP).exists():
         overview.last_backup.FromSeconds(int((folder.path / LAST_BACKUP).stat().st_mtime))
-    with folder.database.read() as session:
-        every = select(Competition).order_by(col(Competition.id))
+    with Results(folder.database).snapshot() as snapshot:
+        session, every = snapshot.session, select(Competition).order_by(col(Competition.id))
         wanted = [caller.competition(session, competition)] if competition else session.exec(every)
-        overview.competitions.extend(_of_competition(session, each) for each in list(wanted))
+        overview.competitions.extend(
+            _of_competition(replace(snapshot, competition_id=each.id), each)
+            for each in list(wanted)
+        )
     return overview
 
 
-def _of_competition(session: Session, competition: Competition) -> CompetitionOverview:
+def _of_competition(snapshot: Snapshot, competition: Competition) -> CompetitionOverview:
+    session = snapshot.session
     counted = (
         select(Submission.team_id, Submission.state, func.count())
         .join(Team)
@@ -53,23 +54,15 @@ def _of_competition(session: Session, competition: Competition) -> CompetitionOv
     for team_id, state, count in session.exec(counted):
         states_by_team[team_id].add(state)
         versions[state] += count
-    unended = select(Tournament).where(
-        Tournament.competition_id == competition.id,
-        col(Tournament.state).in_(UNENDED),
-        ~IS_CHALLENGE,
-    )
     overview = CompetitionOverview(
         name=competition.name,
         waiting_trials=versions[Trial.WAITING],
         running_trials=versions[Trial.BUILDING] + versions[Trial.PLAYING],
-        unended=[
-            describe(session, each)
-            for each in session.exec(unended.order_by(col(Tournament.id))).all()
-        ],
+        unended=[view.description for view in reversed(snapshot.views(*RATED, unended=True))],
     )
-    if (final := latest_final(session, competition.id)) and final.state == State.FINISHED:
-        results = final, *finished_late_entries(session, final)
-        overview.unpublished.extend(describe(session, each) for each in results if each.held)
+    if (final := snapshot.final()) and final.description.state == TOURNAMENT_STATE_FINISHED:
+        results = (view.description for view in (final, *final.late_entries))
+        overview.unpublished.extend(each for each in results if each.held)
     broken = submissions.broken_query(Team.id).scalar_subquery()
     every_team = select(Team, broken).where(Team.competition_id == competition.id)
     for team, version in session.exec(every_team.order_by(col(Team.id))).all():
@@ -83,11 +76,11 @@ def _of_competition(session: Session, competition: Competition) -> CompetitionOv
     return overview
 
 
-def _state_of(team: Team, its_versions: set[str]) -> str:
+def _state_of(team: Team, trials: set[str]) -> str:
     if team.disqualified:
         return "disqualified"
-    if Trial.PASSED in its_versions:
+    if Trial.PASSED in trials:
         return "entered"
-    if its_versions.intersection(UNDECIDED):
+    if trials.intersection(UNDECIDED):
         return "on_trial"
-    return "only_failed" if its_versions else "never_tried"
+    return "only_failed" if trials else "never_tried"

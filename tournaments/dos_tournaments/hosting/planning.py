@@ -11,6 +11,7 @@ from dos_proto.v1.results_pb2 import Goal
 from dos_referee.protocol.messages import read_limits, read_rules
 from dos_tournaments.errors import NotNow
 from dos_tournaments.hosting import estimating, freeze
+from dos_tournaments.kinds.round_robin import RoundRobinKind
 from dos_tournaments.play import lifecycle
 from dos_tournaments.scheduling.budget import (
     DEFAULT_BUDGET_SECONDS,
@@ -24,7 +25,7 @@ from dos_tournaments.scheduling.plan import Entrant, Plan
 from dos_tournaments.scheduling.round_robin import MAX_GAMES
 from dos_tournaments.store import submissions
 from dos_tournaments.store.competitions import settings_of
-from dos_tournaments.store.models import Competition, Submission, Team, Tournament
+from dos_tournaments.store.models import Competition, Final, Submission, Team, Tournament
 
 
 @dataclass(frozen=True)
@@ -74,7 +75,7 @@ def propose(
 
 
 def budget_of(settings: Settings) -> int | None:
-    """In seconds. A host who asks for a number of deals gets them, however long they take."""
+    """A tournament's seconds. None if the host has asked for deals, however long they take."""
     return None if settings.deals else settings.time_budget.seconds or DEFAULT_BUDGET_SECONDS
 
 
@@ -96,16 +97,21 @@ def size_for(settings: Settings, entries: int, pace: Pace, workers: int, deals: 
 def start(
     session: Session, competition: Competition, proposal: Proposal, final: bool
 ) -> Tournament:
-    settings = settings_of(competition)
-    held = settings.hold_final if final else freeze.is_on(session, competition, time.time())
+    settings, row = settings_of(competition), None
+    freeze.follow(session, competition, time.time())
+    held = settings.hold_final if final else competition.frozen_at is not None
+    if final:
+        row = Final(
+            deadline=settings.deadline.seconds, last_choice=submissions.last_choice(session)
+        )
     tournament = lifecycle.start(
-        session, proposal.plan, competition.id, final, held, proposal.block_ends
+        session, proposal.plan, competition.id, row, held, proposal.block_ends
     )
-    tournament.expected_seconds, tournament.seconds_left = proposal.seconds, proposal.budget_seconds
-    tournament.deadline = settings.deadline.seconds if final else None
-    tournament.last_choice = submissions.last_choice(session)
+    tournament.expected_seconds = proposal.seconds
+    tournament.round_robin.seconds_left = proposal.budget_seconds
     if final and settings.settle:
-        lifecycle.set_goal(session, tournament, Goal(places=settings.settle), settings.settle_games)
+        goal = Goal(places=settings.settle)
+        RoundRobinKind(session, tournament).set_goal(goal, settings.settle_games)
     return tournament
 
 

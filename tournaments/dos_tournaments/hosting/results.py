@@ -1,39 +1,47 @@
-"""Which results a caller may read, and when."""
+"""The results that a caller may read: standings, games, logs, audit files and the site."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from typing import IO
 
-from sqlmodel import Session, col, select
-
 from dos_proto.v1.results_pb2 import GameSummary, Log
 from dos_proto.v1.standings_pb2 import Standings
 from dos_referee.text import MAX_NAME
+from dos_sdk.downloads import STANDINGS_JSON
 from dos_tournaments.audit import MANIFEST
-from dos_tournaments.audit.files import check_auditable, write_audit_files
-from dos_tournaments.errors import NotNow
+from dos_tournaments.audit.files import audited_view, write_audit_files
+from dos_tournaments.errors import NotFound
 from dos_tournaments.folder import DataFolder
 from dos_tournaments.hosting.access import Caller, Role, allowed_for
 from dos_tournaments.hosting.paging import Page
-from dos_tournaments.results import Results
-from dos_tournaments.store.late_entries import finished_late_entries, has_late_team
-from dos_tournaments.store.models import UNENDED, Tournament
-from dos_tournaments.store.visibility import THE_PUBLIC, Audience
-from dos_tournaments.whole_files import UNFINISHED
+from dos_tournaments.results import RATED, THE_HOST, THE_PUBLIC, Audience, Results, Snapshot, View
+from dos_tournaments.store.models import Competition
 
 Files = Iterator[tuple[str, IO[bytes]]]  # Each with its path.
 
 
 @allowed_for(Role.HOST, Role.TEAM)
 def results_of(folder: DataFolder, caller: Caller, competition: str) -> Results:
-    """A host that names no competition sees the tournaments of all."""
+    """The results that the caller sees. A host that names no competition sees those of all."""
     if caller.is_host:
         return Results.of(folder.database, competition)
     with folder.database.read() as session:
         own = caller.competition(session, competition)
     return Results(folder.database, own.id, Audience(team_id=caller.team_id))
+
+
+@contextmanager
+def snapshot_of(
+    folder: DataFolder, caller: Caller, competition: str
+) -> Iterator[tuple[Snapshot, Competition]]:
+    """What the caller sees of one competition at this moment."""
+    audience = THE_HOST if caller.is_host else Audience(team_id=caller.team_id)
+    with Results(folder.database, audience=audience).snapshot() as snapshot:
+        own = caller.competition(snapshot.session, competition)
+        yield replace(snapshot, competition_id=own.id), own
 
 
 @allowed_for(Role.HOST, Role.TEAM)
@@ -53,19 +61,19 @@ def games(
     forfeits_only: bool,
     page: Page,
 ) -> tuple[Sequence[GameSummary], str]:
-    """A team that names no bot gets its own games."""
-    results, number = _opened(folder, caller, competition, tournament)
+    """Lists a page of games. A team that names no bot gets its own."""
     bot = bot or _own_bot(folder, caller, competition, "")
-    found = results.games(number, bot, forfeits_only, page.after)
-    return page.cut(list(islice(found, page.size + 1)))
+    listed = results_of(folder, caller, competition).games(
+        tournament, bot, forfeits_only, page.after
+    )
+    return page.cut(list(islice(listed, page.size + 1)))
 
 
 @allowed_for(Role.HOST, Role.TEAM)
 def export(
     folder: DataFolder, caller: Caller, competition: str, tournament: int, game: int
 ) -> Iterator[str]:
-    results, number = _opened(folder, caller, competition, tournament)
-    return results.export(number, game)
+    return results_of(folder, caller, competition).export(tournament, game)
 
 
 @allowed_for(Role.HOST, Role.TEAM)
@@ -73,8 +81,7 @@ def logs(
     folder: DataFolder, caller: Caller, competition: str, tournament: int, bot: str, game: int
 ) -> Iterator[Log]:
     bot = _own_bot(folder, caller, competition, bot)
-    results, number = _opened(folder, caller, competition, tournament)
-    return results.logs(bot, number, game)
+    return results_of(folder, caller, competition).logs(bot, tournament, game)
 
 
 @allowed_for(Role.HOST, Role.TEAM)
@@ -85,17 +92,19 @@ def audit_files(
     tournament: int,
     published_audit: Callable[[int], Path],
 ) -> Files:
-    """`published_audit` brings the site up to date, and gives a tournament's audit folder."""
+    """Gives a tournament's audit files. `published_audit` renews the site, and gives its copy."""
     results = results_of(folder, caller, competition)
-    found = results.find(tournament)
-    check_auditable(found)
-    if _is_whole_on_the_site(folder, found):
-        yield from _files_in(published_audit(found.id))
+    with results.snapshot(exact=True) as snapshot:
+        view = audited_view(snapshot, tournament)
+        is_published = _is_as_the_public_sees_it(snapshot, view)
+    if is_published:
+        yield from _files_in(published_audit(view.id))
     else:
         with folder.bundle_store.scratch() as scratch:
-            write_audit_files(folder.database, found.id, scratch, results.audience)
+            write_audit_files(results, view.id, scratch)
             yield from _files_in(scratch)
-    check_auditable(results.find(found.id))  # Its files may have gone meanwhile.
+    with results.snapshot() as snapshot:
+        audited_view(snapshot, view.id)  # Its files may have gone meanwhile.
 
 
 @allowed_for(Role.HOST, Role.TEAM)
@@ -104,18 +113,21 @@ def site_files(
     caller: Caller,
     competition: str,
     fresh_site: Callable[[], Path],
-    part_of_site: Callable[[Session, Path, int], Mapping[str, Path]],
+    part_of_site: Callable[[int, list[int]], Mapping[str, str]],
 ) -> Files:
-    """Those of one competition. A host that names none gets those of all."""
+    """Gives the site of one competition. A host that names none gets that of all."""
     if caller.is_host and not competition:
         yield from _files_in(fresh_site())
         return
     with folder.database.read() as session:
-        wanted = caller.competition(session, competition).id
+        own = caller.competition(session, competition)
     site = fresh_site()
-    with folder.database.read() as session:
-        part = part_of_site(session, site, wanted)
-    for name, path in part.items():
+    with Results(folder.database, own.id, THE_PUBLIC).snapshot() as snapshot:
+        part = part_of_site(own.id, [view.id for view in snapshot.views(*RATED)])
+    if not (site / part["index.html"]).exists():
+        raise NotFound("The host has just erased the competition.")
+    for name, source in part.items():
+        path = site / source
         if path.is_dir():
             yield from ((f"{name}/{inner}", file) for inner, file in _files_in(path))
         elif path.is_file():
@@ -123,40 +135,16 @@ def site_files(
                 yield name, file
 
 
-def _is_whole_on_the_site(folder: DataFolder, tournament: Tournament) -> bool:
-    """With all its late entries, if it is a final. Their own files are among their final's."""
-    if tournament.competition_id is None:
+def _is_as_the_public_sees_it(snapshot: Snapshot, view: View) -> bool:
+    try:
+        public = replace(snapshot, audience=THE_PUBLIC).view(view.id)
+    except NotFound:
         return False
-    with folder.database.read() as session:
-        parts = (col(Tournament.id) == tournament.id) | (col(Tournament.late_for) == tournament.id)
-        hidden = select(Tournament.id).where(parts, ~THE_PUBLIC.sees(session))
-        return not tournament.late_for and session.exec(hidden).first() is None
-
-
-def _opened(
-    folder: DataFolder, caller: Caller, competition: str, tournament: int
-) -> tuple[Results, int]:
-    """Every pairing plays the same deals, so a team sees no game until all have been played.
-
-    A ladder opens each batch by itself. For a team that names none, its late entry stands in
-    for the final, as it does in its status.
-    """
-    results = results_of(folder, caller, competition)
-    found = results.find(tournament)
-    if found.final and not (tournament or caller.is_host):
-        with folder.database.read() as session:
-            own = has_late_team(caller.team_id), results.audience.sees(session)
-            *_, found = found, *finished_late_entries(session, found, *own)
-    if found.state in UNENDED and not (caller.is_host or found.ladder):
-        raise NotNow(
-            f"The games and logs of tournament {found.id} are closed until it ends. "
-            "Name an earlier one with --tournament."
-        )
-    return results, found.id
+    return view.competition_id is not None and public.stamp == view.stamp
 
 
 def _own_bot(folder: DataFolder, caller: Caller, competition: str, name: str) -> str:
-    """The host may name any."""
+    """The name of the caller's own team. The host may name any bot."""
     if caller.is_host:
         return name
     with folder.database.read() as session:
@@ -164,9 +152,10 @@ def _own_bot(folder: DataFolder, caller: Caller, competition: str, name: str) ->
 
 
 def _files_in(folder: Path) -> Files:
-    """A manifest comes first, because a ladder's other files may grow while they are sent."""
-    for path in sorted(folder.rglob("*"), key=lambda path: (path.name != MANIFEST, path)):
+    """Gives all but hidden files. Manifests come first, since a ladder's other files may grow."""
+    first = MANIFEST, STANDINGS_JSON
+    for path in sorted(folder.rglob("[!.]*"), key=lambda path: (path.name not in first, path)):
         with suppress(FileNotFoundError):  # The site is being written anew.
-            if path.is_file() and path.suffix not in (UNFINISHED, ".lock"):
+            if path.is_file():
                 with path.open("rb") as file:
                     yield path.relative_to(folder).as_posix(), file

@@ -27,15 +27,25 @@ from dos_tournaments.hosting.team_rules import (
     is_of_the_house,
 )
 from dos_tournaments.hosting.uploads import Uploads
+from dos_tournaments.results import Results
 from dos_tournaments.spreadsheets.roster_headings import is_mail_address
 from dos_tournaments.store import notices, submissions, teams
 from dos_tournaments.store.competitions import settings_of
-from dos_tournaments.store.models import LARGEST_ID, UNDECIDED, Competition, Submission, Team, Trial
+from dos_tournaments.store.models import (
+    LARGEST_ID,
+    UNDECIDED,
+    Competition,
+    Notice,
+    Submission,
+    Team,
+    Trial,
+)
 from dos_tournaments.store.team_status import team_status
 from dos_tournaments.trial.scenes import SCENES
 from dos_tournaments.wording.times import local_time
 
 log = logging.getLogger(__name__)
+EXPIRED_LOG = "This log has expired."
 _ON_TRIAL_AT_ONCE = 2
 
 
@@ -66,7 +76,7 @@ def submit(
 
 @allowed_for(Role.HOST, Role.TEAM)
 def get(folder: DataFolder, caller: Caller, submission: int) -> messages.Submission:
-    """With its log."""
+    """Describes one version, with the log of its trial."""
     with folder.database.read() as session:
         row = session.get(Submission, min(submission, LARGEST_ID))
         if row is None:
@@ -74,7 +84,7 @@ def get(folder: DataFolder, caller: Caller, submission: int) -> messages.Submiss
         if not caller.is_host and row.team_id != caller.team_id:
             raise NotAllowed("That submission is another team's.")
         message = _described(session, row)
-    message.log = row.log
+    message.log = EXPIRED_LOG if row.log_expired else row.log
     return message
 
 
@@ -82,12 +92,13 @@ def get(folder: DataFolder, caller: Caller, submission: int) -> messages.Submiss
 def listed(
     folder: DataFolder, caller: Caller, competition: str, team: str, page: Page
 ) -> tuple[list[messages.Submission], str]:
-    with folder.database.snapshot() as frozen, frozen.read() as session:
+    with Results(folder.database).snapshot() as snapshot:
+        session = snapshot.session
         owner = caller.team(session, caller.competition(session, competition), team)
         query = select(Submission).where(Submission.team_id == owner.id)
         rows, token = page.read(session, query, Submission.id, newest_first=True)
         versions = [_described(session, row) for row in rows]
-        _, lines = ratings_of(frozen, session, team_status(session, owner.id, time.time()))
+        _, lines = ratings_of(snapshot, team_status(session, owner.id, time.time()))
     for each in versions:
         each.MergeFrom(messages.Submission(rating=lines.get(each.version)))
     return versions, token
@@ -138,7 +149,7 @@ def _store(
                     session, caller, competition.id, upload, bundle, uploaded_at
                 )
                 folder.bundle_store.keep(arrivals.zip_of(bundle), bundle)
-                notices.withdraw(session, bundle, notices.FILES_LOST)
+                notices.withdraw(session, bundle, Notice.FILES_LOST)
                 message = _described(session, submission)
     message.displaced_version = displaced
     return message
@@ -172,7 +183,7 @@ def _accept(
         _check_may_change(team, competition, now)
         check_own_work(bundle)
     earlier = submissions.with_bundle(session, team, bundle)
-    if earlier and earlier.reason != notices.DOES_NOT_BUILD:  # That one needs a new trial.
+    if earlier and earlier.notice != Notice.DOES_NOT_BUILD:  # That one needs a new trial.
         chosen = submissions.last_chosen(session, team.id, Submission.state != Trial.FAILED)
         submissions.choose(session, earlier, now)
         return earlier, chosen.version if chosen and chosen is not earlier else 0
@@ -196,7 +207,7 @@ def _check_may_change(team: Team, competition: Competition, now: float) -> None:
 def _check_quotas(session: Session, team: Team, per_day: int, now: float) -> None:
     if submissions.quota_used(session, team, now) >= per_day:
         raise OverLimit(f"You have sent the {per_day} versions that are allowed in 24 hours.")
-    on_trial = col(Submission.state).in_(UNDECIDED), Submission.reason != notices.FILES_LOST
+    on_trial = col(Submission.state).in_(UNDECIDED), Submission.notice != Notice.FILES_LOST
     if submissions.count(session, team, *on_trial) >= _ON_TRIAL_AT_ONCE:
         raise OverLimit(f"{_ON_TRIAL_AT_ONCE} of your versions are still on trial. Wait for one.")
 

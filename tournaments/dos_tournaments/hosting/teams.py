@@ -27,11 +27,10 @@ from dos_tournaments.hosting.team_rules import (
     reason_text,
 )
 from dos_tournaments.play import lifecycle
-from dos_tournaments.results.cache import CachedTournament
+from dos_tournaments.results import Results, Snapshot
 from dos_tournaments.store import members, notices, stages, submissions, teams
 from dos_tournaments.store.competitions import settings_of
-from dos_tournaments.store.database import Database
-from dos_tournaments.store.models import Member, Team, Tournament
+from dos_tournaments.store.models import Member, Team
 from dos_tournaments.store.team_status import TeamStatus, team_status
 from dos_tournaments.store.visibility import final_to_come
 from dos_tournaments.wording.times import local_time
@@ -164,31 +163,32 @@ def replace_token(
 
 @allowed_for(Role.HOST, Role.TEAM)
 def status(folder: DataFolder, caller: Caller, competition: str, team: str) -> GetStatusResponse:
-    """All in one read: before a deadline, each further one would queue again."""
-    with folder.database.snapshot() as frozen, frozen.read() as session:
-        team_id = caller.team_id
+    """Says where a team stands, in one read: before a deadline, each further one would queue."""
+    with Results(folder.database).snapshot() as snapshot:
+        session, team_id = snapshot.session, caller.team_id
         if team_id is None or team or competition:
             team_id = caller.team(session, caller.competition(session, competition), team).id
-        return _status_message(frozen, session, team_status(session, team_id, time.time()))
+        return _status_message(snapshot, team_status(session, team_id, time.time()))
 
 
-def _status_message(frozen: Database, session: Session, found: TeamStatus) -> GetStatusResponse:
-    about = competition_message(found.competition)
+def _status_message(snapshot: Snapshot, status: TeamStatus) -> GetStatusResponse:
+    session = snapshot.session
+    competition = competition_message(status.competition)
     answer = GetStatusResponse(
-        team=_team_message(session, found.team, found.version or 0),
-        competition=about,
-        submissions_left=max(about.settings.submissions_per_day - found.quota_used, 0),
-        not_working=notices.of_broken(session, found.broken),
+        team=_team_message(session, status.team, status.version or 0),
+        competition=competition,
+        submissions_left=max(competition.settings.submissions_per_day - status.quota_used, 0),
+        not_working=notices.of_broken(session, status.broken),
     )
-    if final := final_to_come(session, found.competition, time.time()):
+    if final := final_to_come(session, status.competition, time.time()):
         answer.final_hashes.extend(stages.commitments(session, final.id))
-    if found.last_tournament is not None and found.last_entry is not None:
-        last = CachedTournament(frozen, session, session.get_one(Tournament, found.last_tournament))
-        line = last.line(found.last_entry)
+    if status.last_tournament is not None and status.last_entry is not None:
+        last = snapshot.view_for_team(status.team.id, status.last_tournament)
+        line = last.line(status.last_entry)
         answer.MergeFrom(GetStatusResponse(tournament=last.description, standing=line))
-    if about.settings.ladder:
-        ladder, lines = ratings_of(frozen, session, found)
-        current = lines.pop(found.version or 0, None)
+    if competition.settings.ladder:
+        ladder, lines = ratings_of(snapshot, status)
+        current = lines.pop(status.version or 0, None)
         previous = next(iter(lines.values()), None)
         answer.MergeFrom(
             GetStatusResponse(ladder=ladder, ladder_standing=current, previous_standing=previous)

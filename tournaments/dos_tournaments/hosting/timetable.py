@@ -16,7 +16,7 @@ from dos_tournaments.hosting.uploads import Uploads
 from dos_tournaments.store import submissions, tournaments
 from dos_tournaments.store.competitions import settings_of
 from dos_tournaments.store.database import Database
-from dos_tournaments.store.models import UNENDED, Competition, Tournament
+from dos_tournaments.store.models import UNENDED, Competition
 from dos_tournaments.store.visibility import finals_open_at
 
 log = logging.getLogger(__name__)
@@ -105,8 +105,8 @@ class Timetable:
             if not due(session):
                 return
         with self._complaining(key, "its tournament"), self._database.write() as session:
-            if found := due(session):
-                competition, final = found
+            if wanted := due(session):
+                competition, final = wanted
                 proposal = planning.propose(session, competition, workers)
                 planning.start(session, competition, proposal, final)
 
@@ -125,7 +125,7 @@ class Timetable:
         """Time alone can open them to the public. The site is written only after a change."""
         if self._finals_are_open.get(key, are_open) != are_open:
             with self._database.write() as session:
-                if final := tournaments.latest(session, key, Tournament.final):
+                if final := tournaments.latest(session, key, tournaments.IS_FINAL):
                     tournaments.mark_changed(final)
         self._finals_are_open[key] = are_open
 
@@ -141,20 +141,23 @@ class Timetable:
 
 
 def final_is_due(session: Session, competition: Competition, now: float) -> bool:
-    """Once for each deadline, and again if the last did not have the entries of the deadline.
+    """Whether a final is to start. There is one for each deadline.
 
+    Another follows if the last did not have the entries of the deadline.
     That happens if the clock jumps past the deadline and back. What the host changes after the
     deadline brings no new final.
     """
     if not planning.entries_are_final(session, competition, now):
         return False
     deadline = settings_of(competition).deadline.seconds
-    last = tournaments.latest(session, competition.id, Tournament.final)
-    if last is None or last.started_at <= deadline:
+    last = tournaments.latest(session, competition.id, tournaments.IS_FINAL)
+    if not (last and last.final) or last.started_at <= deadline:
         return True
     played = {entry.submission_id for entry in tournaments.entries_of(session, last.id)}
     return any(
-        entry.id not in played and entry.choice > last.last_choice and entry.chosen_at <= deadline
+        entry.id not in played
+        and entry.choice > last.final.last_choice
+        and entry.chosen_at <= deadline
         for _, entry in submissions.current_entries(session, competition)
     )
 
@@ -174,7 +177,7 @@ def _times_of(session: Session, competition: Competition) -> _Times:
     interval = settings_of(competition).interval.seconds
     last = tournaments.latest(session, competition.id)
     # Once a freeze has begun, any change may end it, even one that takes it out of the settings.
-    has_frozen = bool(freeze.affected(session, competition))
+    has_frozen = competition.frozen_at is not None
     return _Times(
         deadline=settings_of(competition).deadline.seconds or inf,
         last_start=last.started_at if last else 0,

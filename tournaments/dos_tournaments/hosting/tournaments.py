@@ -4,7 +4,7 @@ import logging
 import time
 from math import ceil
 
-from sqlmodel import Session, select
+from sqlmodel import Session
 
 from dos_proto.v1 import results_pb2 as messages
 from dos_referee.errors import UserError
@@ -14,13 +14,12 @@ from dos_tournaments.folder import DataFolder
 from dos_tournaments.hosting import freeze, late_entries, planning
 from dos_tournaments.hosting.access import Caller, Role, allowed_for
 from dos_tournaments.hosting.paging import Page
-from dos_tournaments.hosting.results import results_of
+from dos_tournaments.hosting.results import results_of, snapshot_of
 from dos_tournaments.hosting.uploads import Uploads
+from dos_tournaments.kinds import describe, kind_of
 from dos_tournaments.play import lifecycle
-from dos_tournaments.results.describing import describe
-from dos_tournaments.store.late_entries import finished_late_entries
-from dos_tournaments.store.models import Competition, State, Tournament
-from dos_tournaments.store.tournaments import IS_LATE_ENTRY, ROUND_ROBIN, latest_final
+from dos_tournaments.store.models import Cause, Competition, KindName, State, Tournament
+from dos_tournaments.store.tournaments import latest_final
 
 log = logging.getLogger(__name__)
 
@@ -90,7 +89,7 @@ def publish(folder: DataFolder, caller: Caller, competition: str) -> messages.To
     with folder.database.write() as session:
         found = caller.competition(session, competition)
         final = finished_final(session, found)
-        for each in (final, *finished_late_entries(session, final)):
+        for each in (final, *kind_of(session, final).late_entries()):
             if each.held:
                 lifecycle.release(each)
         freeze.follow(session, found, time.time())
@@ -123,15 +122,15 @@ def control(
     state: messages.TournamentState.ValueType,
 ) -> messages.Tournament:
     """Pauses, resumes or cancels it."""
-    number = results_of(folder, caller, competition).find(tournament).id
+    number = results_of(folder, caller, competition).tournament(tournament).id
     with folder.database.write() as session:
         found = session.get_one(Tournament, number)
         if state == messages.TOURNAMENT_STATE_RUNNING:
             lifecycle.resume(found)
         elif state == messages.TOURNAMENT_STATE_PAUSED:
-            lifecycle.pause(found, "The host paused it.")
+            lifecycle.pause(found, Cause.HOST_PAUSED)
         elif state == messages.TOURNAMENT_STATE_CANCELLED:
-            lifecycle.cancel(session, found, "The host cancelled it.")
+            lifecycle.cancel(session, found, Cause.HOST_CANCELLED)
         else:
             raise UserError("A tournament can be set to running, paused or cancelled.")
         about = describe(session, found)
@@ -148,7 +147,7 @@ def add_stage(
     deals: int,
     goal: messages.Goal,
 ) -> messages.Tournament:
-    number = results_of(folder, caller, competition).find(tournament).id
+    number = results_of(folder, caller, competition).tournament(tournament).id
     with folder.database.write() as session:
         found = session.get_one(Tournament, number)
         lifecycle.add_stage(session, found, deals, goal)
@@ -168,9 +167,7 @@ def get(
 def listed(
     folder: DataFolder, caller: Caller, competition: str, page: Page
 ) -> tuple[list[messages.Tournament], str]:
-    audience = results_of(folder, caller, competition).audience
-    with folder.database.read() as session:
-        ours = Tournament.competition_id == caller.competition(session, competition).id
-        query = select(Tournament).where(ours, ROUND_ROBIN | IS_LATE_ENTRY, audience.sees(session))
-        rows, token = page.read(session, query, Tournament.id, newest_first=True)
-        return [describe(session, row) for row in rows], token
+    with snapshot_of(folder, caller, competition) as (snapshot, _):
+        kinds = KindName.ROUND_ROBIN, KindName.LATE_ENTRY
+        on_page, token = page.cut(snapshot.views(*kinds, before=page.after, most=page.size + 1))
+        return [view.description for view in on_page], token

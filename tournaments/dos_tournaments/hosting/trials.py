@@ -22,7 +22,7 @@ from dos_tournaments.hosting.software import Inventory
 from dos_tournaments.hosting.unused_files import remove_failures
 from dos_tournaments.store import notices, submissions
 from dos_tournaments.store.competitions import settings_of
-from dos_tournaments.store.models import UNDECIDED, Competition, Submission, Team, Trial
+from dos_tournaments.store.models import UNDECIDED, Competition, Notice, Submission, Team, Trial
 from dos_tournaments.trial.sitting import TrialResult, TrialSitting, failure_in_words
 from dos_tournaments.workers.import_check import failed_import, lacks
 from dos_tournaments.workers.interface import Workers
@@ -55,7 +55,7 @@ async def try_submission(
         raise
     except (HostFault, UserError, OSError) as fault:
         with suppress(HostFault):  # On a full disk this fails too, and the first fault says more.
-            await trying.record(Trial.WAITING, notices.TRIAL_DELAYED)
+            await trying.record(Trial.WAITING, notice=Notice.TRIAL_DELAYED)
         raise HostFault(
             f"Version {submission.version} of {team} cannot be tried, and will be tried again. "
             f"Check the disk's free space, and run `dos doctor`. {fault}"
@@ -78,10 +78,11 @@ class _Trying:
             self._settings = _settings_for(session, row)
             return row, team.name, self._settings
 
-    async def record(self, state: Trial, reason: str = "", **fields: object) -> None:
-        if await trio.to_thread.run_sync(
-            partial(self._write, state=state, reason=reason, **fields)
-        ):
+    async def record(
+        self, state: Trial, reason: str = "", notice: Notice = Notice.NONE, **fields: object
+    ) -> None:
+        write = partial(self._write, state=state, reason=reason, notice=notice, **fields)
+        if await trio.to_thread.run_sync(write):
             log.info("Submission %d: %s.%s", self._id, state, reason and f" {reason}")
         self._on_state()
 
@@ -97,7 +98,7 @@ class _Trying:
                 remove_failures(session, self._folder.bundle_store, row)
                 submissions.retry_next(session, row.team_id)
             elif row.state == Trial.PASSED:
-                notices.withdraw(session, row.bundle, notices.DOES_NOT_BUILD)
+                notices.withdraw(session, row.bundle, Notice.DOES_NOT_BUILD)
             return True
 
     async def run(
@@ -111,7 +112,7 @@ class _Trying:
     ) -> None:
         bundle_store, packages = self._folder.bundle_store, tuple(settings.packages)
         rules, limits = read_rules(settings.rules), read_limits(settings.limits)
-        await self.record(Trial.BUILDING)
+        await self.record(Trial.BUILDING, log_expired=False)
         builder = await with_packages(launcher, bundle_store, packages)
         try:
             await bundle_store.build(bundle, builder, limits)

@@ -20,6 +20,7 @@ from dos_tournaments.store.models import (
     UNDECIDED,
     Competition,
     Entry,
+    KindName,
     Submission,
     Team,
     Tournament,
@@ -107,8 +108,8 @@ def _needed(session: Session, bundle_store: BundleStore) -> set[Path]:
     entries = dict(session.exec(passed.order_by(col(Submission.choice))).all())
     on_trial = session.exec(select(Submission.bundle).where(col(Submission.state).in_(UNDECIDED)))
     kept = ~col(Tournament.expired)
-    frozen = select(Entry.bundle).join(Tournament).where(kept, ~col(Tournament.ladder))
-    played = session.exec(frozen.distinct())
+    fields = select(Entry.bundle).join(Tournament).where(kept, Tournament.kind != KindName.LADDER)
+    played = session.exec(fields.distinct())
     bundles = {*entries.values(), *on_trial, *played, *house_bundles()}
 
     packages = [list(settings_of(each).packages) for each in session.exec(select(Competition))]

@@ -20,7 +20,7 @@ from dos_referee.errors import HostFault, ungrouped
 from dos_referee.sitting import Sitting
 from dos_tournaments.play.ladder_entrants import Entrants
 from dos_tournaments.play.sitting_player import SittingFailed, SittingPlayer
-from dos_tournaments.results import Results
+from dos_tournaments.results import Results, View
 from dos_tournaments.scheduling.matchmaker import Batch, Matchmaker, Usage
 from dos_tournaments.store import ladders, sittings, tournaments
 from dos_tournaments.store.database import Database
@@ -44,11 +44,11 @@ class _InPlay:
 class LadderPlay(ABC):
     """What all ladders do alike. Each kind says who is on it, and when its next batch may begin."""
 
-    def __init__(self, database: Database, workers: Workers, ladder: Tournament) -> None:
+    def __init__(self, database: Database, workers: Workers, ladder_id: int, seats: int) -> None:
         self._database = database
         self._workers = workers
-        self._id = ladder.id
-        self._seats: int = ladder.rules["seats"]
+        self._id = ladder_id
+        self._seats = seats
         self._entrants = Entrants([], {}, set(), inf, inf, set())
         self._player = self._new_player()
         self._matchmaker = Matchmaker(self._seats)
@@ -59,7 +59,7 @@ class LadderPlay(ABC):
         self._stale, self._moved = trio.Event(), trio.Event()
 
     async def run(self) -> None:
-        """Until it is cancelled."""
+        """Plays and rates batches until it is cancelled."""
         # Play may have stopped between a batch's end and its rating.
         await self._write(lambda _, ladder: tournaments.mark_changed(ladder))
         await self._rate()
@@ -76,34 +76,34 @@ class LadderPlay(ABC):
                     await self._moved.wait()
 
     @abstractmethod
-    def _entrants_in(self, session: Session, ladder: Tournament, results: Results) -> Entrants:
-        """`session` and `results` are of one snapshot."""
+    def _entrants_in(self, session: Session, ladder: View) -> Entrants:
+        """Reads who is on it now. `session` is of the same snapshot as the view."""
 
     @abstractmethod
     async def _next_batch(self) -> Batch | None:
-        """None if no batch is to begin at present."""
+        """Chooses the next batch, or None if none is to begin at present."""
 
     @abstractmethod
     async def _on_fault(self, batch: Batch, fault: BundleLost | SittingFailed) -> None:
-        """The batch could not be played, and has been abandoned."""
+        """Hears that a batch could not be played, and has been abandoned."""
 
     @abstractmethod
     def _on_rated(self) -> None:
-        """The entrants have just been read again."""
+        """Hears that the entrants have just been read again."""
 
     def _may_resume(self, batch: Batch) -> bool:
         return True
 
     def _seconds_allowed(self, batch: Batch) -> float:
-        """For each of its sittings. If one takes longer, the batch is abandoned."""
+        """How long each of its sittings may take before the batch is abandoned."""
         return inf
 
     async def _may_count(self, number: int, batch: Batch) -> bool:
-        """Asked when all its games are stored. If not, it is abandoned."""
+        """Whether a batch counts, once all its games are stored. If not, it is abandoned."""
         return True
 
     def _on_over(self, batch: Batch) -> None:
-        """It has ended in whatever way, or could not begin."""
+        """Hears that a batch has ended in whatever way, or could not begin."""
         return
 
     # Choosing and playing batches
@@ -113,7 +113,7 @@ class LadderPlay(ABC):
         return not (self._in_play or self._unrated)
 
     async def _fill_workers(self, tasks: trio.Nursery) -> None:
-        """One sitting more than there are workers, so that none waits while a result is stored."""
+        """Begins batches until a sitting is waiting, so that no worker idles during a save."""
         while self._sittings <= self._workers.capacity and (batch := await self._next_batch()):
             self._matchmaker.begin(batch, trio.current_time())
             if stage := await self._write(ladders.add_batch, batch):
@@ -133,9 +133,9 @@ class LadderPlay(ABC):
     async def _play_batch(
         self, number: int, unplayed: list[tuple[int, list[int], Sitting]]
     ) -> None:
-        mine, used, counts = self._in_play[number], defaultdict[int, Usage](Usage), False
+        in_play, used, counts = self._in_play[number], defaultdict[int, Usage](Usage), False
 
-        allowed = self._seconds_allowed(mine.batch)
+        allowed = self._seconds_allowed(in_play.batch)
 
         async def play(place: int, entries: list[int], sitting: Sitting) -> None:
             def on_games(games: int) -> None:
@@ -149,7 +149,7 @@ class LadderPlay(ABC):
                 self._sittings -= 1
                 self._moved.set()
             if in_time.cancelled_caught:
-                self._stop_for_overrunning(mine)
+                self._stop_for_overrunning(in_play)
                 return
             for entry, report in zip(entries, result.seats, strict=True):
                 used[entry] += Usage(
@@ -159,29 +159,31 @@ class LadderPlay(ABC):
             await trio.to_thread.run_sync(save, limiter=self._one_writer)
 
         try:
-            with mine.scope, ungrouped(HostFault):
-                with mine.overrun:
+            with in_play.scope, ungrouped(HostFault):
+                with in_play.overrun:
                     async with trio.open_nursery() as playing:
                         for work in unplayed:
                             playing.start_soon(play, *work)
-                if not mine.overrun.cancel_called and await self._may_count(number, mine.batch):
+                if not in_play.overrun.cancel_called and await self._may_count(
+                    number, in_play.batch
+                ):
                     counts = await self._write(ladders.end_batch, number)
                 else:
                     await self._write(ladders.abandon_batch, number)
         except (BundleLost, SittingFailed) as fault:
             await self._write(ladders.abandon_batch, number)
-            await self._on_fault(mine.batch, fault)
+            await self._on_fault(in_play.batch, fault)
         del self._in_play[number]
-        self._on_over(mine.batch)
-        self._matchmaker.charge(mine.batch, used, trio.current_time())
+        self._on_over(in_play.batch)
+        self._matchmaker.charge(in_play.batch, used, trio.current_time())
         if counts:
-            self._unrated.append(mine.batch)
+            self._unrated.append(in_play.batch)
         else:
-            self._matchmaker.drop(mine.batch)
+            self._matchmaker.drop(in_play.batch)
         self._stale.set()
 
     def _stop_for_overrunning(self, late: _InPlay) -> None:
-        """Also the other long batches of its bots, or each would hold the workers in its turn."""
+        """Stops a batch and its bots' other long ones, or each would hold the workers in turn."""
         late.overrun.cancel()
         self._matchmaker.overran(late.batch)
         for other in self._in_play.values():
@@ -224,7 +226,7 @@ class LadderPlay(ABC):
     # The store
 
     async def _write(self, change: Callable[..., T], *arguments: object) -> T:
-        """`change` gets the session and the ladder. Nobody else has to act on these writes."""
+        """Calls `change` with a session and the ladder. Nobody else has to act on these writes."""
 
         def write() -> T:
             with self._database.write(announce=False) as session:
@@ -233,13 +235,11 @@ class LadderPlay(ABC):
         return await trio.to_thread.run_sync(write, limiter=self._one_writer)
 
     def _read_entrants(self) -> Entrants:
-        with self._database.snapshot() as frozen, frozen.read() as session:
-            return self._entrants_in(
-                session, session.get_one(Tournament, self._id), Results(frozen)
-            )
+        with Results(self._database).snapshot() as snapshot:
+            return self._entrants_in(snapshot.session, snapshot.view(self._id))
 
     def _interrupted_batches(self) -> list[tuple[Stage, Batch]]:
-        """Their secrets are still closed, so they can be played to the end."""
+        """The batches that were in play. Their secrets are closed, so they can be finished."""
         with self._database.read() as session:
             return [
                 (stage, Batch(tuple(ladders.sittings_of(session, stage)[0].seats), stage.deals))
@@ -247,7 +247,7 @@ class LadderPlay(ABC):
             ]
 
     def _unplayed_sittings(self, stage: Stage) -> list[tuple[int, list[int], Sitting]]:
-        """Each with its number and its entries."""
+        """The batch's unplayed sittings, each with its number and its entries."""
         with self._database.read() as session:
             ladder, rows = (
                 session.get_one(Tournament, self._id),

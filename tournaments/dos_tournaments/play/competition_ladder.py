@@ -9,6 +9,7 @@ from math import inf
 import trio
 from sqlmodel import Session
 
+from dos_proto.v1 import results_pb2
 from dos_referee.bundles.store import BundleLost
 from dos_referee.errors import HostFault, ungrouped
 from dos_tournaments.play import lifecycle
@@ -21,11 +22,11 @@ from dos_tournaments.play.ladder_entrants import (
 )
 from dos_tournaments.play.ladder_suspects import Suspects
 from dos_tournaments.play.sitting_player import SittingFailed
-from dos_tournaments.results import Results
+from dos_tournaments.results import Results, View
 from dos_tournaments.scheduling.matchmaker import Batch
 from dos_tournaments.store import ladders
 from dos_tournaments.store.database import Changes, Database
-from dos_tournaments.store.models import Competition, Entry, Submission, Team, Tournament
+from dos_tournaments.store.models import Cause, Competition, Entry, Submission, Team, Tournament
 from dos_tournaments.workers.interface import Workers
 
 log = logging.getLogger(__name__)
@@ -33,11 +34,6 @@ log = logging.getLogger(__name__)
 _FAULT_SECONDS = 30
 # A sitting may take this many times as long as expected, and these seconds more.
 _OVERRUN, _GRACE_SECONDS = 3, 5
-
-TOO_FEW = "It waits for more entries."
-PRECISE = "It rests, as more games would not make any rating more precise than was asked."
-CLOSED = "The deadline has stopped it."
-BEHIND = "It waits while a tournament is played."
 
 
 async def play_ladder(
@@ -47,8 +43,8 @@ async def play_ladder(
     may_play: Callable[[], bool],
     on_rated: Callable[[], object],
 ) -> None:
-    """Until it is cancelled. No batch begins unless `may_play`. `on_rated` follows each change."""
-    ladder = await trio.to_thread.run_sync(Results(database).find, ladder_id)
+    """Plays until cancelled. No batch begins unless `may_play`. `on_rated` follows each change."""
+    ladder = await trio.to_thread.run_sync(Results(database).tournament, ladder_id)
     with ungrouped(HostFault):
         await _CompetitionLadder(database, workers, ladder, may_play, on_rated).run()
 
@@ -58,12 +54,12 @@ class _CompetitionLadder(LadderPlay):
         self,
         database: Database,
         workers: Workers,
-        ladder: Tournament,
+        ladder: results_pb2.Tournament,
         may_play: Callable[[], bool],
         on_change: Callable[[], object],
     ) -> None:
-        super().__init__(database, workers, ladder)
-        self._reason = ladder.reason
+        super().__init__(database, workers, ladder.id, ladder.rules.seats)
+        self._cause = Cause.NONE  # As it is stored. Each rating reads it again.
         self._may_play = may_play
         self._on_change = on_change
         self._halted_until = -inf
@@ -75,8 +71,8 @@ class _CompetitionLadder(LadderPlay):
         with self._database.announcing(self._on_writes):
             await super().run()
 
-    def _entrants_in(self, session: Session, ladder: Tournament, results: Results) -> Entrants:
-        return read_entrants(session, ladder, results, self._unfit)
+    def _entrants_in(self, session: Session, ladder: View) -> Entrants:
+        return read_entrants(session, ladder, self._unfit)
 
     async def _next_batch(self) -> Batch | None:
         if trio.current_time() <= self._halted_until:
@@ -88,9 +84,9 @@ class _CompetitionLadder(LadderPlay):
             return None
         now, left_out = trio.current_time(), self._suspects.entries
         if batch := self._matchmaker.next_batch(now, self._workers.capacity, left_out):
-            await self._explain("")
+            await self._explain(Cause.NONE)
         elif self._is_idle:
-            await self._explain(PRECISE)
+            await self._explain(Cause.PRECISE)
         return batch
 
     def _next_check(self) -> Batch | None:
@@ -131,12 +127,12 @@ class _CompetitionLadder(LadderPlay):
     def _on_over(self, batch: Batch) -> None:
         self._suspects.end_check(batch)
 
-    def _obstacle(self) -> str:
+    def _obstacle(self) -> Cause:
         if time.time() > self._entrants.deadline:
-            return CLOSED
+            return Cause.DEADLINE
         if len(self._entrants.players) < self._seats:
-            return TOO_FEW
-        return "" if self._may_play() else BEHIND
+            return Cause.TOO_FEW_ENTRIES
+        return Cause.NONE if self._may_play() else Cause.TOURNAMENT_FIRST
 
     async def _on_fault(self, batch: Batch, fault: BundleLost | SittingFailed) -> None:
         """Another batch is as good, so one that cannot be played holds nobody up for long."""
@@ -146,10 +142,12 @@ class _CompetitionLadder(LadderPlay):
             log.error("Ladder %d: %s Check it with `dos doctor`. %s", self._id, failed, fault)
             self._matchmaker.put_back(batch, trio.current_time())
             self._halted_until = trio.current_time() + _FAULT_SECONDS
-            await self._explain(f"{failed} It tries again, and the host's log says more.")
+            await self._explain(
+                Cause.OTHER, f"{failed} It tries again, and the host's log says more."
+            )
 
     def _on_rated(self) -> None:
-        self._reason = self._entrants.reason  # A change of entries clears it.
+        self._cause = self._entrants.cause  # A change of entries clears it.
         self._on_change()
 
     def _on_writes(self, changes: Changes) -> None:
@@ -160,18 +158,20 @@ class _CompetitionLadder(LadderPlay):
             with suppress(trio.RunFinishedError):
                 self._token.run_sync_soon(lambda: self._stale.set())
 
-    async def _explain(self, reason: str) -> None:
-        """A team that waits for its rating gives up at any reason, so none may be premature."""
+    async def _explain(self, cause: Cause, fault: str = "") -> None:
+        """Stores why it rests. A team that waits for its rating then gives up, so not too soon."""
         entrants = self._entrants
 
         def explain(session: Session, ladder: Tournament) -> bool:
-            if reason in (TOO_FEW, PRECISE) and have_changed(session, ladder, entrants):
+            if cause in (Cause.TOO_FEW_ENTRIES, Cause.PRECISE) and have_changed(
+                session, ladder, entrants
+            ):
                 return False
-            if reason == TOO_FEW and more_may_come(session, ladder):
+            if cause == Cause.TOO_FEW_ENTRIES and more_may_come(session, ladder):
                 return False
-            lifecycle.explain_rest(ladder, reason)
+            lifecycle.explain_rest(ladder, cause, fault)
             return True
 
-        if reason != self._reason and await self._write(explain):
-            self._reason = reason
+        if (cause != self._cause or fault != "") and await self._write(explain):
+            self._cause = cause
             self._on_change()

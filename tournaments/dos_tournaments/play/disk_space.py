@@ -12,7 +12,7 @@ from sqlmodel import Session, col, func, select
 from dos_tournaments.play.expiry import expire_batches
 from dos_tournaments.store import ladders
 from dos_tournaments.store.database import Database
-from dos_tournaments.store.models import Game, SeatReport, Stage, Tournament
+from dos_tournaments.store.models import Game, LadderMarks, SeatReport, Stage, Tournament
 
 log = logging.getLogger(__name__)
 
@@ -59,7 +59,7 @@ class DiskSpace:
         )
 
     def _drop_logs(self, batch: Stage) -> int:
-        """Gives the bytes that it freed."""
+        """Drops a batch's logs and notes, and gives the bytes that this freed."""
         size = func.coalesce(func.length(SeatReport.log), 0) + func.coalesce(
             func.length(SeatReport.notes), 0
         )
@@ -85,14 +85,14 @@ class DiskSpace:
 
 
 def _oldest_batches(session: Session, before: float) -> Sequence[Stage]:
-    """Those of all competitions' ladders that still have their games."""
+    """The batches of all competitions' ladders that still have their games."""
     query = (
         select(Stage)
         .join(Tournament)
+        .join(LadderMarks)
         .where(
-            Tournament.ladder,
             col(Tournament.competition_id).is_not(None),
-            col(Stage.number) > col(Tournament.last_expired_stage),
+            col(Stage.number) > col(LadderMarks.last_expired_batch),
             col(Stage.ended_at) < before,
         )
     )

@@ -19,6 +19,8 @@ from dos_tournaments.store.models import (
     ArchivedOutcomes,
     Competition,
     Game,
+    KindName,
+    LadderMarks,
     SeatReport,
     Sitting,
     Stage,
@@ -27,16 +29,16 @@ from dos_tournaments.store.models import (
     Team,
     Tournament,
 )
+from dos_tournaments.store.tournaments import is_a
 from dos_tournaments.store.visibility import THE_PUBLIC
 
-EXPIRED_LOG = "This log has expired."
 _ROWS_AT_ONCE = 2000
 _LOGS_AT_ONCE = 50  # Each can be 256 KiB.
 _BATCHES_AT_ONCE = 25
 
 
 def expire(database: Database, now: float) -> Iterator[int | None]:
-    """Works as it is read, and rests after each transaction. Gives each tournament that expires.
+    """Deletes what is old as it is read, resting after each transaction. Gives what expires.
 
     It can be stopped anywhere, and the next call carries on.
     """
@@ -44,9 +46,11 @@ def expire(database: Database, now: float) -> Iterator[int | None]:
         competitions = session.exec(select(Competition)).all()
         due = [key for each in competitions for key in _due(session, each, now)]
         logs = [key for each in competitions for key in _old_trial_logs(session, each, now)]
-        every_ladder = select(Tournament.id, Competition).join(Competition).where(Tournament.ladder)
+        every_ladder = (
+            select(Tournament.id, Competition).join(Competition).where(is_a(KindName.LADDER))
+        )
         ladders_kept_since = [
-            (key, _kept_since(its, now)) for key, its in session.exec(every_ladder)
+            (key, _kept_since(competition, now)) for key, competition in session.exec(every_ladder)
         ]
     for key, since in ladders_kept_since:
         yield from expire_batches(database, key, since)
@@ -64,7 +68,7 @@ def expire(database: Database, now: float) -> Iterator[int | None]:
     for start in range(0, len(logs), _LOGS_AT_ONCE):
         named = col(Submission.id).in_(logs[start : start + _LOGS_AT_ONCE])
         with database.write() as session:
-            session.execute(update(Submission).where(named).values(log=EXPIRED_LOG))
+            session.execute(update(Submission).where(named).values(log="", log_expired=True))
         yield None
 
 
@@ -80,9 +84,8 @@ def _due(session: Session, competition: Competition, now: float) -> list[int]:
     query = select(Tournament.id).where(
         Tournament.competition_id == competition.id,
         Tournament.id < (latest.id if latest else 0),
-        ~tournaments.OF_A_FINAL,
-        ~col(Tournament.ladder),
-        ~tournaments.IS_CHALLENGE,
+        is_a(KindName.ROUND_ROBIN),
+        ~tournaments.IS_FINAL,
         ~col(Tournament.expired),
         col(Tournament.state).not_in(UNENDED),
         ended_at < _kept_since(competition, now),
@@ -91,11 +94,11 @@ def _due(session: Session, competition: Competition, now: float) -> list[int]:
 
 
 def _delete_challenges(database: Database, competition: Competition, now: float) -> Iterator[None]:
-    """They have no standings to keep, so each goes whole, once the quota no longer counts it."""
+    """Deletes old challenges whole, once the quota no longer counts them. They have no ratings."""
     ended_at = func.coalesce(Tournament.finished_at, Tournament.started_at)
     query = select(Tournament.id).where(
         Tournament.competition_id == competition.id,
-        tournaments.IS_CHALLENGE,
+        is_a(KindName.CHALLENGE),
         col(Tournament.state).not_in(UNENDED),
         ended_at < min(_kept_since(competition, now), now - QUOTA_SECONDS),
     )
@@ -120,24 +123,28 @@ def expire_batches(database: Database, key: int, since: float) -> Iterator[None]
 
 
 def _old_batches(session: Session, key: int, since: float) -> list[Stage]:
-    """The next few, up to the first that is still in play or still to be kept."""
-    expired = select(Tournament.last_expired_stage).where(Tournament.id == key).scalar_subquery()
+    """The oldest few batches, up to the first that is still in play or still to be kept."""
+    expired = (
+        select(LadderMarks.last_expired_batch)
+        .where(LadderMarks.tournament_id == key)
+        .scalar_subquery()
+    )
     query = select(Stage).where(Stage.tournament_id == key, col(Stage.number) > expired)
     oldest = session.exec(query.order_by(col(Stage.number)).limit(_BATCHES_AT_ONCE)).all()
     return list(takewhile(lambda batch: (batch.ended_at or inf) < since, oldest))
 
 
 def _delete_batches(session: Session, ladder: Tournament, old: list[Stage]) -> None:
-    """The last one's stage and sittings stay until later, as new numbers follow on from them."""
+    """Deletes them. The last one's stage and sittings stay, as new numbers follow on from them."""
     first, *_, last = ladders.sittings_of(session, old[-1])
-    for model, its_turn in [
+    for model, is_old in [
         (Game, col(Game.number) < last.first_game + last.deals),
         (SeatReport, col(SeatReport.sitting) <= last.number),
         (Sitting, col(Sitting.number) < first.number),
         (Stage, col(Stage.number) < old[-1].number),
     ]:
-        session.execute(delete(model).where(model.tournament_id == ladder.id, its_turn))  # type: ignore[attr-defined]
-    lifecycle.expire_batches(ladder, old[-1].number)
+        session.execute(delete(model).where(model.tournament_id == ladder.id, is_old))  # type: ignore[attr-defined]
+    ladder.marks.last_expired_batch = old[-1].number
 
 
 def _old_trial_logs(session: Session, competition: Competition, now: float) -> list[int]:
@@ -148,15 +155,15 @@ def _old_trial_logs(session: Session, competition: Competition, now: float) -> l
             Team.competition_id == competition.id,
             Submission.uploaded_at < _kept_since(competition, now),
             col(Submission.state).not_in(UNDECIDED),
-            col(Submission.log).not_in(["", EXPIRED_LOG]),
+            Submission.log != "",
         )
     )
     return list(session.exec(query))
 
 
 def _keep_only_outcomes(database: Database, key: int, now: float) -> bool:
-    """The games are read before the writing begins, so the host may have changed things since."""
-    with database.snapshot() as frozen, frozen.read() as session:
+    """Archives who won. False if the host has changed things while the games were read."""
+    with database.snapshot() as moment, moment.read() as session:
         if (seen := session.get(Tournament, key)) is None:
             return False
         kept = ArchivedOutcomes(
@@ -177,18 +184,18 @@ def _keep_only_outcomes(database: Database, key: int, now: float) -> bool:
 
 
 def _delete_rows(database: Database, key: int) -> Iterator[None]:
-    """Sittings go last, since they are the sign that something is left."""
+    """Deletes an expired tournament's rows. Sittings go last, as the sign that some are left."""
     tables: list[tuple[Any, Any, int]] = [
         (Game, Game.number, _ROWS_AT_ONCE),
         (SeatReport, SeatReport.sitting, _LOGS_AT_ONCE),
         (Sitting, Sitting.number, _ROWS_AT_ONCE),
     ]
     for table, number, at_once in tables:
-        ours = table.tournament_id == key
+        in_it = table.tournament_id == key
         while True:
             with database.write() as session:
-                first = session.exec(select(func.min(number)).where(ours)).one()
+                first = session.exec(select(func.min(number)).where(in_it)).one()
                 if first is None:
                     break
-                session.execute(delete(table).where(ours, number < first + at_once))
+                session.execute(delete(table).where(in_it, number < first + at_once))
             yield None

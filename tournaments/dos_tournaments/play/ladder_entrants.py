@@ -9,11 +9,20 @@ from typing import Any
 from sqlalchemy import func, select
 from sqlmodel import Session, col
 
-from dos_tournaments.results import Results
+from dos_tournaments.results import View
 from dos_tournaments.scheduling.ladder_field import RECENT_VERSIONS, Player, most_played
 from dos_tournaments.store import ladders, notices, submissions, teams
 from dos_tournaments.store.competitions import settings_of
-from dos_tournaments.store.models import UNDECIDED, Competition, Entry, Submission, Team, Tournament
+from dos_tournaments.store.models import (
+    UNDECIDED,
+    Cause,
+    Competition,
+    Entry,
+    Notice,
+    Submission,
+    Team,
+    Tournament,
+)
 
 
 @dataclass(frozen=True)
@@ -24,18 +33,16 @@ class Entrants:
     precision: float
     deadline: float
     open_batches: set[int]
-    reason: str = ""
+    cause: Cause = Cause.NONE  # Why it rests.
     submissions: frozenset[int] = frozenset()  # Of the current entries.
 
 
-def read_entrants(
-    session: Session, ladder: Tournament, results: Results, unfit: Collection[int] = ()
-) -> Entrants:
-    """`session` and `results` are of one snapshot. `unfit` earlier versions are left out."""
+def read_entrants(session: Session, ladder: View, unfit: Collection[int] = ()) -> Entrants:
+    """Reads them in the view's own `session`. `unfit` earlier versions are left out."""
     competition = session.get_one(Competition, ladder.competition_id)
     precision = settings_of(competition).ladder_precision
-    lost = notices.bundles_with(session, notices.FILES_LOST)
-    lines = {line.entry: line for line in results.standings(ladder.id).standings}
+    lost = notices.bundles_with(session, Notice.FILES_LOST)
+    lines = {line.entry: line for line in ladder.standings().standings}
     query = _versions(ladder, col(Entry.current)).order_by(col(Entry.number))
     current = session.execute(query).all()
     players = [
@@ -46,7 +53,7 @@ def read_entrants(
     # Once any entry is precise, earlier versions serve only as a first guess at the new ones.
     settled = any(each.margin <= precision for each in players)
     asking = [each.team for each in players if not (settled and each.line.group)]
-    earlier = _earlier_versions(session, ladder, results, asking, lost, unfit) if asking else {}
+    earlier = _earlier_versions(session, ladder, asking, lost, unfit) if asking else {}
     return Entrants(
         [replace(each, earlier=most_played(earlier.get(each.team, []))) for each in players],
         {row.bundle: row.name for row in current},
@@ -54,7 +61,7 @@ def read_entrants(
         precision,
         teams.last_deadline(session, competition) or inf,
         {stage.number for stage in ladders.open_batches(session, ladder.id)},
-        ladder.reason,
+        session.get_one(Tournament, ladder.id).cause,
         frozenset(row.submission_id for row in current),
     )
 
@@ -68,38 +75,36 @@ def have_changed(session: Session, ladder: Tournament, entrants: Entrants) -> bo
 
 def more_may_come(session: Session, ladder: Tournament) -> bool:
     """Whether a version is in its trial, or waits for one with nothing in its way."""
-    ours = col(Team.competition_id) == ladder.competition_id
-    coming = col(Submission.state).in_(UNDECIDED), col(Submission.reason) == ""
-    query = select(col(Submission.id)).join(Team).where(ours, *coming)
+    in_it = col(Team.competition_id) == ladder.competition_id
+    coming = col(Submission.state).in_(UNDECIDED), col(Submission.notice) == Notice.NONE
+    query = select(col(Submission.id)).join(Team).where(in_it, *coming)
     return session.scalar(query.limit(1)) is not None
 
 
 def _earlier_versions(
     session: Session,
-    ladder: Tournament,
-    results: Results,
+    ladder: View,
     asking: Collection[int],
     lost: set[str],
     unfit: Collection[int],
 ) -> dict[int, list[Player]]:
-    """The last few of each of these teams."""
+    """The last few earlier versions of each of the `asking` teams."""
     newest_first = col(Entry.number).desc()
     age = func.row_number().over(partition_by=col(Submission.team_id), order_by=newest_first)
-    theirs = ~col(Entry.current), col(Submission.team_id).in_(asking)
+    earlier = ~col(Entry.current), col(Submission.team_id).in_(asking)
     working = Submission.rested_for == "", col(Entry.number).not_in(unfit)
-    every = _versions(ladder, *theirs, *working).add_columns(age.label("age")).subquery()
+    every = _versions(ladder, *earlier, *working).add_columns(age.label("age")).subquery()
     recent = select(every).where(every.c.age <= RECENT_VERSIONS).order_by(every.c.number)
     rows = [row for row in session.execute(recent) if row.bundle not in lost]
-    _, lines = results.lines_of(ladder.id, [row.number for row in rows])
-    found = defaultdict(list)
-    for row, line in zip(rows, lines, strict=True):
-        if line:
+    by_team = defaultdict(list)
+    for row in rows:
+        if line := ladder.line(row.number):
             player = Player(row.number, row.team_id, line, row.game_seconds, row.startup_seconds)
-            found[row.team_id].append(player)
-    return found
+            by_team[row.team_id].append(player)
+    return by_team
 
 
-def _versions(ladder: Tournament, *conditions: Any) -> Any:
+def _versions(ladder: View, *conditions: Any) -> Any:
     entry = (Entry.number, Entry.name, Entry.bundle, Entry.submission_id)
     submission = (Submission.team_id, Submission.game_seconds, Submission.startup_seconds)
     query = select(*map(col, (*entry, *submission))).join_from(Entry, Submission)

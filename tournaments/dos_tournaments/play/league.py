@@ -13,7 +13,7 @@ from dos_referee.errors import HostFault, ungrouped
 from dos_tournaments.play.batches import LadderPlay
 from dos_tournaments.play.ladder_entrants import Entrants
 from dos_tournaments.play.sitting_player import SittingFailed, why_paused
-from dos_tournaments.results import Results
+from dos_tournaments.results import View
 from dos_tournaments.scheduling.ladder_field import Player
 from dos_tournaments.scheduling.matchmaker import Batch
 from dos_tournaments.store import ladders, leagues
@@ -47,8 +47,9 @@ async def play_league(
     on_progress: Callable[[Progress], object],
     first: Collection[int] = (),
 ) -> Ending:
-    """While any of the `first` entries needs games, each game has one of them in it.
+    """Plays the league, and says why it stopped.
 
+    While any of the `first` entries needs games, each game has one of them in it.
     Raises HostFault if the machine keeps failing. What was played is kept, however it ends.
     """
     play = _League(database, workers, league, precision, max_games, on_progress, first)
@@ -68,7 +69,7 @@ class _League(LadderPlay):
         on_progress: Callable[[Progress], object],
         first: Collection[int],
     ) -> None:
-        super().__init__(database, workers, league)
+        super().__init__(database, workers, league.id, league.rules["seats"])
         self.scope = trio.CancelScope()
         self.ending = Ending.PRECISE
         self._precision = precision
@@ -80,9 +81,9 @@ class _League(LadderPlay):
         self._on_progress = on_progress
         self._first = set(first)
 
-    def _entrants_in(self, session: Session, ladder: Tournament, results: Results) -> Entrants:
+    def _entrants_in(self, session: Session, ladder: View) -> Entrants:
         """Each version is a team of its own, so that it can play the bot's other versions."""
-        standings, lost = results.standings(ladder.id), set(self._lost)
+        standings, lost = ladder.standings(), set(self._lost)
         self._games = standings.tournament.games_played
         lines = {line.entry: line for line in standings.standings}
         paces = leagues.seconds_a_game(session, ladder.id)
@@ -105,7 +106,8 @@ class _League(LadderPlay):
         fits = self._deals_begun + batch.deals <= self._max_deals
         if self._first and self._max_deals < inf and self._first.isdisjoint(batch.lineup):
             fits = False
-        self._deals_begun += batch.deals * fits
+        if fits:
+            self._deals_begun += batch.deals
         return fits
 
     async def _next_batch(self) -> Batch | None:

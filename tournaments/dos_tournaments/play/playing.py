@@ -1,5 +1,6 @@
 """Playing a stored tournament to its end. `dos run` and the server both come here."""
 
+import logging
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -11,15 +12,17 @@ from dos_referee.bundles.store import BundleLost
 from dos_referee.errors import HostFault, ungrouped
 from dos_referee.sitting import Sitting
 from dos_tournaments.errors import DatabaseDown
+from dos_tournaments.kinds import kind_of
+from dos_tournaments.kinds.round_robin import RoundRobinKind
 from dos_tournaments.play import lifecycle
 from dos_tournaments.play.sitting_player import SittingPlayer, why_paused
 from dos_tournaments.results import Results
-from dos_tournaments.results.describing import describe
-from dos_tournaments.scheduling.settling import contenders
-from dos_tournaments.store import models, sittings, tournaments
+from dos_tournaments.store import models, sittings, stages, tournaments
 from dos_tournaments.store.database import Changes, Database
-from dos_tournaments.store.models import State, Tournament
+from dos_tournaments.store.models import RoundRobin, State, Tournament
 from dos_tournaments.workers.interface import Workers
+
+log = logging.getLogger(__name__)
 
 _LOOK_SECONDS = 0.5
 
@@ -46,7 +49,7 @@ async def play_tournament(
         while True:
             with ungrouped(HostFault):
                 await play_within_budget(database, tournament_id, playing.play_unplayed)
-            if not await trio.to_thread.run_sync(_add_stage_if_unsettled, database, tournament_id):
+            if not await trio.to_thread.run_sync(_add_next_stage, database, tournament_id):
                 break
     except DatabaseDown:
         raise
@@ -70,15 +73,15 @@ def _names_of_bundles(database: Database, tournament_id: int) -> tuple[dict[str,
     return joined, tournament.competition_id is not None
 
 
-def _add_stage_if_unsettled(database: Database, tournament_id: int) -> bool:
-    results = Results(database)
-    places = results.find(tournament_id).settle_places
-    if not places or (standings := results.standings(tournament_id)).settled_places >= places:
-        return False
+def _add_next_stage(database: Database, tournament_id: int) -> bool:
+    with database.read() as session:
+        if not kind_of(session, session.get_one(Tournament, tournament_id)).may_go_on():
+            return False
+    standings = Results(database).standings(tournament_id)  # No writer waits for this fit.
     with database.write() as session:
-        tournament = session.get_one(Tournament, tournament_id)
-        chosen = contenders(standings, places, tournament.rules["seats"])
-        return lifecycle.add_stage_towards_goal(session, tournament, chosen)
+        return kind_of(session, session.get_one(Tournament, tournament_id)).add_next_stage(
+            standings
+        )
 
 
 @dataclass
@@ -131,13 +134,13 @@ class _Playing:
             raise next(iter(self._held_up.values()))
 
     async def _hand_out(self) -> bool:
-        """False if there was nothing to play."""
-        found = self._pages_are_stale = False
+        """Plays the sittings that are unplayed. False if there were none."""
+        any_played = self._pages_are_stale = False
         unplayed = self._not_begun()
         async with trio.open_nursery() as tasks:
             while work := await trio.to_thread.run_sync(next, unplayed, None):
                 number, sitting = work
-                found = True
+                any_played = True
                 await self._window.enter()
                 if self._pages_are_stale:
                     self._window.leave()
@@ -146,7 +149,7 @@ class _Playing:
                     continue
                 self._in_play[number] = _InPlay()
                 tasks.start_soon(self._play, number, sitting)
-        return found
+        return any_played
 
     def _not_begun(self) -> Iterator[tuple[int, Sitting]]:
         begun = {*self._in_play, *self._held_up}
@@ -154,23 +157,23 @@ class _Playing:
         return (work for work in unplayed if work[0] not in begun)
 
     async def _play(self, number: int, sitting: Sitting) -> None:
-        mine = self._in_play[number]
+        in_play = self._in_play[number]
 
         def count(games: int) -> None:
-            if not mine.scope.cancel_called:
-                mine.games += games
+            if not in_play.scope.cancel_called:
+                in_play.games += games
                 self._count(games)
 
         try:
-            with mine.scope:
+            with in_play.scope:
                 result = await self._player.play(sitting, count)
                 async with self._storing:
                     save = partial(sittings.save_sitting, self._database, self._id, number, result)
                     await trio.to_thread.run_sync(save)
-                    mine.games = 0
+                    in_play.games = 0
         except BundleLost as loss:
             self._held_up[number] = loss
-            count(-mine.games)
+            count(-in_play.games)
         finally:
             del self._in_play[number]
             self._window.leave()
@@ -195,10 +198,10 @@ class _Playing:
         """Stops the sittings that were dropped, and counts the games anew."""
 
         def read(begun: set[int]) -> tuple[set[int], tuple[int, int], int]:
-            with self._database.snapshot() as frozen, frozen.read() as session:
-                about = describe(session, session.get_one(Tournament, self._id))
-                dropped = sittings.played_among(session, self._id, begun)
-                return dropped, (len(about.stages), about.games), about.games_played
+            with Results(self._database).snapshot() as snapshot:
+                now = snapshot.view(self._id).description
+                dropped = sittings.played_among(snapshot.session, self._id, begun)
+                return dropped, (len(now.stages), now.games), now.games_played
 
         async with self._storing:
             self._pages_are_stale = True
@@ -246,15 +249,22 @@ async def play_within_budget(
 
     def read_budget() -> float | None:
         with database.read() as session:
-            return session.get_one(Tournament, tournament_id).seconds_left
+            row = session.get(RoundRobin, tournament_id)
+            return row.seconds_left if row else None
 
     def store_budget(seconds: float) -> None:
         with database.write(announce=False) as session:
-            session.get_one(Tournament, tournament_id).seconds_left = seconds
+            session.get_one(RoundRobin, tournament_id).seconds_left = seconds
 
     def close_budget() -> None:
         with database.write() as session:
-            lifecycle.close_time_budget(session, session.get_one(Tournament, tournament_id))
+            if RoundRobinKind(
+                session, session.get_one(Tournament, tournament_id)
+            ).close_time_budget():
+                deals = stages.deals_in(session, tournament_id)
+                log.info(
+                    "Tournament %d: its time ran out, so it has %d deals.", tournament_id, deals
+                )
 
     async def count_down(seconds: float, playing: trio.CancelScope) -> None:
         end = trio.current_time() + seconds

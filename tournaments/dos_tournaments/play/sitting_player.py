@@ -13,6 +13,7 @@ from dos_referee.errors import HostFault
 from dos_referee.sitting import Sitting, SittingResult
 from dos_tournaments.store import notices
 from dos_tournaments.store.database import Database
+from dos_tournaments.store.models import Notice
 from dos_tournaments.workers.building import BuildFault, DoesNotBuild
 from dos_tournaments.workers.interface import Workers
 from dos_tournaments.workers.retries import play_with_retries
@@ -77,15 +78,15 @@ class SittingPlayer:
             "machine is sound. `dos logs` has what it printed.",
             self._name_of(failure.bundle),
         )
-        await trio.to_thread.run_sync(self._post, failure.bundle, notices.DOES_NOT_BUILD)
+        await trio.to_thread.run_sync(self._post, failure.bundle, Notice.DOES_NOT_BUILD)
 
     async def _report(self, loss: BundleLost) -> None:
         if loss.bundle not in self._lost:
             self._lost.add(loss.bundle)
             log.error("%s cannot play. %s", self._name_of(loss.bundle), loss)
-            await trio.to_thread.run_sync(self._post, loss.bundle, notices.FILES_LOST)
+            await trio.to_thread.run_sync(self._post, loss.bundle, Notice.FILES_LOST)
 
-    def _post(self, bundle: str, notice: str) -> None:
+    def _post(self, bundle: str, notice: Notice) -> None:
         with self._database.write() as session:
             notices.post(session, bundle, notice)
 
@@ -94,10 +95,10 @@ class SittingPlayer:
 
         def withdraw(fresh: set[str]) -> None:
             with self._database.read() as session:
-                mended = fresh & notices.bundles_with(session, notices.DOES_NOT_BUILD)
+                mended = fresh & notices.bundles_with(session, Notice.DOES_NOT_BUILD)
             for bundle in mended:
                 with self._database.write() as session:
-                    notices.withdraw(session, bundle, notices.DOES_NOT_BUILD)
+                    notices.withdraw(session, bundle, Notice.DOES_NOT_BUILD)
 
         if fresh := bundles - self._working:
             self._working |= fresh

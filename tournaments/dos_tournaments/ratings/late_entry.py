@@ -4,12 +4,11 @@ The final's games and the late ones are fitted together, so the interval include
 the field's own ratings. Only the late bot's line is taken from that fit.
 """
 
-from collections.abc import Iterable
 from math import hypot
 
 import numpy as np
 
-from dos_proto.v1.standings_pb2 import LateEntry, Standing, Standings
+from dos_proto.v1.standings_pb2 import Standing, Standings
 from dos_tournaments.ratings import LONGEST_MARGIN
 from dos_tournaments.ratings.fit import fit, weights_of
 from dos_tournaments.ratings.likelihood import MEAN_ELO, Lineups
@@ -46,16 +45,6 @@ def late_standings(
         if pinned := next((each for each in field if each.bot == anchor), None):
             _measure_from(pinned, line)
     return standings
-
-
-def those_that_count(oldest_first: Iterable[Standings]) -> list[LateEntry]:
-    """Each team's last late entry, best first."""
-    last = {
-        line.bot: LateEntry(tournament=each.tournament.id, standing=line)
-        for each in oldest_first
-        for line in each.standings
-    }
-    return sorted(last.values(), key=lambda each: (not each.standing.group, -each.standing.elo))
 
 
 def joined(final: Outcomes, late: Outcomes, bot: int, method: int) -> Outcomes:

@@ -1,55 +1,69 @@
-"""A competition's news: its deadline, the host's words, and who has uploaded."""
+"""A competition's public news: its deadline, the host's words, and who has uploaded."""
 
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from sqlmodel import Session, col, select
 
 from dos_proto.v1.competition_pb2 import Announcement, Settings
-from dos_tournaments.site.addresses import competition_path, projector_path
 from dos_tournaments.store.competitions import announcements_of, settings_of
-from dos_tournaments.store.models import Competition
+from dos_tournaments.store.models import Competition, Submission, Team, Trial
 from dos_tournaments.store.stages import commitments
-from dos_tournaments.store.upload_times import Upload, recent_uploads
 from dos_tournaments.store.visibility import final_to_come
 
 _UPLOADS = 6
 
 
+class Upload(NamedTuple):
+    team: str
+    version: int
+    at: float
+
+
 @dataclass(frozen=True)
 class Bulletin:
-    competition: int | None  # None for what was played outside any.
-    name: str
-    settings: Settings
-    announcements: list[Announcement]
-    uploads: list[Upload]
+    """With its defaults, it stands for what was played outside any competition."""
+
+    competition: int | None = None
+    name: str = ""
+    settings: Settings = field(default_factory=Settings)
+    announcements: Sequence[Announcement] = ()
+    uploads: Sequence[Upload] = ()
     # While the final's results are still to come, the hash of each of its stages' secrets.
     final_hashes: Sequence[str] = ()
-
-    @property
-    def link(self) -> str:
-        return competition_path(self.competition) if self.competition else ""
-
-    @property
-    def projector(self) -> str:
-        return projector_path(self.competition)
+    frozen_at: float | None = None
 
     @property
     def zone(self) -> str:
         return self.settings.time_zone
 
 
-def read_bulletins(session: Session) -> dict[int | None, Bulletin]:
-    """By competition, the newest first. The last one is for what was played outside any."""
-    found: dict[int | None, Bulletin] = {}
-    for each in session.exec(select(Competition).order_by(col(Competition.id).desc())).all():
-        settings = settings_of(each)
-        uploads = recent_uploads(session, each.id, settings.deadline.seconds, _UPLOADS)
-        final = final_to_come(session, each, time.time())
-        hashes = commitments(session, final.id) if final else []
-        found[each.id] = Bulletin(
-            each.id, each.name, settings, announcements_of(each), uploads, hashes
-        )
-    found[None] = Bulletin(None, "", Settings(), [], [])
-    return found
+def read_bulletins(session: Session) -> list[Bulletin]:
+    every = session.exec(select(Competition).order_by(col(Competition.id).desc())).all()
+    return [_bulletin(session, competition) for competition in every]
+
+
+def _bulletin(session: Session, competition: Competition) -> Bulletin:
+    final = final_to_come(session, competition, time.time())
+    return Bulletin(
+        competition.id,
+        competition.name,
+        settings_of(competition),
+        announcements_of(competition),
+        _recent_uploads(session, competition),
+        commitments(session, final.id) if final else [],
+        competition.frozen_at,
+    )
+
+
+def _recent_uploads(session: Session, competition: Competition) -> list[Upload]:
+    """The newest that passed. Failures and extensions are private, and a freeze hides the rest."""
+    query = select(Team.name, Submission.version, Submission.uploaded_at).join(Submission)
+    query = query.where(Team.competition_id == competition.id, Submission.state == Trial.PASSED)
+    query = query.where(~col(Team.house), ~col(Team.disqualified))
+    for end in filter(None, (settings_of(competition).deadline.seconds, competition.frozen_at)):
+        query = query.where(Submission.uploaded_at <= end)
+    newest = query.order_by(col(Submission.id).desc()).limit(_UPLOADS)
+    return list(map(Upload._make, session.exec(newest)))

@@ -15,26 +15,26 @@ from dos_tournaments.scheduling.round_robin import Shape, fewest_lineups
 _NOT_ROTATED = "The schedule does not play each lineup's deals once in every rotation."
 
 
-def check_schedule(
-    about: Tournament, bots: int, stated: int, deal: Ints, seating: Ints
+def check_round_robin(
+    description: Tournament, bots: int, stated: int, deal: Ints, seating: Ints
 ) -> Iterator[str]:
     """Each deal is played by the stated number of lineups, once in each rotation.
 
     `deal` and `seating` have a row for each game.
     """
     shape, dealt = Shape(bots, seating.shape[1], stated), 0
-    for stage in about.stages:
+    for stage in description.stages:
         if stage.first_deal != dealt + 1 or not stage.deals:
             yield f"The stages skip or repeat deals at deal {stage.first_deal}."
             return
         dealt += stage.deals
-    if dealt != about.deals or deal.min() < 1 or deal.max() != dealt:
-        yield f"The schedule does not give each of {about.deals:,} deals its lineups."
+    if dealt != description.deals or deal.min() < 1 or deal.max() != dealt:
+        yield f"The schedule does not give each of {description.deals:,} deals its lineups."
         return
     if not fewest_lineups(bots, shape.seats) <= stated <= comb(bots, shape.seats):
         yield f"The schedule of {bots:,} bots cannot have {stated:,} lineups for each deal."
         return
-    for number, stage in enumerate(about.stages, 1):
+    for number, stage in enumerate(description.stages, 1):
         ours = (deal >= stage.first_deal) & (deal < stage.first_deal + stage.deals)
         if problem := _stage_problem(shape, number, stage, deal[ours], seating[ours]):
             yield problem
@@ -43,13 +43,17 @@ def check_schedule(
         yield _NOT_ROTATED
 
 
-def check_late_schedule(about: Tournament, bots: int, deal: Ints, seating: Ints) -> Iterator[str]:
+def check_late_entry(
+    description: Tournament, bots: int, deal: Ints, seating: Ints
+) -> Iterator[str]:
     """Each deal has one lineup, in every rotation. The late bot meets all others equally often."""
     seats = seating.shape[1]
-    in_one_stage = [(stage.first_deal, stage.deals) for stage in about.stages] == [(1, about.deals)]
-    expected = np.arange(1, about.deals + 1).repeat(seats)
+    in_one_stage = [(stage.first_deal, stage.deals) for stage in description.stages] == [
+        (1, description.deals)
+    ]
+    expected = np.arange(1, description.deals + 1).repeat(seats)
     if not (in_one_stage and np.array_equal(np.sort(deal), expected)):
-        yield f"The schedule does not give each of {about.deals:,} deals one lineup."
+        yield f"The schedule does not give each of {description.deals:,} deals one lineup."
     elif not _is_rotated(deal, seating):
         yield _NOT_ROTATED
     elif not (seating == LATE_BOT).any(axis=1).all():

@@ -36,8 +36,7 @@ from dos_tournaments.server.condition import Condition
 from dos_tournaments.server.dispatcher import Dispatcher
 from dos_tournaments.server.interceptor import address, caller, this_call
 from dos_tournaments.server.streams import changes, file_chunks, follow_search, relay
-from dos_tournaments.site.addresses import tournament_folder
-from dos_tournaments.site.scope import part_of_site
+from dos_tournaments.site.addresses import part_of_site, tournament_folder
 
 
 class Referee(RefereeServiceServicer):

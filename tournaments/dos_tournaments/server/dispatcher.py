@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 import trio
 from sqlmodel import col, select
 
+from dos_proto.v1 import results_pb2
 from dos_referee.errors import HostFault
 from dos_referee.sandbox.process import Launcher
 from dos_tournaments.errors import DatabaseDown, NotNow
@@ -19,9 +20,10 @@ from dos_tournaments.hosting.software import Inventory
 from dos_tournaments.hosting.timetable import Timetable
 from dos_tournaments.hosting.trials import try_submission
 from dos_tournaments.hosting.uploads import Uploads
+from dos_tournaments.kinds import KINDS, kind_of
+from dos_tournaments.kinds.base import Turn
 from dos_tournaments.play.competition_ladder import play_ladder
 from dos_tournaments.play.playing import play_tournament
-from dos_tournaments.results import Results
 from dos_tournaments.scheduling.challenges import whose_turn
 from dos_tournaments.server.cleanup import Cleanup
 from dos_tournaments.server.cores import Cores
@@ -33,13 +35,14 @@ from dos_tournaments.store.models import (
     UNDECIDED,
     Competition,
     Entry,
+    Notice,
     Stage,
     State,
     Submission,
     Team,
     Tournament,
 )
-from dos_tournaments.store.notices import FILES_LOST
+from dos_tournaments.wording.results import role
 from dos_tournaments.workers.sharing import OneAtATime
 
 log = logging.getLogger(__name__)
@@ -174,51 +177,53 @@ class Dispatcher:
                 raise
 
     def _work_to_do(self) -> tuple[list[int], list[int], list[int]]:
-        """For each of `_all_jobs`. A tournament stops all challenges, which start again later."""
+        """The ids for each of `_all_jobs`. A tournament stops challenges, which go on later."""
         with self.folder.database.read() as session:
-            ready = col(Submission.state).in_(UNDECIDED), Submission.reason != FILES_LOST
+            ready = col(Submission.state).in_(UNDECIDED), Submission.notice != Notice.FILES_LOST
             trials = session.exec(select(Submission.id).where(*ready)).all()
             query = select(Tournament).where(Tournament.state == State.RUNNING, ~IS_LEAGUE)
             running = session.exec(query.order_by(col(Tournament.id))).all()
-        its_ladders = [each for each in running if each.ladder]
-        rated = [each.id for each in running if not each.ladder and each.challenger is None]
-        self._tournament_is_running = bool(rated)
-        to_play = rated or whose_turn(
-            {each.id: time.time() - each.started_at for each in running if not each.ladder},
+        by_turn = {turn: [n for n in running if KINDS[n.kind].turn is turn] for turn in Turn}
+        first, in_batches = [each.id for each in by_turn[Turn.AT_ONCE]], by_turn[Turn.IN_BATCHES]
+        self._tournament_is_running = bool(first)
+        to_play = first or whose_turn(
+            {each.id: time.time() - each.started_at for each in by_turn[Turn.IN_SPARE_TIME]},
             self.tournaments,
-            ladder_is_busy=any(not each.reason for each in its_ladders),  # At rest, it says why.
+            ladder_is_busy=any(not each.cause for each in in_batches),
             workers=self.cores.for_tournaments.capacity,
         )
-        return sorted(trials), to_play, [each.id for each in its_ladders]
+        return sorted(trials), to_play, [each.id for each in in_batches]
 
     async def _try(self, key: int, job: Job) -> None:
-        def its_team() -> int:
+        def team_of_it() -> int:
             with self.folder.database.read() as session:
                 return session.exec(select(Submission.team_id).where(Submission.id == key)).one()
 
-        team = await trio.to_thread.run_sync(its_team)
+        team = await trio.to_thread.run_sync(team_of_it)
         async with self.cores.for_a_trial(team, key, job.queue_at) as workers:
             await try_submission(
                 self.folder, self.launcher, workers, self.inventory, key, job.count, job.step
             )
 
     async def _play(self, key: int, job: Job) -> None:
-        about = await trio.to_thread.run_sync(Results(self.folder.database).tournament, key)
-        job.count(about.games_played)
-        workers = self.cores.for_tournaments
-        if about.challenger:
+        def read() -> tuple[results_pb2.Tournament, Turn]:
+            with self.folder.database.read() as session:
+                kind = kind_of(session, session.get_one(Tournament, key))
+                return kind.describe(), kind.turn
+
+        tournament, turn = await trio.to_thread.run_sync(read)
+        played, workers = tournament.games_played, self.cores.for_tournaments
+        job.count(played)
+        if turn is Turn.IN_SPARE_TIME:
             workers = OneAtATime(workers)
         else:
-            other = "a late entry" if about.late_for else "an interim one"
             log.info(
                 "Tournament %d: %s of %s, with %d bots and %d of %d games to play.",
-                *(key, "the final" if about.final else other, about.competition),
-                *(len(about.bots), about.games - about.games_played, about.games),
+                *(key, role(tournament), tournament.competition, len(tournament.bots)),
+                *(tournament.games - played, tournament.games),
             )
-        await play_tournament(
-            self.folder.database, workers, key, job.count, job.step, about.games_played
-        )
-        log.info("%s %d: finished.", "Challenge" if about.challenger else "Tournament", key)
+        await play_tournament(self.folder.database, workers, key, job.count, job.step, played)
+        log.info("%s %d: finished.", "Challenge" if tournament.challenger else "Tournament", key)
 
     async def _play_ladder(self, key: int, job: Job) -> None:
         """Its workers give way to trials by themselves. For tournaments, it begins no batch."""

@@ -8,7 +8,7 @@ import trio
 from dos_tournaments.errors import DatabaseDown
 from dos_tournaments.results import cache
 from dos_tournaments.server.jobs import logged
-from dos_tournaments.server.site_process import SiteWriter
+from dos_tournaments.server.site_process import SiteProcess
 from dos_tournaments.store.database import Database
 
 _REST_FOR_EACH_SECOND = 4
@@ -20,7 +20,7 @@ class Publisher:
     def __init__(self, database: Database, site: Path) -> None:
         self.site = site
         self._database = database
-        self._writer = SiteWriter(database, site)
+        self._writer = SiteProcess(database, site)
         self._has_news = self._ladder_has_moved = False
         self._rested_at = self._whole_build_at = -inf
         self.outdate()

@@ -13,12 +13,14 @@ from queue import SimpleQueue
 from typing import IO, Any
 
 import trio
+from sqlmodel import select
 
 from dos_referee.errors import HostFault, UserError
 from dos_sdk.runner import take_pipes
 from dos_tournaments.errors import DatabaseDown
 from dos_tournaments.store.address import Address
 from dos_tournaments.store.database import Database
+from dos_tournaments.store.models import Competition
 
 _BUILD = b"\n"  # The request, and the answer too. After a fault the child says why, and ends.
 _QUICK_BUILD = b"q"
@@ -37,7 +39,7 @@ class _Build:
     quick: bool = True  # Unless one of those who wait for it needs more.
 
 
-class SiteWriter:
+class SiteProcess:
     def __init__(self, database: Database, folder: Path) -> None:
         self._command = [
             sys.executable,
@@ -133,18 +135,18 @@ def _main(folder: str, standings_folder: str, file: str = "") -> None:
     threading.Thread(target=_listen, args=[incoming, requests], daemon=True).start()
     from dos_tournaments.results import cache
     from dos_tournaments.site.build import build_site  # The server itself needs none of it.
-    from dos_tournaments.site.scope import all_competitions
 
     try:
         place = Path(file) if file else Address(os.environ["DOS_DATABASE"])
         shared = Path(standings_folder) if standings_folder else None
-        while request := requests.get():
-            with closing(Database(place, shared)) as database:
+        with closing(Database(place, shared)) as database:
+            while request := requests.get():
                 with database.read() as session:
-                    scope = all_competitions(session)
+                    scope = session.exec(select(Competition.id)).all()
                 build_site(database, Path(folder), quick=request == _QUICK_BUILD, scope=scope)
-            cache.forget_names()
-            os.write(outgoing.fileno(), _BUILD)
+                if request == _BUILD:  # An erasure waits for a whole build.
+                    cache.forget_names()
+                os.write(outgoing.fileno(), _BUILD)
     except (HostFault, OSError, UserError) as fault:
         os.write(outgoing.fileno(), str(fault).encode(errors="replace"))
         sys.exit(_DATABASE_DOWN if isinstance(fault, DatabaseDown) else 1)

@@ -6,6 +6,7 @@ from typing import Any
 import trio
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
+from starlette.middleware.gzip import GZipMiddleware
 from starlette.responses import HTMLResponse, PlainTextResponse, Response
 from starlette.routing import Mount
 from starlette.staticfiles import StaticFiles
@@ -16,6 +17,16 @@ from dos_tournaments.server.web_connections import WebConnections
 
 # A browser may keep a page, but must ask whether it has changed before showing it again.
 _ASK_AGAIN = {"Cache-Control": "no-cache"}
+# Names come from strangers. Were one ever taken for markup, it could still run and load nothing.
+_POLICY = {
+    "Content-Security-Policy": (
+        "default-src 'self'; img-src 'self' data:; style-src-attr 'unsafe-inline'; "
+        "object-src 'none'; base-uri 'none'; form-action 'none'"
+    ),
+    "X-Content-Type-Options": "nosniff",
+}
+_PACKED = (".gz", ".whl")
+_COMPRESSION = 4  # Higher levels take far longer, and save little more.
 _NOT_YET = "The site is being written. This page will load again in a few seconds."
 _NOT_HERE = (
     '<!doctype html><html lang="en"><meta name="viewport" content="width=device-width">'
@@ -29,6 +40,7 @@ class _SiteFiles(StaticFiles):
     def __init__(self, folder: Path) -> None:
         super().__init__(directory=folder, html=True, check_dir=False)
         self._front_page = folder / "index.html"
+        self._compressing = GZipMiddleware(super().__call__, compresslevel=_COMPRESSION)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         """Hypercorn reports a disconnect while it finishes an answer. Starlette must not hear that
@@ -47,19 +59,22 @@ class _SiteFiles(StaticFiles):
                 await trio.sleep_forever()
             return message
 
-        await super().__call__(scope, receive_until_finishing, send_and_note)
+        serve = super().__call__ if scope["path"].endswith(_PACKED) else self._compressing
+        await serve(scope, receive_until_finishing, send_and_note)
 
     async def check_config(self) -> None:
         """Starlette's check fails while the folder is still to be written."""
 
     async def get_response(self, path: str, scope: Scope) -> Response:
         try:
+            if any(part.startswith(".") for part in Path(path).parts):  # The writer's own files.
+                raise HTTPException(404)
             response = await super().get_response(path, scope)
         except HTTPException as error:
             response = PlainTextResponse(error.detail, error.status_code, error.headers)
         if response.status_code == 404:
             response = self._missing_page(scope["path"].count("/") - 1)
-        response.headers.update(_ASK_AGAIN)
+        response.headers.update(_ASK_AGAIN | _POLICY)
         return response
 
     def _missing_page(self, depth: int) -> Response:

@@ -1,7 +1,11 @@
 """The names of the files. They hold numbers only, since bots' names come from strangers."""
 
+from collections.abc import Iterable
+
 VIEWER = "replay.html"
 PLAY = "play.html"
+ASSETS = "assets"
+GUIDES = "guides"
 PIECES = "games"  # The folder of the records that the viewer loads.
 
 
@@ -13,6 +17,11 @@ def competition_path(competition: int) -> str:
     return f"competition-{competition}.html"
 
 
+def own_front_page(competition: int) -> str:
+    """The front page of a copy of the site that has only this competition."""
+    return f"front-{competition}.html"
+
+
 def projector_path(competition: int | None) -> str:
     return f"projector-{competition or 0}.html"
 
@@ -22,12 +31,12 @@ def bot_path(entry: int) -> str:
 
 
 def team_path(team: int | None, entry: int) -> str:
-    """On a ladder. It stays the same when the team uploads. An erased team has only its entry."""
+    """A team's page on a ladder, which stays when it uploads. With no team, its entry's."""
     return bot_path(entry) if team is None else f"team-{team}.html"
 
 
 def game_address(game: int, step: int | None = None) -> str:
-    """Of any game, from its tournament's folder. It lasts, whichever games have a text page."""
+    """The address of any game, from its tournament's folder."""
     return f"{VIEWER}#game={game}" + ("" if step is None else f"&step={step}")
 
 
@@ -38,3 +47,10 @@ def game_path(game: int) -> str:
 
 def pairing_path(one: int, other: int) -> str:
     return f"pairing-{min(one, other)}-{max(one, other)}.html"
+
+
+def part_of_site(competition: int, tournaments: Iterable[int]) -> dict[str, str]:
+    """The files and folders of a site of one competition, each with its name on the whole site."""
+    own = competition_path(competition), projector_path(competition)
+    names = ASSETS, GUIDES, PLAY, *own, *map(tournament_folder, tournaments)
+    return {name: name for name in names} | {"index.html": own_front_page(competition)}

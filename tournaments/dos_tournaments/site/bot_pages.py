@@ -1,17 +1,23 @@
-"""The page of each bot."""
+"""The page of each bot, in a tournament or on a ladder."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
+from dos_proto.v1.standings_pb2 import Standing, Standings
 from dos_referee.limits import KIB
 from dos_referee.rules.settings import Edition
-from dos_tournaments.site.game_lists import GameLists
-from dos_tournaments.site.pairings import CrossTable
-from dos_tournaments.site.published import Appearance, Published
-from dos_tournaments.site.rating_chart import Scale, rating_charts
-from dos_tournaments.site.rendering import Page, render
-from dos_tournaments.store.summaries import Conduct
+from dos_tournaments.results.view import Conduct
+from dos_tournaments.site.addresses import bot_path
+from dos_tournaments.site.game_lists import GameList, GameLists
+from dos_tournaments.site.pairings import CrossTable, Pairing
+from dos_tournaments.site.published import Appearance, Published, version_of
+from dos_tournaments.site.rating_chart import ChartRow, Scale, rating_charts
+from dos_tournaments.site.rating_history import RatingHistory
+from dos_tournaments.site.rendering import render
+from dos_tournaments.site.replays import Shown
+from dos_tournaments.site.writer import Page
 
 _REASONS = 20  # A reason can hold a number that the bot chose, so there is no end to them.
 # What is counted, in how many turns, and its name.
@@ -22,40 +28,84 @@ _HABITS = [
 ]
 
 
+class Forfeits(NamedTuple):
+    verdict: str
+    reason: str
+    games: int
+    first_game: int
+
+
+@dataclass(frozen=True)
+class BotPage:
+    """What the page shows. Each part that is empty is left out."""
+
+    line: Standing
+    version: str
+    place: ChartRow | None  # None if this result does not count.
+    ranked: int  # How many bots are.
+    replaced_by: ChartRow | None = None
+    games: dict[str, GameList] = field(default_factory=dict)
+    recent: Sequence[Shown] = ()
+    forfeits: Sequence[Forfeits] = ()
+    other_reasons: int = 0
+    opponents: Sequence[Pairing] = ()
+    opponents_of: int = 0  # The earlier version that met them, if its entry has yet to play.
+    habits: Sequence[tuple[str, str, str]] = ()
+    costs: dict[str, str] = field(default_factory=dict)
+    appearances: Sequence[Appearance] = ()
+    history: RatingHistory | None = None
+    versions: Sequence[Standing] = ()
+    older_versions: int = 0
+
+    @property
+    def scale(self) -> Scale:
+        return Scale.around([*self.versions, *(each.line for each in self.appearances)])
+
+    @property
+    def usual_group(self) -> int:
+        """The group of its first version that is rated."""
+        return next((line.group for line in self.versions if line.group), 0)
+
+
+def bot_page(published: Published, path: str, several_groups: bool, bot: BotPage) -> Page:
+    return render(path, "bot.html", published=published, bot=bot, several_groups=several_groups)
+
+
 def bot_pages(
-    published: Published,
-    cross: CrossTable,
-    conduct: Mapping[int, Conduct],
-    history: Mapping[int, list[Appearance]],
-    games: GameLists | None,
-    **values: Any,
+    published: Published, standings: Standings, cross: CrossTable, games: GameLists | None
 ) -> Iterator[Page]:
-    """There are no `games` while they are closed."""
-    edition = published.tournament.rules["edition"]
+    """The pages of a tournament's bots. There are no `games` while they are closed."""
+    view, conduct = published.view, published.view.conduct()
+    edition = view.rules.edition
     everyone = _habits(sum((each.style for each in conduct.values()), Counter[str]()), edition)
-    rows = [row for each in rating_charts(published.standings) for row in each.rows]
-    for row, (bot, cells) in zip(rows, cross.items(), strict=True):
-        own = conduct.get(bot.entry, Conduct())
-        habits = _habits(own.style, edition)
-        yield render(
-            bot.link,
-            "bot.html",
-            row=row,
-            several_groups=published.standings.groups > 1,
-            version=published.origins[bot.entry].version,
-            pairings=[cell for cell in cells if cell],
-            history=history[bot.entry],
-            scale=Scale.around(each.line for each in history[bot.entry]),
-            habits=[(name, value, everyone[name]) for name, value in habits.items()],
-            costs=_costs(own, row.line.games),
+    final = published.final or published
+    charts = rating_charts(final.view.standings(), link=final.link_to)
+    rows = [row for chart in charts for row in chart.rows]
+    by_link, by_name = {row.link: row for row in rows}, {row.line.bot: row for row in rows}
+    for line, cells in zip(standings.standings, cross.values(), strict=True):
+        entry, own = view.entries[line.entry], conduct.get(line.entry, Conduct())
+        path = bot_path(line.entry)
+        place = by_link.get(f"../{published.folder}/{path}" if published.final else path)
+        page = BotPage(
+            line,
+            version_of(entry),
+            place=place,
+            ranked=len(rows),
+            replaced_by=None if place else by_name[line.bot],
+            games=games.of_bot(line.entry) if games else {},
             forfeits=[
-                (*cause, count, own.example[cause])
+                Forfeits(*cause, count, own.example[cause])
                 for cause, count in own.forfeits.most_common(_REASONS)
             ],
             other_reasons=max(len(own.forfeits) - _REASONS, 0),
-            games=games.of_bot(bot.entry) if games else {},
-            **values,
+            opponents=[cell for cell in cells if cell],
+            habits=[
+                (name, value, everyone[name]) for name, value in _habits(own.style, edition).items()
+            ],
+            costs=_costs(own, line.games),
+            appearances=published.histories.get(entry.owner, []),
         )
+        yield bot_page(published, path, standings.groups > 1, page)
 
 
 def _habits(style: Counter[str], edition: str) -> dict[str, str]:

@@ -1,142 +1,130 @@
 """The front page, and each competition's own page and projector view."""
 
-from collections.abc import Iterator
+import posixpath
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from pathlib import Path
-
-from sqlmodel import col, select
+from functools import cached_property, partial
 
 from dos_proto.v1 import results_pb2
 from dos_proto.v1.competition_pb2 import Settings
 from dos_proto.v1.standings_pb2 import Standings
 from dos_referee.protocol.messages import read_limits
-from dos_tournaments.results import Results
+from dos_tournaments.ratings.counting import CountedLine
 from dos_tournaments.results.bulletin import Bulletin
 from dos_tournaments.scheduling.budget import DEFAULT_LENGTH
-from dos_tournaments.site import findings
-from dos_tournaments.site.addresses import game_address
-from dos_tournaments.site.ladder_pages import PublishedLadder
-from dos_tournaments.site.notable import notable_in
+from dos_tournaments.site.addresses import competition_path, own_front_page, projector_path
 from dos_tournaments.site.portable_wheel import VERSION, WHEEL
 from dos_tournaments.site.published import Published
-from dos_tournaments.site.rating_chart import RatingChart, charts_with_late_entries
-from dos_tournaments.site.rendering import Page, render
+from dos_tournaments.site.rating_chart import RatingChart, rating_charts
+from dos_tournaments.site.rendering import render
+from dos_tournaments.site.replays import playlist
+from dos_tournaments.site.selection import Pick
 from dos_tournaments.site.wording import spoken_time
-from dos_tournaments.store.database import Database
-from dos_tournaments.store.models import UNENDED, Tournament
-from dos_tournaments.store.tournaments import ROUND_ROBIN
-from dos_tournaments.store.visibility import THE_PUBLIC
+from dos_tournaments.site.writer import File, Page, Target, design, digest
+from dos_tournaments.wording import results as words
 from dos_tournaments.wording.counts import counted
 from dos_tournaments.wording.times import duration
 
 _LEADERS = 8
+# By competition, with the stamp of its board. A projector is renewed far more often than that.
+_playlists: dict[int | None, tuple[str, list[Pick]]] = {}
+
+
+class Board:
+    """The standings of a ladder or a tournament, as the front page and the projector show them."""
+
+    def __init__(self, published: Published) -> None:
+        self.published, self.description = published, published.description
+
+    @cached_property
+    def standings(self) -> Standings:
+        return self.published.view.standings()
+
+    @property
+    def headline(self) -> str:
+        return words.headline(self.standings)
+
+    @property
+    def notice(self) -> str:
+        """What a spectator must know, so as not to take it for a final result."""
+        tournament, notice = self.description, self.published.notice(self.standings)
+        if tournament.competition and not (tournament.final or tournament.ladder):
+            return f"This is {words.label(tournament)}, and not the final. {notice}"
+        return notice
+
+    def charts(self, only_leaders: bool = False) -> list[RatingChart]:
+        most = _LEADERS if only_leaders else None
+        return rating_charts(self.standings, most, self._link_from_the_top)
+
+    def _link_from_the_top(self, row: CountedLine) -> str:
+        return posixpath.normpath(f"{self.published.folder}/{self.published.link_to(row)}")
 
 
 @dataclass(frozen=True)
-class _Board:
-    """The standings of a competition's ladder, or of its latest tournament."""
+class Section:
+    """All that the site has of one competition, or of the practice runs."""
 
-    folder: str
-    standings: Standings
-    leaders: list[RatingChart]
-    notices: list[str]
-    caption: str
-
-
-@dataclass(frozen=True)
-class _Section:
     bulletin: Bulletin
     under_way: list[results_pb2.Tournament]
-    boards: list[_Board]  # The one that matters most comes first.
-    earlier: list[Published]
-    ended_ladders: list[PublishedLadder]
+    published: list[Published]  # Newest first, without the late entries.
+
+    @cached_property
+    def boards(self) -> list[Board]:
+        """The final, then the ladder. Until there is a final, the latest tournament comes last."""
+        ladders = [each for each in self.published if each.is_current_ladder]
+        tournaments = [each for each in self.published if not each.description.ladder]
+        finals = [each for each in tournaments if each.description.final]
+        return list(map(Board, [finals[0], *ladders] if finals else [*ladders, *tournaments[:1]]))
+
+    def others(self, ladders: bool) -> list[Published]:
+        """The tournaments or the ladders that have no board."""
+        shown = [board.published for board in self.boards]
+        return [n for n in self.published if n.description.ladder == ladders and n not in shown]
+
+    @cached_property
+    def stamp(self) -> str:
+        views = [each.view.stamp for each in self.published]
+        return digest([design(), self.bulletin, self.under_way, views])
 
 
-def front_pages(
-    database: Database,
-    bulletins: list[Bulletin],
-    newest_first: list[Published],
-    ladders: list[PublishedLadder],
-    site: Path,
-) -> Iterator[Page]:
-    with database.read() as session:
-        query = select(Tournament).where(ROUND_ROBIN, THE_PUBLIC.sees(session))
-        query = query.where(col(Tournament.state).in_(UNENDED)).order_by(col(Tournament.id))
-        unended = session.exec(query).all()
-    results, sections = Results(database, audience=THE_PUBLIC), []
-    for bulletin in bulletins:
-        key = bulletin.competition
-        section = _section(
-            bulletin,
-            [results.tournament(each.id) for each in unended if each.competition_id == key],
-            [each for each in newest_first if each.tournament.competition_id == key],
-            [each for each in ladders if each.tournament.competition_id == key],
-        )
+def front_pages(sections: Sequence[Section]) -> Iterator[Target]:
+    for section in sections:
+        key = section.bulletin.competition
+        yield File(projector_path(key), section.stamp, partial(_projector_page, section))
         if key:
-            yield _competition_page(bulletin)
-        if key or section.boards or section.under_way:
-            sections.append(section)
-            yield _projector_page(section, site)
-    yield render("index.html", "index.html", sections=sections)
+            yield _competition_page(key, section.bulletin)
+            # A download always waits for a whole build.
+            yield File(own_front_page(key), section.stamp, partial(_front_page, [section]), True)
+    stamp = design(), [section.stamp for section in sections]
+    yield File("index.html", stamp, partial(_front_page, sections))
 
 
-def _section(
-    bulletin: Bulletin,
-    under_way: list[results_pb2.Tournament],
-    tournaments: list[Published],
-    ladders: list[PublishedLadder],
-) -> _Section:
-    boards = [_ladder_board(each, bulletin) for each in ladders if each.is_current][:1]
-    for latest in tournaments[:1]:
-        boards.insert(0 if latest.tournament.final else 1, _tournament_board(latest))
-    ended = [each for each in ladders if not each.is_current]
-    return _Section(bulletin, under_way, boards, tournaments[1:], ended)
+def _front_page(sections: Sequence[Section]) -> str:
+    return render("index.html", "index.html", sections=sections).text
 
 
-def _ladder_board(ladder: PublishedLadder, bulletin: Bulletin) -> _Board:
-    standings = ladder.standings
-    caption = f"This is the ladder. {findings.ladder_state(standings, bulletin.zone)}"
-    notice = findings.ladder_notice(standings, bulletin.zone)
-    return _Board(ladder.folder, standings, ladder.charts(_LEADERS), [notice], caption)
-
-
-def _tournament_board(published: Published) -> _Board:
-    standings = published.standings
-    leaders = charts_with_late_entries(standings, _LEADERS)
-    notices = list(findings.warnings(standings))
-    return _Board(published.folder, standings, leaders, notices, findings.headline(standings))
-
-
-def _projector_page(section: _Section, site: Path) -> Page:
-    values = {"final": False, "folder": "", "charts": [], "games": []}
-    caption = "" if section.bulletin.final_hashes else "No tournament has finished yet."
-    for board in section.boards[:1]:
-        caption, standings = board.caption, board.standings
-        values = {
-            "final": standings.tournament.final and not standings.provisional,
-            "folder": board.folder,
-            "charts": charts_with_late_entries(standings),
-            "games": [(game_address(game), why) for game, why in notable_in(site / board.folder)],
-        }
+def _projector_page(section: Section) -> str:
+    board, key = section.boards[0] if section.boards else None, section.bulletin.competition
+    if board and _playlists.get(key, ("",))[0] != (stamp := digest(board.published.view.stamp)):
+        _playlists[key] = stamp, playlist(board.published.view, board.standings)
     return render(
-        section.bulletin.projector,
+        projector_path(key),
         "projector.html",
-        bulletin=section.bulletin,
-        under_way=section.under_way,
-        caption=caption,
-        **values,
-    )
+        section=section,
+        board=board,
+        is_revealed=bool(board and board.description.final and not board.standings.provisional),
+        games=_playlists[key][1] if board else [],
+    ).text
 
 
-def _competition_page(bulletin: Bulletin) -> Page:
-    settings = bulletin.settings
+def _competition_page(competition: int, bulletin: Bulletin) -> Page:
     return render(
-        bulletin.link,
+        competition_path(competition),
         "competition.html",
         bulletin=bulletin,
-        settings=settings,
-        limits=read_limits(settings.limits),
-        terms=dict(_terms(settings)),
+        settings=bulletin.settings,
+        limits=read_limits(bulletin.settings.limits),
+        terms=dict(_terms(bulletin.settings)),
         version=VERSION,
         wheel=WHEEL,
     )
@@ -149,10 +137,10 @@ def _terms(settings: Settings) -> Iterator[tuple[str, str]]:
         yield "Extensions", "The final is shown when the last extension has ended."
     if settings.hold_final:
         yield "The final's results", "They are shown once the host publishes them."
-    if settings.ladder and settings.HasField("ladder_freeze") and settings.HasField("deadline"):
+    if settings.HasField("ladder_freeze") and settings.HasField("deadline"):
         start = settings.deadline.seconds - settings.ladder_freeze.seconds
         moment = spoken_time(start, settings.time_zone)
-        yield "The freeze", f"From {moment}, the ladder is not updated until the final is shown."
+        yield "The freeze", f"From {moment}, no new results are shown until the final's are."
     if settings.ladder:
         aim = f"It plays until every rating is within {settings.ladder_precision:,} Elo."
         yield "The ladder", f"It rates each new entry at once. {aim}"

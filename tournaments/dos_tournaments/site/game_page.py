@@ -1,8 +1,9 @@
-"""The pages that show a game: the viewer, the text of one game, and both in a single file."""
+"""The pages that show a game: the viewer, its text, both in one file, and a round to play."""
 
 import json
 from collections.abc import Iterable
 from dataclasses import asdict
+from itertools import combinations
 from typing import TYPE_CHECKING, Any
 
 from dos_referee.protocol.messages import read_rules
@@ -10,36 +11,44 @@ from dos_referee.records.export import Export, replay_export
 from dos_referee.records.record import GameRecord, pack_moves
 from dos_referee.records.replay import Replay
 from dos_referee.rules.deal import Deal
-from dos_referee.rules.settings import Rules
-from dos_tournaments.site.addresses import PIECES, VIEWER, game_address, game_path
-from dos_tournaments.site.compact_records import GAMES_A_PIECE, compact
-from dos_tournaments.site.rendering import Page, render
-from dos_tournaments.site.scripts import VIEWER_SCRIPTS, joined_assets
+from dos_referee.rules.settings import HOUSE_RULES, Edition, Rules
+from dos_tournaments.site.addresses import PIECES, PLAY, VIEWER, game_address, game_path
+from dos_tournaments.site.game_pieces import GAMES_A_PIECE, PIECES_A_FOLDER, compact
+from dos_tournaments.site.rendering import render
+from dos_tournaments.site.scripts import PLAY_SCRIPTS, VIEWER_SCRIPTS, joined_assets
 from dos_tournaments.site.transcript import transcript
+from dos_tournaments.site.writer import Page
 from dos_tournaments.wording.seat_names import told_apart
 
 if TYPE_CHECKING:
     from dos_proto.v1.results_pb2 import Tournament
-    from dos_tournaments.store.games import StoredGame
+    from dos_tournaments.results.view import StoredGame
+    from dos_tournaments.site.published import Newer
 
 
 def viewer_page(
-    about: "Tournament", closed_after: int | None = None, expired_through: int = 0
+    about: "Tournament",
+    closed_after: int | None = None,
+    expired_through: int = 0,
+    newer: "Newer | None" = None,
 ) -> Page:
-    """It plays any game of the tournament, from the piece that holds it."""
+    """The viewer, which plays any game of the tournament from the piece that holds it."""
     source = {
         "folder": PIECES,
         "gamesAPiece": GAMES_A_PIECE,
+        "piecesAFolder": PIECES_A_FOLDER,
         "closedAfter": closed_after,
         "expired": about.expired,
         "expiredThrough": expired_through,
         "ladder": about.ladder,
     }
-    return _viewer(read_rules(about.rules), source, about=about, scripts=VIEWER_SCRIPTS)
+    return _viewer(
+        read_rules(about.rules), source, about=about, newer=newer, scripts=VIEWER_SCRIPTS
+    )
 
 
 def single_game_page(export: Export, notes: Iterable[tuple[int, str]] = ()) -> str:
-    """It carries its own style and script. Only this page shows `notes`: a step and a text each."""
+    """One game in a page that needs no other file. Only this shows `notes`, each with its step."""
     notes = list(notes)
     replay = replay_export(export)
     rules, bots = replay.game.rules, told_apart(export["bots"], export.get("versions", ()))
@@ -62,17 +71,34 @@ def single_game_page(export: Export, notes: Iterable[tuple[int, str]] = ()) -> s
     ).text
 
 
-def game_page(game: "StoredGame", about: "Tournament") -> Page:
+def game_page(game: "StoredGame", about: "Tournament", newer: "Newer | None" = None) -> Page:
     """The game as text. A browser that runs scripts goes on to the viewer."""
     return render(
         game_path(game.number),
         "game.html",
         about=about,
+        newer=newer,
         id=game.number,
         address=game_address(game.number),
         bots=game.bots,
         rules=game.record.rules,
         rounds=transcript(Replay.of(game.record), game.bots),
+    )
+
+
+def play_page() -> Page:
+    """The page where a visitor plays a round against a house bot."""
+    variants = [Rules.of("first", target=1)] + [
+        Rules.of("second", target=1, options=house_rules)
+        for count in range(len(HOUSE_RULES) + 1)
+        for house_rules in combinations(HOUSE_RULES, count)
+    ]
+    return render(
+        PLAY,
+        "play.html",
+        editions=list(Edition),
+        variants=variants,
+        scripts=PLAY_SCRIPTS,
     )
 
 

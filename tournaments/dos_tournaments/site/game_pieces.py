@@ -1,97 +1,66 @@
-"""Keeping the records of all games on the site, in small pieces for the viewer to load."""
+"""The records of all games, in small pieces that the viewer loads. records.js reads them."""
 
 import json
-from collections.abc import Iterable
-from dataclasses import asdict, dataclass
-from itertools import groupby, takewhile
-from pathlib import Path
+from base64 import b64encode
+from collections.abc import Iterable, Iterator
+from functools import partial
+from typing import TYPE_CHECKING
 
-from sqlmodel import Session
+from dos_referee.records.record import GameRecord
+from dos_tournaments.site.addresses import PIECES
+from dos_tournaments.site.writer import File, Folder
 
-from dos_tournaments.site.compact_records import FORMAT, GAMES_A_PIECE, piece_script
-from dos_tournaments.site.files import read_file, write_file
-from dos_tournaments.site.stamps import stamp_of
-from dos_tournaments.store import ladders, stages, tournaments
-from dos_tournaments.store.database import Database
-from dos_tournaments.store.games import StoredGame, games_after
-from dos_tournaments.store.models import Stage, Tournament
-from dos_tournaments.store.shown_batches import games_before
+if TYPE_CHECKING:  # A page of one game needs no database.
+    from dos_tournaments.results.view import StoredGame, View
 
-_PROGRESS = ".dos-games"
+GAMES_A_PIECE = 256
+PIECES_A_FOLDER = 64  # So that a build can pass over millions of old games with a few stamps.
+_FORMAT = 2  # Raise it with any change here, so that the old pieces are written again.
 
 
-@dataclass(frozen=True)
-class _Progress:
-    """How far the pieces in a folder go. A ladder's only grow, while the stamp stays true."""
+def pieces(view: "View") -> Folder:
+    def stamp(first: int, games: int) -> object:
+        return _FORMAT, view.stamp_of_games(first, first + games - 1)
 
-    stamp: str = ""
-    entries: int = 0
-    settled_stage: int = 0  # It and those before it get no more games.
-    expired_game: int = 0  # It and those before it are gone.
+    def folders() -> Iterator[Folder]:
+        size = GAMES_A_PIECE * PIECES_A_FOLDER
+        for number, first in _runs(start, end, size):
+            yield Folder(str(number), stamp(first, size), partial(files, first, first + size - 1))
 
+    def files(first_in_folder: int, last_in_folder: int) -> Iterator[File]:
+        within = max(first_in_folder, start), min(last_in_folder, end)
+        for number, first in _runs(*within, GAMES_A_PIECE):
+            yield File(f"{number}.js", stamp(first, GAMES_A_PIECE), partial(script, first))
 
-def write_pieces(
-    database: Database, tournament: Tournament, folder: Path, closed_after: int | None = None
-) -> int:
-    """Writes those that may have changed. Gives the number of the last game that has expired."""
-    try:
-        before = _Progress(**json.loads(read_file(folder / _PROGRESS)))
-    except (ValueError, TypeError):  # There is none, or it is damaged, or another release's.
-        before = _Progress()
-    # A ladder's games are followed by its batches, and closed games change no piece.
-    revision = None if tournament.ladder or closed_after is not None else tournament.revision
-    with database.read() as session:
-        names = list(tournaments.names_in(session, tournament.id))
-        withdrawn = tournaments.disqualified_entries(session, tournament.id)
+    def script(first: int) -> bytes:
+        return piece_script(view.games.between(first, first + GAMES_A_PIECE - 1), view.disqualified)
 
-        def stamp(entries: int, stage: int) -> str:
-            found = session.get(Stage, (tournament.id, stage))
-            # The secret tells this store from a backup of it that has played on differently.
-            played = found and found.secret, closed_after, revision
-            bots = names[:entries], sorted(withdrawn)
-            return stamp_of(FORMAT, tournament.started_at, played, bots).decode()
-
-        settled = _settled_stage(session, tournament)
-        expired = games_before(session, tournament.id, tournament.last_expired_stage + 1)
-        now = _Progress(stamp(len(names), settled), len(names), settled, expired)
-        goes_on = before.stamp == stamp(before.entries, before.settled_stage)
-        written_through = games_before(session, tournament.id, before.settled_stage + 1)
-
-    def from_piece_after(game: int) -> Iterable[StoredGame]:
-        games = games_after(database, tournament, game - game % GAMES_A_PIECE, names)
-        return takewhile(lambda each: closed_after is None or each.number <= closed_after, games)
-
-    stale: set[Path] = set()
-    if not goes_on:
-        (folder / _PROGRESS).unlink(missing_ok=True)  # It would be untrue after an interruption.
-        stale = set(folder.glob("*")) - _write(from_piece_after(0), withdrawn, folder)
-    elif tournament.ladder:
-        _write(from_piece_after(written_through), withdrawn, folder)
-        if expired != before.expired_game:
-            first, last = before.expired_game // GAMES_A_PIECE, expired // GAMES_A_PIECE
-            left = takewhile(lambda game: _piece_of(game) == last, from_piece_after(expired))
-            stale = {folder / f"{piece}.js" for piece in range(first, last + 1)}
-            stale -= _write(left, withdrawn, folder)
-    for path in stale:
-        path.unlink(missing_ok=True)
-    write_file(folder / _PROGRESS, json.dumps(asdict(now)).encode())
-    return expired
+    start, end = view.games.numbers.expired + 1, view.games.numbers.last
+    return Folder(PIECES, stamp(1, end), folders)
 
 
-def _write(games: Iterable[StoredGame], withdrawn: frozenset[int], folder: Path) -> set[Path]:
-    written = set()
-    for piece, its_games in groupby(games, _piece_of):
-        write_file(folder / f"{piece}.js", piece_script(its_games, withdrawn))
-        written.add(folder / f"{piece}.js")
-    return written
+def _runs(first: int, last: int, size: int) -> Iterator[tuple[int, int]]:
+    """The runs of `size` games that hold these, each with its number from 0 and its first game."""
+    numbers = range((first - 1) // size, (last - 1) // size + 1) if first <= last else range(0)
+    return ((number, number * size + 1) for number in numbers)
 
 
-def _piece_of(game: StoredGame) -> int:
-    return (game.number - 1) // GAMES_A_PIECE
+def compact(record: GameRecord) -> list[object]:
+    """The deal's key and the moves, both as stored, and then any forfeits."""
+    row: list[object] = [b64encode(record.deal.key).decode(), b64encode(record.moves).decode()]
+    if record.forfeits:
+        row += [[each.seat, each.step, each.reason] for each in record.forfeits]
+    return row
 
 
-def _settled_stage(session: Session, tournament: Tournament) -> int:
-    if tournament.ladder and (in_play := ladders.open_batches(session, tournament.id)):
-        return in_play[0].number - 1
-    last = stages.last_stage(session, tournament.id)
-    return last.number if last else 0
+def piece_script(games: Iterable["StoredGame"], withdrawn: frozenset[int]) -> bytes:
+    """One piece, as a script: from file:// a page may not fetch. A withdrawn game is null."""
+    names: dict[int, str] = {}
+    rows: dict[int, object] = {}
+    for game in games:
+        rows[game.number] = None
+        if withdrawn.isdisjoint(game.entries):
+            names.update(zip(game.entries, game.bots, strict=True))
+            rows[game.number] = [game.entries, game.twin_offsets, *compact(game.record)]
+    piece = json.dumps({"names": names, "games": rows}, separators=(",", ":"), check_circular=False)
+    return f"receiveGames({piece});\n".encode()

@@ -1,147 +1,139 @@
-"""A ladder's pages, and its audit files.
+"""The pages that only a ladder has: one for each team, and the extras beside its standings."""
 
-It changes every few seconds. So each costly file has a stamp, and is made only when that is new.
-"""
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cached_property, partial
+from itertools import chain
 
-import json
-from dataclasses import dataclass
-from functools import partial
-from pathlib import Path
+import numpy as np
 
-from google.protobuf.json_format import ParseDict
+from dos_proto.v1.standings_pb2 import Standing, Standings
+from dos_tournaments.ratings.outcomes import Ints
+from dos_tournaments.ratings.tallies import Tallies
+from dos_tournaments.results.view import EntryInfo, ShownBatches
+from dos_tournaments.site.bot_pages import BotPage, Forfeits, bot_page
+from dos_tournaments.site.game_lists import GameList
+from dos_tournaments.site.pairings import Bot, Pairing
+from dos_tournaments.site.published import Published
+from dos_tournaments.site.rating_chart import ChartRow, rating_charts
+from dos_tournaments.site.rating_history import RatingHistory, rating_history
+from dos_tournaments.site.replays import Shown, open_tallies
+from dos_tournaments.site.writer import File, design, digest
 
-from dos_proto.v1.standings_pb2 import Standings
-from dos_referee.limits import Limits
-from dos_tournaments.audit import MANIFEST
-from dos_tournaments.audit.ladder_files import AuditFile, ladder_files
-from dos_tournaments.results.bulletin import Bulletin
-from dos_tournaments.results.ladder_moment import LadderMoment
-from dos_tournaments.site import findings
-from dos_tournaments.site.addresses import team_path, tournament_folder
-from dos_tournaments.site.downloads import downloads
-from dos_tournaments.site.files import StampedFile, read_file, write_file, write_page, write_stamped
-from dos_tournaments.site.notable import notable_list, notable_on_ladder
-from dos_tournaments.site.published import Newer
-from dos_tournaments.site.rating_chart import RatingChart, rating_charts
-from dos_tournaments.site.rating_history import rating_histories
-from dos_tournaments.site.rendering import Page, render
-from dos_tournaments.site.replays import recent_games
-from dos_tournaments.site.stamps import stamp_of, stamp_with_design
-from dos_tournaments.site.team_pages import team_pages
-from dos_tournaments.site.viewer_files import write_viewer
-from dos_tournaments.store import shown_batches
-from dos_tournaments.store.database import Database
-from dos_tournaments.store.models import UNENDED, Tournament
-from dos_tournaments.store.upload_times import version_times
-from dos_tournaments.whole_files import UNFINISHED, write_export
-
-_STAMP = ".dos-site"
-_PAGE_STAMPS = ".dos-pages"
-_AUDIT_STAMPS = ".dos-audit"
-_STANDINGS = "standings.json"
-_NEEDED = (_STANDINGS, "index.html", f"audit/{MANIFEST}")
+_VERSIONS = 30
+_RECENT_BATCHES = 4
+_LISTED_BATCHES = 100
+_OPPONENTS = 20
+_REASONS = 8
+_WATCHED = 2  # So many of the newest entries: their teams are waiting for the rating.
 
 
-@dataclass(frozen=True)
-class PublishedLadder:
-    tournament: Tournament
-    standings: Standings
-    links: dict[int, str]  # To the page of each current entry's team.
+class LadderPages:
+    def __init__(self, published: Published, batches: ShownBatches, standings: Standings) -> None:
+        self._published, self._view, self._batches = published, published.view, batches
+        self._standings = standings
+        charts = rating_charts(standings, link=published.link_to)
+        entries = self._view.entries
+        self._rows = {row.line.entry: row for chart in charts for row in chart.rows}
+        self._current = {entries[entry].owner: row for entry, row in self._rows.items()}
+        self._versions: dict[int | str, list[EntryInfo]] = defaultdict(list)
+        for entry in entries:
+            self._versions[entry.owner].append(entry)
+        self._open = open_tallies(self._view, batches)
 
     @property
-    def folder(self) -> str:
-        return tournament_folder(self.tournament.id)
+    def removed_teams(self) -> int:
+        """How many were disqualified or erased, or have no entry now."""
+        return len(self._versions) - len(self._rows) if self._view.competition_id else 0
 
-    @property
-    def is_current(self) -> bool:
-        return _is_current(self.tournament)
+    @cached_property
+    def histories(self) -> dict[int, RatingHistory]:
+        """Each team's rating over time, by its current entry."""
+        entries = (self._view.entries[number] for number in self._rows)
+        every = {n.number: rating_history(self._view, n, self._versions[n.owner]) for n in entries}
+        return {number: history for number, history in every.items() if history}
 
-    def charts(self, most: int | None = None) -> list[RatingChart]:
-        return rating_charts(self.standings, most, self.links.__getitem__)
+    def team_pages(self) -> Iterator[File]:
+        """A page for each team. A quick build renews only those of the newest entries.
 
+        Every game moves every rating a little, which would have all of them written each time. So
+        one waits until its team has played, or its rank or its Elo has moved by a whole point.
+        """
+        published, kept, entries = self._published, self._open, self._view.entries
+        ladder = published.description
+        names = [
+            (versions[0].name, versions[0].disqualified) for versions in self._versions.values()
+        ]
+        shared = ladder.competition, ladder.state, ladder.frozen, names, len(self._rows)
+        shared_stamp = digest(
+            [design(), shared, self._standings.anchor, published.newer, published.bulletin.zone]
+        )
+        # With the entries in one sorted list, each team's batches are found without a search.
+        order = np.argsort(kept.lineup.ravel(), kind="stable")
+        starts = np.searchsorted(kept.lineup.ravel()[order], np.arange(len(entries) + 1))
+        watched = sorted(self._rows)[-_WATCHED:]
+        for number, row in self._rows.items():
+            line, entry = row.line, entries[number]
+            rows, seats = np.divmod(order[starts[number] : starts[number + 1]], kept.seats)
+            played, forfeited = kept.batch[rows], kept.batch[rows[kept.forfeits[rows, seats] > 0]]
+            rating = line.games, line.group, round(line.elo), line.rank, row.could_be
+            stamp = shared_stamp, entry, len(self._versions[entry.owner]), rating, len(played)
+            make = partial(self._team_page, row, played, forfeited)
+            yield File(row.link, stamp, make, may_wait=number not in watched)
 
-def write_ladder(
-    database: Database,
-    ladder: Tournament,
-    bulletin: Bulletin,
-    newer: Newer | None,
-    quick: bool,
-    home: Path,
-) -> PublishedLadder:
-    """`database` is a snapshot. A ladder that has not changed is not even rated."""
-    news = bulletin if _is_current(ladder) else None
-    is_there = all((home / name).exists() for name in _NEEDED)
-    quick = quick and is_there
-    with database.read() as session:
-        moment = LadderMoment(session, ladder)
-        current = shown_batches.versions_of(session, ladder.id, only_current=True)
-        links = {each.entry: team_path(each.team, each.entry) for each in current}
-        whole_stamp = stamp_with_design(moment.signature, news, bulletin.zone, newer)
-        stamp = whole_stamp + b" in part" * quick
-        if is_there and read_file(home / _STAMP) in (stamp, whole_stamp):
-            kept = ParseDict(json.loads((home / _STANDINGS).read_bytes()), Standings())
-            return PublishedLadder(ladder, kept, links)
+    def _team_page(self, row: ChartRow, played: Ints, forfeited: Ints) -> str:
+        """`played` and `forfeited` are those of its entry's batches that still have their games."""
+        view, batches, line = self._view, self._batches, row.line
+        versions = self._versions[view.entries[line.entry].owner]
+        newest = sorted(versions, key=lambda each: (each.number != line.entry, -each.version))
+        lines = list(filter(None, (view.line(each.number) for each in newest[:_VERSIONS])))
+        results = batches.games_by_result(line.entry, played[-_LISTED_BATCHES:].tolist())
+        deals = batches.first_deals(played[-_RECENT_BATCHES:].tolist())
+        has_played = next((each for each in lines if each.games), line)
+        page = BotPage(
+            line,
+            str(line.version),
+            place=row,
+            ranked=len(self._rows),
+            games={name: GameList.of(np.array(games)) for name, games in results.items() if games},
+            recent=[Shown(game) for game in view.games.stored(chain(*deals))][::-1],
+            forfeits=self._forfeits(line.entry, forfeited[-_RECENT_BATCHES:].tolist()),
+            opponents=self._opponents(has_played),
+            opponents_of=0 if has_played.entry == line.entry else has_played.version,
+            history=self.histories.get(line.entry),
+            versions=lines,
+            older_versions=len(newest[_VERSIONS:]),
+        )
+        return bot_page(self._published, row.link, self._standings.groups > 1, page).text
 
-        write_file(home / _STAMP, b"")  # If this is interrupted, the old stamp is true no longer.
-        published = PublishedLadder(ladder, moment.standings, links)
-        histories = rating_histories(moment, version_times(session, ladder.id))
-        recent = recent_games(database, moment)
-        teams = team_pages(database, moment, links, histories, bulletin.zone, quick)
-        written = {write_viewer(database, ladder, moment.standings.tournament, home)}
-        written |= write_stamped(home, list(teams), home / _PAGE_STAMPS)
-        if not quick:
-            _write_audit(ladder_files(session, moment), home)
-            about, limits = moment.standings.tournament, Limits(**ladder.limits)
-            rules = render("rules.html", "rules.html", about=about, limits=limits)
-            written.add(write_page(home, rules))
-            write_page(home, notable_list(notable_on_ladder(session, moment)))
-    overview = _overview(
-        published,
-        bulletin=news,
-        newer=newer,
-        state=findings.ladder_notice(moment.standings, bulletin.zone),
-        histories=histories,
-        recent=recent,
-        removed=_removed_teams(moment) if moment.ladder.competition_id else 0,
-    )
-    written |= {write_page(home, page) for page in (*downloads(moment.standings), overview)}
-    for stale in () if quick else {*home.glob("*.html"), *home.glob(f".*{UNFINISHED}")} - written:
-        stale.unlink()
-    write_file(home / _STAMP, stamp)
-    return published
+    def _forfeits(self, entry: int, batches: list[int]) -> list[Forfeits]:
+        """The entry's forfeits in these batches, by their reasons."""
+        by_reason = defaultdict(list)
+        for game in self._view.games.stored(
+            self._batches.games_by_result(entry, batches)["forfeited"]
+        ):
+            for forfeit in game.record.forfeits:
+                if game.entries[forfeit.seat] == entry:
+                    by_reason[forfeit.verdict, forfeit.reason].append(game.number)
+        forfeits = [Forfeits(*cause, len(games), games[0]) for cause, games in by_reason.items()]
+        return forfeits[-_REASONS:]
 
+    def _opponents(self, line: Standing) -> list[Pairing]:
+        """A version's results against each other team, the worst first."""
+        entries, every = self._view.entries, self._counted
+        own = every.where(np.asarray((every.lineup == line.entry).any(axis=1)))
+        totals: dict[int | str, Ints] = defaultdict(lambda: np.zeros(3, int))
+        for lineup, wins, games in zip(own.lineup.tolist(), own.wins, own.games, strict=True):
+            for other, lost in zip(lineup, wins, strict=True):
+                totals[entries[other].owner] += games, wins[lineup.index(line.entry)], lost
+        totals.pop(entries[line.entry].owner, None)
+        pairings = []
+        for owner, total in totals.items():
+            last, row = self._versions[owner][-1], self._current.get(owner)
+            opponent = Bot(last.name, last.number, link=row.link if row else "")
+            pairings.append(Pairing(Bot(line.bot, line.entry), opponent, *total.tolist()))
+        return sorted(pairings, key=lambda each: (each.won - each.lost, -each.games))[:_OPPONENTS]
 
-def _is_current(ladder: Tournament) -> bool:
-    return ladder.state in UNENDED or ladder.frozen
-
-
-def _removed_teams(moment: LadderMoment) -> int:
-    """Disqualified or erased. An erased team has only a stand-in name."""
-    listed = len(moment.standings.standings)
-    return len({each.team or each.name for each in moment.versions}) - listed
-
-
-def _write_audit(files: list[AuditFile], home: Path) -> None:
-    def write(file: AuditFile, path: Path) -> None:
-        write_export(file.lines(), path)
-
-    stamped = [
-        StampedFile(each.name, stamp_of(each.source), partial(write, each)) for each in files
-    ]
-    written = write_stamped(home / "audit", stamped, home / _AUDIT_STAMPS)
-    for expired in set((home / "audit").iterdir()) - written:
-        expired.unlink()
-
-
-def _overview(published: PublishedLadder, **values: object) -> Page:
-    standings = published.standings
-    return render(
-        "index.html",
-        "ladder.html",
-        about=standings.tournament,
-        caveat=findings.incomparable(standings),
-        anchor=standings.anchor,
-        charts=published.charts(),
-        some_expired=bool(published.tournament.last_expired_stage),
-        **values,
-    )
+    @cached_property
+    def _counted(self) -> Tallies:
+        return self._batches.tallies.without(self._view.disqualified).by_lineup()

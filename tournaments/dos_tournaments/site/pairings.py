@@ -13,10 +13,11 @@ from dos_proto.v1.standings_pb2 import Standings, WinShare
 from dos_tournaments.ratings import from_the_other_side
 from dos_tournaments.ratings.outcomes import Outcomes
 from dos_tournaments.site.addresses import bot_path, pairing_path
-from dos_tournaments.site.findings import share
 from dos_tournaments.site.game_lists import GameLists
-from dos_tournaments.site.rendering import Page, render
+from dos_tournaments.site.rendering import render
 from dos_tournaments.site.replays import Shown
+from dos_tournaments.site.writer import Page
+from dos_tournaments.wording.results import share_in_words
 
 _NOTABLE = 120  # With more seats, a pairing is also in the games that were chosen for others.
 _SHADES = 4  # On each side of an even result.
@@ -26,24 +27,22 @@ _SHADES = 4  # On each side of an even result.
 class Bot:
     name: str
     entry: int
-    rank: int
-
-    @property
-    def link(self) -> str:
-        return bot_path(self.entry)
+    rank: int = 0  # 0 if it has none that counts.
+    link: str = ""
+    replaced: bool = False  # By a late entry.
 
 
 @dataclass(frozen=True)
 class Pairing:
-    """From the side of `bot`."""
+    """The games of two bots, from the side of `bot`."""
 
     bot: Bot
     opponent: Bot
     games: int
     won: int
     lost: int
-    result: WinShare | None
-    surprising: bool
+    result: WinShare | None = None
+    surprising: bool = False
 
     @property
     def link(self) -> str:
@@ -55,19 +54,19 @@ class Pairing:
 
     @property
     def percent(self) -> str:
-        """Rounded exactly, so that the two sides of a pairing add up to 100."""
+        """The share of wins, rounded exactly, so that the two sides add up to 100."""
         decided = self.won + self.lost
         return str(round(Fraction(100 * self.won, decided))) if decided else "\N{EN DASH}"
 
     @property
     def shade(self) -> str:
-        """Good bots differ by a few points, so the shades are finest near a half."""
+        """The class of its colour. Good bots differ little, so shades are finest near a half."""
         depth = round(_SHADES * (2 * abs(self.share - 0.5)) ** 0.6)
         return f"{'w' if self.share > 0.5 else 'l'}{depth}"
 
     @property
     def interval(self) -> str:
-        return share(self.result) if self.result else ""
+        return share_in_words(self.result) if self.result else ""
 
 
 # A row for each bot, in the order of the standings. None where two never met.
@@ -75,7 +74,18 @@ CrossTable = dict[Bot, list[Pairing | None]]
 
 
 def cross_table(standings: Standings, games: Outcomes) -> CrossTable:
-    bots = [Bot(line.bot, line.entry, line.rank) for line in standings.standings]
+    """A row for each line. The field of a late entry has no lines, and is only in the columns."""
+    replaced = {late.standing.bot for late in standings.late_entries}
+    bots = [
+        Bot(
+            n.bot, n.entry, 0 if n.bot in replaced else n.rank, bot_path(n.entry), n.bot in replaced
+        )
+        for n in standings.standings
+    ]
+    listed = {bot.entry for bot in bots}
+    bots += [
+        Bot(*bot) for bot in zip(games.names, games.entries, strict=True) if bot[1] not in listed
+    ]
     order = np.array(games.bots_of(bot.entry for bot in bots), np.intp)
     met = np.zeros((len(games.names), len(games.names)), np.int64)
     for one, other in combinations(games.seats.T, 2):
@@ -97,24 +107,26 @@ def cross_table(standings: Standings, games: Outcomes) -> CrossTable:
             bool(pair and pair.surprising),
         )
 
-    return {bot: [cell(row, n) for n in range(len(bots))] for row, bot in enumerate(bots)}
+    return {
+        bot: [cell(row, n) for n in range(len(bots))] for row, bot in enumerate(bots[: len(listed)])
+    }
 
 
 def each_once(cross: CrossTable) -> list[Pairing]:
-    """From the side of the better bot."""
+    """Each pairing once, from the side of the better bot."""
     return [cell for row, cells in enumerate(cross.values()) for cell in cells[row:] if cell]
 
 
 def surprises(cross: CrossTable) -> list[Pairing]:
-    """The largest first."""
-    found = [pairing for pairing in each_once(cross) if pairing.surprising]
-    return sorted(found, key=lambda p: -abs(p.share - p.result.expected) if p.result else 0)
+    """The pairings that depart from the ratings, the furthest first."""
+    odd = [pairing for pairing in each_once(cross) if pairing.surprising]
+    return sorted(odd, key=lambda p: -abs(p.share - p.result.expected) if p.result else 0)
 
 
 def pairing_pages(
     cross: CrossTable, shown: list[Shown], games: GameLists | None, **values: Any
 ) -> Iterator[Page]:
-    """There are no `games` while they are closed."""
+    """A page for each two bots that met. There are no `games` while they are closed."""
     listed = defaultdict(list)
     for each in sorted(shown, key=lambda each: (each.game.deal, sorted(each.game.entries))):
         for pair in combinations(each.game.entries, 2):

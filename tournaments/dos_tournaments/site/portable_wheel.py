@@ -13,8 +13,9 @@ from importlib.util import find_spec
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
-from dos_tournaments.site.manual import MANUAL, MANUAL_IN_A_WHEEL
-from dos_tournaments.whole_files import whole_file
+MANUAL_IN_A_WHEEL = "dos_tournaments/manual"  # hatch_build.py puts docs/ there.
+_IN_A_WHEEL = Path(__file__).parents[2] / MANUAL_IN_A_WHEEL
+MANUAL = _IN_A_WHEEL if _IN_A_WHEEL.is_dir() else Path(__file__).parents[3] / "docs"
 
 _INSTALLED = distribution("dos-arena")
 VERSION = _INSTALLED.version
@@ -26,7 +27,7 @@ _ABOUT = "Wheel-Version: 1.0\nGenerator: dos-arena\nRoot-Is-Purelib: true\nTag: 
 
 
 def source_files() -> dict[str, Path]:
-    """By their names in the wheel."""
+    """The files of the source and the manual, by their names in the wheel."""
     folders = {name: _folder_of(name) for name in _PACKAGES} | {MANUAL_IN_A_WHEEL: MANUAL}
     return {
         f"{name}/{path.relative_to(folder).as_posix()}": path
@@ -36,15 +37,18 @@ def source_files() -> dict[str, Path]:
     }
 
 
-def write_wheel(path: Path) -> None:
-    """The same source gives the same bytes, since a new ZipInfo has a fixed date."""
-    record = io.StringIO()
-    with whole_file(path) as file, ZipFile(file, "w") as wheel:
+def wheel() -> bytes:
+    """Packs the source. It gives the same bytes each time, since a ZipInfo has a fixed date."""
+    record, file = io.StringIO(), io.BytesIO()
+    with ZipFile(file, "w") as packed:
         for name, content in _contents():
-            wheel.writestr(ZipInfo(name), content, ZIP_DEFLATED, compresslevel=1)
+            packed.writestr(ZipInfo(name), content, ZIP_DEFLATED, compresslevel=1)
             digest = base64.urlsafe_b64encode(hashlib.sha256(content).digest()).rstrip(b"=")
             csv.writer(record).writerow([name, f"sha256={digest.decode()}", len(content)])
-        wheel.writestr(ZipInfo(f"{_METADATA}/RECORD"), f"{record.getvalue()}{_METADATA}/RECORD,,\n")
+        packed.writestr(
+            ZipInfo(f"{_METADATA}/RECORD"), f"{record.getvalue()}{_METADATA}/RECORD,,\n"
+        )
+    return file.getvalue()
 
 
 def _contents() -> Iterator[tuple[str, bytes]]:

@@ -1,72 +1,34 @@
-"""A tournament that is on the site, and those before it."""
+"""A tournament or a ladder that is on the site, and how it stands among the others."""
 
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from dos_proto.v1.standings_pb2 import Standing, Standings
-from dos_tournaments.results import Results
-from dos_tournaments.site.addresses import tournament_folder
-from dos_tournaments.store import summaries
-from dos_tournaments.store.database import Database
-from dos_tournaments.store.models import Tournament
-from dos_tournaments.store.visibility import THE_PUBLIC
+from dos_tournaments.ratings.counting import CountedLine, lines_that_count
+from dos_tournaments.results import View
+from dos_tournaments.results.bulletin import Bulletin
+from dos_tournaments.results.view import EntryInfo
+from dos_tournaments.site.addresses import bot_path, team_path, tournament_folder
+from dos_tournaments.wording import results as words
 
 _HISTORY = 30
 
 
 @dataclass(frozen=True)
 class Newer:
-    """What an old tournament or ladder points to."""
+    """What the pages of an old tournament or ladder point to."""
 
     title: str
     link: str
     latest: str
 
 
-def newer_than(old: Tournament, others: Sequence[Tournament]) -> Newer | None:
-    """The next one, and not the newest, or every old page would be written again each time."""
-    for each in sorted(others, key=lambda each: each.id) if old.competition_id else ():
-        follows = each.ladder == old.ladder or each.final
-        if each.competition_id == old.competition_id and each.id > old.id and follows:
-            kind = "Ladder" if each.ladder else "Tournament"
-            return Newer(
-                "The final" if each.final else f"{kind} {each.id}",
-                f"../{tournament_folder(each.id)}/index.html",
-                f"../index.html#competition-{old.competition_id}",
-            )
-    return None
-
-
-@dataclass(frozen=True)
-class Published:
-    tournament: Tournament
-    standings: Standings
-    origins: dict[int, summaries.Origin]  # By entry.
-
-    @staticmethod
-    def of(database: Database, tournament: Tournament) -> "Published":
-        with database.read() as session:
-            origins = summaries.origins(session, tournament)
-        standings = Results(database, audience=THE_PUBLIC).standings(tournament.id)
-        if tournament.expired:  # They grow with the square of the bots. A copy frees their memory.
-            standings.ClearField("head_to_head")
-            standings = Standings.FromString(standings.SerializeToString())
-        return Published(tournament, standings, origins)
-
-    @property
-    def folder(self) -> str:
-        return tournament_folder(self.tournament.id)
-
-    def continues(self, other: "Published") -> bool:
-        """Whether `other` is this one, or an earlier one of the same competition and rules."""
-        ours, theirs = self.tournament, other.tournament
-        alike = ours.competition_id == theirs.competition_id and ours.rules == theirs.rules
-        return alike and theirs.id <= ours.id
-
-
 @dataclass(frozen=True)
 class Appearance:
+    """A bot's result in one tournament."""
+
     tournament: int
     version: str
     line: Standing
@@ -77,17 +39,77 @@ class Appearance:
         return f"../{tournament_folder(self.tournament)}/index.html"
 
 
-def histories(current: Published, newest_first: list[Published]) -> dict[int, list[Appearance]]:
-    """Each entry's ratings up to this tournament, so that a later one changes none of its pages."""
-    found = defaultdict(list)
-    for each in reversed([each for each in newest_first if current.continues(each)][:_HISTORY]):
-        lines = each.standings.standings
-        for line in lines:
-            if line.group:
-                origin = each.origins[line.entry]
-                found[origin.owner].append(
-                    Appearance(each.tournament.id, origin.version, line, len(lines))
+class Published:
+    """`others` are all that its competition has on the site, itself too, newest first."""
+
+    def __init__(self, view: View, bulletin: Bulletin, others: Sequence["Published"]) -> None:
+        self.view, self.bulletin, self._others = view, bulletin, others
+        self.description, self.folder = view.description, tournament_folder(view.id)
+
+    @cached_property
+    def counting(self) -> list[CountedLine]:
+        """Its lines that count. Unlike its pairings, they take little memory."""
+        standings = self.view.standings()
+        standings.ClearField("head_to_head")
+        return lines_that_count(Standings.FromString(standings.SerializeToString()))
+
+    def notice(self, standings: Standings) -> str:
+        """Why its standings are not the last word. A freeze is told with the competition's news."""
+        return " ".join(each for each in words.warnings(standings) if each != words.FROZEN)
+
+    @cached_property
+    def newer(self) -> Newer | None:
+        """The next that counts as much. The newest would change all old pages each time."""
+        old = self.description
+        later = [each for each in self._others if each.view.id > (old.late_for or old.id)]
+        for each in reversed(later) if old.competition else ():
+            new = each.description
+            if new.final or (new.ladder == old.ladder and not (old.final or old.late_for)):
+                title = f"{'Ladder' if new.ladder else 'Tournament'} {new.id}"
+                latest = f"../index.html#competition-{self.view.competition_id}"
+                return Newer(
+                    "The final" if new.final else title, f"../{each.folder}/index.html", latest
                 )
-    return {
-        line.entry: found[current.origins[line.entry].owner] for line in current.standings.standings
-    }
+        return None
+
+    @property
+    def final(self) -> "Published | None":
+        """The final whose field it played, if it is a late entry."""
+        return next((n for n in self._others if n.view.id == self.description.late_for), None)
+
+    @property
+    def is_current_ladder(self) -> bool:
+        ladders = [each for each in self._others if each.description.ladder]
+        goes_on = self.description.frozen or not self.description.HasField("finished_at")
+        return self in ladders[:1] and goes_on
+
+    def link_to(self, row: CountedLine) -> str:
+        """The page of a line's bot, from this one's folder."""
+        if row.late_entry:
+            return f"../{tournament_folder(row.late_entry)}/{bot_path(row.line.entry)}"
+        team = self.view.entries[row.line.entry].team_id if self.description.ladder else None
+        return team_path(team, row.line.entry)
+
+    @cached_property
+    def histories(self) -> dict[int | str, list[Appearance]]:
+        """Each owner's ratings up to this tournament, so that a later one changes no page."""
+        last, rules = self.description.late_for or self.view.id, self.description.rules
+        earlier = [
+            each
+            for each in self._others
+            if each.view.id <= last and each.description.rules == rules and not each.view.batches
+        ]
+        by_owner = defaultdict(list)
+        for each in reversed(earlier[:_HISTORY]):
+            played_in = {late.id: late for late in each.view.late_entries}
+            for line, late in each.counting:
+                if line.group:
+                    entry = played_in.get(late, each.view).entries[line.entry]
+                    place = Appearance(each.view.id, version_of(entry), line, len(each.counting))
+                    by_owner[entry.owner].append(place)
+        return dict(by_owner)
+
+
+def version_of(entry: EntryInfo) -> str:
+    """The team's version, or with no team, the start of its hash."""
+    return str(entry.submission_version or entry.bundle[:7] or "unknown")

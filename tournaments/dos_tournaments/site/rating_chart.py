@@ -1,19 +1,16 @@
 """Ratings drawn as intervals on one scale."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import count, groupby
 from math import ceil, floor
 from statistics import median
 
 from dos_proto.v1.standings_pb2 import Standing, Standings
+from dos_tournaments.ratings.counting import CountedLine, lines_that_count, settled_places
 from dos_tournaments.site.addresses import bot_path
 from dos_tournaments.wording.results import margins
 
-_LATE = (
-    "Each played the same field later, on fresh deals. Its rank is the one that it would have had, "
-    "and it counts in place of a line with the same name."
-)
 _STEPS = 6
 _OUTLIER = 5
 _LOPSIDED = 1.25  # One side of an interval against the other.
@@ -68,10 +65,12 @@ class ChartRow:
     line: Standing
     link: str
     settled: bool
+    is_late: bool = False
 
     @property
     def could_be(self) -> str:
-        return "" if self.settled else f"{self.line.best_rank}\N{EN DASH}{self.line.worst_rank}"
+        ranks = sorted({self.line.best_rank, self.line.worst_rank})
+        return "" if self.settled else "\N{EN DASH}".join(map(str, ranks))
 
     @property
     def better_than_next(self) -> str:
@@ -88,37 +87,27 @@ class RatingChart:
     rated: bool
     scale: Scale
     rows: list[ChartRow]
-    note: str = ""
 
 
 def rating_charts(
-    standings: Standings, most: int | None = None, link: Callable[[int], str] = bot_path
+    standings: Standings,
+    most: int | None = None,
+    link: Callable[[CountedLine], str] = lambda row: bot_path(row.line.entry),
 ) -> list[RatingChart]:
+    """The lines that count, or the first few, with a chart for each group."""
+    settled = settled_places(standings)
     rows = [
         ChartRow(
-            line,
-            link(line.entry),
-            place < standings.settled_places or line.best_rank == line.worst_rank,
+            row.line,
+            link(row),
+            place < settled or row.line.best_rank == row.line.worst_rank,
+            bool(row.late_entry),
         )
-        for place, line in enumerate(standings.standings[:most])
+        for place, row in enumerate(lines_that_count(standings)[:most])
     ]
-    found = []
+    charts = []
     for group, members in groupby(rows, lambda row: row.line.group):
         own = list(members)
         title = (f"Group {group}" if standings.groups > 1 else "") if group else "Not rated"
-        found.append(RatingChart(title, bool(group), Scale.around(row.line for row in own), own))
-    return found
-
-
-def charts_with_late_entries(standings: Standings, most: int | None = None) -> list[RatingChart]:
-    """A late entry has no page of its own, so its row has no link."""
-    found = rating_charts(standings, most)
-    lines = [each.standing for each in standings.late_entries]
-    rows = [ChartRow(line, "", line.best_rank == line.worst_rank) for line in lines]
-    if rated := [row for row in rows if row.line.group]:
-        scale = Scale.around(row.line for row in [*found[0].rows, *rated])
-        found[0] = replace(found[0], scale=scale)
-        found.append(RatingChart("Late entries", True, scale, rated, _LATE))
-    if unrated := [row for row in rows if not row.line.group]:
-        found.append(RatingChart("Late entries, not rated", False, found[0].scale, unrated))
-    return found
+        charts.append(RatingChart(title, bool(group), Scale.around(row.line for row in own), own))
+    return charts

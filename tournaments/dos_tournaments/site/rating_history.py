@@ -4,15 +4,13 @@ Every step has the rating that its version has now. So all are on one scale, and
 how the team's bot changed, and not how the estimate wandered.
 """
 
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from dos_proto.v1.standings_pb2 import Standing
-from dos_tournaments.results.ladder_moment import LadderMoment
+from dos_tournaments.results.view import EntryInfo, View
 from dos_tournaments.site.rating_chart import Scale
-from dos_tournaments.store.upload_times import VersionTimes
 
 _VERSIONS = 30
 _LAST_STEP = 25  # Percent of the width that is left for the newest version.
@@ -68,31 +66,21 @@ class RatingHistory:
         ]
 
 
-def rating_histories(
-    moment: LadderMoment, times: Mapping[int, VersionTimes]
-) -> dict[int, RatingHistory]:
-    """By current entry, for those that are rated."""
-    by_team = defaultdict(list)
-    for each in moment.versions:
-        if each.entry in times:
-            by_team[each.team].append(each.entry)
-    return {
-        line.entry: _history(moment, line, by_team[moment.versions[line.entry].team], times)
-        for line in moment.standings.standings
-        if line.group and line.entry in times
-    }
-
-
-def _history(
-    moment: LadderMoment,
-    current: Standing,
-    entries: Sequence[int],
-    times: Mapping[int, VersionTimes],
-) -> RatingHistory:
-    newest = sorted(entries, key=lambda entry: times[entry].uploaded)[-_VERSIONS:]
-    lines = filter(None, map(moment.ratings.line, newest))
-    steps = [Step(times[n.entry].uploaded, n) for n in lines if n.group == current.group]
-    if not steps or steps[-1].line.entry != current.entry:  # The team went back to it.
-        since = max([times[current.entry].chosen, *(step.since for step in steps)])
-        steps.append(Step(since, current))
-    return RatingHistory(steps)
+def rating_history(
+    ladder: View, current: EntryInfo, versions: Sequence[EntryInfo]
+) -> RatingHistory | None:
+    """The steps of a team's `versions`. None if none is rated, or none has a time of upload."""
+    uploaded = sorted((each.uploaded_at, each.number) for each in versions if each.uploaded_at)
+    lines = ((since, ladder.line(entry)) for since, entry in uploaded[-_VERSIONS:])
+    rated = [Step(since, line) for since, line in lines if line and line.group]
+    own = ladder.line(current.number)
+    if (
+        own
+        and own.group
+        and current.chosen_at
+        and rated[-1:] != [Step(current.uploaded_at or 0, own)]
+    ):
+        since = max([current.chosen_at, *(step.since for step in rated)])
+        rated.append(Step(since, own))  # The team went back to it.
+    steps = [step for step in rated if step.line.group == rated[-1].line.group]
+    return RatingHistory(steps) if steps else None

@@ -1,6 +1,5 @@
 """From a template and its values to a page."""
 
-from dataclasses import dataclass
 from pathlib import Path
 from time import time
 from typing import Any
@@ -10,11 +9,12 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from dos_referee.protocol.messages import read_rules
 from dos_referee.records.narration import card_name, house_rule_in_words, rules_in_words
 from dos_referee.rules.cards import parse_cards
-from dos_tournaments.site import findings, wording
-from dos_tournaments.site.addresses import game_address
+from dos_tournaments.site import wording
+from dos_tournaments.site.addresses import competition_path, game_address, projector_path
 from dos_tournaments.site.rating_chart import margin
+from dos_tournaments.site.writer import Page
 from dos_tournaments.wording.counts import counted
-from dos_tournaments.wording.results import interval_in_words
+from dos_tournaments.wording.results import interval_in_words, label, ladder_state, state_of
 
 ASSETS = Path(__file__).parent / "assets"
 _TEMPLATES = Environment(
@@ -32,7 +32,11 @@ _TEMPLATES.filters.update(
     recent_moment=wording.recent_moment,
     short_time=wording.short_time,
     machine_time=wording.machine_time,
-    is_paused=findings.is_paused,
+    state=state_of,
+    label=label,
+    ladder_state=ladder_state,
+    competition_path=competition_path,
+    projector_path=projector_path,
     card_name=card_name,
     card_names=lambda cards: ", ".join(map(card_name, parse_cards(cards))),
     game_address=game_address,
@@ -47,12 +51,6 @@ _TEMPLATES.filters.update(
     interval=interval_in_words,
     day=lambda moment: moment.ToDatetime().date().isoformat(),
 )
-
-
-@dataclass(frozen=True)
-class Page:
-    path: str
-    text: str
 
 
 def render(path: str, template: str, **values: Any) -> Page:

@@ -1,25 +1,23 @@
 """The games that the pages point out, and those few that also get a page of text."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 
-from dos_proto.v1 import results_pb2
+import numpy as np
+
 from dos_proto.v1.standings_pb2 import Standings
 from dos_tournaments.ratings.outcomes import Outcomes
-from dos_tournaments.results.ladder_moment import LadderMoment
+from dos_tournaments.ratings.tallies import Tallies
+from dos_tournaments.results.view import ShownBatches, StoredGame, View
 from dos_tournaments.site import selection
 from dos_tournaments.site.addresses import game_address, game_path
-from dos_tournaments.site.game_page import game_page
-from dos_tournaments.site.rendering import Page
-from dos_tournaments.store import shown_batches, summaries
-from dos_tournaments.store.database import Database
-from dos_tournaments.store.games import StoredGame, stored_games
-from dos_tournaments.store.models import UNENDED, Tournament
+from dos_tournaments.site.selection import Pick
 
 AUTO, ALL = "auto", "all"
 _TEXT_PAGES = 24
 _RECENT_BATCHES = 12
+_ON_THE_PROJECTOR = 12
+_BATCHES_FOR_THE_PROJECTOR = 200
 
 
 @dataclass(frozen=True)
@@ -30,44 +28,68 @@ class Shown:
 
     @property
     def link(self) -> str:
-        """A page of text leads on to the viewer by itself, where scripts run."""
+        """Its address. A page of text leads on to the viewer by itself, where scripts run."""
         return (game_path if self.has_text else game_address)(self.game.number)
 
 
-def is_closed(tournament: Tournament) -> bool:
-    """Other pairings are still to play these deals."""
-    return bool(tournament.competition_id) and tournament.state in UNENDED
-
-
-def games_to_show(
-    database: Database, tournament: Tournament, standings: Standings, games: Outcomes, asked: str
-) -> list[Shown]:
-    """`asked` says which get a page of text: AUTO, ALL, or a number for each pairing."""
-    if is_closed(tournament):
+def games_to_show(view: View, standings: Standings, games: Outcomes, asked: str) -> list[Shown]:
+    """Chooses games. `asked` says which get a page of text: AUTO, ALL, or so many a pairing."""
+    if view.games.numbers.closed:
         return []
-    with database.read() as session:
-        drama = summaries.drama(session, tournament, games.number)
-    ranking = [line.entry for line in standings.standings]
+    listed = [line.entry for line in standings.standings]
+    ranking = listed + sorted(set(games.entries).difference(listed))
     each = selection.usual_allowance(len(ranking)) if asked in (AUTO, ALL) else int(asked)
     everything = asked == ALL or (asked == AUTO and len(games.number) <= selection.SMALL)
-    chosen = selection.choose(games, drama, len(games.seats.T) + 2 if everything else each, ranking)
+    allowance = len(games.seats.T) + 2 if everything else each
+    chosen = selection.choose(games, view.drama(games), allowance, ranking)
     if everything:
         chosen |= {number: "" for number in games.number.tolist() if number not in chosen}
     as_text = set(islice(chosen, _TEXT_PAGES if asked == AUTO else None))
     return [
         Shown(game, chosen[game.number], game.number in as_text)
-        for game in stored_games(database, tournament, chosen)
+        for game in view.games.stored(chosen)
     ]
 
 
-def recent_games(database: Database, moment: LadderMoment) -> list[Shown]:
-    """One from each of a ladder's last batches, the newest first."""
-    batches = moment.open_tallies.batch[-_RECENT_BATCHES:].tolist()
-    with database.read() as session:
-        deals = shown_batches.first_deals(session, moment.ladder.id, batches)
-    games = stored_games(database, moment.ladder, map(min, deals.values()), moment.seating)
-    return [Shown(game) for game in games][::-1]
+def open_tallies(ladder: View, batches: ShownBatches) -> Tallies:
+    """The tallies of the batches that count, and still have their games."""
+    counted = batches.tallies.without(ladder.disqualified)
+    return counted.where(counted.batch > batches.last_expired)
 
 
-def game_pages(shown: list[Shown], about: results_pb2.Tournament) -> Iterator[Page]:
-    return (game_page(each.game, about) for each in shown if each.has_text)
+def recent_games(ladder: View, batches: ShownBatches) -> list[Shown]:
+    """One game from each of a ladder's last batches, the newest first."""
+    deals = batches.first_deals(open_tallies(ladder, batches).batch[-_RECENT_BATCHES:].tolist())
+    return [Shown(game) for game in ladder.games.stored(map(min, deals))][::-1]
+
+
+def playlist(view: View, standings: Standings) -> list[Pick]:
+    """The games that the projector plays: those of the best bots, and none that was forfeited."""
+    if view.batches:
+        return _comebacks(view, view.batches, standings)
+    if view.description.expired:
+        return []
+    replaced = {late.standing.bot for late in standings.late_entries}
+    place = {line.entry: place for place, line in enumerate(standings.standings)}
+    worthy = [
+        each
+        for each in games_to_show(view, standings, view.outcomes, AUTO)
+        if each.why and not each.game.record.forfeits and replaced.isdisjoint(each.game.bots)
+    ]
+    worthy.sort(key=lambda each: max(place[entry] for entry in each.game.entries))
+    return [(each.game.number, each.why) for each in worthy[:_ON_THE_PROJECTOR]]
+
+
+def _comebacks(ladder: View, batches: ShownBatches, standings: Standings) -> list[Pick]:
+    """The biggest comeback in each of the recent batches between the strongest entries."""
+    recent = open_tallies(ladder, batches)
+    recent = Tallies(recent.seats, recent.rows[-_BATCHES_FOR_THE_PROJECTOR:])
+    strength = np.full(len(ladder.entries), -np.inf)
+    for line in standings.standings:
+        strength[line.entry] = line.elo
+    weakest = strength[recent.lineup].min(axis=1)
+    best = recent.batch[np.argsort(weakest, kind="stable")[::-1][:_ON_THE_PROJECTOR]]
+    return [
+        (game, f"A comeback from {behind} behind" if behind else "A recent game")
+        for game, behind in filter(None, map(batches.biggest_comeback, best.tolist()))
+    ]

@@ -1,16 +1,24 @@
 """The scripts that pages load. They are classic scripts, as browsers refuse modules from file://."""
 
 import re
+from collections.abc import Iterator
 from functools import cache
 from importlib.resources import files
 
 from dos_tournaments.site.rendering import ASSETS
+from dos_tournaments.site.writer import Page
 
 ENGINE = "engine.js"
 # Each needs only those before it. These touch no page, so they also run in Node.
 GAME_SCRIPTS = (ENGINE, "shuffle.js", "narration.js", "playback.js")
 TABLE_SCRIPTS = ("cards.js", "motion.js", "table.js")
 VIEWER_SCRIPTS = (*GAME_SCRIPTS, *TABLE_SCRIPTS, "chart.js", "records.js", "viewer.js")
+PLAY_SCRIPTS = (*GAME_SCRIPTS, *TABLE_SCRIPTS, "house-bot.js", "refusals.js", "play.js")
+
+
+def assets() -> Iterator[Page]:
+    for name in (ENGINE, *(asset.name for asset in ASSETS.iterdir())):
+        yield Page(name, joined_assets(name))
 
 
 @cache
@@ -25,7 +33,7 @@ def engine_script() -> str:
 
 
 def joined_assets(*names: str) -> str:
-    """For a page that carries its own style or script."""
+    """The text of these assets, one after another."""
     return "".join(
         engine_script() if name == ENGINE else (ASSETS / name).read_text(encoding="utf-8")
         for name in names

@@ -6,7 +6,7 @@ from itertools import chain, combinations, zip_longest
 import numpy as np
 
 from dos_tournaments.ratings.outcomes import NO_WINNER, Ints, Outcomes
-from dos_tournaments.store.summaries import Drama
+from dos_tournaments.results.view import Drama
 
 SMALL = 120  # A tournament with no more games than this shows them all.
 FOR_A_PAIRING = 6

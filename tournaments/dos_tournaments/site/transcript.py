@@ -6,7 +6,7 @@ from itertools import groupby, takewhile
 
 from dos_referee.records.narration import Line, narrate, plain
 from dos_referee.records.replay import Replay
-from dos_tournaments.site.wording import as_title, name
+from dos_tournaments.site.wording import name_in_text
 
 _MOST_STEPS = 3000
 _LEFT_OUT = "The steps between are too many for this page. `dos replay show` prints them all."
@@ -16,7 +16,7 @@ def transcript(
     replay: Replay, bots: Sequence[str], notes: Sequence[tuple[int, str]] = ()
 ) -> list[str]:
     """A text for each round, with a line for each step. A very long game has only their ends."""
-    set_apart = [as_title(name(bot)).unescape() for bot in bots]  # Like a title, it has no tags.
+    set_apart = list(map(name_in_text, bots))
     lines = list(narrate(replay, set_apart))
     steps = sum(line.step is not None for line in lines)
     noted = defaultdict(list)

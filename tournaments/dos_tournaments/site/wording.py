@@ -15,7 +15,7 @@ _RIGHT_TO_LEFT = {"R", "AL", "AN"}
 
 
 def name(text: str) -> Markup:
-    """Set apart, so that a name in Hebrew or Arabic does not reorder the words around it."""
+    """Sets a name apart, so that one in Hebrew or Arabic does not reorder the words around it."""
     return Markup("<bdi>{}</bdi>").format(text)
 
 
@@ -35,6 +35,11 @@ def as_title(html: str) -> Markup:
         return f"\N{FIRST STRONG ISOLATE}{found[1]}\N{POP DIRECTIONAL ISOLATE}"
 
     return Markup(re.sub("<bdi>(.*?)</bdi>", isolated, html))
+
+
+def name_in_text(text: str) -> str:
+    """Sets a name apart within plain text, which like a title has no tags."""
+    return as_title(name(text)).unescape()
 
 
 def spoken_time(seconds: float, time_zone: str) -> str:

@@ -2,7 +2,7 @@
 
 import io
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
@@ -14,14 +14,31 @@ from dos_referee.records.record import Forfeit, GameRecord
 from dos_referee.rules.deal import Deal
 from dos_referee.rules.settings import Rules
 from dos_tournaments.ratings.outcomes import NO_WINNER, Outcomes
-from dos_tournaments.store import ladders
 from dos_tournaments.store.columns import for_each_seat, integer_columns
 from dos_tournaments.store.database import Database
 from dos_tournaments.store.models import ArchivedOutcomes, Game, Sitting, Stage, Tournament
-from dos_tournaments.store.tournaments import check_not_expired, disqualified_entries, names_in
+from dos_tournaments.store.tournaments import check_not_expired, entries_of
 
-_PAGE = 500
-Seating = tuple[Sequence[str], frozenset[int]]  # The entries' names, and which are disqualified.
+PAGE = 500
+
+
+class OpenNumbers(NamedTuple):
+    """Which of a tournament's games someone may read, by their numbers."""
+
+    last: int
+    expired: int = 0  # It and those before it are gone.
+    in_play: tuple[range, ...] = ()
+    closed: bool = False  # Whether the games after `last` wait for the tournament's end.
+
+    def within(self, first: int, last: int) -> "OpenNumbers":
+        """Those from `first` to `last`. With one range, a database seeks where it must begin."""
+        in_play = tuple(games for games in self.in_play if games[0] <= last and games[-1] >= first)
+        return OpenNumbers(min(self.last, last), max(self.expired, first - 1), in_play)
+
+    def admit(self, number: Any) -> list[Any]:
+        """The conditions for a column of games' numbers."""
+        unfinished = (~col(number).between(games[0], games[-1]) for games in self.in_play)
+        return [col(number).between(self.expired + 1, self.last), *unfinished]
 
 
 class StoredGame(NamedTuple):
@@ -36,21 +53,11 @@ class StoredGame(NamedTuple):
     twin_offsets: Sequence[int] = ()
 
 
-def outcomes(session: Session, tournament: Tournament) -> Outcomes:
-    """Of the games that count."""
-    return all_outcomes(session, tournament).without(disqualified_entries(session, tournament.id))
-
-
-def archived(session: Session, tournament: Tournament) -> Outcomes:
-    """All the outcomes of an expired tournament."""
-    packed = session.get_one(ArchivedOutcomes, tournament.id).outcomes
-    return _unpack_outcomes(packed, list(names_in(session, tournament.id)))
-
-
 def all_outcomes(session: Session, tournament: Tournament) -> Outcomes:
+    """Who won each game, those of disqualified entries too."""
+    names = [entry.name for entry in entries_of(session, tournament.id)]
     if tournament.expired:
-        return archived(session, tournament)
-    names = list(names_in(session, tournament.id))
+        return _unpack_outcomes(session.get_one(ArchivedOutcomes, tournament.id).outcomes, names)
     columns = (Game.sitting, Game.deal, func.coalesce(Game.winner, NO_WINNER), Game.forfeited)
     number, sitting, deal, winner, forfeited = integer_columns(
         session, Game, tournament.id, *columns
@@ -61,69 +68,28 @@ def all_outcomes(session: Session, tournament: Tournament) -> Outcomes:
     return Outcomes(names, number, seats[sitting - 1], winner, deal, forfeited, range(len(names)))
 
 
-def stored_games(
-    database: Database,
-    tournament: Tournament,
-    numbers: Iterable[int] | None = None,
-    seating: Seating | None = None,
-) -> Iterator[StoredGame]:
-    """All that count, or the ones named, in order. Of a ladder, those of the ended batches.
-
-    A caller that asks often gives the `seating`, since a ladder's is long.
-    """
-    if numbers is None:
-        yield from _games_where(database, tournament, seating=seating)
-        return
-    wanted = sorted(numbers)
-    for start in range(0, len(wanted), _PAGE):
-        page = wanted[start : start + _PAGE]
-        # SQLite may go through the games in order, so it is told where to start and to stop.
-        named = col(Game.number).in_(page), col(Game.number) <= page[-1]
-        yield from _games_where(database, tournament, *named, after=page[0] - 1, seating=seating)
-
-
-def games_after(
-    database: Database, tournament: Tournament, after: int, names: Sequence[str]
-) -> Iterator[StoredGame]:
-    """Those of disqualified entries too."""
-    return _games_where(database, tournament, after=after, seating=(names, frozenset()))
-
-
-def listed_games(
-    database: Database,
-    tournament: Tournament,
-    entries: Sequence[int],
-    forfeits_only: bool,
-    after: int,
-) -> Iterator[StoredGame]:
-    """With some entries, only their own games, or their own forfeits."""
+def with_entries(seats: int, entries: Sequence[int], forfeits_only: bool) -> list[Any]:
+    """The conditions for these entries' games, or their own forfeits. With none, for everyone's."""
     conditions: list[Any] = [col(Game.forfeited) != 0] if forfeits_only else []
     if entries:
-        seats = [
-            each.in_(entries) for each in for_each_seat(Sitting.seats, tournament.rules["seats"])
-        ]
+        seated = [each.in_(entries) for each in for_each_seat(Sitting.seats, seats)]
         if forfeits_only:
             bits = col(Game.forfeited).bitwise_and
-            seats = [is_its & (bits(1 << seat) != 0) for seat, is_its in enumerate(seats)]
-        conditions.append(or_(*seats))
-    return _games_where(database, tournament, *conditions, after=after)
+            seated = [sits & (bits(1 << seat) != 0) for seat, sits in enumerate(seated)]
+        conditions.append(or_(*seated))
+    return conditions
 
 
-def _games_where(
+def read_games(
     database: Database,
     tournament: Tournament,
+    names: Sequence[str],
+    numbers: OpenNumbers,
     *conditions: Any,
-    after: int = 0,
-    seating: Seating | None = None,
 ) -> Iterator[StoredGame]:
-    """No transaction stays open between pages."""
-    with database.read() as session:
-        names, dropped = seating or (
-            names_in(session, tournament.id),
-            disqualified_entries(session, tournament.id),
-        )
+    """The open games that meet the conditions, in order. No transaction outlasts a page."""
     rules, version = Rules.of(**tournament.rules), tournament.rules_version
-    deal_of = lru_cache(_PAGE)(Deal.of)
+    deal_of = lru_cache(PAGE)(Deal.of)
 
     @cache
     def offsets(rotation: int, deals: int) -> tuple[int, ...]:
@@ -142,26 +108,24 @@ def _games_where(
         .outerjoin_from(Game, Sitting, its_sitting)
         .outerjoin(Stage, its_stage)
         .where(col(Game.tournament_id) == tournament.id, *conditions)
-        .where(*(ladders.is_open(tournament) if tournament.ladder else []))
         .order_by(col(Game.number))
-        .limit(_PAGE)
+        .limit(PAGE)
     )
     while True:
         with database.read() as session:
-            rows = session.connection().execute(query.where(col(Game.number) > after)).all()
+            rows = session.connection().execute(query.where(*numbers.admit(Game.number))).all()
             check_not_expired(session, tournament.id)
         decoded = json.loads(f"[{','.join([f'[{row[7]},{row[8]},{row[9]}]' for row in rows])}]")
         for row, (scores, lost, seats) in zip(rows, decoded, strict=True):
-            if dropped.isdisjoint(seats):
-                number, deal, winner, moves, secret, sitting, deals = row[:7]
-                forfeits = tuple([Forfeit(**forfeit) for forfeit in lost]) if lost else ()
-                record = GameRecord(rules, deal_of(secret, deal), moves, forfeits, version)
-                bots = [names[entry] for entry in seats]
-                twins = offsets((sitting - 1) % rules.seats, deals)
-                yield StoredGame(number, deal, bots, winner, scores, record, seats, twins)
-        if len(rows) < _PAGE:
+            number, deal, winner, moves, secret, sitting, deals = row[:7]
+            forfeits = tuple([Forfeit(**forfeit) for forfeit in lost]) if lost else ()
+            record = GameRecord(rules, deal_of(secret, deal), moves, forfeits, version)
+            bots = [names[entry] for entry in seats]
+            twins = offsets((sitting - 1) % rules.seats, deals)
+            yield StoredGame(number, deal, bots, winner, scores, record, seats, twins)
+        if len(rows) < PAGE:
             return
-        after = rows[-1][0]
+        numbers = numbers.within(rows[-1][0] + 1, numbers.last)
 
 
 def pack_outcomes(outcomes: Outcomes) -> bytes:

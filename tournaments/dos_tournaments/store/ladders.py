@@ -2,25 +2,21 @@
 
 from collections import Counter
 from collections.abc import Collection, Sequence
-from dataclasses import asdict
 from time import time
 from typing import Any, NamedTuple
 
 import numpy as np
 from sqlalchemy import delete
-from sqlmodel import Session, SQLModel, col, func, select
+from sqlmodel import Session, col, func, select
 
-from dos_referee.limits import Limits
-from dos_referee.rules.deal import RULES_VERSION
-from dos_referee.rules.settings import Rules
-from dos_tournaments.ratings import RATING_METHOD
 from dos_tournaments.ratings.outcomes import NO_WINNER, Outcomes
 from dos_tournaments.ratings.tallies import Tallies
 from dos_tournaments.scheduling.matchmaker import Batch
-from dos_tournaments.store import stages
+from dos_tournaments.store import stages, tournaments
 from dos_tournaments.store.models import (
     Entry,
     Game,
+    KindName,
     SeatReport,
     Sitting,
     Stage,
@@ -35,72 +31,21 @@ _BATCHES_A_PAGE = 256
 
 
 class Forfeits(NamedTuple):
-    """Those of one batch."""
+    """The forfeits of one batch."""
 
     games: int  # That had any.
     by_entry: Counter[int]
     reasons: dict[int, str]  # One for each of these entries.
 
 
-def create(
-    session: Session, rules: Rules, limits: Limits, competition_id: int | None
-) -> Tournament:
-    ladder = Tournament(
-        competition_id=competition_id,
-        rules=asdict(rules),
-        rules_version=RULES_VERSION,
-        rating_method=RATING_METHOD,
-        limits=asdict(limits),
-        packages=None,
-        groups=1,
-        fingerprint="",
-        ladder=True,
-    )
-    session.add(ladder)
-    session.flush()
-    return ladder
-
-
-def carry_on(session: Session, ended: Tournament) -> Tournament:
-    """A new ladder with the same entries and tallies, as if the games so far had expired."""
-    rules, limits = Rules.of(**ended.rules), Limits(**ended.limits)
-    ladder = create(session, rules, limits, ended.competition_id)
-    ladder.packages, ladder.rating_method = ended.packages, ended.rating_method
-    rows: list[SQLModel] = [
-        *session.exec(select(Entry).where(Entry.tournament_id == ended.id)),
-        *session.exec(select(TallyPage).where(TallyPage.tournament_id == ended.id)),
-    ]
-    if last := stages.last_stage(session, ended.id):  # New numbers follow on from its own.
-        rows += [last, *sittings_of(session, last)]
-        ladder.last_expired_stage = last.number
-    session.add_all(type(row)(**row.model_dump() | {"tournament_id": ladder.id}) for row in rows)
-    return ladder
-
-
 def latest(session: Session, competition_id: int | None, *conditions: Any) -> Tournament | None:
-    """With no competition, of the whole store."""
-    query = select(Tournament).where(col(Tournament.ladder), *conditions)
-    if competition_id is not None:
-        query = query.where(Tournament.competition_id == competition_id)
-    return session.exec(query.order_by(col(Tournament.id).desc()).limit(1)).first()
+    """The competition's newest ladder, or with None, the store's."""
+    return tournaments.latest(session, competition_id, *conditions, kind=KindName.LADDER)
 
 
 def current_entries(session: Session, ladder_id: int) -> Sequence[Entry]:
     query = select(Entry).where(Entry.tournament_id == ladder_id, col(Entry.current))
     return session.exec(query.order_by(col(Entry.number))).all()
-
-
-def versions(session: Session, tournament: Tournament) -> Sequence[int]:
-    """Of each entry. Only a ladder has them."""
-    if not tournament.ladder:
-        return []
-    query = select(Entry.version).where(Entry.tournament_id == tournament.id)
-    return session.exec(query.order_by(col(Entry.number))).all()
-
-
-def entry_count(session: Session, ladder_id: int) -> int:
-    last = session.exec(select(func.max(Entry.number)).where(Entry.tournament_id == ladder_id))
-    return 0 if (number := last.one()) is None else number + 1
 
 
 def entries_by_submission(
@@ -188,13 +133,8 @@ def remove_entry(session: Session, ladder: Tournament, entry: Entry) -> None:
             abandon_batch(session, ladder, batch.number)
 
 
-def is_open(ladder: Tournament) -> list[Any]:
-    """The conditions for a stage whose games and logs can be read."""
-    return [col(Stage.ended_at).is_not(None), col(Stage.number) > ladder.last_expired_stage]
-
-
 def tallies(session: Session, ladder: Tournament) -> Tallies:
-    """Of every batch that has ended, those of disqualified entries too."""
+    """The tallies of every batch that has ended, those of disqualified entries too."""
     seats = ladder.rules["seats"]
     query = select(TallyPage.tallies).where(TallyPage.tournament_id == ladder.id)
     pages = session.exec(query.order_by(col(TallyPage.number)))

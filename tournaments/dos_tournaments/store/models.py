@@ -2,10 +2,10 @@
 
 from enum import StrEnum
 from time import time
-from typing import Any
+from typing import Any, Optional
 
-from sqlalchemy import JSON, Double, Index, UniqueConstraint, false
-from sqlmodel import Field, SQLModel
+from sqlalchemy import JSON, Double, Enum, Index, UniqueConstraint, false
+from sqlmodel import Field, Relationship, SQLModel
 
 # Named constraints can be altered by later migrations, on SQLite too.
 SQLModel.metadata.naming_convention = {
@@ -31,6 +31,24 @@ class Trial(StrEnum):
 UNDECIDED = (Trial.WAITING, Trial.BUILDING, Trial.PLAYING)
 
 
+class Notice(StrEnum):
+    """What keeps a version from playing, though it has not failed its trial."""
+
+    NONE = ""
+    FILES_LOST = "files_lost"
+    DOES_NOT_BUILD = "does_not_build"
+    TRIAL_DELAYED = "trial_delayed"
+
+
+class KindName(StrEnum):
+    """Each has a module in `kinds/`."""
+
+    ROUND_ROBIN = "round_robin"
+    LADDER = "ladder"
+    LATE_ENTRY = "late_entry"
+    CHALLENGE = "challenge"
+
+
 class State(StrEnum):
     RUNNING = "running"
     PAUSED = "paused"
@@ -39,6 +57,48 @@ class State(StrEnum):
 
 
 UNENDED = (State.RUNNING, State.PAUSED)
+
+
+class Cause(StrEnum):
+    """Why a tournament is not playing, unless it has simply finished."""
+
+    NONE = ""
+    OTHER = "other"  # Such as a fault of the machine. `Tournament.detail` has the words.
+    HOST_PAUSED = "host_paused"
+    HOST_CANCELLED = "host_cancelled"
+    FINAL_BEGAN = "final_began"
+    TEAM_LEFT = "team_left"
+    TOO_FEW_LEFT = "too_few_left"
+    PAUSED_BEFORE_ERASURE = "paused_before_erasure"
+    CHALLENGES_OFF = "challenges_off"
+    UNPLAYABLE = "unplayable"
+    LADDER_OFF = "ladder_off"
+    RULES_CHANGED = "rules_changed"
+    # A ladder that is running rests for one of these.
+    TOO_FEW_ENTRIES = "too_few_entries"
+    PRECISE = "precise"
+    DEADLINE = "deadline"
+    TOURNAMENT_FIRST = "tournament_first"
+
+
+def _enum(default: StrEnum, added_later: bool = False, index: bool = False) -> Any:
+    """A column that holds an enum's values as plain text, so that a new one needs no migration."""
+    values = [each.value for each in type(default)]
+    text: Any = Enum(
+        type(default),
+        native_enum=False,
+        length=None,
+        validate_strings=True,
+        values_callable=lambda _: values,
+    )
+    options = {"server_default": default.value} if added_later else {}
+    return Field(default=default, sa_type=text, index=index, sa_column_kwargs=options)
+
+
+def _row_beside(lazy: str = "select") -> Any:
+    """A small row with what only some tournaments have. The others have None."""
+    options = {"uselist": False, "lazy": lazy, "cascade": "all, delete-orphan"}
+    return Relationship(passive_deletes=True, sa_relationship_kwargs=options)
 
 
 class Server(SQLModel, table=True):
@@ -63,9 +123,10 @@ class Competition(SQLModel, table=True):
     settings: dict[str, Any] = Field(sa_type=JSON)  # The JSON form of `Settings`.
     link_hash: str | None = Field(default=None, unique=True)
     created_at: float = Field(default_factory=time, sa_type=Double)
-    # See `store/competitions.py`. They are few, and every status call shows them.
+    # They are few, and every status call shows them.
     announcements: list[dict[str, Any]] | None = Field(default=None, sa_type=JSON)
     last_announcement: int = Field(default=0, sa_column_kwargs={"server_default": "0"})
+    frozen_at: float | None = Field(default=None, sa_type=Double)  # While its freeze lasts.
 
 
 class Team(SQLModel, table=True):
@@ -121,8 +182,8 @@ class Submission(SQLModel, table=True):
     uploaded_at: float = Field(sa_type=Double)
     # A team's entry is the version that it chose last, of those that passed. Uploading chooses.
     chosen_at: float = Field(sa_type=Double)
-    state: str = Field(default=Trial.WAITING, index=True)
-    reason: str = ""
+    state: Trial = _enum(Trial.WAITING, index=True)
+    reason: str = ""  # Why it failed its trial.
     log: str = ""
     # Measured in its trial, for telling how long a tournament will take.
     startup_seconds: float = Field(default=0.0, sa_type=Double)
@@ -135,6 +196,8 @@ class Submission(SQLModel, table=True):
     passed_before: bool = Field(default=False, sa_column_kwargs={"server_default": false()})
     # If it was taken off the ladder for forfeiting every game: the reason for one of those.
     rested_for: str = Field(default="", sa_column_kwargs={"server_default": ""})
+    notice: Notice = _enum(Notice.NONE, added_later=True)
+    log_expired: bool = Field(default=False, sa_column_kwargs={"server_default": false()})
 
 
 class Tournament(SQLModel, table=True):
@@ -146,51 +209,89 @@ class Tournament(SQLModel, table=True):
     rules_version: int
     limits: dict[str, Any] = Field(sa_type=JSON)
     packages: list[str] | None = Field(sa_type=JSON)  # None for the host's own environment.
-    final: bool = False
     expected_seconds: float | None = Field(default=None, sa_type=Double)
-    seed: str | None = None
-    groups: int  # How many of the possible ones play each deal.
     fewest_meetings: int = 0
     most_meetings: int = 0
-    # See `Goal` in results.proto. All are 0 without one.
-    settle_places: int = 0
-    settle_deals: int = 0
-    settle_looks: int = 0
-    fingerprint: str  # Of the entries and settings. It tells what may be resumed.
-    state: str = State.RUNNING
-    reason: str = ""
+    state: State = _enum(State.RUNNING)
+    detail: str = ""
     started_at: float = Field(default_factory=time, sa_type=Double)
     finished_at: float | None = Field(default=None, sa_type=Double)
     expired: bool = False  # Then `ArchivedOutcomes` stands in for its sittings, reports and games.
     rating_method: int = Field(default=1, sa_column_kwargs={"server_default": "1"})
     # It goes up with every change that its description or standings could show.
     revision: int = Field(default=0, sa_column_kwargs={"server_default": "0"})
-    # The deals and the goal that it had before a stage was last added, in case that is cancelled.
-    before_reopening: dict[str, int] | None = Field(default=None, sa_type=JSON)
-    # The last `Submission.choice` that was made before it started.
-    last_choice: int = Field(default=0, sa_column_kwargs={"server_default": "0"})
-    # A ladder's entries are all the versions that joined it, and its stages are its batches.
-    ladder: bool = Field(default=False, sa_column_kwargs={"server_default": false()})
-    # A ladder's batches up to this one have lost their games and logs.
-    last_expired_stage: int = Field(default=0, sa_column_kwargs={"server_default": "0"})
-    # The most games that its goal may bring it to.
-    settle_games: int = Field(default=0, sa_column_kwargs={"server_default": "0"})
-    # In a challenge, the entry that asked for it. It is unrated, and only its own teams see it.
-    challenger: int | None = None
-    # Only the host sees it: a final that is not yet published, or a ladder during its freeze.
+    # Only the host sees it: a result that is not yet published, or one that began in a freeze.
     held: bool = Field(default=False, sa_column_kwargs={"server_default": false()})
-    # The id of a final. Entry 0 is then a late entry, and the others are that final's field.
-    late_for: int | None = None
-    # A ladder that has ended for a freeze, and stands in for the held one that carries it on.
-    frozen: bool = Field(default=False, sa_column_kwargs={"server_default": false()})
-    # Of a final: the deadline that it was played for.
-    deadline: float | None = Field(default=None, sa_type=Double)
-    # What is left of its time budget, while its first stage has one.
-    seconds_left: float | None = Field(default=None, sa_type=Double)
+    kind: KindName = _enum(KindName.ROUND_ROBIN, added_later=True)
+    cause: Cause = _enum(Cause.NONE, added_later=True)
+    # It goes up only when one of its teams is renamed, disqualified, readmitted or erased.
+    team_revision: int = Field(default=0, sa_column_kwargs={"server_default": "0"})
+
+    round_robin: "RoundRobin" = _row_beside()
+    goal: Optional["Goal"] = _row_beside()
+    final: Optional["Final"] = _row_beside()
+    late_entry: "LateEntry" = _row_beside()
+    challenge: "Challenge" = _row_beside()
+    marks: "LadderMarks" = _row_beside("joined")  # Every status call needs them.
 
 
 def _part_of_a_tournament() -> Any:
-    return Field(foreign_key="tournament.id", ondelete="CASCADE", primary_key=True)
+    return Field(default=None, foreign_key="tournament.id", ondelete="CASCADE", primary_key=True)
+
+
+class RoundRobin(SQLModel, table=True):
+    tournament_id: int = _part_of_a_tournament()
+    lineups: int  # How many of the possible ones play each deal.
+    seed: str | None = None
+    fingerprint: str  # Of the entries and settings. It tells what may be resumed.
+    # What is left of its time budget, while its first stage has one.
+    seconds_left: float | None = Field(default=None, sa_type=Double)
+    # Its deals and its `Goal` before the host last added a stage, in case that is cancelled.
+    earlier_deals: int = 0
+    earlier_goal: dict[str, int] | None = Field(default=None, sa_type=JSON)
+
+
+class Goal(SQLModel, table=True):
+    """A round robin adds stages until its first places are settled. See results.proto."""
+
+    tournament_id: int = _part_of_a_tournament()
+    places: int
+    looks: int
+    max_deals: int
+    max_games: int
+
+
+class Final(SQLModel, table=True):
+    """The round robin that is played after a deadline."""
+
+    tournament_id: int = _part_of_a_tournament()
+    deadline: float | None = Field(default=None, sa_type=Double)
+    last_choice: int = 0  # The last `Submission.choice` that was made before it started.
+
+
+class LateEntry(SQLModel, table=True):
+    """Entry 0 of this tournament plays the field of a final."""
+
+    tournament_id: int = _part_of_a_tournament()
+    final_id: int
+
+
+class Challenge(SQLModel, table=True):
+    tournament_id: int = _part_of_a_tournament()
+    challenger: int  # The entry that asked for it.
+
+
+class LadderMarks(SQLModel, table=True):
+    """Where a ladder's games begin, and during a freeze, where they end for all but the host."""
+
+    tournament_id: int = _part_of_a_tournament()
+    last_expired_batch: int = 0  # It and those before it have lost their games and logs.
+    frozen_at: float | None = Field(default=None, sa_type=Double)
+    # The rest is how it stood at `frozen_at`.
+    last_public_batch: int = 0
+    last_public_game: int = 0
+    public_entries: int = 0  # How many had joined.
+    public_current: list[int] = Field(default_factory=list, sa_type=JSON)
 
 
 class Entry(SQLModel, table=True):

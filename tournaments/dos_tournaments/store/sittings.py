@@ -18,6 +18,7 @@ from dos_referee.seats.notes import Note
 from dos_tournaments.store.database import Database
 from dos_tournaments.store.models import (
     Game,
+    KindName,
     SeatReport,
     Sitting,
     Tournament,
@@ -36,8 +37,14 @@ def games_scheduled(session: Session, tournament_id: int, played_only: bool = Fa
     return int(session.exec(query.where(Sitting.played) if played_only else query).one() or 0)
 
 
+def schedule_of(session: Session, tournament_id: int) -> list[list[object]]:
+    """Each sitting's entries, first deal and number of deals."""
+    query = select(Sitting.seats, Sitting.first_deal, Sitting.deals).order_by(col(Sitting.number))
+    return [list(row) for row in session.exec(query.where(Sitting.tournament_id == tournament_id))]
+
+
 def unplayed_games(session: Session, tournament_id: int) -> dict[int, int]:
-    """By stage, for those that have any."""
+    """How many games are still to be played in each stage that has any."""
     query = select(Sitting.stage, func.sum(Sitting.deals)).group_by(col(Sitting.stage))
     rows = session.exec(query.where(Sitting.tournament_id == tournament_id, ~col(Sitting.played)))
     return {stage: int(games) for stage, games in rows}
@@ -51,7 +58,7 @@ def played_among(session: Session, tournament_id: int, numbers: Collection[int])
 def unplayed_sittings(
     database: Database, tournament_id: int
 ) -> Iterator[tuple[int, "referee.Sitting"]]:
-    """Each with its number. They are read a page at a time."""
+    """Each unplayed sitting with its number, read a page at a time."""
     with database.read() as session:
         tournament = session.get_one(Tournament, tournament_id)
         entries = entries_of(session, tournament_id)
@@ -78,7 +85,7 @@ def to_play(
     bundles: Mapping[int, str],
     params: Mapping[int, Params | None] | None = None,
 ) -> "referee.Sitting":
-    """`bundles` and `params` are by entry."""
+    """Makes work for a worker of a stored sitting. `bundles` and `params` are by entry."""
     from dos_referee import sitting as referee  # It needs trio, and readers do not.
 
     return referee.Sitting(
@@ -94,14 +101,14 @@ def to_play(
 def save_sitting(
     database: Database, tournament_id: int, number: int, result: "referee.SittingResult"
 ) -> None:
-    """In one transaction, and only once."""
+    """Stores a sitting's games and reports, in one transaction and only once."""
     with database.write(announce=False) as session:
         sitting = session.get(Sitting, (tournament_id, number))
         if sitting is None or sitting.played:  # Its stage may have been cancelled.
             return
         sitting.played = True
         tournament = session.get_one(Tournament, tournament_id)
-        if not tournament.ladder:  # There, nothing shows until the whole batch has ended.
+        if tournament.kind != KindName.LADDER:  # There, nothing shows until the batch has ended.
             mark_changed(tournament)
         place = {"tournament_id": tournament_id, "sitting": number}
         games = [

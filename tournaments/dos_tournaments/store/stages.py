@@ -8,7 +8,6 @@ from sqlalchemy import ColumnElement, delete, insert, or_, text, update
 from sqlmodel import Session, col, func, select
 
 from dos_referee.rules.deal import commitment, secret_from_seed
-from dos_tournaments.scheduling.round_robin import Shape
 from dos_tournaments.scheduling.schedule import Schedule
 from dos_tournaments.scheduling.settling import Extent
 from dos_tournaments.store.columns import for_each_seat, meetings, sitting_columns
@@ -40,15 +39,10 @@ def deals_in(session: Session, tournament_id: int) -> int:
     return sum(stage.deals for stage in stages_of(session, tournament_id))
 
 
-def shape_of(session: Session, tournament: Tournament) -> Shape:
-    entries = session.exec(select(func.count()).where(Entry.tournament_id == tournament.id)).one()
-    return Shape(entries, tournament.rules["seats"], tournament.groups)
-
-
-def next_round_robin(session: Session, tournament: Tournament, deals: int) -> Schedule:
-    shape, so_far = shape_of(session, tournament), extent_of(session, tournament.id)
-    shape.check_size(deals, so_far.games)
-    return shape.stage(so_far.deals, deals)
+def entry_count(session: Session, tournament_id: int) -> int:
+    query = select(func.max(Entry.number)).where(Entry.tournament_id == tournament_id)
+    last = session.exec(query).one()
+    return 0 if last is None else last + 1
 
 
 def extent_of(session: Session, tournament_id: int) -> Extent:
@@ -56,7 +50,7 @@ def extent_of(session: Session, tournament_id: int) -> Extent:
 
 
 def last_numbers(session: Session, tournament_id: int) -> tuple[int, int]:
-    """Of its last sitting and its last game, which is also how many it has of each."""
+    """The numbers of its last sitting and its last game, which are also how many it has."""
     query = select(Sitting).where(Sitting.tournament_id == tournament_id)
     last = session.exec(query.order_by(col(Sitting.number).desc()).limit(1)).first()
     return (last.number, last.first_game + last.deals - 1) if last else (0, 0)
@@ -67,8 +61,10 @@ def last_stage(session: Session, tournament_id: int) -> Stage | None:
     return session.exec(query.order_by(col(Stage.number).desc()).limit(1)).first()
 
 
-def add_stage(session: Session, tournament: Tournament, schedule: Schedule) -> None:
-    insert_stage(session, tournament, schedule)
+def add_stage(
+    session: Session, tournament: Tournament, schedule: Schedule, seed: str | None = None
+) -> None:
+    insert_stage(session, tournament, schedule, seed)
     many = last_numbers(session, tournament.id)[0] > _PAGE
     if many and session.get_bind().dialect.name == "postgresql":
         # Or it takes a new tournament to have one sitting, and scans them all for each game.
@@ -77,13 +73,15 @@ def add_stage(session: Session, tournament: Tournament, schedule: Schedule) -> N
     _count_meetings(session, tournament)
 
 
-def insert_stage(session: Session, tournament: Tournament, schedule: Schedule) -> Stage:
-    """Its secret and its sittings."""
+def insert_stage(
+    session: Session, tournament: Tournament, schedule: Schedule, seed: str | None = None
+) -> Stage:
+    """Stores a stage with its sittings. Its secret is random, or follows from the `seed`."""
     last = last_stage(session, tournament.id)
     number = last.number + 1 if last else 1
     secret = secrets.token_bytes(32)
-    if tournament.seed is not None:
-        secret = secret_from_seed(tournament.seed + (f"/{number}" if number > 1 else ""))
+    if seed is not None:
+        secret = secret_from_seed(seed + (f"/{number}" if number > 1 else ""))
     stage = Stage(
         tournament_id=tournament.id,
         number=number,
@@ -113,17 +111,17 @@ def skip_dropped_entries(session: Session, tournament: Tournament) -> None:
     They stay in the schedule, which an audit checks.
     """
     if dropped := _dropped_entries(session, tournament):
-        theirs = _seating(tournament, dropped)
-        session.execute(update(Sitting).where(theirs, ~col(Sitting.played)).values(played=True))
+        unplayed = _seating(tournament, dropped), ~col(Sitting.played)
+        session.execute(update(Sitting).where(*unplayed).values(played=True))
 
 
 def stages_skipped(session: Session, tournament: Tournament, entry: int) -> set[int]:
-    """Those in which some of the entry's sittings were skipped."""
+    """The stages in which some of the entry's sittings were skipped."""
     return set(session.exec(select(Sitting.stage).where(_skipped(tournament, entry)).distinct()))
 
 
 def unskip(session: Session, tournament: Tournament, entry: int) -> None:
-    """Only for stages whose secret is still closed."""
+    """Gives an entry its skipped sittings back. Their stages' secrets must still be closed."""
     session.execute(update(Sitting).where(_skipped(tournament, entry)).values(played=False))
     skip_dropped_entries(session, tournament)  # It may have sat with another dropped entry.
 
@@ -148,8 +146,8 @@ def _skipped(tournament: Tournament, entry: int) -> ColumnElement[bool]:
 
 
 def _count_meetings(session: Session, tournament: Tournament) -> None:
-    """Among all its entries. They are stored so that a description need not read every sitting."""
-    entries = session.exec(select(func.count()).where(Entry.tournament_id == tournament.id)).one()
+    """Stores how often two entries meet, so that a description need not read every sitting."""
+    entries = entry_count(session, tournament.id)
     seats, games, _ = sitting_columns(session, tournament)
     tournament.fewest_meetings, tournament.most_meetings = meetings(seats, games, range(entries))
 

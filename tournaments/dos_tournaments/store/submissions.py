@@ -12,12 +12,12 @@ from dos_tournaments.store.models import (
     UNDECIDED,
     Competition,
     Entry,
+    Final,
+    Notice,
     Submission,
     Team,
-    Tournament,
     Trial,
 )
-from dos_tournaments.store.notices import FILES_LOST
 
 _DAY = 24 * 3600
 # Whether a version can be the entry, now or under other rules. Its files are then kept.
@@ -36,7 +36,7 @@ def entry_query(team_id: Any) -> SelectOfScalar[Submission]:
 def broken_query(team_id: Any) -> Any:
     """The id of the last chosen version that ever passed, if it no longer works. Else null."""
     has_passed = (col(Submission.state) == Trial.PASSED) | col(Submission.passed_before)
-    has_notice = (col(Submission.state) == Trial.PASSED) & (col(Submission.reason) != "")
+    has_notice = (col(Submission.state) == Trial.PASSED) & (col(Submission.notice) != Notice.NONE)
     broken = has_notice | (Submission.state == Trial.FAILED) | (Submission.rested_for != "")
     return _last_chosen(team_id, has_passed).with_only_columns(case((broken, Submission.id)))
 
@@ -48,7 +48,7 @@ def quota_query(team_id: Any, now: Any) -> SelectOfScalar[int]:
         Submission.uploaded_at > now - _DAY,
         Submission.uploaded_at < now + _DAY,  # Or a clock that was once far ahead would bar a team.
         Submission.state != Trial.FAILED,
-        Submission.reason != FILES_LOST,
+        Submission.notice != Notice.FILES_LOST,
     )
 
 
@@ -86,6 +86,7 @@ def outdate_trials(session: Session, competition: Competition) -> None:
     team_ids = select(Team.id).where(Team.competition_id == competition.id)
     decided = col(Submission.team_id).in_(team_ids), col(Submission.state).not_in(UNDECIDED)
     outdated = {"state": Trial.OUTDATED, "passed_before": True, "reason": "", "rested_for": ""}
+    outdated["notice"] = Notice.NONE
     session.execute(update(Submission).where(*decided, MAY_PLAY).values(outdated))
     for team_id in session.exec(team_ids).all():
         retry_next(session, team_id)
@@ -99,8 +100,8 @@ def retry_next(session: Session, team_id: int) -> None:
 
 
 def last_choice(session: Session) -> int:
-    """Tournaments remember theirs, so a number is not used again after its team is erased."""
-    largest = (func.max(Submission.choice), func.max(Tournament.last_choice))
+    """The largest choice so far. Finals count too, so that none is used again after an erasure."""
+    largest = (func.max(Submission.choice), func.max(Final.last_choice))
     return max(session.exec(select(each)).one() or 0 for each in largest)
 
 
@@ -165,7 +166,7 @@ def on_trial(session: Session, competition: Competition, *conditions: Any) -> bo
     """A version whose files were lost counts only while it could still become the entry."""
     query = select(Submission, Team).join(Team).where(Team.competition_id == competition.id)
     undecided = query.where(col(Submission.state).in_(UNDECIDED), *conditions)
-    if session.exec(undecided.where(Submission.reason != FILES_LOST).limit(1)).first():
+    if session.exec(undecided.where(Submission.notice != Notice.FILES_LOST).limit(1)).first():
         return True
     return any(
         last_chosen(session, team.id, Submission.state != Trial.FAILED) is lost

@@ -9,7 +9,7 @@ from sqlmodel import Session, col, func, select
 
 from dos_tournaments.ratings.outcomes import Ints
 from dos_tournaments.store.columns import for_each_seat, integer_columns
-from dos_tournaments.store.models import Entry, Game, SeatReport, Sitting, Submission, Tournament
+from dos_tournaments.store.models import Game, SeatReport, Sitting, Tournament
 from dos_tournaments.store.tournaments import disqualified_entries
 
 
@@ -32,16 +32,6 @@ class Conduct:
     style: Counter[str] = field(default_factory=Counter)
     forfeits: Counter[tuple[str, str]] = field(default_factory=Counter)  # By verdict and reason.
     example: dict[tuple[str, str], int] = field(default_factory=dict)  # The first game of each.
-
-
-@dataclass(frozen=True)
-class Origin:
-    """Where an entry came from."""
-
-    # What follows a bot from one tournament to the next. Without a team, there is only its name.
-    owner: int | str
-    name: str
-    version: str  # Or else the start of its hash.
 
 
 def drama(session: Session, tournament: Tournament, numbers: Ints) -> Drama:
@@ -88,17 +78,3 @@ def conduct(session: Session, tournament: Tournament) -> dict[int, Conduct]:
             total.forfeits[cause] += 1
             total.example.setdefault(cause, number)
     return totals
-
-
-def origins(session: Session, tournament: Tournament) -> dict[int, Origin]:
-    """By entry, for the disqualified too."""
-    query = select(Entry, Submission.team_id, Submission.version).outerjoin(Submission)
-    rows = session.exec(
-        query.where(Entry.tournament_id == tournament.id).order_by(col(Entry.number))
-    )
-    return {
-        entry.number: Origin(
-            team or entry.name, entry.name, str(version or entry.bundle[:7] or "unknown")
-        )
-        for entry, team, version in rows
-    }

@@ -11,13 +11,14 @@ from dos_tournaments.scheduling.late_entry import LATE_BOT
 from dos_tournaments.store.models import (
     Competition,
     Entry,
+    KindName,
     State,
     Submission,
     Team,
     Tournament,
 )
 from dos_tournaments.store.submissions import broken_query, entry_query, quota_query
-from dos_tournaments.store.tournaments import IS_LATE_ENTRY, ROUND_ROBIN
+from dos_tournaments.store.tournaments import is_a
 from dos_tournaments.store.visibility import finals_are_open, seen_by_team
 
 _ENTRY = entry_query(Team.id).with_only_columns(col(Submission.version))
@@ -28,13 +29,13 @@ _LAST_ENTRY = (
     .join_from(Entry, Submission)
     .join_from(Entry, Tournament)
     .where(col(Submission.team_id) == Team.id, col(Tournament.state) == State.FINISHED)
-    .where(ROUND_ROBIN | IS_LATE_ENTRY & (col(Entry.number) == LATE_BOT))
+    .where(is_a(KindName.ROUND_ROBIN) | is_a(KindName.LATE_ENTRY) & (col(Entry.number) == LATE_BOT))
     .order_by(col(Entry.tournament_id).desc())
     .correlate(Team)
 )
 _LADDER = (
     select(col(Tournament.id))
-    .where(col(Tournament.ladder), col(Tournament.competition_id) == Team.competition_id)
+    .where(is_a(KindName.LADDER), col(Tournament.competition_id) == Team.competition_id)
     .where(seen_by_team(Team.id, sees_finals=True))
     .order_by(col(Tournament.id).desc())
     .correlate(Team)

@@ -138,18 +138,13 @@ def entries_of(session: Session, team: Team) -> Sequence[Entry]:
     return session.exec(select(Entry).join(Submission).where(Submission.team_id == team.id)).all()
 
 
-def by_entry(session: Session, tournament_id: int) -> dict[int, Team]:
-    """The team of each of a tournament's entries that still has one."""
-    query = select(Entry.number, Team).join_from(Entry, Submission).join(Team)
-    return dict(session.exec(query.where(Entry.tournament_id == tournament_id)).all())
-
-
 def mark_tournaments_changed(session: Session, team: Team) -> None:
-    """For a change that shows in every tournament that it was in."""
+    """Notes a change to the team that shows in every tournament that it was in."""
     for tournament in session.exec(
         select(Tournament).join(Entry).join(Submission).where(Submission.team_id == team.id)
     ).unique():
         mark_changed(tournament)
+        tournament.team_revision += 1
 
 
 def all_in(session: Session, competition: Competition) -> Sequence[Team]:

@@ -1,72 +1,95 @@
-"""Tournaments and their entries."""
+"""What tournaments of every kind have: their row, and their entries."""
 
 from collections.abc import Sequence
 from dataclasses import asdict
-from typing import Any
+from typing import Any, NamedTuple
 
+from sqlalchemy import ColumnElement
+from sqlalchemy import select as select_columns
 from sqlmodel import Session, col, select
 
+from dos_referee.limits import Limits
 from dos_referee.rules.deal import RULES_VERSION
+from dos_referee.rules.settings import Rules
 from dos_tournaments.errors import Expired
 from dos_tournaments.ratings import RATING_METHOD
-from dos_tournaments.scheduling.plan import Plan
+from dos_tournaments.scheduling.plan import Entrant
 from dos_tournaments.store.models import (
     UNENDED,
     Entry,
+    Final,
+    KindName,
     State,
     Submission,
     Team,
     Tournament,
 )
-from dos_tournaments.store.stages import add_stage
 
-IS_CHALLENGE = col(Tournament.challenger).is_not(None)
-IS_LATE_ENTRY = col(Tournament.late_for).is_not(None)
-OF_A_FINAL = col(Tournament.final) | IS_LATE_ENTRY
-# Ladders, challenges and late entries are stored as tournaments too. This leaves them all out.
-ROUND_ROBIN = ~col(Tournament.ladder) & ~IS_CHALLENGE & ~IS_LATE_ENTRY
+
+def is_a(*kinds: KindName) -> ColumnElement[bool]:
+    """The condition that a tournament is of one of these kinds."""
+    return col(Tournament.kind).in_(kinds)
+
+
+IS_FINAL = col(Tournament.id).in_(select(Final.tournament_id))
+OF_A_FINAL = IS_FINAL | is_a(KindName.LATE_ENTRY)
+IS_UNENDED = col(Tournament.state).in_(UNENDED)
+_DISQUALIFIED = col(Entry.disqualified) | col(Team.disqualified).is_(True)
+
+
+class EntryInfo(NamedTuple):
+    """An entry, with what its submission and its team add. An erased entry has neither."""
+
+    number: int
+    name: str
+    bundle: str
+    version: int  # Shown beside its name. 0 unless a team can have several entries.
+    current: bool
+    disqualified: bool
+    team_id: int | None
+    submission_id: int | None
+    submission_version: int | None
+    uploaded_at: float | None
+    chosen_at: float | None
+    house: bool | None
+
+    @property
+    def owner(self) -> int | str:
+        """What follows a bot from one version to the next: its team, or else its name."""
+        return self.team_id or self.name
 
 
 def create(
-    session: Session, plan: Plan, competition_id: int | None = None, block_ends: Sequence[int] = ()
+    session: Session,
+    kind: KindName,
+    competition_id: int | None,
+    rules: Rules,
+    limits: Limits,
+    packages: Sequence[str] | None,
+    entrants: Sequence[Entrant] = (),
 ) -> Tournament:
     tournament = Tournament(
+        kind=kind,
         competition_id=competition_id,
-        rules=asdict(plan.rules),
+        rules=asdict(rules),
         rules_version=RULES_VERSION,
         rating_method=RATING_METHOD,
-        limits=asdict(plan.limits),
-        packages=None if plan.packages is None else list(plan.packages),
-        seed=plan.seed,
-        groups=plan.shape.lineups,
-        fingerprint=plan.fingerprint,
+        limits=asdict(limits),
+        packages=None if packages is None else list(packages),
     )
     session.add(tournament)
     session.flush()
-    for number, entrant in enumerate(plan.in_order):
+    for number, entrant in enumerate(entrants):
         session.add(Entry(tournament_id=tournament.id, number=number, **asdict(entrant)))
-    add_stage(session, tournament, plan.shape.stage(0, plan.deals, block_ends))
     return tournament
 
 
-def unended_with_plan(session: Session, plan: Plan) -> Tournament | None:
-    """Outside any competition."""
-    return session.exec(
-        select(Tournament).where(
-            Tournament.fingerprint == plan.fingerprint,
-            col(Tournament.competition_id).is_(None),
-            col(Tournament.state).in_(UNENDED),
-        )
-    ).first()
-
-
 def bundles_in_play(session: Session) -> set[str]:
-    query = select(Entry.bundle).join(Tournament).where(col(Tournament.state).in_(UNENDED))
-    return set(session.exec(query))
+    return set(session.exec(select(Entry.bundle).join(Tournament).where(IS_UNENDED)))
 
 
 def mark_changed(tournament: Tournament) -> None:
-    """Its description or its standings may differ now, so what was cached of them is old."""
+    """Notes that its description or standings may differ now, so that the cache is not used."""
     tournament.revision += 1
 
 
@@ -75,42 +98,51 @@ def entries_of(session: Session, tournament_id: int) -> Sequence[Entry]:
     return session.exec(query.order_by(col(Entry.number))).all()
 
 
-def names_in(session: Session, tournament_id: int) -> Sequence[str]:
-    query = select(Entry.name).where(Entry.tournament_id == tournament_id)
-    return session.exec(query.order_by(col(Entry.number))).all()
+def entry_infos(session: Session, tournament_id: int) -> list[EntryInfo]:
+    columns: list[Any] = [Entry.number, Entry.name, Entry.bundle, Entry.version, Entry.current]
+    columns += [_DISQUALIFIED, Submission.team_id, Submission.id, Submission.version]
+    columns += [Submission.uploaded_at, Submission.chosen_at, Team.house]
+    query = select_columns(*columns).outerjoin_from(Entry, Submission).outerjoin(Team)
+    query = query.where(col(Entry.tournament_id) == tournament_id).order_by(col(Entry.number))
+    return list(map(EntryInfo._make, session.execute(query)))
 
 
 def disqualified_entries(session: Session, tournament_id: int) -> frozenset[int]:
     query = select(Entry.number).outerjoin(Submission).outerjoin(Team)
-    either = col(Entry.disqualified) | col(Team.disqualified)
-    return frozenset(session.exec(query.where(Entry.tournament_id == tournament_id, either)))
+    return frozenset(session.exec(query.where(Entry.tournament_id == tournament_id, _DISQUALIFIED)))
 
 
 def check_not_expired(session: Session, tournament_id: int) -> None:
-    """It is marked before its rows go, so a check after reading them shows that none had."""
+    """Raises Expired. The mark is set before rows go, so a check after a read vouches for it."""
     if session.exec(select(Tournament.expired).where(Tournament.id == tournament_id)).one():
         raise Expired(tournament_id)
 
 
-def latest(session: Session, competition_id: int, *conditions: Any) -> Tournament | None:
-    """Of the round robins."""
-    ours = Tournament.competition_id == competition_id
-    query = select(Tournament).where(ours, ROUND_ROBIN, *conditions)
+def latest(
+    session: Session,
+    competition_id: int | None,
+    *conditions: Any,
+    kind: KindName = KindName.ROUND_ROBIN,
+) -> Tournament | None:
+    """The newest tournament of one kind in a competition, or with None, in the whole store."""
+    query = select(Tournament).where(Tournament.kind == kind, *conditions)
+    if competition_id is not None:
+        query = query.where(Tournament.competition_id == competition_id)
     return session.exec(query.order_by(col(Tournament.id).desc()).limit(1)).first()
 
 
 def latest_final(session: Session, competition_id: int) -> Tournament | None:
-    """Of those that were not cancelled."""
-    return latest(session, competition_id, Tournament.final, Tournament.state != State.CANCELLED)
+    """The competition's newest final that was not cancelled."""
+    return latest(session, competition_id, IS_FINAL, Tournament.state != State.CANCELLED)
+
+
+def unended(session: Session, competition_id: int) -> Tournament | None:
+    """The round robin that is running or paused. A competition has at most one."""
+    return latest(session, competition_id, IS_UNENDED)
 
 
 def has_team(team_id: Any) -> Any:
     """The condition that a tournament has an entry of this team."""
-    its = select(Entry.number).join(Submission).where(Submission.team_id == team_id)
-    its = its.where(Entry.tournament_id == Tournament.id)
-    return its.correlate_except(Entry, Submission).exists()
-
-
-def unended(session: Session, competition_id: int) -> Tournament | None:
-    """A competition has at most one that is running or paused."""
-    return latest(session, competition_id, col(Tournament.state).in_(UNENDED))
+    entries = select(Entry.number).join(Submission).where(Submission.team_id == team_id)
+    entries = entries.where(Entry.tournament_id == Tournament.id)
+    return entries.correlate_except(Entry, Submission).exists()

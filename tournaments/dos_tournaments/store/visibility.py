@@ -1,6 +1,6 @@
-"""Who may see which tournament. Every call that reads one asks here, and so does the site.
+"""Who may see a tournament at all. Its kind says which of its games are open.
 
-- Only the host sees what is held: a final that is not yet published, and all play during a freeze.
+- Only the host sees what is held: a result that is not yet published, or that began in a freeze.
 - Only the host sees a final while any team may still submit.
 - A challenge is for its own teams.
 """
@@ -15,8 +15,10 @@ from sqlmodel import Session, col, select
 
 from dos_tournaments.store import teams
 from dos_tournaments.store.competitions import settings_of
-from dos_tournaments.store.models import Competition, Team, Tournament
-from dos_tournaments.store.tournaments import IS_CHALLENGE, OF_A_FINAL, has_team, latest_final
+from dos_tournaments.store.models import Competition, KindName, Team, Tournament
+from dos_tournaments.store.tournaments import OF_A_FINAL, has_team, is_a, latest_final
+
+_IS_CHALLENGE = is_a(KindName.CHALLENGE)
 
 
 @dataclass(frozen=True)
@@ -43,7 +45,7 @@ THE_PUBLIC = Audience()
 
 def seen_by_team(team_id: Any, sees_finals: bool) -> ColumnElement[bool]:
     """For a query that is built only once, `team_id` can be a column."""
-    seen: ColumnElement[bool] = ~col(Tournament.held) & (~IS_CHALLENGE | has_team(team_id))
+    seen: ColumnElement[bool] = ~col(Tournament.held) & (~_IS_CHALLENGE | has_team(team_id))
     return seen if sees_finals else seen & ~OF_A_FINAL
 
 
@@ -71,4 +73,4 @@ def _seen_by_all(session: Session) -> ColumnElement[bool]:
     now, every = time.time(), session.exec(select(Competition)).all()
     still_open = [each.id for each in every if not finals_are_open(session, each, now)]
     too_early = OF_A_FINAL & col(Tournament.competition_id).in_(still_open)
-    return ~col(Tournament.held) & ~IS_CHALLENGE & ~too_early
+    return ~col(Tournament.held) & ~_IS_CHALLENGE & ~too_early

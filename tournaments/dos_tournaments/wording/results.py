@@ -1,13 +1,76 @@
 """Results in words, for the terminal and the site."""
 
+from collections.abc import Callable, Iterator
 from math import inf
 
-from dos_proto.v1.results_pb2 import Tournament
-from dos_proto.v1.standings_pb2 import Standing, Standings
+from dos_proto.v1.competition_pb2 import Submission
+from dos_proto.v1.results_pb2 import (
+    TOURNAMENT_STATE_FINISHED,
+    TOURNAMENT_STATE_PAUSED,
+    Tournament,
+)
+from dos_proto.v1.standings_pb2 import Standing, Standings, WinShare
+from dos_referee.protocol.json_form import as_dict
 from dos_tournaments.ratings import LONGEST_MARGIN
+from dos_tournaments.ratings.counting import settled_places
 from dos_tournaments.wording.counts import counted
 
 _NO_BOUND = LONGEST_MARGIN - 0.1  # The published figures are rounded.
+FROZEN = "The ladder is frozen until the final's results are out. Only the host sees newer ratings."
+LATE_ENTRIES = (
+    "A late entry played the final's field afterwards, on fresh deals, and counts in place of any "
+    "earlier result of its team. It has the rank that it would have had. No other team's rank "
+    "changes, so a rank can be shared or left empty."
+)
+
+
+# What a tournament is
+
+
+def label(tournament: Tournament) -> str:
+    """What to call it within its competition, such as "tournament 4 (final)" or "ladder 1"."""
+    if tournament.ladder and not tournament.competition:
+        return "league"
+    noun = "ladder" if tournament.ladder else "challenge" if tournament.challenger else "tournament"
+    marks = {
+        " (final)": tournament.final,
+        " (late entry)": tournament.late_for,
+        " (frozen)": tournament.frozen,
+        " (ended)": tournament.ladder and tournament.state == TOURNAMENT_STATE_FINISHED,
+    }
+    return f"{noun} {tournament.id}" + next((mark for mark, is_so in marks.items() if is_so), "")
+
+
+def title(tournament: Tournament) -> str:
+    """Its label, after the name of its competition if it has one."""
+    name = label(tournament)
+    return f"{tournament.competition}, {name}" if tournament.competition else name.capitalize()
+
+
+def role(tournament: Tournament) -> str:
+    """What it counts for, such as "the final"."""
+    if tournament.late_for:
+        return f"the late entry of {tournament.late_bot}"
+    return "the final" if tournament.final else "an interim round robin"
+
+
+def state_of(message: Submission | Tournament) -> str:
+    """The state of a version or a tournament, such as "passed" or "paused"."""
+    return str(as_dict(message)["state"]).rpartition("_")[2].lower()
+
+
+def ladder_state(ladder: Tournament) -> str:
+    """Whether a competition's ladder is playing, and if not, why."""
+    if ladder.frozen:
+        return FROZEN
+    if ladder.state == TOURNAMENT_STATE_FINISHED:
+        return f"The ladder has ended. {ladder.reason}"
+    if ladder.state == TOURNAMENT_STATE_PAUSED:
+        return f"The ladder is paused. {ladder.reason}"
+    return f"The ladder is not playing. {ladder.reason}" if ladder.reason else "It is playing."
+
+
+# One figure
 
 
 def margins(line: Standing) -> tuple[float, float]:
@@ -24,28 +87,88 @@ def interval_in_words(line: Standing) -> str:
     return f"at most {line.high:.0f}" if has_high else "too early to tell"
 
 
-def played_by_contenders(tournament: Tournament) -> str:
-    """A sentence on the stages that only the contenders played. It is empty if there are none."""
-    stages = [stage for stage in tournament.stages if stage.contenders]
-    if not stages:
-        return ""
-    deals = sum(stage.deals for stage in stages)
-    return (
-        f"Only the contenders for the first places played {deals:,} of the {tournament.deals:,} "
-        f"deals. In the end there were {len(stages[-1].contenders)} of them."
-    )
+def share_in_words(result: WinShare) -> str:
+    return f"{result.share:.1%} ({result.low:.1%} to {result.high:.1%})"
 
 
-def cut_short(tournament: Tournament) -> str:
-    """A sentence that says that the time budget ran out. It is empty if it did not."""
-    if not (tournament.stages and tournament.stages[0].planned_deals):
-        return ""
-    first = tournament.stages[0]
-    return f"Its time ran out after {first.deals:,} of the {first.planned_deals:,} deals planned."
+# What standings show, and what they do not
 
 
-def more_deals(standings: Standings) -> str:
-    """What the next place would take to settle."""
+def headline(standings: Standings) -> str:
+    """Why not all bots can be compared, or else which places are settled. It may be empty.
+
+    No place on a ladder is called settled, since a ladder is looked at again and again.
+    """
+    caveats = []
+    if standings.groups > 1:
+        groups = f"These {standings.groups} groups never met"
+        caveats.append(f"{groups}, so ranks and Elo hold only within a group.")
+    if not all(line.group for line in standings.standings):
+        why = (
+            "yet rated"
+            if _is_a_ladder(standings)
+            else "rated: it has played no game that had a winner"
+        )
+        caveats.append(f"A bot with no rank is not {why}.")
+    if caveats or _is_a_ladder(standings) or standings.tournament.late_for or not standings.groups:
+        return " ".join(caveats)
+    count = settled_places(standings)
+    if count == len(standings.standings) and not standings.late_entries:
+        return "Every place is settled."
+    known = {0: "No place is", 1: "First place is"}.get(count, f"The first {count} places are")
+    if standings.late_entries:  # No number of deals in the final would place them.
+        return f"{known} settled."
+    if not standings.more_deals:
+        return f"{known} settled. Place {count + 1} is tied."
     deals = counted(standings.more_deals, "more deal")
-    has_contenders = any(stage.contenders for stage in standings.tournament.stages)
-    return f"{deals} among the contenders" if has_contenders else deals
+    if any(stage.contenders for stage in standings.tournament.stages):
+        deals += " among the contenders"
+    return f"{known} settled. Place {count + 1} would take about {deals}, if the gaps hold."
+
+
+def warnings(standings: Standings) -> Iterator[str]:
+    """Why these standings are not the last word."""
+    tournament, goal = standings.tournament, standings.tournament.goal
+    if tournament.ladder:
+        if tournament.competition:  # A league plays only while its command runs.
+            yield ladder_state(tournament)
+            yield "The ladder is for feedback: prizes and grades come from the final."
+    elif standings.provisional:
+        paused = ", and it is paused" if tournament.state == TOURNAMENT_STATE_PAUSED else ""
+        games = f"{tournament.games_played:,} of {tournament.games:,} games"
+        yield f"Provisional: {games} have been played{paused}."
+    elif standings.settled_places < min(goal.places, len(standings.standings)):
+        places = "first place" if goal.places == 1 else f"the first {goal.places} places"
+        yield (
+            f"The goal was to settle {places} within {goal.max_deals:,} deals. "
+            f"After {tournament.deals:,}, it was not reached."
+        )
+
+
+def notes(standings: Standings, name: Callable[[str], str] = str) -> Iterator[str]:
+    """What else helps to read these standings. `name` writes the name of a bot."""
+    tournament = standings.tournament
+    if tournament.stages and (first := tournament.stages[0]).planned_deals:
+        deals = f"{first.deals:,} of the {first.planned_deals:,} deals"
+        yield f"Its time ran out after {deals} planned."
+    if later := [stage for stage in tournament.stages if stage.contenders]:
+        deals = f"{sum(stage.deals for stage in later):,} of the {tournament.deals:,} deals"
+        yield (
+            f"Only the contenders for the first places played {deals}. "
+            f"In the end there were {len(later[-1].contenders)} of them."
+        )
+    if tournament.fewest_meetings != tournament.most_meetings and not tournament.late_for:
+        games = f"{tournament.fewest_meetings:,} to {tournament.most_meetings:,} games"
+        yield f"Pairs of bots met in {games}. So compare Elo, and not wins."
+    if standings.anchor:
+        gaps = "" if _is_a_ladder(standings) else ", so each interval is of the gap to it"
+        yield f"{name(standings.anchor)} is pinned at 1500{gaps}."
+    if standings.HasField("first_seat"):
+        seat = standings.first_seat
+        won = f"{share_in_words(seat)} of {seat.games:,}"
+        yield f"The first seat won {won}; with no advantage, {seat.expected:.1%}."
+
+
+def _is_a_ladder(standings: Standings) -> bool:
+    """Whether its lines are versions. Those that are read from an export have no tournament."""
+    return standings.tournament.ladder or any(line.version for line in standings.standings)

@@ -12,8 +12,9 @@ from dos_referee.protocol.json_form import as_dict
 from dos_sdk.client import Client
 from dos_tournaments.cli import options
 from dos_tournaments.cli.forfeits import first_forfeit_in_words
-from dos_tournaments.cli.output import note, print_list, report, state_of, status_line
+from dos_tournaments.cli.output import note, print_list, report, status_line
 from dos_tournaments.cli.sources import with_client
+from dos_tournaments.wording.results import state_of
 from dos_tournaments.wording.times import local_time
 
 _SHOWN_IN_STATUS = 3

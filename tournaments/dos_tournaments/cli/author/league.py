@@ -25,12 +25,13 @@ from dos_tournaments.cli.launchers import authors_launcher, bot_files
 from dos_tournaments.cli.playing import FAREWELL
 from dos_tournaments.cli.standings import print_standings
 from dos_tournaments.folder import DataFolder, open_folder
+from dos_tournaments.kinds.ladder import create as create_ladder
 from dos_tournaments.play import lifecycle
 from dos_tournaments.play.league import Ending, Progress, play_league
 from dos_tournaments.results import Results
 from dos_tournaments.scheduling.budget import DEFAULT_PRECISION
 from dos_tournaments.scheduling.plan import Entrant
-from dos_tournaments.store import ladders, leagues
+from dos_tournaments.store import leagues
 from dos_tournaments.store.models import Tournament
 from dos_tournaments.workers.interface import core_count
 from dos_tournaments.workers.local import local_workers
@@ -75,20 +76,20 @@ def league(
         launcher = await authors_launcher(no_sandbox, [folder.path, *bot_files(bots)])
         entrants = await prepare_entrants(bots, folder.bundle_store, launcher, limits)
         output.note(f"The league is in {folder.path}.")
-        ours, typed, first = _enter(folder, rules, limits, bots, entrants)
+        stored, typed, first = _enter(folder, rules, limits, bots, entrants)
         async with local_workers(workers or core_count(), folder.bundle_store, launcher) as pool:
             players = WithinMemory(pool, Memory(pool.capacity, output.note, own_bots=True))
             with output.status_line("Playing.") as show:
                 ending = await play_league(
                     folder.database,
                     players,
-                    ours,
+                    stored,
                     precision,
                     games,
                     lambda now: show(_said(now)),
                     first,
                 )
-        return ours.id, typed, ending
+        return stored.id, typed, ending
 
     path = data or options.DEFAULT_DATA
     check_is_no_bot(path, bots)
@@ -113,12 +114,14 @@ def league(
 def _rules_for(begun: Tournament | None, choice: RuleChoice, path: Path) -> tuple[Rules, Limits]:
     if begun is None:
         return choice.resolve()
-    its_rules, its_limits = Rules.of(**begun.rules), Limits(**begun.limits)
+    first_rules, first_limits = Rules.of(**begun.rules), Limits(**begun.limits)
     joined = choice.joined_competition()
-    usual = (joined.rules, joined.limits) if joined and choice.joined else (its_rules, its_limits)
+    usual = (
+        (joined.rules, joined.limits) if joined and choice.joined else (first_rules, first_limits)
+    )
     rules, limits = choice.override(*usual)
-    differences = [str(its_rules)] if rules != its_rules else []
-    differences += [f"{k}={v}" for k, v in asdict(its_limits).items() if getattr(limits, k) != v]
+    differences = [str(first_rules)] if rules != first_rules else []
+    differences += [f"{k}={v}" for k, v in asdict(first_limits).items() if getattr(limits, k) != v]
     if differences:
         raise UserError(
             f"The league in {path} has other rules or limits: {'; '.join(differences)}. Its "
@@ -143,10 +146,10 @@ def _enter(
 ) -> tuple[Tournament, dict[int, str], set[int]]:
     """Gives the league, the bots as they were typed by entry, and the entries that play first."""
     with folder.database.write() as session:
-        ours = leagues.find(session) or ladders.create(session, rules, limits, None)
-        lifecycle.resume(ours)  # A host can pause it, if the folder is ever served.
-        entered = [leagues.enter(session, ours, entrant) for entrant in entrants]
-        copies = leagues.add_copies(session, ours, entered[-1][0], rules.seats) if entered else []
+        stored = leagues.find(session) or create_ladder(session, rules, limits, None)
+        lifecycle.resume(stored)  # A host can pause it, if the folder is ever served.
+        entered = [leagues.enter(session, stored, entrant) for entrant in entrants]
+        copies = leagues.add_copies(session, stored, entered[-1][0], rules.seats) if entered else []
     for bot, (entry, is_new) in zip(bots, entered, strict=True):
         version = f"{entry.name}, version {entry.version}"
         output.note(f"Added {version}." if is_new else f"{bot} is there already, as {version}.")
@@ -154,7 +157,7 @@ def _enter(
         tell_of_copies(bots[-1], rules.seats)
     typed = {entry.number: bot for bot, (entry, _) in zip(bots, entered, strict=True)}
     new = {entry.number for entry, is_new in entered if is_new}
-    return ours, typed, new or set(typed)
+    return stored, typed, new or set(typed)
 
 
 def _said(progress: Progress) -> str:

@@ -11,9 +11,8 @@ from dos_proto.v1.results_pb2 import TOURNAMENT_STATE_RUNNING
 from dos_proto.v1.standings_pb2 import Standing
 from dos_sdk.client import Client
 from dos_tournaments.cli.output import note
-from dos_tournaments.cli.standings import FROZEN
 from dos_tournaments.wording.counts import counted
-from dos_tournaments.wording.results import interval_in_words
+from dos_tournaments.wording.results import FROZEN, interval_in_words, ladder_state
 
 _LONGEST_PAUSE_SECONDS = 10
 _WORTH_A_LINE = 0.8  # Of the width that was last shown.
@@ -26,7 +25,7 @@ def rating_in_words(line: Standing) -> str:
 
 
 def follow_rating(client: Client, submission: Submission, team: str) -> GetStatusResponse:
-    """Until it is as precise as the host asked, or the ladder stops, or Ctrl-C is pressed."""
+    """Shows a rating until it is as precise as the host asked, the ladder stops, or Ctrl-C."""
     status, shown = client.status(team), inf
     if status.ladder.frozen:
         return status
@@ -66,10 +65,8 @@ def place_in_words(status: GetStatusResponse) -> str:
         games = counted(line.forfeits, "game")
         sentences.append(f"It forfeited {games}.")
     lines = [" ".join(sentences)]
-    if ladder.frozen:
-        lines.append(FROZEN)
-    elif ladder.reason and not _is_precise(status):
-        lines.append(f"The ladder is not playing. {ladder.reason}")
+    if ladder.frozen or (ladder.reason and not _is_precise(status)):
+        lines.append(ladder_state(ladder))
     return "\n".join(lines)
 
 
@@ -90,7 +87,7 @@ def final_in_words(status: GetStatusResponse) -> str:
 
 
 def _statuses(client: Client, team: str) -> Iterator[GetStatusResponse]:
-    """Ever more seldom, since hundreds may be watching, and a slow bot takes long."""
+    """Asks for the status ever more seldom, since hundreds may be watching."""
     pause = 0.25
     while True:
         yield client.status(team)

@@ -94,9 +94,8 @@ def run(
         size = Size.of(len(bots), rules.seats, deals, max_games or 0)
     else:
         size = within_games(len(bots), rules.seats, max_games or 0)
-    if site:
-        from dos_tournaments.site.build import build_site, check_site_folder  # Slow to import.
-        from dos_tournaments.site.scope import PRACTICE
+    if site:  # Its module is slow to import.
+        from dos_tournaments.site.build import PRACTICE, build_site, check_site_folder
 
         check_site_folder(site)
     elif replays:

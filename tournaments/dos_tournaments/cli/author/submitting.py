@@ -32,10 +32,10 @@ from dos_tournaments.cli.author.rating import (
 from dos_tournaments.cli.forfeits import first_forfeit_in_words, forfeits_among, quoted_log
 from dos_tournaments.cli.hosts_words import print_hosts_words
 from dos_tournaments.cli.login import log_in
-from dos_tournaments.cli.output import note, print_columns, print_json, report, state_of
+from dos_tournaments.cli.output import note, print_columns, print_json, report
 from dos_tournaments.cli.questions import confirm
 from dos_tournaments.cli.sources import connect, with_client
-from dos_tournaments.wording.results import interval_in_words
+from dos_tournaments.wording.results import interval_in_words, label, state_of
 from dos_tournaments.wording.times import local_time
 
 _SHOWN = 10
@@ -269,9 +269,8 @@ def status(client: Client, team: str, as_json: bool) -> None:
         print(f"\n{awaited}")
     if now.HasField("standing"):
         played = now.tournament
-        kind = " (late entry)" if played.late_for else " (final)" * played.final
         print(
-            f"\nTournament {played.id}{kind}: rank {line.rank} of {len(played.bots)}, "
+            f"\n{label(played).capitalize()}: rank {line.rank} of {len(played.bots)}, "
             f"{line.elo:.0f} Elo ({interval_in_words(line)}). It won {line.wins:,} of "
             f"{line.games:,} games, and forfeited {line.forfeits:,}."
         )

@@ -11,9 +11,10 @@ from dos_proto.v1.overview_pb2 import CompetitionOverview, Overview
 from dos_proto.v1.results_pb2 import Tournament
 from dos_sdk.client import Client
 from dos_tournaments.cli import options
-from dos_tournaments.cli.output import report, state_of
+from dos_tournaments.cli.output import report
 from dos_tournaments.cli.sources import with_client
 from dos_tournaments.wording.counts import counted
+from dos_tournaments.wording.results import role, state_of
 from dos_tournaments.wording.times import duration
 
 _MARGIN = 15
@@ -25,9 +26,9 @@ _FAULTS_SHOWN = 5
 @options.as_json
 def overview(client: Client, as_json: bool) -> None:
     """Show who has entered, and how the server is doing."""
-    found = client.overview()
-    parts = [*map(_competition, found.competitions), _server(found)]
-    report(found, "\n\n".join(parts), as_json)
+    server = client.overview()
+    parts = [*map(_competition, server.competitions), _server(server)]
+    report(server, "\n\n".join(parts), as_json)
 
 
 def _competition(competition: CompetitionOverview) -> str:
@@ -56,32 +57,30 @@ def _teams(names: Sequence[str]) -> str:
     return f"{counted(len(names), 'team')}: {', '.join(names)}" if names else "none"
 
 
-def _ladder(about: Tournament) -> str:
-    frozen = "Teams and the site see it frozen. " * about.held
-    return f"{counted(about.games_played, 'game')} so far. {frozen}{about.reason}"
+def _ladder(ladder: Tournament) -> str:
+    frozen = "Teams and the site see it frozen. " if ladder.held else ""
+    return f"{counted(ladder.games_played, 'game')} so far. {frozen}{ladder.reason}"
 
 
-def _title(about: Tournament) -> str:
-    if about.late_for:
-        return f"the late entry of {about.late_bot}, tournament {about.id}"
-    return f"{'the final, ' * about.final}tournament {about.id}"
+def _title(tournament: Tournament) -> str:
+    return f"{role(tournament)}, tournament {tournament.id}"
 
 
-def _progress(about: Tournament) -> str:
-    played = f"{about.games_played:,} of {counted(about.games, 'game')}"
-    return f"{_title(about)}: {state_of(about)}, {played}. {about.reason}"
+def _progress(tournament: Tournament) -> str:
+    played = f"{tournament.games_played:,} of {counted(tournament.games, 'game')}"
+    return f"{_title(tournament)}: {state_of(tournament)}, {played}. {tournament.reason}"
 
 
-def _server(found: Overview) -> str:
-    backup = _ago(found.last_backup.seconds) if found.HasField("last_backup") else None
+def _server(server: Overview) -> str:
+    backup = _ago(server.last_backup.seconds) if server.HasField("last_backup") else None
     lines = [
-        ("Started", _ago(found.started_at.seconds)),
-        ("Workers", f"{found.busy_workers} of {found.workers} busy"),
-        ("Disk", f"{decimal(found.free_disk_bytes)} free of {decimal(found.disk_bytes)}"),
+        ("Started", _ago(server.started_at.seconds)),
+        ("Workers", f"{server.busy_workers} of {server.workers} busy"),
+        ("Disk", f"{decimal(server.free_disk_bytes)} free of {decimal(server.disk_bytes)}"),
         ("Last backup", backup or "never. Make one with `dos backup FILE`."),
-        ("Faults", f"{found.faults or 'none'} since the start"),
+        ("Faults", f"{server.faults or 'none'} since the start"),
     ]
-    for fault in found.recent_faults[:_FAULTS_SHOWN]:
+    for fault in server.recent_faults[:_FAULTS_SHOWN]:
         often = f", {fault.times} times" if fault.times > 1 else ""
         lines.append(("", f"{_ago(fault.last_at.seconds)}{often}: {fault.text}"))
     return _section("The server", lines)

@@ -12,10 +12,11 @@ from dos_referee.errors import UserError
 from dos_sdk.client import Client
 from dos_tournaments.cli import options
 from dos_tournaments.cli.host.publish import publish
-from dos_tournaments.cli.output import note, print_list, progress_bar, report, state_of
+from dos_tournaments.cli.output import note, print_list, progress_bar, report
 from dos_tournaments.cli.sources import Source, open_source, with_client
 from dos_tournaments.cli.standings import print_standings
 from dos_tournaments.wording.counts import counted
+from dos_tournaments.wording.results import state_of
 from dos_tournaments.wording.times import duration
 
 _detach = click.option("--detach", is_flag=True, help="Do not wait for it.")
@@ -168,10 +169,10 @@ def follow_to_the_end(source: Source, tournament_id: int, as_json: bool = False)
 def _print_tournaments(tournaments: list[Tournament], as_json: bool) -> None:
     def row(each: Tournament) -> list[object]:
         games = f"{each.games_played:,} of {each.games:,}"
-        kind = "final" if each.final else "expired" * each.expired
+        kind = "final" if each.final else "expired" if each.expired else ""
         if each.late_for:
             kind = f"late entry of {each.late_bot}"
-        state = state_of(each) + ", held" * each.held
+        state = state_of(each) + (", held" if each.held else "")
         return [each.id, kind, len(each.bots), games, state, each.reason]
 
     print_list(

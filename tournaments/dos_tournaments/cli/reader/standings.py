@@ -5,8 +5,9 @@ from typing import Any
 import click
 
 from dos_tournaments.cli import options
-from dos_tournaments.cli.sources import open_tournament
-from dos_tournaments.cli.standings import print_standings
+from dos_tournaments.cli.output import note
+from dos_tournaments.cli.sources import open_source, requested
+from dos_tournaments.cli.standings import print_standings, title
 
 
 @click.command(epilog="Example: dos standings --tournament 2")
@@ -18,5 +19,8 @@ def standings(
     anchor: str, tournament: int | None, ladder: bool, as_json: bool, **where: Any
 ) -> None:
     """Print the standings of a tournament or the ladder."""
-    with open_tournament(tournament, ladder, named=as_json, **where) as (source, number):
-        print_standings(source.standings(number, anchor), as_json, anchor)
+    with open_source(**where, wanted=(tournament, ladder)) as source:
+        wanted = requested(source, tournament, ladder)
+        if as_json:
+            note(title(wanted))
+        print_standings(source.standings(wanted.id, anchor), as_json, anchor)

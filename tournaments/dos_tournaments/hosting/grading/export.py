@@ -6,11 +6,11 @@ import time
 import zipfile
 from collections.abc import Sequence
 from dataclasses import dataclass
+from enum import StrEnum
 from functools import cache, partial
 from math import ceil, inf
 
-from sqlmodel import Session, col
-
+from dos_proto.v1.results_pb2 import TOURNAMENT_STATE_FINISHED
 from dos_referee.bundles.store import BundleLost
 from dos_referee.errors import UserError
 from dos_referee.text import folded
@@ -21,20 +21,19 @@ from dos_tournaments.hosting.access import Caller, Role, allowed_for
 from dos_tournaments.hosting.grading.points import Marker
 from dos_tournaments.hosting.grading.scheme import Scheme, read_scheme
 from dos_tournaments.hosting.grading.team_results import TeamResult, TeamResults
-from dos_tournaments.hosting.results import Files
+from dos_tournaments.hosting.results import Files, snapshot_of
+from dos_tournaments.results import KindName, Snapshot, View
 from dos_tournaments.spreadsheets.safe_csv import as_csv
 from dos_tournaments.spreadsheets.students import Student, student_files
-from dos_tournaments.store import games, members, submissions, teams, tournaments
+from dos_tournaments.store import members, submissions, teams
 from dos_tournaments.store.competitions import settings_of
 from dos_tournaments.store.models import (
-    LARGEST_ID,
     Competition,
     Member,
-    State,
     Submission,
     Team,
-    Tournament,
 )
+from dos_tournaments.wording.results import state_of
 from dos_tournaments.wording.times import days_begun, local_time
 
 Row = dict[str, object]
@@ -57,16 +56,30 @@ _FOR_STUDENTS = [
     *_LAST_COLUMNS,
 ]
 _ABOUT_POINTS = ["penalty", "points_for", "unclear"]
-# Any other team without a result may yet get one, so its points are left empty.
-_WITH_NO_POINTS = ("disqualified", "no version passed", "never submitted")
 _LONGEST_FOLDER_NAME = 60  # Of up to 4 bytes each, where a disk takes 255.
 _RESERVED_ON_WINDOWS = re.compile(r"con|prn|aux|nul|com\d|lpt\d", re.IGNORECASE)
+
+
+class Status(StrEnum):
+    """How a team took part. The export prints these words."""
+
+    PLAYED = "played"
+    EARLIER_VERSION = "an earlier version played"
+    NOT_YET = "not yet played"
+    LEFT_OUT = "left out while disqualified"
+    DISQUALIFIED = "disqualified"
+    NONE_PASSED = "no version passed"
+    NEVER_SUBMITTED = "never submitted"
+
+
+# Any other team without a result may yet get one, so its points are left empty.
+_WITH_NO_POINTS = (Status.DISQUALIFIED, Status.NONE_PASSED, Status.NEVER_SUBMITTED)
 
 
 @dataclass
 class _Graded:
     team: Team
-    status: str
+    status: Status
     source: Submission | None
     days_late: int
     row: Row
@@ -76,22 +89,20 @@ class _Graded:
 def export_files(
     folder: DataFolder, caller: Caller, name: str, tournament: int = 0, scheme: str = ""
 ) -> Files:
-    """`scheme` is in TOML. Whatever is refused, is refused before the first file."""
+    """Gives the sources and spreadsheets. Any refusal comes first. `scheme` is in TOML."""
     marking = read_scheme(scheme) if scheme else None
     if marking and marking.heading in (*_COLUMNS, *_FROM_STANDINGS, *_FOR_STUDENTS, *_ABOUT_POINTS):
         raise UserError(f"The export has a column {marking.heading}. Choose another `heading`.")
-    with folder.database.snapshot() as frozen, frozen.read() as session:
-        competition = caller.competition(session, name)
-        graded = _tournament(session, competition, tournament)
-        results = TeamResults(frozen, session, graded.id).by_team if graded else {}
-        everyone = _everyone(session, competition, graded, results, is_named=bool(tournament))
+    with snapshot_of(folder, caller, name) as (snapshot, competition):
+        graded = _tournament(snapshot, competition, tournament)
+        everyone = _everyone(snapshot, competition, graded, is_named=bool(tournament))
         if marking:
             if graded is None:
                 raise NotNow("No tournament has finished, so there is nothing to give points for.")
-            marker = Marker(marking, partial(TeamResults, frozen, session, graded.id))
-            excused = _excused(session, competition, marking)
-            _add_points(everyone, marker, excused, _awaited(session, competition, graded))
-        people = members.by_team(session, (each.team for each in everyone))
+            marker = Marker(marking, partial(TeamResults, graded))
+            excused = _excused(snapshot, competition, marking)
+            _add_points(everyone, marker, excused, _awaited(snapshot, competition, graded))
+        people = members.by_team(snapshot.session, (each.team for each in everyone))
 
     yield from _sources(folder, everyone)
     last = _LAST_COLUMNS + ([marking.heading, *_ABOUT_POINTS] if marking else [])
@@ -107,47 +118,47 @@ def export_files(
         yield path, io.BytesIO(text.encode())
 
 
-def _tournament(session: Session, competition: Competition, number: int) -> Tournament | None:
-    """0 is the latest final, or before there is one, the latest finished tournament."""
-    latest = partial(tournaments.latest, session, competition.id)
+def _tournament(snapshot: Snapshot, competition: Competition, number: int) -> View | None:
+    """The one to grade by. 0 is the latest final, or before there is one, the latest to finish."""
+    every = snapshot.views(KindName.ROUND_ROBIN)
     if number:
-        if not (graded := latest(Tournament.id == min(number, LARGEST_ID))):
+        if not (graded := next((view for view in every if view.id == number), None)):
             raise NotFound(
                 f"{competition.name} has no tournament {number} to grade by. Name one from "
                 "`dos tournament list`, but no ladder, challenge or late entry."
             )
-        if graded.finished_at is None or graded.state == State.CANCELLED:
-            raise NotNow(f"Tournament {number} is {graded.state}. Name one that has finished.")
-    elif (graded := tournaments.latest_final(session, competition.id)) is None:
-        graded = latest(col(Tournament.finished_at).is_not(None))
-    elif graded.finished_at is None:
+        if not _has_finished(graded):
+            state = state_of(graded.description)
+            raise NotNow(f"Tournament {number} is {state}. Name one that has finished.")
+    elif (graded := snapshot.final()) is None:
+        graded = next(filter(_has_finished, every), None)
+    elif not _has_finished(graded):
         raise NotNow(
-            f"The final, tournament {graded.id}, is {graded.state}. Let it finish, or name an "
-            "earlier tournament with --tournament."
+            f"The final, tournament {graded.id}, is {state_of(graded.description)}. Let it finish, "
+            "or name an earlier tournament with --tournament."
         )
-    if graded and graded.state != State.FINISHED:
+    if graded and graded.description.state != TOURNAMENT_STATE_FINISHED:
         raise NotNow(f"Tournament {graded.id} has a stage in play. Let it finish, or cancel it.")
     return graded
 
 
+def _has_finished(view: View) -> bool:
+    return view.description.HasField("finished_at")
+
+
 def _everyone(
-    session: Session,
-    competition: Competition,
-    graded: Tournament | None,
-    results: dict[int, TeamResult],
-    is_named: bool,
+    snapshot: Snapshot, competition: Competition, graded: View | None, is_named: bool
 ) -> list[_Graded]:
-    settings = settings_of(competition)
-    against_house = cache(partial(_against_house_bots, session))
+    session, settings = snapshot.session, settings_of(competition)
+    results = TeamResults(graded).by_team if graded else {}
+    as_played = is_named or bool(graded and graded.description.final)
+    against_house = cache(_against_house_bots)
     everyone = []
     for team in teams.all_in(session, competition):
         if team.house:
             continue
         result = results.get(team.id)
-        played_in = result.tournament if result else graded.id if graded else None
-        status, source = _source(
-            session, team, played_in, is_named or bool(graded and graded.final)
-        )
+        status, source = _source(snapshot, team, result.played_in if result else graded, as_played)
         row: Row = {"team": team.roster_name or team.name, "public_name": team.name}
         row |= {"members": members.text_for_host(session, team.id), "status": status}
         days_late = 0
@@ -160,12 +171,12 @@ def _everyone(
         if team.extension:
             row["extension"] = local_time(team.extension, settings.time_zone)
         if result:
-            row |= _result_cells(result) | against_house(result.tournament)[result.line.entry]
+            row |= _result_cells(result) | against_house(result.played_in)[result.line.entry]
         everyone.append(_Graded(team, status, source, days_late, row))
     return everyone
 
 
-def _due_at(source: Submission, team: Team, graded: Tournament | None) -> float:
+def _due_at(source: Submission, team: Team, graded: View | None) -> float:
     """When an upload began to be late. A deadline that was set afterwards can only forgive."""
     if source.due_at is None:
         return inf
@@ -173,59 +184,59 @@ def _due_at(source: Submission, team: Team, graded: Tournament | None) -> float:
 
 
 def _source(
-    session: Session, team: Team, tournament: int | None, as_played: bool
-) -> tuple[str, Submission | None]:
+    snapshot: Snapshot, team: Team, tournament: View | None, as_played: bool
+) -> tuple[Status, Submission | None]:
     """The team's status, and its source. With `as_played`, a later version does not count."""
-    entries = tournaments.entries_of(session, tournament) if tournament else []
-    frozen = [each.submission_id for each in entries]
-    played = submissions.last_chosen(session, team.id, col(Submission.id).in_(frozen))
+    session, entries = snapshot.session, tournament.entries if tournament else []
+    entered = next((entry for entry in entries if entry.team_id == team.id), None)
+    played = session.get_one(Submission, entered.submission_id) if entered else None
     entry = played if played and as_played else submissions.entry_of(session, team.id) or played
     source = entry or submissions.last_uploaded(session, team.id)
     if team.disqualified:
-        return "disqualified", source
+        return Status.DISQUALIFIED, source
     if entry is None:
-        return "no version passed" if source else "never submitted", source
-    if played and entries[frozen.index(played.id)].disqualified:
-        return "left out while disqualified", source
+        return Status.NONE_PASSED if source else Status.NEVER_SUBMITTED, source
+    if entered and entered.disqualified:
+        return Status.LEFT_OUT, source
     if entry is played:
-        return "played", source
-    return "an earlier version played" if played else "not yet played", source
+        return Status.PLAYED, source
+    return Status.EARLIER_VERSION if played else Status.NOT_YET, source
 
 
 def _result_cells(result: TeamResult) -> Row:
     row: Row = {key: getattr(result.line, key) for key in _FROM_STANDINGS}
-    row |= {"tournament": result.tournament, "team_rank": result.rank}
+    row |= {"tournament": result.played_in.id, "team_rank": result.rank}
     if not result.line.group:  # It has no game with a winner, and so no rating.
         row |= dict.fromkeys(["rank", "team_rank", "elo", "low", "high"], "")
     return row
 
 
-def _against_house_bots(session: Session, tournament: int) -> dict[int, Row]:
-    """By the entry's number."""
-    outcomes = games.outcomes(session, session.get_one(Tournament, tournament))
-    wins, team_of = outcomes.head_to_head(), teams.by_entry(session, tournament)
+def _against_house_bots(tournament: View) -> dict[int, Row]:
+    """Each entry's wins and losses against each house bot, by the entry's number."""
+    outcomes = tournament.outcomes
+    wins = outcomes.head_to_head()
     rows: dict[int, Row] = {entry: {} for entry in outcomes.entries}
-    for other, entry in enumerate(outcomes.entries):
-        if (team := team_of.get(entry)) and team.house:
+    for other, number in enumerate(outcomes.entries):
+        if (opponent := tournament.entries[number]).house:
             for bot, row in enumerate(rows.values()):
-                row[f"won against {team.name}"] = int(wins[bot, other])
-                row[f"lost against {team.name}"] = int(wins[other, bot])
+                row[f"won against {opponent.name}"] = int(wins[bot, other])
+                row[f"lost against {opponent.name}"] = int(wins[other, bot])
     return rows
 
 
-def _excused(session: Session, competition: Competition, scheme: Scheme) -> set[int]:
+def _excused(snapshot: Snapshot, competition: Competition, scheme: Scheme) -> set[int]:
     excused = set()
     for name in scheme.excused:
-        if not (team := teams.named(session, competition, name)):
+        if not (team := teams.named(snapshot.session, competition, name)):
             raise NotFound(f"The scheme excuses {name!r:.60}, but there is no such team.")
         excused.add(team.id)
     return excused
 
 
-def _awaited(session: Session, competition: Competition, graded: Tournament) -> set[int]:
+def _awaited(snapshot: Snapshot, competition: Competition, graded: View) -> set[int]:
     """The teams that may still submit, or whose late entry has yet to finish."""
-    late = late_entries.awaited(session, competition, graded) if graded.final else []
-    now = time.time()
+    session, now = snapshot.session, time.time()
+    late = late_entries.awaited(session, competition, graded.id) if graded.description.final else []
     extended = [team for team in teams.all_in(session, competition) if (team.extension or 0) > now]
     return {team.id for team in late + extended}
 
@@ -239,7 +250,7 @@ def _add_points(
             each.row["points_for"] = "its result is still to come"
         elif each.status in _WITH_NO_POINTS:
             each.row |= {heading: 0, "penalty": 0, "points_for": each.status}
-        elif each.status in ("played", "an earlier version played") and "games" in each.row:
+        elif each.status in (Status.PLAYED, Status.EARLIER_VERSION) and "games" in each.row:
             days_late = 0 if each.team.id in excused else each.days_late
             points, penalty, why, unclear = marker.points(each.team.id, days_late)
             each.row |= {heading: _plain(points), "penalty": _plain(penalty)}
@@ -249,12 +260,12 @@ def _add_points(
 
 
 def _plain(number: float) -> float:
-    """70, not 70.0."""
+    """Writes a whole number as 70, and not as 70.0."""
     return int(number) if number % 1 == 0 else number
 
 
 def _sources(folder: DataFolder, everyone: list[_Graded]) -> Files:
-    """It notes each team's folder, or its problem, in its row."""
+    """Gives each team's files, and notes its folder, or its problem, in its row."""
     taken: set[str] = set()
     for each in everyone:
         if each.source and not folder.bundle_store.is_whole(each.source.bundle):

@@ -34,17 +34,17 @@ class Marker:
         self.scheme = scheme
         pinned = {level.beats for level in scheme.levels}
         self._results = {bot: results(bot) for bot in sorted(pinned)}
-        for bot, found in self._results.items():
+        for bot, ranked in self._results.items():
             if bot and not any(
-                line.group and line.bot == found.standings.anchor
-                for line in found.standings.standings
+                line.group and line.bot == ranked.standings.anchor
+                for line in ranked.standings.standings
             ):
                 raise UserError(
                     f"The scheme names {bot!r:.60}, which has no rating in tournament "
-                    f"{found.standings.tournament.id}. Its house bots are: "
-                    f"{', '.join(found.house.values()) or 'none'}."
+                    f"{ranked.standings.tournament.id}. Its house bots are: "
+                    f"{', '.join(ranked.house.values()) or 'none'}."
                 )
-            if found.standings.groups > 1 and any(level.if_unclear for level in scheme.levels):
+            if ranked.standings.groups > 1 and any(level.if_unclear for level in scheme.levels):
                 raise UserError(
                     "Some bots never met, even through others, so no threshold means the same "
                     "for all of them. Add games with `dos tournament add-stage`."

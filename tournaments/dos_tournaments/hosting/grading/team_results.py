@@ -2,17 +2,14 @@
 
 from dataclasses import dataclass
 
-from sqlmodel import Session
-
 from dos_proto.v1.standings_pb2 import Standing
-from dos_tournaments.results import Results
-from dos_tournaments.store import teams
-from dos_tournaments.store.database import Database
+from dos_tournaments.ratings.counting import lines_that_count
+from dos_tournaments.results import View
 
 
 @dataclass(frozen=True)
 class TeamResult:
-    tournament: int  # The one in which it played. `line.entry` is its number there.
+    played_in: View  # `line.entry` is its number there.
     line: Standing
     # Among teams alone: its rank, and the best and the worst that it could hold. 0 if not rated.
     rank: int = 0
@@ -21,24 +18,19 @@ class TeamResult:
 
 
 class TeamResults:
-    def __init__(
-        self, database: Database, session: Session, tournament: int, anchor: str = ""
-    ) -> None:
-        self.standings = Results(database).standings(tournament, anchor)
-        team_of = teams.by_entry(session, tournament)
-        self.house = {entry: team.name for entry, team in team_of.items() if team.house}
+    def __init__(self, view: View, anchor: str = "") -> None:
+        self.standings = view.standings(anchor)
+        self.house = {entry.number: entry.name for entry in view.entries if entry.house}
         self.by_team: dict[int, TeamResult] = {}  # By the team's id.
-        for line in self.standings.standings:
-            if team := team_of.get(line.entry):  # Or else it was erased.
-                self.by_team[team.id] = self._ranked(tournament, line, line.entry)
-        entry_of = {team.id: entry for entry, team in team_of.items()}
-        for late in self.standings.late_entries:
-            if team := teams.by_entry(session, late.tournament).get(late.standing.entry):
-                own = entry_of.get(team.id)
-                self.by_team[team.id] = self._ranked(late.tournament, late.standing, own)
+        entry_of = {entry.team_id: entry.number for entry in view.entries}
+        late_entries = {late.id: late for late in view.late_entries}
+        for line, late in lines_that_count(self.standings):
+            played_in = late_entries.get(late, view)
+            if team := played_in.entries[line.entry].team_id:  # Or else it was erased.
+                self.by_team[team] = self._ranked(played_in, line, entry_of.get(team))
 
-    def _ranked(self, tournament: int, line: Standing, own_entry: int | None) -> TeamResult:
-        """Against the tournament's own field, so that no late entry changes another's rank."""
+    def _ranked(self, tournament: View, line: Standing, own_entry: int | None) -> TeamResult:
+        """Ranks a line against the field alone, so that no late entry changes another's rank."""
         if not line.group:
             return TeamResult(tournament, line)
         others = [

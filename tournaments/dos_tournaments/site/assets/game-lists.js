@@ -1,30 +1,35 @@
 // Turns each list of games into links when it is opened. A long one comes in parts.
 "use strict";
 
-for (const list of document.querySelectorAll(".game-list")) {
+(() => {
   const AT_ONCE = 200;
-  const links = document.createElement("p");
-  const more = Object.assign(document.createElement("button"), { type: "button", className: "action" });
-  let gaps, game = 0;
 
-  const showMore = () => {
-    const added = gaps.splice(0, AT_ONCE).map((gap) => {
-      game += Number(gap);
-      return Object.assign(document.createElement("a"), { href: `replay.html#game=${game}`, textContent: game });
-    });
+  function part(list, tag, properties) {
+    const made = list.querySelector(`:scope > ${tag}`) ?? list.appendChild(Object.assign(document.createElement(tag), properties));
+    made.dataset.kept = ""; // live.js leaves it in place.
+    return made;
+  }
+
+  // Adds the games that an open list lacks, up to its first part or `more` beyond. Gives the first.
+  function fill(list, more = 0) {
+    if (!list.open) return undefined;
+    const links = part(list, "p");
+    const button = part(list, "button", { type: "button", className: "action", onclick: () => fill(list, AT_ONCE).focus() });
+    const shown = new Set([...links.children].map((link) => Number(link.textContent)));
+    let number = 0;
+    const missing = list.dataset.gaps.split(" ").map((gap) => (number += Number(gap))).filter((game) => !shown.has(game));
+    const added = missing.splice(0, Math.max(AT_ONCE - shown.size, more)).map((game) =>
+      Object.assign(document.createElement("a"), { href: `replay.html#game=${game}`, textContent: game }));
     links.append(...added);
-    more.textContent = `Show ${Math.min(gaps.length, AT_ONCE)} more`;
-    more.hidden = !gaps.length;
+    button.textContent = `Show ${Math.min(missing.length, AT_ONCE)} more`;
+    button.hidden = !missing.length;
     return added[0];
-  };
-  const fill = () => {
-    if (gaps || !list.open) return;
-    gaps = list.dataset.gaps.split(" ");
-    list.append(links, more);
-    showMore();
-  };
-  more.addEventListener("click", () => showMore().focus());
-  list.addEventListener("toggle", fill);
-  list.open ||= location.hash === `#${list.id}`;
-  fill();
-}
+  }
+
+  const lists = () => [...document.querySelectorAll(".game-list")];
+  const fillAll = () => lists().forEach((list) => fill(list));
+  for (const list of lists()) list.open ||= location.hash === `#${list.id}`;
+  document.addEventListener("toggle", fillAll, { capture: true });
+  addEventListener("dos-renewed", fillAll);
+  fillAll();
+})();

@@ -56,7 +56,11 @@ const isCopy = window.name === "dos-copy";
 
   // Changing only what differs
 
-  const keyOf = (node) => `${node.nodeName} ${node.dataset?.key ?? node.classList?.[0] ?? ""}`;
+  // A link is known by its target, so that none changes under the reader.
+  const keyOf = (node) => `${node.nodeName} ${node.dataset?.key ?? node.getAttribute?.("href") ?? node.classList?.[0] ?? ""}`;
+  // What another script looks after is left as it is, and so is a list's item that has the focus.
+  const isKept = (node) => node.dataset?.kept !== undefined;
+  const mustStay = (node) => isKept(node) || (node.nodeName === "LI" && node.contains(document.activeElement));
 
   function morph(old, fresh) {
     if (old.nodeType !== Node.ELEMENT_NODE) {
@@ -76,10 +80,13 @@ const isCopy = window.name === "dos-copy";
     }
     const wanted = [...fresh.childNodes].map((child) => {
       const twin = unused.get(keyOf(child))?.shift();
-      if (twin) morph(twin, child);
+      if (twin && !isKept(twin)) morph(twin, child);
       return twin ?? child;
     });
-    for (const child of [...unused.values()].flat()) child.remove();
+    for (const child of [...unused.values()].flat()) {
+      if (mustStay(child)) wanted.push(child);
+      else child.remove();
+    }
     // Moving an element takes its focus away, so the others move around the one that has it.
     let next = null;
     for (const child of wanted.reverse()) {
@@ -97,9 +104,9 @@ const isCopy = window.name === "dos-copy";
     const landmarks = [...document.querySelectorAll("main :is(h2, h3, p, table, summary, ul, dl)")]
       .filter((each) => scrollY > 0 && each.getBoundingClientRect().bottom > 0)
       .map((each) => [each, topOf(each)]);
-    const rows = [...document.querySelectorAll("#live tr[data-key]")].map((row) => [row, row.offsetTop]);
+    const rows = [...document.querySelectorAll("main tr[data-key]")].map((row) => [row, row.offsetTop]);
     tellTimes(page);
-    for (const part of ["title", "h1", "#age", "#live"]) morph(document.querySelector(part), page.querySelector(part));
+    for (const part of ["title", "body > header", "main"]) morph(document.querySelector(part), page.querySelector(part));
     dispatchEvent(new Event("dos-renewed"));
 
     const [landmark, was] = landmarks.find(([each]) => each.isConnected) ?? [];

@@ -3,10 +3,10 @@
 "use strict";
 
 (() => {
-  const PAGE_MS = 9000, BETWEEN_GAMES_MS = 5000;
+  const PAGE_MS = 9000, WINNER_MS = 60000, BETWEEN_GAMES_MS = 5000;
   const PLACE_MS = 1500, PODIUM_MS = 5000, PODIUM = 3;
   const $ = (id) => document.getElementById(id);
-  let final, revealed, timer, playing, game;
+  let final, revealed, timer, playing, game, revealedAt = -Infinity;
   const played = new Set();
 
   if (isCopy) return;
@@ -39,6 +39,7 @@
   function reveal(places) {
     const row = stillHidden().slice(0, places).at(-1);
     revealed += places;
+    revealedAt = Date.now();
     draw();
     if (row) $("board").scrollBy({ top: row.getBoundingClientRect().top - innerHeight / 2, behavior: "smooth" });
   }
@@ -86,10 +87,11 @@
     setTimeout(() => game === ended && nextGame(), BETWEEN_GAMES_MS);
   });
 
-  // Standings that are longer than the screen take turns.
+  // Standings that are longer than the screen take turns, once the winner has had a minute.
   setInterval(() => {
     const board = $("board"), atEnd = board.scrollTop + board.clientHeight >= board.scrollHeight - 2;
-    if (!stillHidden().length) board.scrollTo({ top: atEnd ? 0 : board.scrollTop + 0.8 * board.clientHeight, behavior: "smooth" });
+    if (stillHidden().length || Date.now() - revealedAt < WINNER_MS) return;
+    board.scrollTo({ top: atEnd ? 0 : board.scrollTop + 0.8 * board.clientHeight, behavior: "smooth" });
   }, PAGE_MS);
 
   addEventListener("dos-renewed", draw);

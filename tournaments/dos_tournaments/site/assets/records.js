@@ -1,4 +1,4 @@
-// Finds a game's record: in the page itself, or in one of the pieces that compact_records.py writes.
+// Finds a game's record: in the page itself, or in one of the pieces that game_pieces.py writes.
 "use strict";
 
 // It has a heading and a sentence for the reader.
@@ -30,7 +30,8 @@ async function unpackRecord([key, moves, ...forfeits]) {
 // Gives whether it arrived.
 function loadPiece(source, number) {
   const script = document.createElement("script");
-  script.src = `${source.folder}/${Math.floor((number - 1) / source.gamesAPiece)}.js`;
+  const piece = Math.floor((number - 1) / source.gamesAPiece);
+  script.src = `${source.folder}/${Math.floor(piece / source.piecesAFolder)}/${piece}.js`;
   return new Promise((resolve) => {
     script.onload = () => resolve(true);
     script.onerror = () => resolve(false);

@@ -1,0 +1,166 @@
+"""The games and logs of a tournament that an audience may read."""
+
+import zlib
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from typing import Any
+
+from sqlmodel import col, select
+
+from dos_proto.v1 import results_pb2
+from dos_referee.records.export import Export, export_line
+from dos_referee.text import folded
+from dos_tournaments.errors import NotFound, NotNow
+from dos_tournaments.ratings import error_rate_for
+from dos_tournaments.store import games
+from dos_tournaments.store.database import Database
+from dos_tournaments.store.games import OpenNumbers, StoredGame
+from dos_tournaments.store.models import LARGEST_ID, Game, SeatReport, Sitting, Tournament
+from dos_tournaments.store.sittings import note_messages, unpack_notes
+from dos_tournaments.store.tournaments import EntryInfo, check_not_expired
+from dos_tournaments.workers.parallel_map import parallel_map
+
+
+@dataclass(frozen=True)
+class OpenGames:
+    """Which games are open is fixed when it is made, so a long read never runs on into a freeze."""
+
+    database: Database
+    tournament: Tournament
+    entries: list[EntryInfo]
+    numbers: OpenNumbers
+    goal: results_pb2.Goal
+    no_such_game: str
+
+    def stored(self, wanted: Iterable[int] | None = None) -> Iterator[StoredGame]:
+        """All the games that count, or the `wanted` ones, in order."""
+        if wanted is None:
+            yield from self._counting(self.numbers)
+        ordered = sorted(wanted or ())
+        for start in range(0, len(ordered), games.PAGE):
+            page = ordered[start : start + games.PAGE]
+            numbers = self.numbers.within(page[0], page[-1])
+            yield from self._counting(numbers, col(Game.number).in_(page))
+
+    def between(self, first: int, last: int) -> Iterator[StoredGame]:
+        """The games from `first` to `last`, those of disqualified entries too."""
+        numbers = self.numbers.within(first, last)
+        return games.read_games(self.database, self.tournament, self._names, numbers)
+
+    def summaries(
+        self, bot: str = "", forfeits_only: bool = False, after: int = 0
+    ) -> Iterator[results_pb2.GameSummary]:
+        named = self._entries_named(bot) if bot else []
+        conditions = games.with_entries(self.tournament.rules["seats"], named, forfeits_only)
+        for game in self._counting(self.numbers.within(after + 1, LARGEST_ID), *conditions):
+            yield results_pb2.GameSummary(
+                id=game.number,
+                deal=game.deal,
+                bots=game.bots,
+                scores=game.scores,
+                winner=game.winner,
+                forfeits=[results_pb2.Forfeit(**asdict(each)) for each in game.record.forfeits],
+                versions=self._versions(game.entries),
+            )
+
+    def export(self, game: int = 0, cores: int = 1) -> Iterator[str]:
+        """A line of JSON for each game, or for the one named."""
+
+        def for_rating(entries: Sequence[int]) -> Export:
+            """What `dos rate` needs, to give the figures that the standings have."""
+            if versions := self._versions(entries):
+                return {"versions": versions, "entries": list(entries)}
+            return {"error_rate": error_rate_for(self.goal)} if self.goal.places else {}
+
+        self.check_open(game)
+        calls = (
+            (str(each.number), each.bots, each.record, for_rating(each.entries))
+            for each in self.stored([min(game, LARGEST_ID)] if game else None)
+        )
+        line = None
+        for line in parallel_map(export_line, calls, cores):
+            yield line
+        if game and line is None:
+            raise self._missing(game)
+
+    def logs(self, bot: str, game: int = 0) -> Iterator[results_pb2.Log]:
+        """What the bot printed and noted in each of its sittings, or in that of one game."""
+        self.check_open(game)
+        key, entries = self.tournament.id, self._entries_named(bot, even_disqualified=True)
+        query = select(Sitting, SeatReport.entry).where(
+            Sitting.tournament_id == key,
+            SeatReport.tournament_id == key,
+            SeatReport.sitting == Sitting.number,
+            *self.numbers.admit(Sitting.first_game),
+        )
+        if game:
+            query = query.where(Sitting.first_game <= min(game, LARGEST_ID))
+            query = query.where(Sitting.first_game + Sitting.deals > min(game, LARGEST_ID))
+        else:
+            has_words = col(SeatReport.log).is_not(None) | col(SeatReport.notes).is_not(None)
+            query = query.where(col(SeatReport.entry).in_(entries), has_words)
+        with self.database.read() as session:
+            reports = session.exec(query.order_by(col(Sitting.number), col(SeatReport.entry))).all()
+            check_not_expired(session, key)
+        own = [(sitting, entry) for sitting, entry in reports if entry in entries]
+        if game and not reports:
+            raise self._missing(game)
+        if game and not own:
+            name = self._names[entries[0]]
+            raise NotFound(f"{name} did not play in game {game}. `dos replay list` lists games.")
+        yield from filter(None, (self._log(sitting, entry, game) for sitting, entry in own))
+
+    def _log(self, sitting: Sitting, entry: int, game: int) -> results_pb2.Log | None:
+        with self.database.read() as session:
+            report = session.get(SeatReport, (self.tournament.id, sitting.number, entry))
+            check_not_expired(session, self.tournament.id)
+        log, notes = (report.log, unpack_notes(report.notes)) if report else (None, [])
+        notes = [each for each in notes if game in (0, sitting.first_game + each.game)]
+        if not (log or notes):
+            return None
+        return results_pb2.Log(
+            bot=self._names[entry],
+            seats=[self._names[seated] for seated in sitting.seats],
+            first_game=sitting.first_game,
+            last_game=sitting.first_game + sitting.deals - 1,
+            text=zlib.decompress(log).decode() if log else "",
+            version=self.entries[entry].version or None,
+            notes=note_messages(notes, sitting.first_game, sitting.seats.index(entry)),
+        )
+
+    @cached_property
+    def _names(self) -> list[str]:
+        return [entry.name for entry in self.entries]
+
+    @cached_property
+    def _disqualified(self) -> frozenset[int]:
+        return frozenset(entry.number for entry in self.entries if entry.disqualified)
+
+    def _versions(self, entries: Sequence[int]) -> list[int]:
+        return [self.entries[entry].version for entry in entries if self.entries[entry].version]
+
+    def _counting(self, numbers: OpenNumbers, *conditions: Any) -> Iterator[StoredGame]:
+        read = games.read_games(self.database, self.tournament, self._names, numbers, *conditions)
+        return (game for game in read if self._disqualified.isdisjoint(game.entries))
+
+    def check_open(self, game: int = 0) -> None:
+        """Refuses if this game, or with 0 every game, waits for the tournament's end."""
+        if self.numbers.closed and max(game, 1) > self.numbers.last:
+            raise NotNow(
+                f"The games and logs of tournament {self.tournament.id} are closed until it ends. "
+                "Name an earlier one with --tournament."
+            )
+
+    def _missing(self, game: int) -> NotFound:
+        return NotFound(self.no_such_game.format(tournament=self.tournament.id, game=game))
+
+    def _entries_named(self, bot: str, even_disqualified: bool = False) -> list[int]:
+        """Every entry that has the name that a user gave. The hint leaves out the disqualified."""
+        counting = [entry for entry in self.entries if not entry.disqualified]
+        among = self.entries if even_disqualified else counting
+        if named := [entry.number for entry in among if folded(entry.name) == folded(bot)]:
+            return named
+        listed = ", ".join(list(dict.fromkeys(entry.name for entry in counting))[:50])
+        absent = f"{bot!r:.60} has not played here. " if bot else ""
+        raise NotFound(f"{absent}Name a bot of tournament {self.tournament.id}: {listed}.")
