@@ -12,7 +12,7 @@ class AlreadyExists(UserError):
 
 
 class NotNow(UserError):
-    """It would be allowed, were things in another state."""
+    """A request that would be allowed, were things in another state."""
 
 
 class Expired(NotNow):
@@ -40,4 +40,4 @@ class Busy(OverLimit):
 
 
 class DatabaseDown(HostFault):
-    """It is expected back, so the same work can simply be tried again."""
+    """The database is away but expected back, so the same work can simply be tried again."""

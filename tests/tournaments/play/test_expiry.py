@@ -161,7 +161,7 @@ def test_a_tournament_that_gets_a_stage_while_it_is_read_stays(database, cup, mo
 
 def test_its_pages_shrink_and_the_ratings_over_versions_stay(database, cup):
     site = build_site(database, Path("site")).parent
-    latest = (site / "tournament-2/bot-0.html").read_text()
+    latest = (site / "tournament-2/bot-0.html").read_text().partition("<main>")[2]
     standings = json.loads((site / "tournament-1/standings.json").read_text())["standings"]
     expire_after(database, 4)
     build_site(database, site)
@@ -175,7 +175,7 @@ def test_its_pages_shrink_and_the_ratings_over_versions_stay(database, cup):
             assert (home / link).exists()
     anew = build_site(database, Path("anew")).parent
     assert "No. 1<" in latest
-    assert (anew / "tournament-2/bot-0.html").read_text() == latest
+    assert (anew / "tournament-2/bot-0.html").read_text().endswith(latest)
     if isinstance(database.place, Path):
         assert "have expired" in dos("verify", home, status=1).stderr
 

@@ -10,7 +10,7 @@ from dos_referee.records.narration import narrate, plain
 from dos_referee.records.record import unpack_moves
 from dos_referee.records.replay import Replay
 from dos_referee.rules.settings import Rules
-from dos_tournaments.site.scripts import GAME_SCRIPTS, joined_assets
+from dos_tournaments.site.rendering import GAME_SCRIPTS, joined_assets
 from tests.support.games import VARIANTS
 from tests.support.viewer import NAMES, frames_by_the_rules, played
 

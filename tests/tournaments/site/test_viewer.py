@@ -13,11 +13,9 @@ from dos_referee.records.record import Forfeit, pack_moves, unpack_moves
 from dos_referee.records.replay import Replay
 from dos_referee.rules.events import Received
 from dos_referee.rules.settings import HOUSE_RULES, Rules
-from dos_tournaments.site import transcript
-from dos_tournaments.site.game_page import game_page, single_game_page, viewer_page
+from dos_tournaments.site.game_page import game_page, single_game_page, transcript, viewer_page
 from dos_tournaments.site.game_pieces import GAMES_A_PIECE, piece_script
-from dos_tournaments.site.rendering import ASSETS
-from dos_tournaments.site.scripts import ENGINE, engine_script
+from dos_tournaments.site.rendering import ASSETS, ENGINE, engine_script
 from tests.support.browser import assert_accessible, assert_fits
 from tests.support.games import VARIANTS
 from tests.support.viewer import FIRST, NAMES, frames_by_the_rules, played
@@ -542,8 +540,8 @@ def test_a_single_file_plays_alone_and_keeps_a_hostile_name_as_text(page, open_a
 
 def test_the_text_has_notes_after_their_step_and_of_a_very_long_game_only_the_ends(monkeypatch):
     game = played()
-    first, *_ = transcript.transcript(Replay.of(game.record), game.bots, [(2, "Why not")])
+    first, *_ = transcript(Replay.of(game.record), game.bots, [(2, "Why not")])
     assert re.search(r"\n2\. .*\nNote: Why not\n3\. ", first)
-    monkeypatch.setattr(transcript, "_MOST_STEPS", 10)
-    rounds = transcript.transcript(Replay.of(game.record), game.bots)
+    monkeypatch.setattr("dos_tournaments.site.game_page._MOST_STEPS", 10)
+    rounds = transcript(Replay.of(game.record), game.bots)
     assert all(re.fullmatch(r".* deals\..*\n.*too many.*\n\d+\. .*Scores.*", n) for n in rounds)

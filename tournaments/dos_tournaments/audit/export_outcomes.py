@@ -36,7 +36,7 @@ class _Bot(NamedTuple):
 
 
 class _Names(dict[str, str]):
-    """Each spelling's name. Spaces and the form of accents make no difference."""
+    """Gives each spelling its bot's name. Spaces and the form of accents make no difference."""
 
     def __init__(self) -> None:
         self._by_folded_name: dict[str, str] = {}

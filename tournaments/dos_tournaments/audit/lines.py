@@ -37,7 +37,7 @@ def tally_lines(tallies: Tallies) -> Iterator[dict[str, Any]]:
 
 
 def read_tallies(seats: int, lines: Iterable[Any]) -> Tallies:
-    """Raises ValueError, LookupError or TypeError for a line that is not a tally."""
+    """Reads lines of tallies. Any other line raises ValueError, LookupError or TypeError."""
     rows = [
         [
             *(line["batch"], line["deals"], *line["lineup"], *line["forfeits"], *line["wins"]),

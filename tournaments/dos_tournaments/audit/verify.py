@@ -11,9 +11,8 @@ from dos_referee.errors import UserError
 from dos_referee.records.export_lines import read_export
 from dos_referee.rules.deal import Deal, commitment
 from dos_tournaments.audit import FILE_LIST, GAMES, MANIFEST, late_folder
-from dos_tournaments.audit.game import Claim, judge
+from dos_tournaments.audit.checks import Claim, check_promises, check_secret, judge
 from dos_tournaments.audit.manifest import Manifest, compare_standings, reading
-from dos_tournaments.audit.secrets import check_promises, check_secret
 from dos_tournaments.ratings import error_rate_for
 from dos_tournaments.ratings.counting import last_late_entries
 from dos_tournaments.ratings.late_entry import late_standings

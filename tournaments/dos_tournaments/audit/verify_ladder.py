@@ -13,16 +13,17 @@ from dos_referee.records.export_lines import read_export
 from dos_referee.rules.deal import Deal
 from dos_referee.rules.settings import Rules
 from dos_tournaments.audit import BATCHES, ENTRIES, FILE_LIST, TALLIES
-from dos_tournaments.audit.game import check_game, outcome_of
+from dos_tournaments.audit.checks import check_game, check_promises, check_secret, outcome_of
 from dos_tournaments.audit.lines import read_tallies, tally_lines
 from dos_tournaments.audit.manifest import MALFORMED, Manifest, compare_standings, reading
-from dos_tournaments.audit.secrets import check_promises, check_secret
 from dos_tournaments.ratings.ladder_ratings import rate_ladder
 from dos_tournaments.ratings.outcomes import Outcomes
 from dos_tournaments.ratings.tallies import Tallies
 from dos_tournaments.scheduling.matchmaker import Batch
 from dos_tournaments.workers.interface import core_count
 from dos_tournaments.workers.parallel_map import parallel_map
+
+_MOST_BATCHES = 100_000_000
 
 
 @dataclass
@@ -79,9 +80,6 @@ def _replay(batch: ReplayedBatch, rules: Rules) -> None:
         seated = np.array([seats for seats, _ in planned])
         played = Outcomes([], np.arange(len(games)), seated, winner, dealt_in, forfeited)
         batch.tally = Tallies.of_batch(number, played)
-
-
-_MOST_BATCHES = 100_000_000
 
 
 class LadderAudit:

@@ -74,7 +74,7 @@ Service = Callable[Concatenate[DataFolder, Caller, P], R]
 
 
 def allowed_for(*roles: Role) -> Callable[[Service[P, R]], Service[P, R]]:
-    """Every service has this, which refuses other callers before it looks at any argument."""
+    """Makes a service refuse other callers, before it looks at any argument."""
 
     def decorate(service: Service[P, R]) -> Service[P, R]:
         @wraps(service)
@@ -109,7 +109,7 @@ class Tokens:
         self._known: tuple[object, float, dict[str, TokenHolder]] = (None, -inf, {})
 
     def outdate(self, changes: Changes) -> bool:
-        """Call this after each commit. Gives whether it may have changed a token."""
+        """Notes a commit, and says whether it may have changed a token."""
         if concerned := bool(changes.tables & {Team, Member, Competition, Server}):
             self._version = object()
         return concerned
@@ -150,12 +150,14 @@ def _read_holders(session: Session) -> Iterator[TokenHolder]:
     for key, link_hash in session.exec(select(Competition.id, Competition.link_hash)):
         if link_hash:
             yield TokenHolder(link_hash, Caller(Role.LINK, key), Role.LINK.value)
-    about = select(col(Team.competition_id), col(Team.id), col(Team.name), col(Team.disqualified))
-    shared = about.add_columns(col(Team.token_hash))
-    own = about.add_columns(col(Member.token_hash)).join_from(Team, Member)
-    for competition_id, key, name, disqualified, its_hash in session.execute(shared.union_all(own)):
-        if its_hash:
-            yield TokenHolder(its_hash, Caller(Role.TEAM, competition_id, key), name, disqualified)
+    teams_columns = select(
+        col(Team.competition_id), col(Team.id), col(Team.name), col(Team.disqualified)
+    )
+    shared = teams_columns.add_columns(col(Team.token_hash))
+    own = teams_columns.add_columns(col(Member.token_hash)).join_from(Team, Member)
+    for competition_id, key, name, disqualified, hashed in session.execute(shared.union_all(own)):
+        if hashed:
+            yield TokenHolder(hashed, Caller(Role.TEAM, competition_id, key), name, disqualified)
 
 
 def token_hash(token: str) -> str:

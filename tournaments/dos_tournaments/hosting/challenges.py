@@ -47,20 +47,20 @@ log = logging.getLogger(__name__)
 
 @allowed_for(Role.HOST, Role.TEAM)
 def start(
-    folder: DataFolder, caller: Caller, competition: str, team: str, opponents: Sequence[str]
+    folder: DataFolder, caller: Caller, competition_name: str, team: str, opponents: Sequence[str]
 ) -> tuple[Challenge, int]:
     """Starts a challenge. Gives it, and how many more the team's quota allows now."""
     with folder.database.write() as session:
-        found, now = caller.competition(session, competition), time.time()
-        challenger, settings = caller.team(session, found, team), settings_of(found)
+        competition, now = caller.competition(session, competition_name), time.time()
+        challenger, settings = caller.team(session, competition, team), settings_of(competition)
         check_not_disqualified(challenger)
-        _check_open(found, now)
-        entrants = _lineup(session, found, challenger, opponents)
-        left = _left_today(session, challenger, found, now)
+        _check_open(competition, now)
+        entrants = _lineup(session, competition, challenger, opponents)
+        left = _left_today(session, challenger, competition, now)
         rules, limits = read_rules(settings.rules), read_limits(settings.limits)
         deals, packages = GAMES // rules.seats, tuple(settings.packages)
         plan = Plan(entrants, rules, limits, deals, packages=packages)
-        started = challenge_kind.create(session, plan, found.id)
+        started = challenge_kind.create(session, plan, competition.id)
         return Challenge(tournament=describe(session, started)), left - 1
 
 

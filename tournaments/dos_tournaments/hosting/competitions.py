@@ -41,7 +41,7 @@ def create(
 def update(
     folder: DataFolder,
     caller: Caller,
-    competition: str,
+    competition_name: str,
     settings: Settings,
     fields: FieldMask,
     launcher: Launcher,
@@ -49,13 +49,13 @@ def update(
     if "packages" in fields.paths:
         _install_packages(folder, settings, launcher)
     with folder.database.write() as session:
-        found = caller.competition(session, competition)
-        old = competitions.settings_of(found)
+        competition = caller.competition(session, competition_name)
+        old = competitions.settings_of(competition)
         new = changed(old, settings, fields)
         if terms_of_a_trial(new) != terms_of_a_trial(old):
-            submissions.outdate_trials(session, found)
-        _apply(folder, session, found, new)
-    return competition_message(found)
+            submissions.outdate_trials(session, competition)
+        _apply(folder, session, competition, new)
+    return competition_message(competition)
 
 
 @allowed_for(*Role)
@@ -114,7 +114,7 @@ def competition_message(competition: Competition) -> messages.Competition:
 
 
 def _install_packages(folder: DataFolder, settings: Settings, launcher: Launcher) -> None:
-    """Now, so that it is the host who hears of a mistake, and not the first team."""
+    """Installs them now, so that the host hears of a mistake, and not the first team."""
     if settings.packages:
         launcher = launcher.with_packages(environment(folder.bundle_store, settings.packages))
         status, printed = trio.run(run_python, launcher, "import dos_sdk.runner, numpy")

@@ -58,7 +58,7 @@ class Check:
 
 
 async def try_walls(launcher: Launcher) -> AsyncIterator[Check]:
-    """Each attempt is aimed at something made here, or at this process."""
+    """Tests the sandbox. Each attempt is aimed at something made here, or at this process."""
     with TemporaryDirectory() as folder, socket.create_server(("127.0.0.1", 0)) as listener:
         variable = f"DOS_DOCTOR_{secrets.token_hex(4)}"
         attempts = {

@@ -24,21 +24,21 @@ log = logging.getLogger(__name__)
 
 
 @allowed_for(Role.HOST)
-def erase_team(folder: DataFolder, caller: Caller, competition: str, team: str) -> list[int]:
-    """Its games stay, so that other standings do. Gives the tournaments that were playing it."""
+def erase_team(folder: DataFolder, caller: Caller, competition_name: str, team: str) -> list[int]:
+    """Erases a team, and gives the tournaments that were playing it. Its games stay."""
     with folder.database.write() as session:
-        found = caller.competition(session, competition)
-        erased = caller.team(session, found, team)
+        competition = caller.competition(session, competition_name)
+        erased = caller.team(session, competition, team)
         if erased.house:
             raise UserError(f"{erased.name} is a house bot. Leave it out of --house-bot.")
-        disturbed = _delete_team(session, found, erased)
+        disturbed = _delete_team(session, competition, erased)
     log.info("Team %d: erased.", erased.id)
     return disturbed
 
 
 @allowed_for(Role.HOST)
 def erase_competition(folder: DataFolder, caller: Caller, competition: str) -> list[int]:
-    """Gives the tournaments that had not ended."""
+    """Erases a competition, and gives its tournaments that had not ended."""
     if not competition:
         raise UserError("Name the competition to erase.")
     with folder.database.write() as session:
@@ -72,8 +72,8 @@ def _delete_team(session: Session, competition: Competition, team: Team) -> list
 
 
 def _delete_competition(session: Session, competition: Competition) -> list[int]:
-    ours = select(Tournament.id).where(Tournament.competition_id == competition.id)
-    unended = list(session.exec(ours.where(col(Tournament.state).in_(UNENDED))))
+    played = select(Tournament.id).where(Tournament.competition_id == competition.id)
+    unended = list(session.exec(played.where(col(Tournament.state).in_(UNENDED))))
     bundles = select(Submission.bundle).join(Team).where(Team.competition_id == competition.id)
     session.add(Erasure(bundles=list(session.exec(bundles.distinct()))))
     session.execute(delete(Tournament).where(col(Tournament.competition_id) == competition.id))

@@ -39,7 +39,7 @@ class Final:
 
 @dataclass(frozen=True)
 class NewVersion:
-    """On a ladder."""
+    """What rating a new version on a ladder takes."""
 
     margin: int
     games: int
@@ -48,7 +48,7 @@ class NewVersion:
 
 
 def paces(rules: Rules, limits: Limits, game_seconds: float | None) -> dict[str, Pace]:
-    """For each kind of bot. `game_seconds` is for a whole game, so for all of its seats."""
+    """The pace of each kind of bot. `game_seconds` is for all the seats of a game."""
     if game_seconds:
         return {"given": Pace(game_seconds / rules.seats, _STARTUP_SECONDS)}
     decisions = _decisions_a_game(rules) / rules.seats

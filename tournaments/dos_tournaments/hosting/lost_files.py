@@ -43,7 +43,7 @@ def loss_of(bundle: str, owners: list[str]) -> str:
 
 
 def report_loss(folder: DataFolder, bundle: str) -> None:
-    """To its teams and the host. A house bot is simply stored again."""
+    """Tells a lost bundle's teams and the host. A house bot is simply stored again."""
     with folder.database.write() as session:
         # In here, so that no upload of the same files can come between the look and the notice.
         _store_again_if_of_the_house(session, folder.bundle_store, bundle)
@@ -56,7 +56,7 @@ def report_loss(folder: DataFolder, bundle: str) -> None:
 
 
 def look_for_losses(folder: DataFolder) -> None:
-    """So that a missing zip is known before it is needed, and one that was put back is used."""
+    """Finds missing zips before they are needed, and those that have been put back."""
     with folder.database.read() as session:
         alive = select(Submission.bundle).where(Submission.state != Trial.FAILED).distinct()
         wanted = set(session.exec(alive))

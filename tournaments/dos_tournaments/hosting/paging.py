@@ -14,7 +14,7 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class Page:
-    """As a caller asks for it. Each list comes with the token of its next page, or an empty one."""
+    """The page that a caller asks for. It comes with the next one's token, or an empty one."""
 
     wanted_size: int = 0
     token: str = ""
@@ -32,7 +32,7 @@ class Page:
         return int(token)
 
     def cut(self, items: Sequence[T]) -> tuple[Sequence[T], str]:
-        """`items` have ids. If there is a next page, they are one more than fit on this one."""
+        """Gives this page and the next one's token, from items with ids, one more than fit."""
         last: Any = items[self.size - 1] if items[self.size :] else None
         return items[: self.size], str(last.id) if last else ""
 

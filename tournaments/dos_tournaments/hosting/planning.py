@@ -80,7 +80,7 @@ def budget_of(settings: Settings) -> int | None:
 
 
 def size_for(settings: Settings, entries: int, pace: Pace, workers: int, deals: int = 0) -> Size:
-    """`deals` that are asked for are played. Those of the settings give way to `max_games`."""
+    """A tournament's size. The settings' deals give way to `max_games`, but `deals` do not."""
     seats, max_games = read_rules(settings.rules).seats, settings.max_games
     if deals:
         return Size.of(entries, seats, deals, max_games)

@@ -39,17 +39,17 @@ class _ListedTeam:
 def import_roster(
     folder: DataFolder,
     caller: Caller,
-    competition: str,
+    competition_name: str,
     wanted: Iterable[messages.Team],
     invite: Invite,
     dry_run: bool = False,
     invite_members: bool = False,
 ) -> ImportRosterResponse:
-    """All or none. Whoever has an invitation already keeps it."""
+    """Adds all of a roster's teams, or none. Whoever has an invitation already keeps it."""
     with folder.database.write(announce=not dry_run) as session:
-        found = caller.competition(session, competition)
-        before = {team.id: team for team in teams.all_in(session, found) if not team.house}
-        named = [(_find_or_add(session, found, each), each) for each in wanted]
+        competition = caller.competition(session, competition_name)
+        before = {team.id: team for team in teams.all_in(session, competition) if not team.house}
+        named = [(_find_or_add(session, competition, each), each) for each in wanted]
         listed: dict[int, _ListedTeam] = {}
         for team, each in named:
             entry = listed.setdefault(team.id, _ListedTeam(team))
@@ -71,7 +71,7 @@ def import_roster(
 
 
 def _people_in(session: Session, team: Team, wanted: messages.Team) -> Sequence[messages.Member]:
-    """Without a roster, a new text in `members` stands for one member. It may say anything."""
+    """A team's members. Without a roster, any new text in `members` stands for one."""
     if wanted.roster:
         return wanted.roster
     text = members_text(wanted.members)
@@ -153,7 +153,7 @@ def _recognise(listings: Sequence[_Listing], stored: Iterable[Member]) -> list[M
     left = {member.id: member for member in stored}
 
     def match(by: Callable[[int, str, str], object], namesakes: bool = False) -> None:
-        """`by` takes a team's id, a name and a key. With `namesakes`, equals pair off in order."""
+        """Pairs up members by `by(team id, name, key)`. With `namesakes`, equals pair in order."""
         old, new = defaultdict(list), defaultdict(list)
         for member in left.values():
             old[by(member.team_id, folded(member.name), folded(member.key))].append(member)
@@ -218,7 +218,7 @@ def invite_member(member: Member, invite: Invite) -> messages.Member:
 
 
 def member_message(member: Member) -> messages.Member:
-    """For the host alone."""
+    """Describes a member, for the host alone."""
     cells = [messages.Member.Cell(heading=heading, value=value) for heading, value in member.cells]
     return messages.Member(
         name=member.name,

@@ -106,13 +106,13 @@ def listed(
 
 @allowed_for(Role.HOST, Role.TEAM)
 def choose_version(
-    folder: DataFolder, caller: Caller, competition: str, team: str, version: int
+    folder: DataFolder, caller: Caller, competition_name: str, team: str, version: int
 ) -> messages.Submission:
     with folder.database.write() as session:
-        now, found = time.time(), caller.competition(session, competition)
-        owner = caller.team(session, found, team)
+        now, competition = time.time(), caller.competition(session, competition_name)
+        owner = caller.team(session, competition, team)
         if not caller.is_host:
-            _check_may_change(owner, found, now)
+            _check_may_change(owner, competition, now)
         wanted = Submission.version == min(version, LARGEST_ID)
         chosen = submissions.last_chosen(session, owner.id, wanted)
         if chosen is None:

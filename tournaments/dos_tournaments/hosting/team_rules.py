@@ -48,9 +48,8 @@ def reason_text(text: str) -> str:
 def check_not_disqualified(team: Team) -> None:
     if team.disqualified:
         reason = team.disqualification_reason
-        raise NotNow(
-            f"{team.name} has been disqualified." + f" The reason: {reason}" * bool(reason)
-        )
+        why = f" The reason: {reason}" if reason else ""
+        raise NotNow(f"{team.name} has been disqualified.{why}")
 
 
 def _one_line(text: str, what: str, longest: int) -> str:
@@ -76,7 +75,7 @@ def check_own_work(bundle: str) -> None:
 
 
 def check_not_replaced(house_bot: str, bundle: str) -> None:
-    """Ratings and grades are measured against the house bots, so each name keeps its own code."""
+    """Refuses other code under a house bot's name, since grades are measured against it."""
     if house_bundles().get(bundle) != house_bot:
         raise UserError(
             f"The name {house_bot} is kept for a house bot, and no other bot can take its place. "

@@ -44,7 +44,7 @@ def add(
     wanted: Iterable[messages.Team],
     invite: Invite,
 ) -> list[messages.Invited]:
-    """A team that has an invitation already keeps it."""
+    """Adds and invites teams. One that has an invitation already keeps it."""
     return list(rosters.import_roster(folder, caller, competition, wanted, invite).teams)
 
 
@@ -69,11 +69,11 @@ def join(
 
 @allowed_for(Role.HOST)
 def listed(
-    folder: DataFolder, caller: Caller, competition: str, page: Page
+    folder: DataFolder, caller: Caller, competition_name: str, page: Page
 ) -> tuple[list[messages.Team], str]:
     with folder.database.read() as session:
-        found = caller.competition(session, competition)
-        query = select(Team).where(Team.competition_id == found.id, ~col(Team.house))
+        competition = caller.competition(session, competition_name)
+        query = select(Team).where(Team.competition_id == competition.id, ~col(Team.house))
         rows, token = page.read(session, query, Team.id)
         people = members.by_team(session, rows)
         return [_described(session, team, people[team.id]) for team in rows], token
@@ -83,7 +83,7 @@ def listed(
 def update(
     folder: DataFolder,
     caller: Caller,
-    competition: str,
+    competition_name: str,
     wanted: messages.Team,
     fields: Sequence[str],
 ) -> messages.Team:
@@ -99,10 +99,10 @@ def update(
     if not {"members", *values} >= set(fields):
         raise UserError(f"Of a team, only members, {', '.join(values)} can be changed.")
     with folder.database.write() as session:
-        found = caller.competition(session, competition)
-        team = caller.team(session, found, wanted.name)
+        competition = caller.competition(session, competition_name)
+        team = caller.team(session, competition, wanted.name)
         if "extension" in fields and wanted.extension.seconds:
-            _check_extension(wanted.extension.seconds, settings_of(found))
+            _check_extension(wanted.extension.seconds, settings_of(competition))
         if "disqualified" in fields:
             lifecycle.set_disqualified(session, team, wanted.disqualified)
         if "members" in fields and text != members.text_for_host(session, team.id):
@@ -119,20 +119,22 @@ def update(
 def rename(
     folder: DataFolder,
     caller: Caller,
-    competition: str,
+    competition_name: str,
     team: str,
     name: str,
     allowances: Allowances,
 ) -> messages.Team:
     with folder.database.write() as session:
-        found = caller.competition(session, competition)
-        renamed = caller.team(session, found, team)
+        competition = caller.competition(session, competition_name)
+        renamed = caller.team(session, competition, team)
         not_of_the_house(renamed.name)
         if not caller.is_host:
             check_not_disqualified(renamed)
             no_mail_address(name)
-        name = teams.free_name(session, found, not_of_the_house(name), renamed, caller.is_host)
-        teams.rename(session, found, renamed, name)
+        name = teams.free_name(
+            session, competition, not_of_the_house(name), renamed, caller.is_host
+        )
+        teams.rename(session, competition, renamed, name)
         if not caller.is_host:
             allowances.renames.use(caller)  # Last, so that a refused name costs nothing.
         return _described(session, renamed)
@@ -149,15 +151,15 @@ def replace_token(
 ) -> messages.Invited:
     """The one that the team shares, or one member's own. The others go on working."""
     with folder.database.write() as session:
-        found = caller.team(session, caller.competition(session, competition), team)
-        people = members.by_team(session, [found])[found.id]
+        owner = caller.team(session, caller.competition(session, competition), team)
+        people = members.by_team(session, [owner])[owner.id]
         if not member:
-            invited = invite_team(found, invite)
+            invited = invite_team(owner, invite)
             invited.roster.extend(map(member_message, people))
             return invited
-        own = invite_member(_member_named(found, people, member), invite)
+        own = invite_member(_member_named(owner, people, member), invite)
         return messages.Invited(
-            team=found.name, roster_name=found.roster_name, invitation=own.invitation, roster=[own]
+            team=owner.name, roster_name=owner.roster_name, invitation=own.invitation, roster=[own]
         )
 
 
@@ -197,14 +199,14 @@ def _status_message(snapshot: Snapshot, status: TeamStatus) -> GetStatusResponse
 
 
 def _member_named(team: Team, people: Sequence[Member], wanted: str) -> Member:
-    found = [each for each in people if folded(each.key) == folded(wanted)]
-    found = found or [each for each in people if folded(each.name) == folded(wanted)]
-    if len(found) == 1:
-        return found[0]
+    matches = [each for each in people if folded(each.key) == folded(wanted)]
+    matches = matches or [each for each in people if folded(each.name) == folded(wanted)]
+    if len(matches) == 1:
+        return matches[0]
     if not people:
         raise NotFound(f"No roster has listed the members of {team.name}. Leave out --member.")
-    choices = ", ".join(repr(each.key or each.name) for each in found or people)
-    if found:
+    choices = ", ".join(repr(each.key or each.name) for each in matches or people)
+    if matches:
         raise UserError(f"{team.name} has several members {wanted!r:.60}. Name one of {choices}.")
     raise NotFound(f"{team.name} has no member {wanted!r:.60}. It has {choices:.500}.")
 
@@ -218,7 +220,7 @@ def _check_extension(until: int, settings: messages.Settings) -> None:
 
 
 def _described(session: Session, team: Team, people: Iterable[Member] = ()) -> messages.Team:
-    """Only the host may be given the `people`."""
+    """Describes a team. Only the host may be given the `people`."""
     entry = submissions.entry_of(session, team.id)
     message = _team_message(session, team, entry.version if entry else 0)
     message.roster.extend(map(member_message, people))

@@ -48,7 +48,7 @@ class _Times(NamedTuple):
 
 
 class Timetable:
-    """It is asked every second, but reads the store only after a change or when a time passes."""
+    """Starts what is due. It reads the store only after a change, or when a time passes."""
 
     def __init__(
         self, database: Database, uploads: Uploads, clock: Callable[[], float] = time.time
@@ -122,7 +122,7 @@ class Timetable:
                         late_entries.start(session, competition, final, team)
 
     def _announce_finals(self, key: int, are_open: bool) -> None:
-        """Time alone can open them to the public. The site is written only after a change."""
+        """Marks the final as changed when time alone opens it, so that the site is written."""
         if self._finals_are_open.get(key, are_open) != are_open:
             with self._database.write() as session:
                 if final := tournaments.latest(session, key, tournaments.IS_FINAL):

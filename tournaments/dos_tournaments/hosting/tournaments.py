@@ -26,15 +26,15 @@ log = logging.getLogger(__name__)
 
 @allowed_for(Role.HOST)
 def propose(
-    folder: DataFolder, caller: Caller, competition: str, deals: int, workers: int
+    folder: DataFolder, caller: Caller, competition_name: str, deals: int, workers: int
 ) -> messages.Tournament:
     """What `start` would begin, and how long it would take."""
     with folder.database.read() as session:
-        found = caller.competition(session, competition)
-        proposal = planning.propose(session, found, workers, deals)
+        competition = caller.competition(session, competition_name)
+        proposal = planning.propose(session, competition, workers, deals)
     plan = proposal.plan
     message = messages.Tournament(
-        competition=found.name,
+        competition=competition.name,
         rules=rules_message(plan.rules),
         bots=[entrant.name for entrant in plan.in_order],
         deals=plan.deals,
@@ -48,7 +48,7 @@ def propose(
 def start(
     folder: DataFolder,
     caller: Caller,
-    competition: str,
+    competition_name: str,
     deals: int,
     seed: str,
     final: bool,
@@ -56,46 +56,49 @@ def start(
     uploads: Uploads,
 ) -> messages.Tournament:
     with folder.database.write() as session:
-        found = caller.competition(session, competition)
-        proposal = planning.propose(session, found, workers, deals, seed)
+        competition = caller.competition(session, competition_name)
+        proposal = planning.propose(session, competition, workers, deals, seed)
         now = time.time()  # First, so that an upload which ends after the look below is too late.
         if final and (
-            uploads.under_way(found.id) or not planning.entries_are_final(session, found, now)
+            uploads.under_way(competition.id)
+            or not planning.entries_are_final(session, competition, now)
         ):
             raise NotNow(
                 "The final comes after the deadline and the last trials. "
                 "To hold it sooner, move the deadline."
             )
-        return describe(session, planning.start(session, found, proposal, final))
+        return describe(session, planning.start(session, competition, proposal, final))
 
 
 @allowed_for(Role.HOST)
 def judge(
-    folder: DataFolder, caller: Caller, competition: str, team: str, deals: int
+    folder: DataFolder, caller: Caller, competition_name: str, team: str, deals: int
 ) -> messages.Tournament:
     """The team's entry plays the field of the latest final, and that result counts."""
     with folder.database.write() as session:
-        found = caller.competition(session, competition)
-        judged = caller.team(session, found, team)
-        late = late_entries.start(session, found, _latest_final(session, found), judged, deals)
-        about = describe(session, late)
-    log.info("Tournament %d: the host has %s judged.", about.id, about.late_bot)
-    return about
+        competition = caller.competition(session, competition_name)
+        judged = caller.team(session, competition, team)
+        late = late_entries.start(
+            session, competition, _latest_final(session, competition), judged, deals
+        )
+        description = describe(session, late)
+    log.info("Tournament %d: the host has %s judged.", description.id, description.late_bot)
+    return description
 
 
 @allowed_for(Role.HOST)
-def publish(folder: DataFolder, caller: Caller, competition: str) -> messages.Tournament:
+def publish(folder: DataFolder, caller: Caller, competition_name: str) -> messages.Tournament:
     """Releases the latest final, with those of its late entries that have finished."""
     with folder.database.write() as session:
-        found = caller.competition(session, competition)
-        final = finished_final(session, found)
+        competition = caller.competition(session, competition_name)
+        final = finished_final(session, competition)
         for each in (final, *kind_of(session, final).late_entries()):
             if each.held:
                 lifecycle.release(each)
-        freeze.follow(session, found, time.time())
-        about = describe(session, final)
-    log.info("Tournament %d: the host published it.", about.id)
-    return about
+        freeze.follow(session, competition, time.time())
+        description = describe(session, final)
+    log.info("Tournament %d: the host published it.", description.id)
+    return description
 
 
 def finished_final(session: Session, competition: Competition) -> Tournament:
@@ -124,18 +127,18 @@ def control(
     """Pauses, resumes or cancels it."""
     number = results_of(folder, caller, competition).tournament(tournament).id
     with folder.database.write() as session:
-        found = session.get_one(Tournament, number)
+        stored = session.get_one(Tournament, number)
         if state == messages.TOURNAMENT_STATE_RUNNING:
-            lifecycle.resume(found)
+            lifecycle.resume(stored)
         elif state == messages.TOURNAMENT_STATE_PAUSED:
-            lifecycle.pause(found, Cause.HOST_PAUSED)
+            lifecycle.pause(stored, Cause.HOST_PAUSED)
         elif state == messages.TOURNAMENT_STATE_CANCELLED:
-            lifecycle.cancel(session, found, Cause.HOST_CANCELLED)
+            lifecycle.cancel(session, stored, Cause.HOST_CANCELLED)
         else:
             raise UserError("A tournament can be set to running, paused or cancelled.")
-        about = describe(session, found)
-    log.info("Tournament %d: the host set it to %s.", found.id, found.state)
-    return about
+        description = describe(session, stored)
+    log.info("Tournament %d: the host set it to %s.", stored.id, stored.state)
+    return description
 
 
 @allowed_for(Role.HOST)
@@ -149,11 +152,11 @@ def add_stage(
 ) -> messages.Tournament:
     number = results_of(folder, caller, competition).tournament(tournament).id
     with folder.database.write() as session:
-        found = session.get_one(Tournament, number)
-        lifecycle.add_stage(session, found, deals, goal)
-        about = describe(session, found)
-    log.info("Tournament %d: the host added a stage.", found.id)
-    return about
+        stored = session.get_one(Tournament, number)
+        lifecycle.add_stage(session, stored, deals, goal)
+        description = describe(session, stored)
+    log.info("Tournament %d: the host added a stage.", stored.id)
+    return description
 
 
 @allowed_for(Role.HOST, Role.TEAM)

@@ -87,7 +87,7 @@ class _Trying:
         self._on_state()
 
     def _write(self, **fields: object) -> bool:
-        """False if the rules have changed since the trial began. It then waits for another."""
+        """Stores the trial's state. False if the rules have changed, so that it needs another."""
         with self._folder.database.write() as session:
             row = session.get_one(Submission, self._id)
             if terms_of_a_trial(_settings_for(session, row)) != terms_of_a_trial(self._settings):

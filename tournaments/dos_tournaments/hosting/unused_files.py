@@ -38,7 +38,7 @@ class UnusedFiles:
         self._by_a_command: dict[Path, bool] = {}
 
     def remove(self, now: float) -> None:
-        """Builds and environments, which can be made again, after they have lain idle a while."""
+        """Removes the builds and environments that have lain idle. They can be made again."""
         bundle_store, database = self._folder.bundle_store, self._folder.database
         there = {*bundle_store.root.glob("builds/*"), *bundle_store.root.glob("environments/*")}
         with database.read() as session:
@@ -50,7 +50,7 @@ class UnusedFiles:
                 _move(idle - self._needed(session), bin_)
 
     def _needed(self, session: Session) -> set[Path]:
-        """Also what a team may revert to, if a command built it: that might fail another time."""
+        """What is needed, with any version to revert to whose build might fail another time."""
         bundle_store = self._folder.bundle_store
         choices = map(bundle_store.build_of, _open_to_revert(session))
         return _needed(session, bundle_store) | set(filter(self._was_built_by_a_command, choices))
@@ -65,7 +65,7 @@ class UnusedFiles:
 
 
 def remove_bundles(folder: DataFolder, bundles: Iterable[str]) -> None:
-    """With their builds, unless someone still has the same files."""
+    """Removes bundles with their builds, unless someone still has the same files."""
     bundle_store = folder.bundle_store
     with bundle_store.scratch() as bin_, folder.database.write() as session:
         sent = session.exec(select(Submission.bundle).distinct()).all()
@@ -75,7 +75,7 @@ def remove_bundles(folder: DataFolder, bundles: Iterable[str]) -> None:
 
 
 def remove_failures(session: Session, bundle_store: BundleStore, failed: Submission) -> None:
-    """Failures cost a team no quota, so they must not add up on the disk."""
+    """Removes a team's older failures. They cost no quota, so they must not add up."""
     if failed.bundle not in house_bundles() and not submissions.is_needed(session, failed.bundle):
         shutil.rmtree(bundle_store.build_of(failed.bundle), ignore_errors=True)
     for bundle in set(submissions.superseded_failures(session, failed.team_id)).difference(
@@ -85,7 +85,7 @@ def remove_failures(session: Session, bundle_store: BundleStore, failed: Submiss
 
 
 def _move(paths: Iterable[Path], bin_: Path) -> None:
-    """This is quick, and nobody sees half a folder. The bin is emptied after the transaction."""
+    """Moves paths into a bin, which is quick. It is emptied after the transaction."""
     for path in paths:
         if path.exists():
             path.rename(bin_ / path.name)
@@ -103,7 +103,7 @@ def _open_to_revert(session: Session) -> set[str]:
 
 
 def _needed(session: Session, bundle_store: BundleStore) -> set[Path]:
-    """For a trial, a remote game, the next tournament, or more deals in one that is kept."""
+    """What a trial, a remote game, the next tournament or more deals in a kept one would need."""
     passed = select(Submission.team_id, Submission.bundle).where(Submission.state == Trial.PASSED)
     entries = dict(session.exec(passed.order_by(col(Submission.choice))).all())
     on_trial = session.exec(select(Submission.bundle).where(col(Submission.state).in_(UNDECIDED)))

@@ -33,7 +33,7 @@ class Uploads:
 
     @contextmanager
     def turn_to_unpack(self, sender: Hashable) -> Iterator[None]:
-        """A sender has one upload in the queue at a time, so others do not wait behind many."""
+        """Waits for a turn. A sender queues one upload at a time, so nobody waits behind many."""
         with self._lock:
             own_turn = self._turns[sender]
         with own_turn, self._unpacking:

@@ -175,7 +175,7 @@ class Kind:
     # Which games are open?
 
     def open_games(self) -> OpenNumbers:
-        """Every pairing plays the same deals, so a competition's are closed until its end."""
+        """The games that may be read. All play the same deals, so they are closed until the end."""
         tournament = self.tournament
         if tournament.competition_id and tournament.state in UNENDED and not self.for_host:
             return OpenNumbers(self._games_opened_before(), closed=True)

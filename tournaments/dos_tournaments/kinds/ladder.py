@@ -111,7 +111,7 @@ class LadderKind(Kind):
         return ShownBatches(self.session, self.tournament, frozen=self.frozen_at is not None)
 
     def rate(self, anchor: str) -> Ratings:
-        """One fit rates all versions. Only the current ones are listed."""
+        """Rates all versions in one fit, and lists the current ones."""
         from dos_tournaments.ratings.ladder_ratings import rate_ladder  # It needs SciPy.
 
         entries, listed = self.entries, self._listed()
@@ -136,7 +136,7 @@ class LadderKind(Kind):
         return Ratings(rated.standings, line_of)
 
     def anchor_named(self, asked: str, bots: Sequence[str]) -> str:
-        """In a league it may name a version, which `rate` looks up."""
+        """The name to pin. In a league it may name a version, which `rate` looks up."""
         return super().anchor_named(asked, bots) if self.competition else asked
 
     def check_auditable(self) -> None:

@@ -92,7 +92,7 @@ class RoundRobinKind(Kind):
         return deals > 0
 
     def stop(self) -> State:
-        """After its first stage, it loses only the stage in play, and is finished without it."""
+        """Gives up the stage in play. If that is not its first, it is finished without it."""
         session, tournament, row = self.session, self.tournament, self.tournament.round_robin
         if tournament.finished_at is None and len(stages.stages_of(session, tournament.id)) == 1:
             return State.CANCELLED
@@ -105,7 +105,7 @@ class RoundRobinKind(Kind):
         return State.FINISHED
 
     def reopen(self, deals: int, goal: results_pb2.Goal) -> None:
-        """By default, all play as many deals as they all have."""
+        """Adds deals or a goal. By default, all play as many deals as they all have."""
         session, tournament, row = self.session, self.tournament, self.tournament.round_robin
         self._check_may_reopen()
         if deals and goal.places:
@@ -175,7 +175,7 @@ class RoundRobinKind(Kind):
         return True
 
     def _games_opened_before(self) -> int:
-        """Games that were shown before the host added a stage stay open."""
+        """How many games were shown before the host added a stage. They stay open."""
         deals = self.tournament.round_robin.earlier_deals
         earlier = Sitting.tournament_id == self.tournament.id, Sitting.first_deal <= deals
         games = select(func.sum(Sitting.deals)).where(*earlier)

@@ -99,7 +99,7 @@ class _CompetitionLadder(LadderPlay):
         return None
 
     def _seconds_allowed(self, batch: Batch) -> float:
-        """No batch is shorter than one deal, so that has only the bots' clocks to bound it."""
+        """A sitting's time. No batch is shorter than one deal, so only the clocks bound that."""
         if batch.deals == 1:
             return inf
         return _OVERRUN * self._matchmaker.sitting_seconds(batch) + _GRACE_SECONDS

@@ -82,7 +82,7 @@ class _League(LadderPlay):
         self._first = set(first)
 
     def _entrants_in(self, session: Session, ladder: View) -> Entrants:
-        """Each version is a team of its own, so that it can play the bot's other versions."""
+        """Reads each version as a team of its own, so that it can play the bot's other versions."""
         standings, lost = ladder.standings(), set(self._lost)
         self._games = standings.tournament.games_played
         lines = {line.entry: line for line in standings.standings}
@@ -102,7 +102,7 @@ class _League(LadderPlay):
         )
 
     def _may_resume(self, batch: Batch) -> bool:
-        """One that would take a short run's games from those they are meant for waits."""
+        """Whether a batch may go on. It waits if it would take a short run's games from others."""
         fits = self._deals_begun + batch.deals <= self._max_deals
         if self._first and self._max_deals < inf and self._first.isdisjoint(batch.lineup):
             fits = False

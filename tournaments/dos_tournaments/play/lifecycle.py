@@ -178,7 +178,7 @@ def withdraw_erased(session: Session, tournament: Tournament, entry: Entry) -> N
 
 
 def expire(session: Session, tournament: Tournament, kept: ArchivedOutcomes) -> None:
-    """From now on it is rated from `kept`, and its games may be deleted."""
+    """Marks it as expired. From now on it is rated from `kept`, and its games may be deleted."""
     for number in tournaments.disqualified_entries(session, tournament.id):
         if stages.stages_skipped(session, tournament, number):  # Later, nobody could tell.
             session.get_one(Entry, (tournament.id, number)).disqualified = True

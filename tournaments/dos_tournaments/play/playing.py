@@ -25,6 +25,7 @@ from dos_tournaments.workers.interface import Workers
 log = logging.getLogger(__name__)
 
 _LOOK_SECONDS = 0.5
+_TICK_SECONDS = 30  # A pause or a restart forgets at most so much of the time used.
 
 
 async def play_tournament(
@@ -237,9 +238,6 @@ class _Window:
     def leave(self) -> None:
         self._inside -= 1
         self._one_left.set()
-
-
-_TICK_SECONDS = 30  # A pause or a restart forgets at most so much of the time used.
 
 
 async def play_within_budget(

@@ -20,6 +20,8 @@ from dos_tournaments.workers.retries import play_with_retries
 
 log = logging.getLogger(__name__)
 _LOGGED_CHARACTERS = 4000  # Of a failed build. They are stored again with each of its sittings.
+# The last is SQLite's. These come as text, from other processes and machines.
+_FULL_DISK = (os.strerror(errno.ENOSPC), "Disk quota exceeded", "disk is full")
 
 
 class SittingFailed(HostFault):
@@ -31,7 +33,7 @@ class SittingFailed(HostFault):
 
 
 class SittingPlayer:
-    """It remembers which builds have failed, so use one for a whole run of sittings.
+    """Plays sittings. It remembers which builds have failed, so use one for a whole run.
 
     `name_of` gives the public name of a bundle's team, for the host's log.
     """
@@ -45,7 +47,7 @@ class SittingPlayer:
         self._lost: set[str] = set()
 
     async def play(self, sitting: Sitting, on_games: Callable[[int], object]) -> SittingResult:
-        """A bundle that no longer builds on a sound machine forfeits, and its team is told.
+        """Plays one sitting. A bundle that no longer builds forfeits, and its team is told.
 
         Raises BundleLost, at once from the second time on, or SittingFailed.
         """
@@ -91,7 +93,7 @@ class SittingPlayer:
             notices.post(session, bundle, notice)
 
     async def _note_working(self, bundles: set[str]) -> None:
-        """A build that failed in an earlier run may work again."""
+        """Withdraws the notice of a build that failed in an earlier run, and works again."""
 
         def withdraw(fresh: set[str]) -> None:
             with self._database.read() as session:
@@ -110,10 +112,6 @@ class SittingPlayer:
             for bundle, report in zip(sitting.bundles, result.seats, strict=True)
         ]
         return replace(result, seats=reports)
-
-
-# The last is SQLite's. These come as text, from other processes and machines.
-_FULL_DISK = (os.strerror(errno.ENOSPC), "Disk quota exceeded", "disk is full")
 
 
 def why_paused(fault: HostFault, name_of: Callable[[str], str], on_a_server: bool) -> str:

@@ -24,7 +24,7 @@ class Upload(NamedTuple):
 
 @dataclass(frozen=True)
 class Bulletin:
-    """With its defaults, it stands for what was played outside any competition."""
+    """A competition's news. With its defaults, it stands for the practice runs."""
 
     competition: int | None = None
     name: str = ""

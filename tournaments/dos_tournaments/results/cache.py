@@ -71,7 +71,7 @@ class _Memory(Generic[_Value]):
 
 @dataclass(frozen=True)
 class KeptRatings:
-    """Each reader gets messages of its own, so that none can change what is kept."""
+    """Ratings as bytes, so that each reader gets messages of its own."""
 
     standings: bytes
     line: Callable[[int], Standing | None]  # Of an entry.

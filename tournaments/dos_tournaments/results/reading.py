@@ -109,7 +109,7 @@ class Snapshot:
 
 @dataclass(frozen=True)
 class Results:
-    """Each of its methods answers from one snapshot. Tournament 0 is the latest round robin."""
+    """Answers each question from one snapshot. Tournament 0 is the latest round robin."""
 
     database: Database
     competition_id: int | None = None

@@ -130,7 +130,7 @@ class View:
         )
 
     def stamp_of_games(self, first: int, last: int) -> object:
-        """It stays the same while the open games from `first` to `last` do, with their names."""
+        """A value that changes only with the open games from `first` to `last`, or their names."""
         if not self.batches:
             return self.stamp
         games = self._open.within(first, last)

@@ -16,8 +16,8 @@ from dos_tournaments.site.front_pages import Section, front_pages
 from dos_tournaments.site.game_page import play_page
 from dos_tournaments.site.guides import guides
 from dos_tournaments.site.published import Published
+from dos_tournaments.site.rendering import assets, engine_script
 from dos_tournaments.site.replays import AUTO
-from dos_tournaments.site.scripts import assets, engine_script
 from dos_tournaments.site.tournament_pages import folder_of
 from dos_tournaments.site.writer import Folder, SiteWriter, Target, design
 from dos_tournaments.store.database import Database

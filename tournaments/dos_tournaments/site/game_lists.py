@@ -23,7 +23,7 @@ class GameList:
 
 
 class GameLists:
-    """Its methods take entries."""
+    """Lists the games of an entry, or of two."""
 
     def __init__(self, games: Outcomes) -> None:
         entries = np.array(games.entries)[games.seats]
@@ -48,11 +48,15 @@ class GameLists:
 
     def _lists(self, rows: Ints, **results: np.typing.NDArray[np.bool_]) -> dict[str, GameList]:
         numbers = self._numbers[rows]
-        return {result: GameList.of(numbers[its]) for result, its in results.items() if its.any()}
+        return {
+            result: GameList.of(numbers[chosen])
+            for result, chosen in results.items()
+            if chosen.any()
+        }
 
 
 def _rows_by_key(columns: list[Ints]) -> Mapping[int, Ints]:
-    """Each column has a key for each game."""
+    """The rows that have each key. Each column has a key for each game."""
     keys = np.concatenate(columns)
     order = np.argsort(keys, kind="stable")
     distinct, starts = np.unique(keys[order], return_index=True)

@@ -1,22 +1,23 @@
 """The pages that show a game: the viewer, its text, both in one file, and a round to play."""
 
 import json
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict
-from itertools import combinations
+from itertools import combinations, groupby, takewhile
 from typing import TYPE_CHECKING, Any
 
 from dos_referee.protocol.messages import read_rules
 from dos_referee.records.export import Export, replay_export
+from dos_referee.records.narration import Line, narrate, plain
 from dos_referee.records.record import GameRecord, pack_moves
 from dos_referee.records.replay import Replay
 from dos_referee.rules.deal import Deal
 from dos_referee.rules.settings import HOUSE_RULES, Edition, Rules
 from dos_tournaments.site.addresses import PIECES, PLAY, VIEWER, game_address, game_path
 from dos_tournaments.site.game_pieces import GAMES_A_PIECE, PIECES_A_FOLDER, compact
-from dos_tournaments.site.rendering import render
-from dos_tournaments.site.scripts import PLAY_SCRIPTS, VIEWER_SCRIPTS, joined_assets
-from dos_tournaments.site.transcript import transcript
+from dos_tournaments.site.rendering import PLAY_SCRIPTS, VIEWER_SCRIPTS, joined_assets, render
+from dos_tournaments.site.wording import name_in_text
 from dos_tournaments.site.writer import Page
 from dos_tournaments.wording.seat_names import told_apart
 
@@ -25,9 +26,12 @@ if TYPE_CHECKING:
     from dos_tournaments.results.view import StoredGame
     from dos_tournaments.site.published import Newer
 
+_MOST_STEPS = 3000
+_LEFT_OUT = "The steps between are too many for this page. `dos replay show` prints them all."
+
 
 def viewer_page(
-    about: "Tournament",
+    tournament: "Tournament",
     closed_after: int | None = None,
     expired_through: int = 0,
     newer: "Newer | None" = None,
@@ -38,12 +42,16 @@ def viewer_page(
         "gamesAPiece": GAMES_A_PIECE,
         "piecesAFolder": PIECES_A_FOLDER,
         "closedAfter": closed_after,
-        "expired": about.expired,
+        "expired": tournament.expired,
         "expiredThrough": expired_through,
-        "ladder": about.ladder,
+        "ladder": tournament.ladder,
     }
     return _viewer(
-        read_rules(about.rules), source, about=about, newer=newer, scripts=VIEWER_SCRIPTS
+        read_rules(tournament.rules),
+        source,
+        tournament=tournament,
+        newer=newer,
+        scripts=VIEWER_SCRIPTS,
     )
 
 
@@ -71,12 +79,12 @@ def single_game_page(export: Export, notes: Iterable[tuple[int, str]] = ()) -> s
     ).text
 
 
-def game_page(game: "StoredGame", about: "Tournament", newer: "Newer | None" = None) -> Page:
+def game_page(game: "StoredGame", tournament: "Tournament", newer: "Newer | None" = None) -> Page:
     """The game as text. A browser that runs scripts goes on to the viewer."""
     return render(
         game_path(game.number),
         "game.html",
-        about=about,
+        tournament=tournament,
         newer=newer,
         id=game.number,
         address=game_address(game.number),
@@ -105,3 +113,32 @@ def play_page() -> Page:
 def _viewer(rules: Rules, source: dict[str, Any], **values: Any) -> Page:
     data = json.dumps({"rules": asdict(rules)} | source, separators=(",", ":"))
     return render(VIEWER, "replay.html", rules=rules, source=data, **values)
+
+
+def transcript(
+    replay: Replay, bots: Sequence[str], notes: Sequence[tuple[int, str]] = ()
+) -> list[str]:
+    """A text for each round, with a line for each step. A very long game has only their ends."""
+    set_apart = list(map(name_in_text, bots))
+    lines = list(narrate(replay, set_apart))
+    steps = sum(line.step is not None for line in lines)
+    noted = defaultdict(list)
+    for step, note in notes:
+        noted[min(step, steps)].append(f"\nNote: {note}")
+
+    def told(run: Sequence[Line]) -> str:
+        text, step = "", 0
+        for line in run:
+            if line.step:
+                text += "".join(noted.pop(step, [])) + f"\n{line.step}."
+                step = line.step
+            text += f" {plain(line.words)}"
+        return (text + "".join(noted.pop(step, []))).strip()
+
+    def ends_only(run: Sequence[Line]) -> str:
+        deal = list(takewhile(lambda line: not line.step, run))
+        last = max((place for place, line in enumerate(run) if line.step), default=len(run))
+        return "\n".join([told(deal), _LEFT_OUT, told(run[last:])])
+
+    tell = told if steps <= _MOST_STEPS else ends_only
+    return [tell(list(run)) for _, run in groupby(lines, lambda line: line.round)]

@@ -82,7 +82,7 @@ class LadderPages:
             yield File(row.link, stamp, make, may_wait=number not in watched)
 
     def _team_page(self, row: ChartRow, played: Ints, forfeited: Ints) -> str:
-        """`played` and `forfeited` are those of its entry's batches that still have their games."""
+        """Makes a team's page from the open batches that its entry `played` and `forfeited` in."""
         view, batches, line = self._view, self._batches, row.line
         versions = self._versions[view.entries[line.entry].owner]
         newest = sorted(versions, key=lambda each: (each.number != line.entry, -each.version))

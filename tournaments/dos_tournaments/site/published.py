@@ -40,7 +40,7 @@ class Appearance:
 
 
 class Published:
-    """`others` are all that its competition has on the site, itself too, newest first."""
+    """One view on the site. `others` are its competition's, itself too, newest first."""
 
     def __init__(self, view: View, bulletin: Bulletin, others: Sequence["Published"]) -> None:
         self.view, self.bulletin, self._others = view, bulletin, others

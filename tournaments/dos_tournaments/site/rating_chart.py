@@ -26,7 +26,7 @@ def margin(line: Standing) -> str:
 
 @dataclass(frozen=True)
 class Scale:
-    """From a round number to a round number."""
+    """An axis of Elo, from a round number to a round number."""
 
     ticks: range
 
@@ -81,7 +81,7 @@ class ChartRow:
 
 @dataclass(frozen=True)
 class RatingChart:
-    """One group, since ratings cannot be compared between groups."""
+    """The chart of one group, since ratings cannot be compared between groups."""
 
     title: str
     rated: bool

@@ -23,7 +23,7 @@ class Step(NamedTuple):
 
 
 class PlacedStep(NamedTuple):
-    """In percent of the drawing, from its top left corner."""
+    """Where a step is drawn, in percent from the top left corner."""
 
     version: int
     left: float

@@ -16,7 +16,7 @@ Pick = tuple[int, str]  # A game, and why it is worth watching.
 
 
 def usual_allowance(bots: int) -> int:
-    """For each pairing of a large tournament."""
+    """How many games each pairing of a large tournament shows."""
     return max(FOR_A_PAIRING, _AT_LEAST // max(bots * (bots - 1) // 2, 1))
 
 

@@ -20,19 +20,19 @@ def name(text: str) -> Markup:
 
 
 def teams_counted(names: Sequence[str]) -> str:
-    """Such as "3 teams and 2 house bots"."""
+    """Counts names, as in "3 teams and 2 house bots"."""
     house = sum(each.startswith(HOUSE_PREFIX) for each in names)
     teams = counted(len(names) - house, "team")
     return f"{teams} and {counted(house, 'house bot')}" if house else teams
 
 
 def as_title(html: str) -> Markup:
-    """A title can hold no tags, so Unicode's invisible marks set its names apart."""
+    """Sets names apart with Unicode's invisible marks, since a title can hold no tags."""
 
-    def isolated(found: re.Match[str]) -> str:
-        if _RIGHT_TO_LEFT.isdisjoint(map(unicodedata.bidirectional, found[1])):
-            return found[1]
-        return f"\N{FIRST STRONG ISOLATE}{found[1]}\N{POP DIRECTIONAL ISOLATE}"
+    def isolated(match: re.Match[str]) -> str:
+        if _RIGHT_TO_LEFT.isdisjoint(map(unicodedata.bidirectional, match[1])):
+            return match[1]
+        return f"\N{FIRST STRONG ISOLATE}{match[1]}\N{POP DIRECTIONAL ISOLATE}"
 
     return Markup(re.sub("<bdi>(.*?)</bdi>", isolated, html))
 
@@ -43,14 +43,14 @@ def name_in_text(text: str) -> str:
 
 
 def spoken_time(seconds: float, time_zone: str) -> str:
-    """Such as "Sunday 31 January 2027, 23:59 (Europe/Berlin)"."""
+    """A time in full, such as "Sunday 31 January 2027, 23:59 (Europe/Berlin)"."""
     local = datetime.fromtimestamp(int(seconds), zone(time_zone or "UTC"))
     clock = f"{local:%H:%M:%S}".removesuffix(":00")
     return f"{local:%A} {local.day} {local:%B %Y}, {clock} ({zone_name(time_zone)})"
 
 
 def short_time(seconds: float, time_zone: str) -> str:
-    """Such as "31 Jan, 23:59"."""
+    """A time in short, such as "31 Jan, 23:59"."""
     local = datetime.fromtimestamp(int(seconds), zone(time_zone or "UTC"))
     return f"{local.day} {local:%b, %H:%M}"
 
@@ -65,7 +65,7 @@ def moment(seconds: float, time_zone: str) -> Markup:
 
 
 def recent_moment(seconds: float, time_zone: str) -> Markup:
-    """In an open page, `live.js` turns it into words such as "5 min ago"."""
+    """A time that `live.js` turns into words such as "5 min ago" in an open page."""
     tag = Markup('<time class="ago" datetime="{}" title="{}">{} {}</time>')
     words = spoken_time(seconds, time_zone), short_time(seconds, time_zone), zone_name(time_zone)
     return tag.format(machine_time(seconds), *words)

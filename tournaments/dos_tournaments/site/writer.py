@@ -47,7 +47,7 @@ class File:
 
 @dataclass(frozen=True)
 class Folder:
-    """`make` gives all that belongs in it. The site's other files there are removed."""
+    """A folder. `make` gives all that belongs in it, and the site's other files there go."""
 
     path: str
     stamp: object

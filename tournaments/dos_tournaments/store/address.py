@@ -10,7 +10,7 @@ from dos_referee.errors import UserError
 
 @dataclass(frozen=True)
 class Address:
-    """Of a PostgreSQL database. It prints without its password."""
+    """The address of a PostgreSQL database. It prints without its password."""
 
     text: str = field(repr=False)
 

@@ -22,11 +22,11 @@ def integer_columns(
     The database joins a page of each column into one text. Fetching row by row is slower, and
     far slower beside a busy thread, because the driver gives up the GIL for every row.
     """
-    number, ours = col(model.number), col(model.tournament_id) == tournament_id
+    number, in_it = col(model.number), col(model.tournament_id) == tournament_id
     texts = [func.aggregate_strings(cast(each, String), " ") for each in (number, *columns)]
     pages = [np.empty((len(texts), 0), np.int32)]
-    for start in range(0, session.scalar(select(func.max(number)).where(ours)) or 0, _PAGE):
-        query = select(*texts).where(ours, number > start, number <= start + _PAGE)
+    for start in range(0, session.scalar(select(func.max(number)).where(in_it)) or 0, _PAGE):
+        query = select(*texts).where(in_it, number > start, number <= start + _PAGE)
         row = session.execute(query).one()
         page = np.array([np.fromstring(text or "", np.int32, sep=" ") for text in row])
         pages.append(page[:, np.argsort(page[0])])
@@ -42,8 +42,8 @@ def sitting_columns(session: Session, tournament: Tournament) -> tuple[Ints, Int
     """For each sitting: the entry in each seat, its number of games, and 1 if it is played."""
     seats = for_each_seat(Sitting.seats, tournament.rules["seats"])
     played = cast(col(Sitting.played), Integer)
-    found = integer_columns(session, Sitting, tournament.id, Sitting.deals, played, *seats)
-    return found[3:].T, found[1], found[2]
+    columns = integer_columns(session, Sitting, tournament.id, Sitting.deals, played, *seats)
+    return columns[3:].T, columns[1], columns[2]
 
 
 def meetings(seats: Ints, games: Ints, entries: Sequence[int]) -> tuple[int, int]:

@@ -13,6 +13,8 @@ from dos_referee.text import checked_name, folded
 from dos_tournaments.errors import AlreadyExists, NotFound, OverLimit
 from dos_tournaments.store.models import Competition
 
+_MOST_KEPT = 30
+
 
 def settings_of(competition: Competition) -> Settings:
     return Settings.FromString(_encoded(json.dumps(competition.settings)))
@@ -20,7 +22,7 @@ def settings_of(competition: Competition) -> Settings:
 
 @lru_cache(64)
 def _encoded(settings: str) -> bytes:
-    """Nearly every call needs the settings, and protobuf reads JSON slowly."""
+    """Encodes settings once, since nearly every call needs them and JSON is slow to read."""
     return Parse(settings, Settings()).SerializeToString()
 
 
@@ -39,20 +41,17 @@ def find(session: Session, name: str) -> Competition:
     every = session.exec(select(Competition).order_by(col(Competition.id))).all()
     if not every:
         raise NotFound("There is no competition yet. The host opens one: dos competition create")
-    found = [each for each in every if not name or each.folded_name == folded(name)]
+    named = [each for each in every if not name or each.folded_name == folded(name)]
     names = ", ".join(each.name for each in every[:50])
-    if not found:
+    if not named:
         raise NotFound(f"There is no competition {name!r:.60}. There are: {names}.")
-    if len(found) > 1:
+    if len(named) > 1:
         raise UserError(f"Say which competition, with --competition. There are: {names}.")
-    return found[0]
-
-
-_MOST_KEPT = 30
+    return named[0]
 
 
 def announcements_of(competition: Competition) -> list[Announcement]:
-    """Newest first."""
+    """The competition's announcements, newest first."""
     return [
         Announcement(
             number=each["number"], text=each["text"], posted_at=Timestamp(seconds=each["at"])

@@ -62,18 +62,18 @@ class Database:
         self._listeners: list[Callable[[Changes], None]] = []
 
     def revision(self) -> str | None:
-        """None if it is empty. This changes nothing, and refuses data that we cannot read."""
+        """The schema's revision, or None if empty. It refuses foreign data, and changes nothing."""
         place = self.place
         engine = sqlite.onlooker(place) if isinstance(place, Path) else self.engine
         with self._host_faults(), engine.connect() as connection:
             if not (tables := inspect(connection).get_table_names()):
                 return None
-            found = ""
+            stored = ""
             if "alembic_version" in tables:
-                found = connection.scalar(text("SELECT version_num FROM alembic_version")) or ""
-        if found in _REVISIONS:
-            return found
-        if len(found) == 4 and found.isdecimal():
+                stored = connection.scalar(text("SELECT version_num FROM alembic_version")) or ""
+        if stored in _REVISIONS:
+            return stored
+        if len(stored) == 4 and stored.isdecimal():
             raise UserError("This data was written by a newer release of DOS Arena. Upgrade it.")
         raise UserError(f"{place} holds another program's tables. Give an empty database.")
 
@@ -115,7 +115,7 @@ class Database:
 
     @contextmanager
     def snapshot(self) -> Iterator["Database"]:
-        """For one thread. It shows the moment of its first read, whatever is written meanwhile."""
+        """A copy for one thread, which shows the moment of its first read whatever is written."""
         if self._reading is not self.engine:
             yield self
             return
@@ -125,13 +125,13 @@ class Database:
                 connection.exec_driver_sql("BEGIN")  # Python's sqlite3 opens none for reading.
             else:
                 connection.exec_driver_sql("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
-            frozen = copy(self)
-            frozen._reading = connection
-            yield frozen
+            moment = copy(self)
+            moment._reading = connection
+            yield moment
 
     @contextmanager
     def write(self, *, announce: bool = True) -> Iterator[Session]:
-        """Only the routine writes of play, which call for no action, go unannounced."""
+        """A transaction. Only the routine writes of play, which need no action, go unannounced."""
         session = _WritingSession(self._writer, expire_on_commit=False)
         session.changes = Changes()
         with self._writing, self._read_limiter.take(ahead=True), self._host_faults(), session:

@@ -31,7 +31,7 @@ class OpenNumbers(NamedTuple):
     closed: bool = False  # Whether the games after `last` wait for the tournament's end.
 
     def within(self, first: int, last: int) -> "OpenNumbers":
-        """Those from `first` to `last`. With one range, a database seeks where it must begin."""
+        """Narrows it to `first` to `last`. With one range, a database seeks where it must begin."""
         in_play = tuple(games for games in self.in_play if games[0] <= last and games[-1] >= first)
         return OpenNumbers(min(self.last, last), max(self.expired, first - 1), in_play)
 
@@ -129,7 +129,7 @@ def read_games(
 
 
 def pack_outcomes(outcomes: Outcomes) -> bytes:
-    """Numbers and deals mostly go up by one, so their differences deflate to almost nothing."""
+    """Packs who won into about two bits a game. Numbers and deals are kept as differences."""
     packed = io.BytesIO()
     np.savez_compressed(
         packed,

@@ -52,8 +52,8 @@ def entries_by_submission(
     session: Session, ladder_id: int, submissions: Collection[int]
 ) -> dict[int | None, Entry]:
     named = col(Entry.submission_id).in_(submissions)
-    found = session.exec(select(Entry).where(named, Entry.tournament_id == ladder_id))
-    return {entry.submission_id: entry for entry in found}
+    entries = session.exec(select(Entry).where(named, Entry.tournament_id == ladder_id))
+    return {entry.submission_id: entry for entry in entries}
 
 
 def open_batches(session: Session, ladder_id: int) -> Sequence[Stage]:
@@ -71,7 +71,7 @@ def sittings_of(session: Session, batch: Stage) -> Sequence[Sitting]:
 
 
 def add_batch(session: Session, ladder: Tournament, batch: Batch) -> Stage | None:
-    """None if the ladder has stopped, its first entry has been replaced, or a team has left."""
+    """Stores a batch. None if the ladder has stopped, or its first entry or a team has left."""
     query = select(Entry.number, Entry.current).outerjoin(Submission).outerjoin(Team)
     seated = Entry.tournament_id == ladder.id, col(Entry.number).in_(batch.lineup)
     present = Entry.bundle != "", ~col(Entry.disqualified), col(Team.disqualified).is_not(True)
@@ -112,21 +112,23 @@ def end_batch(session: Session, ladder: Tournament, number: int) -> bool:
 
 
 def abandon_batch(session: Session, ladder: Tournament, number: int) -> None:
-    """Its games go. Its stage and its sittings stay, so that their numbers are not used again."""
+    """Deletes its games. Its stage and sittings stay, so that their numbers are not used again."""
     batch = session.get(Stage, (ladder.id, number))
     if batch is None or batch.ended_at is not None:
         return
     sittings = sittings_of(session, batch)
-    theirs = col(SeatReport.sitting).in_([sitting.number for sitting in sittings])
+    of_the_batch = col(SeatReport.sitting).in_([sitting.number for sitting in sittings])
     session.execute(delete(Game).where(*games_in(sittings)))
-    session.execute(delete(SeatReport).where(col(SeatReport.tournament_id) == ladder.id, theirs))
+    session.execute(
+        delete(SeatReport).where(col(SeatReport.tournament_id) == ladder.id, of_the_batch)
+    )
     for sitting in sittings:
         sitting.played = True
     batch.ended_at, batch.abandoned = time(), True
 
 
 def remove_entry(session: Session, ladder: Tournament, entry: Entry) -> None:
-    """It plays no more, even in a batch that has begun."""
+    """Takes an entry off the ladder, and abandons its batches in play."""
     entry.current = False
     for batch in open_batches(session, ladder.id):
         if entry.number in sittings_of(session, batch)[0].seats:
@@ -144,12 +146,12 @@ def tallies(session: Session, ladder: Tournament) -> Tallies:
 def add_tallies(session: Session, ladder: Tournament, new: Tallies) -> None:
     pages = new.batch // _BATCHES_A_PAGE
     for number in np.unique(pages).tolist():
-        its = new.where(pages == number)
+        on_page = new.where(pages == number)
         if page := session.get(TallyPage, (ladder.id, number)):
             earlier = Tallies.unpack(new.seats, page.tallies)
-            page.tallies = Tallies.joined(new.seats, [earlier, its]).pack()
+            page.tallies = Tallies.joined(new.seats, [earlier, on_page]).pack()
         else:
-            session.add(TallyPage(tournament_id=ladder.id, number=number, tallies=its.pack()))
+            session.add(TallyPage(tournament_id=ladder.id, number=number, tallies=on_page.pack()))
 
 
 def games_in(sittings: Sequence[Sitting]) -> tuple[Any, ...]:

@@ -55,7 +55,7 @@ def add_copies(session: Session, league: Tournament, last: Entry, seats: int) ->
 
 
 def seconds_a_game(session: Session, league_id: int) -> dict[int, float]:
-    """By entry, for those that have played."""
+    """The CPU time that a game takes each entry that has played."""
     query = select(SeatReport.entry, func.sum(SeatReport.seconds) / func.sum(Sitting.deals)).where(
         SeatReport.tournament_id == league_id,
         Sitting.tournament_id == league_id,

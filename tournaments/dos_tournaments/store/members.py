@@ -12,12 +12,12 @@ _TRUE_NAMES = _NAMES.where(~col(Member.unnamed))
 
 
 def by_team(session: Session, teams: Iterable[Team]) -> defaultdict[int, list[Member]]:
-    """By the team's id, in the order in which they were first listed."""
+    """Each team's members by its id, in the order in which they were first listed."""
     query = select(Member).where(col(Member.team_id).in_([team.id for team in teams]))
-    found = defaultdict(list)
+    people = defaultdict(list)
     for member in session.exec(query.order_by(col(Member.id))):
-        found[member.team_id].append(member)
-    return found
+        people[member.team_id].append(member)
+    return people
 
 
 def names_in(session: Session, team_id: int) -> str:

@@ -41,7 +41,7 @@ class Notice(StrEnum):
 
 
 class KindName(StrEnum):
-    """Each has a module in `kinds/`."""
+    """The kinds of tournament. Each has a module in `kinds/`."""
 
     ROUND_ROBIN = "round_robin"
     LADDER = "ladder"
@@ -384,7 +384,7 @@ class TallyPage(SQLModel, table=True):
 
 
 class Erasure(SQLModel, table=True):
-    """Its rows have been deleted, but the disk is still to be cleared of them."""
+    """An erasure whose rows have been deleted, while the disk is still to be cleared."""
 
     __table_args__ = _FRESH_IDS
 

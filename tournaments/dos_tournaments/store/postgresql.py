@@ -50,7 +50,7 @@ def writer(address: Address) -> Engine:
 
 
 def explained(error: DBAPIError, address: Address) -> Exception | None:
-    """For the failures that only PostgreSQL has."""
+    """Explains the failures that only PostgreSQL has. None for any other."""
     cause = str(error.orig).partition("\n")[0].rstrip(".")
     if isinstance(error.orig, InsufficientPrivilege | InvalidSchemaName):
         return UserError(f"{address} says: {cause}. Make this user the database's owner.")

@@ -22,7 +22,7 @@ class ReadLimiter:
 
     @contextmanager
     def take(self, *, ahead: bool = False) -> Iterator[None]:
-        """A thread that has a turn already keeps it."""
+        """Waits for a turn. A thread that has one already keeps it."""
         thread = threading.get_ident()
         if thread in self._lapses_at:
             yield

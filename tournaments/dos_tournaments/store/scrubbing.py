@@ -9,12 +9,12 @@ from dos_tournaments.store.database import Database
 
 
 def rewrite(database: Database) -> None:
-    """`secure_delete` would not do: it leaves the copies that rebalancing a page has made."""
+    """Writes the file anew. `secure_delete` would leave the copies that rebalancing makes."""
     _run(database, "VACUUM", patience=60)
 
 
 def empty_log(database: Database) -> bool:
-    """False while a reader still needs the log. Waiting here would hold up every writer."""
+    """Empties the log. False while a reader needs it, as waiting would hold up every writer."""
     busy, *_ = _run(database, "PRAGMA wal_checkpoint(TRUNCATE)", patience=0.1) or [False]
     return not busy
 

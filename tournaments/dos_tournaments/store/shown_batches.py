@@ -34,7 +34,7 @@ class EndedBatch(NamedTuple):
 
 
 class ShownBatches:
-    """If `frozen`, it knows nothing of the batches after the last public one."""
+    """A ladder's batches. If `frozen`, it knows nothing of those after the last public one."""
 
     def __init__(self, session: Session, ladder: Tournament, frozen: bool) -> None:
         self._session, self._ladder, self._id = session, ladder, ladder.id

@@ -134,15 +134,15 @@ def _dropped_entries(session: Session, tournament: Tournament) -> Sequence[int]:
 
 def _seating(tournament: Tournament, entries: Sequence[int]) -> ColumnElement[bool]:
     seats = for_each_seat(Sitting.seats, tournament.rules["seats"])
-    ours = col(Sitting.tournament_id) == tournament.id
-    return ours & or_(*(seat.in_(entries) for seat in seats))
+    in_tournament = col(Sitting.tournament_id) == tournament.id
+    return in_tournament & or_(*(seat.in_(entries) for seat in seats))
 
 
 def _skipped(tournament: Tournament, entry: int) -> ColumnElement[bool]:
-    its_first_game = select(Game.number).where(
+    first_game = select(Game.number).where(
         Game.tournament_id == Sitting.tournament_id, Game.number == Sitting.first_game
     )
-    return _seating(tournament, [entry]) & col(Sitting.played) & ~its_first_game.exists()
+    return _seating(tournament, [entry]) & col(Sitting.played) & ~first_game.exists()
 
 
 def _count_meetings(session: Session, tournament: Tournament) -> None:
@@ -184,7 +184,7 @@ def _drop_deals_from(session: Session, tournament: Tournament, first_deal: int) 
     later = col(Sitting.tournament_id) == tournament.id, col(Sitting.first_deal) >= first_deal
     numbers = select(Sitting.number).where(*later)
     for model in (Game, SeatReport):
-        ours = col(model.tournament_id) == tournament.id
-        session.execute(delete(model).where(ours, col(model.sitting).in_(numbers)))
+        in_tournament = col(model.tournament_id) == tournament.id
+        session.execute(delete(model).where(in_tournament, col(model.sitting).in_(numbers)))
     session.execute(delete(Sitting).where(*later))
     _count_meetings(session, tournament)

@@ -119,7 +119,7 @@ def entry_of(session: Session, team_id: int) -> Submission | None:
 
 
 def current_entries(session: Session, competition: Competition) -> list[tuple[Team, Submission]]:
-    """Those that would play in a tournament that started now."""
+    """The entries that would play in a tournament that started now, each with its team."""
     entry = entry_query(Team.id).with_only_columns(col(Submission.id)).correlate(Team)
     chosen = aliased(Submission)
     query = (
@@ -146,7 +146,7 @@ def entries_for_the_ladder(
 
 
 def with_bundle(session: Session, team: Team, bundle: str) -> Submission | None:
-    """A version that failed may be tried again, since the host may have changed something."""
+    """The team's version with these files, unless it failed. That may be tried again."""
     return last_chosen(
         session, team.id, Submission.bundle == bundle, Submission.state != Trial.FAILED
     )

@@ -15,7 +15,7 @@ from dos_tournaments.store.tournaments import disqualified_entries
 
 @dataclass(frozen=True)
 class Drama:
-    """Each array has a row for each game."""
+    """What makes games worth watching. Each array has a row for each game."""
 
     margin: Ints  # Between the two best scores.
     comeback: Ints
@@ -35,17 +35,17 @@ class Conduct:
 
 
 def drama(session: Session, tournament: Tournament, numbers: Ints) -> Drama:
-    """Of these games, whose numbers ascend."""
+    """Reads how close and how long these games were. Their numbers ascend."""
     scores = for_each_seat(Game.scores, tournament.rules["seats"])
     columns = (Game.comeback, func.length(Game.moves), *scores)
-    found = integer_columns(session, Game, tournament.id, *columns)
-    found = found[1:, np.searchsorted(found[0], numbers)]
-    ranked = np.sort(found[2:], axis=0)
-    return Drama(ranked[-1] - ranked[-2], found[0], found[1])
+    values = integer_columns(session, Game, tournament.id, *columns)
+    values = values[1:, np.searchsorted(values[0], numbers)]
+    ranked = np.sort(values[2:], axis=0)
+    return Drama(ranked[-1] - ranked[-2], values[0], values[1])
 
 
 def conduct(session: Session, tournament: Tournament) -> dict[int, Conduct]:
-    """By entry, over the sittings that count."""
+    """Sums up each entry's time, habits and forfeits, over the sittings that count."""
     dropped = disqualified_entries(session, tournament.id)
     sittings = select(Sitting.number, Sitting.seats).where(Sitting.tournament_id == tournament.id)
     seated = {n: seats for n, seats in session.exec(sittings) if dropped.isdisjoint(seats)}

@@ -28,13 +28,13 @@ def named(session: Session, competition: Competition, name: str) -> Team | None:
             f"Write '{listed.name}' for the first, or '#{public.id}' for the second."
         )
     if not matches and re.fullmatch(r"#[0-9]{1,9}", name):
-        ours = Team.competition_id == competition.id
-        return session.exec(select(Team).where(ours, Team.id == int(name[1:]))).first()
+        in_it = Team.competition_id == competition.id
+        return session.exec(select(Team).where(in_it, Team.id == int(name[1:]))).first()
     return matches[0] if matches else None
 
 
 def _all_named(session: Session, competition: Competition, name: str) -> list[Team]:
-    """At most two: a team that was added under this name, and then one that is published so."""
+    """The team that was added under this name, and then the one that is published so, if any."""
     key = folded(name).replace("\0", "")
     either = or_(Team.folded_name == key, Team.folded_roster_name == key)
     matches = session.exec(select(Team).where(Team.competition_id == competition.id, either))
@@ -44,7 +44,7 @@ def _all_named(session: Session, competition: Competition, name: str) -> list[Te
 def find_or_add(
     session: Session, competition: Competition, name: str, private: bool = False
 ) -> Team:
-    """A new team with a `private` name is published under a number."""
+    """Finds a team, or adds it. A new one with a `private` name is published under a number."""
     team = next(iter(_all_named(session, competition, name)), None)
     name = _checked(name, MAX_PRIVATE_NAME if private or team else MAX_NAME)
     if team:
@@ -60,7 +60,7 @@ def find_or_add(
 
 
 def add(session: Session, competition: Competition, name: str) -> Team:
-    """`name` has been checked."""
+    """Adds a team whose name has been checked."""
     count = select(func.count()).where(Team.competition_id == competition.id)
     if session.exec(count).one() >= MAX_TEAMS:
         raise OverLimit(f"A competition can have at most {MAX_TEAMS:,} teams.")
@@ -101,7 +101,7 @@ def _check_looks(
 
 
 def rename(session: Session, competition: Competition, team: Team, name: str) -> None:
-    """`name` is from `free_name`."""
+    """Renames a team in all its tournaments. `name` is from `free_name`."""
     for entry in entries_of(session, team):
         entry.name = name
     mark_tournaments_changed(session, team)
@@ -110,7 +110,7 @@ def rename(session: Session, competition: Competition, team: Team, name: str) ->
 
 
 def _publish_as(session: Session, team: Team, name: str) -> None:
-    """Its first name stays, so that the same roster finds it again, unless that is another's."""
+    """Changes its public name. Its first one stays, so that a roster finds it, if that is free."""
     if not team.roster_name:
         listed = select(Team.id).where(
             Team.competition_id == team.competition_id, Team.folded_roster_name == team.folded_name
@@ -134,7 +134,7 @@ def move_anchor(competition: Competition, old: str, new: str) -> None:
 
 
 def entries_of(session: Session, team: Team) -> Sequence[Entry]:
-    """One for each tournament that it was in, and one for each version on a ladder."""
+    """The team's entries: one in each tournament, and one for each version on a ladder."""
     return session.exec(select(Entry).join(Submission).where(Submission.team_id == team.id)).all()
 
 

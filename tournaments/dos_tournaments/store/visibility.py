@@ -44,7 +44,7 @@ THE_PUBLIC = Audience()
 
 
 def seen_by_team(team_id: Any, sees_finals: bool) -> ColumnElement[bool]:
-    """For a query that is built only once, `team_id` can be a column."""
+    """The condition that a team sees a tournament. `team_id` can be a column."""
     seen: ColumnElement[bool] = ~col(Tournament.held) & (~_IS_CHALLENGE | has_team(team_id))
     return seen if sees_finals else seen & ~OF_A_FINAL
 

@@ -20,7 +20,7 @@ from dos_tournaments.store.models import Server
 
 
 def write_backup(folder: DataFolder, file: Path) -> list[str]:
-    """Gives a sentence for each bundle that is missing or damaged. All the rest is saved."""
+    """Saves all that is whole, and gives a sentence for each bundle that is not."""
     if file.exists():
         raise UserError(f"{file} exists, and a backup replaces nothing. Choose another name.")
     if not file.parent.is_dir():
@@ -68,7 +68,7 @@ def _take_one_moment(folder: DataFolder, archive: ZipFile, copy: Session) -> set
             except OSError:
                 if is_whole[bundle]:
                     raise
-        with folder.database.snapshot() as frozen, frozen.read() as session:
+        with folder.database.snapshot() as moment, moment.read() as session:
             session.exec(select(Server)).all()  # The first read fixes the moment.
             if _stored(folder) <= is_whole.keys():
                 copy_rows(session.connection(), copy.connection())

@@ -24,31 +24,33 @@ _ENDED = -1
 
 
 def compare_choices(teams: Mapping[str, Choices], given: Mapping[str, Choices]) -> Similarity:
-    """`given` are the bots that everyone has: the starter and the house bots."""
+    """Finds the bots that choose alike. Everyone has the `given` ones: starter and house bots."""
     counts = _Counts([*teams.values(), *given.values()])
     names = [*teams, *given]
     public = list(range(len(teams), len(names)))
-    found, own = Similarity(), []
+    similarity, own = Similarity(), []
     bounds_to_given = counts.upper_bounds(_ERROR_RATE / (len(teams) * len(given)))
     for bot, team in enumerate(teams):
         if (choices := counts.positions[bot, bot]) < _FEWEST_POSITIONS:
             reason = f"It made only {choices} choices. It forfeited, or the rounds were too few."
-            found.not_compared.append(NotCompared(team=team, reason=reason))
+            similarity.not_compared.append(NotCompared(team=team, reason=reason))
         elif models := [other for other in public if counts.never_differ[bot, other]]:
-            found.set_aside.append(SetAside(team=team, plays_as=names[models[0]]))
+            similarity.set_aside.append(SetAside(team=team, plays_as=names[models[0]]))
         else:
             own.append(bot)  # It may have been copied by another team, even if it is near one.
             near = min(public, key=lambda other: bounds_to_given[bot, other])
             # The starter is there to be built on.
             if bounds_to_given[bot, near] < _NEARLY_THE_SAME and names[near] in HOUSE_BOTS:
                 share = counts.shares[bot, near]
-                found.set_aside.append(SetAside(team=team, plays_as=names[near], difference=share))
+                similarity.set_aside.append(
+                    SetAside(team=team, plays_as=names[near], difference=share)
+                )
 
     # Of bots that never differ, one stands for all. Or many copies would make copying look usual.
     distinct = [bot for n, bot in enumerate(own) if not counts.never_differ[bot, own[:n]].any()]
     field = distinct + public
     shares = counts.shares
-    found.usual_difference = np.median([shares[pair] for pair in combinations(field, 2)])
+    similarity.usual_difference = np.median([shares[pair] for pair in combinations(field, 2)])
     expected = {bot: _expected_difference(shares[bot, field], shares[bot, public]) for bot in own}
     bounds = counts.upper_bounds(_ERROR_RATE / max(comb(len(own), 2), 1))
     alike = np.zeros_like(counts.never_differ)
@@ -71,8 +73,8 @@ def compare_choices(teams: Mapping[str, Choices], given: Mapping[str, Choices]) 
             )
             for a, b in sorted(pairs, key=lambda pair: (shares[pair], pair))
         )
-        found.alike.append(group)
-    return found
+        similarity.alike.append(group)
+    return similarity
 
 
 def _expected_difference(from_field: NDArray[np.float64], from_given: NDArray[np.float64]) -> float:
@@ -85,7 +87,7 @@ def _expected_difference(from_field: NDArray[np.float64], from_given: NDArray[np
 
 
 class _Counts:
-    """For each pair of bots. In a deal, two bots see the same positions until they first differ."""
+    """Counts for each pair of bots. In a deal, two see the same positions until they differ."""
 
     def __init__(self, bots: Sequence[Choices]) -> None:
         self.positions = np.zeros((len(bots), len(bots)), np.int64)

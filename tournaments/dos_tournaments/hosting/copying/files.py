@@ -46,7 +46,7 @@ class _File:
 
 
 def same_files(zips: Mapping[str, Path]) -> list[SameFiles]:
-    """`zips` has each team's bundle. Files that the same teams share are one finding."""
+    """Finds shared files in each team's zip. Those that the same teams share are one finding."""
     reader = _Reader()
     holders: dict[tuple[bool, bytes], dict[str, _File]] = defaultdict(dict)
     for team, packed in zips.items():
@@ -95,7 +95,7 @@ def _python_sources(packed: Path) -> Iterator[tuple[str, bytes]]:
 
 
 class _Reader:
-    """It knows the files that everyone was given."""
+    """Reads a bundle's files, and knows those that everyone was given."""
 
     def __init__(self) -> None:
         house = [(file.name, file.read_bytes()) for file in map(source_of, HOUSE_BOTS)]
@@ -140,7 +140,7 @@ def _shape(tokens: list[bytes]) -> bytes:
 
 
 def _tokens(path: str, content: bytes) -> list[bytes]:
-    """Without comments. Every name is the same token, and so is every string."""
+    """Splits code into tokens, without comments. All names are alike, and so are all strings."""
     language = _LANGUAGES.get(PurePosixPath(path).suffix.lower())
     return [
         token.lastgroup.encode() if token.lastgroup else token[0]

@@ -51,7 +51,7 @@ class Search:
 
     @property
     def games(self) -> int:
-        """At most, since bots with the same files play only once."""
+        """The most games that it can take. Bots with the same files play only once."""
         return self.rounds * (len(self.entries) + len(_GIVEN))
 
     def has_an_erased_team(self, database: Database) -> bool:
@@ -106,22 +106,24 @@ class Search:
         choices: Mapping[str, Choices],
         unplayable: Mapping[str, str],
     ) -> Similarity:
-        found = compare_choices(
+        similarity = compare_choices(
             {team: choices[bundle] for team, bundle in self.entries.items() if bundle in choices},
             {name: choices[bundle] for name, bundle in given.items()},
         )
-        found.entries, found.rounds = len(self.entries), self.rounds
+        similarity.entries, similarity.rounds = len(self.entries), self.rounds
         zips = {}
         for team, bundle in self.entries.items():
             if bundle in unplayable:
-                found.not_compared.append(NotCompared(team=team, reason=unplayable[bundle]))
+                similarity.not_compared.append(NotCompared(team=team, reason=unplayable[bundle]))
             if self.bundle_store.is_whole(bundle):
                 zips[team] = self.bundle_store.zip_of(bundle)
             elif bundle not in unplayable:  # It played from its build.
-                found.not_compared.append(NotCompared(team=team, reason=str(BundleLost(bundle))))
-        found.same_files.extend(same_files(zips))
-        found.borrowed.extend(borrowed(zips))
-        return found
+                similarity.not_compared.append(
+                    NotCompared(team=team, reason=str(BundleLost(bundle)))
+                )
+        similarity.same_files.extend(same_files(zips))
+        similarity.borrowed.extend(borrowed(zips))
+        return similarity
 
 
 @allowed_for(Role.HOST)

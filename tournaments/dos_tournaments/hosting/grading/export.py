@@ -18,9 +18,8 @@ from dos_tournaments.errors import NotFound, NotNow
 from dos_tournaments.folder import DataFolder
 from dos_tournaments.hosting import late_entries, lost_files
 from dos_tournaments.hosting.access import Caller, Role, allowed_for
-from dos_tournaments.hosting.grading.points import Marker
+from dos_tournaments.hosting.grading.points import Marker, TeamResult, TeamResults
 from dos_tournaments.hosting.grading.scheme import Scheme, read_scheme
-from dos_tournaments.hosting.grading.team_results import TeamResult, TeamResults
 from dos_tournaments.hosting.results import Files, snapshot_of
 from dos_tournaments.results import KindName, Snapshot, View
 from dos_tournaments.spreadsheets.safe_csv import as_csv

@@ -1,13 +1,56 @@
-"""The points that a scheme gives for a team's result."""
+"""Each team's result in a tournament, and the points that a scheme gives for it."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import NamedTuple
 
+from dos_proto.v1.standings_pb2 import Standing
 from dos_referee.errors import UserError
 from dos_tournaments.hosting.grading.scheme import Level, Scheme
-from dos_tournaments.hosting.grading.team_results import TeamResults
+from dos_tournaments.ratings.counting import lines_that_count
 from dos_tournaments.ratings.likelihood import MEAN_ELO
+from dos_tournaments.results import View
 from dos_tournaments.wording.counts import counted
+
+
+@dataclass(frozen=True)
+class TeamResult:
+    played_in: View  # `line.entry` is its number there.
+    line: Standing
+    # Among teams alone: its rank, and the best and the worst that it could hold. 0 if not rated.
+    rank: int = 0
+    best_rank: int = 0
+    worst_rank: int = 0
+
+
+class TeamResults:
+    def __init__(self, view: View, anchor: str = "") -> None:
+        self.standings = view.standings(anchor)
+        self.house = {entry.number: entry.name for entry in view.entries if entry.house}
+        self.by_team: dict[int, TeamResult] = {}  # By the team's id.
+        entry_of = {entry.team_id: entry.number for entry in view.entries}
+        late_entries = {late.id: late for late in view.late_entries}
+        for line, late in lines_that_count(self.standings):
+            played_in = late_entries.get(late, view)
+            if team := played_in.entries[line.entry].team_id:  # Or else it was erased.
+                self.by_team[team] = self._ranked(played_in, line, entry_of.get(team))
+
+    def _ranked(self, tournament: View, line: Standing, own_entry: int | None) -> TeamResult:
+        """Ranks a line against the field alone, so that no late entry changes another's rank."""
+        if not line.group:
+            return TeamResult(tournament, line)
+        others = [
+            other
+            for other in self.standings.standings
+            if other.group == line.group and other.entry != own_entry
+        ]
+
+        def among_teams(rank: int) -> int:
+            return 1 + sum(other.entry not in self.house for other in others[: rank - 1])
+
+        rank = 1 + sum(other.elo > line.elo for other in others)
+        ranks = rank, min(line.best_rank or rank, rank), max(line.worst_rank, rank)
+        return TeamResult(tournament, line, *map(among_teams, ranks))
 
 
 class Points(NamedTuple):
@@ -51,7 +94,7 @@ class Marker:
                 )
 
     def points(self, team_id: int, days_late: int) -> Points:
-        """For a team that has a result. It gets those of the best level that it reaches."""
+        """Gives a team with a result the points of the best level that it reaches."""
         reached = {level: self._reached(level, team_id) for level in self.scheme.levels}
         granted = [level for level, how in reached.items() if how.counts(level.if_unclear)]
         best = max(granted, key=lambda level: level.points, default=None)

@@ -1,7 +1,8 @@
-"""Refereeing one published game again. Whatever is wrong with it raises ValueError."""
+"""Checking what was published: a secret against its hash, and a game against its moves."""
 
 import base64
 import zlib
+from collections.abc import Container, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -9,10 +10,12 @@ from dos_referee.records.export import Export, export_game, replay_export
 from dos_referee.records.record import Forfeit, GameRecord, pack_moves, unpack_moves
 from dos_referee.records.replay import Replay
 from dos_referee.rules.cards import DECKS
-from dos_referee.rules.deal import Deal
+from dos_referee.rules.deal import Deal, commitment
 from dos_referee.rules.game import Game
 from dos_referee.rules.settings import Rules
 from dos_tournaments.ratings.outcomes import NO_WINNER
+
+_SECRET_BYTES = 32
 
 
 class Claim(NamedTuple):
@@ -26,7 +29,7 @@ class Claim(NamedTuple):
 
 
 def judge(claim: Claim | str) -> tuple[int | None, tuple[int, int] | str]:
-    """Its row, and its outcome or its problem. A problem that is known already just passes."""
+    """Checks a game, and gives its row with its outcome or problem. Known problems just pass."""
     if isinstance(claim, str):
         return None, claim
     try:
@@ -37,7 +40,7 @@ def judge(claim: Claim | str) -> tuple[int | None, tuple[int, int] | str]:
 
 
 def check_game(line: Export, rules: Rules, deal: Deal, bots: list[str] | list[int]) -> None:
-    """The line is either a short record or a full export."""
+    """Replays a short record or a full export, and raises ValueError if anything is wrong."""
     try:
         _expect("its bots are", line["bots"], bots, "the schedule has")
         _expect("its deal is", line["deal"], deal.key.hex(), "the secret gives")
@@ -51,7 +54,7 @@ def check_game(line: Export, rules: Rules, deal: Deal, bots: list[str] | list[in
 
 
 def outcome_of(line: Export) -> tuple[int, int]:
-    """Of a game that has been checked: the winner's seat, and a bit for each that forfeited."""
+    """The winner's seat of a checked game, and a bit for each seat that forfeited."""
     winner = NO_WINNER if line["winner"] is None else line["winner"]
     return winner, sum(1 << forfeit["seat"] for forfeit in line["forfeits"])
 
@@ -90,7 +93,7 @@ def _check_record(line: Export, record: GameRecord) -> None:
 
 
 def _is_as_we_would_export_it(line: Export, rules: Rules, deal: Deal) -> bool:
-    """This replays it only once. `_check_export` does so twice, and can say what is wrong."""
+    """Compares it with our export, in one replay. `_check_export` needs two, but says more."""
     with suppress(ValueError, LookupError, TypeError, AttributeError):
         steps = [step for played in line["rounds"] for step in played["steps"]]
         picks = [step["legal"].index(step["move"]) for step in steps if len(step["legal"]) > 1]
@@ -119,3 +122,20 @@ def _check_export(line: Export, rules: Rules, deal: Deal, forfeits: tuple[Forfei
         for key in true:
             if played[key] != true[key]:
                 raise ValueError(f"`{key}` of round {number} is not what the secret and moves give")
+
+
+def check_secret(stage: str, secret: bytes, promised: str) -> Iterator[str]:
+    """Says if a secret is not the one that was promised. `stage` is such as "batch 3"."""
+    if commitment(secret) != promised or len(secret) != _SECRET_BYTES:
+        yield f"The secret of {stage} does not have the hash {promised}."
+
+
+def check_promises(
+    noun: str, promised: Sequence[str], opened: Container[str], closed: Mapping[str, str], hint: str
+) -> Iterator[str]:
+    """Says which hashes that a reader noted have no open secret. `closed` has why some are not."""
+    for noted in promised:
+        if (wanted := noted.strip(" .").lower()) in closed:
+            yield f"The {noun} with the hash {noted} {closed[wanted]}, so it is not open."
+        elif wanted not in opened:
+            yield f"No {noun}'s secret has the hash {noted}.{hint}"
