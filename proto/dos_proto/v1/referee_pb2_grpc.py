@@ -428,7 +428,7 @@ class RefereeServiceServicer(object):
         raise NotImplementedError('Method not implemented!')
 
     def StartTournament(self, request, context):
-        """Host. Freezes the entries, and starts a round robin. A competition has one at a time.
+        """Host. Starts a round robin of the present entries. A competition has one at a time.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

@@ -188,7 +188,7 @@ class RefereeServiceStub:
         dos_proto.v1.referee_pb2.StartTournamentRequest,
         dos_proto.v1.referee_pb2.StartTournamentResponse,
     ]
-    """Host. Freezes the entries, and starts a round robin. A competition has one at a time."""
+    """Host. Starts a round robin of the present entries. A competition has one at a time."""
 
     ControlTournament: grpc.UnaryUnaryMultiCallable[
         dos_proto.v1.referee_pb2.ControlTournamentRequest,
@@ -449,7 +449,7 @@ class RefereeServiceAsyncStub:
         dos_proto.v1.referee_pb2.StartTournamentRequest,
         dos_proto.v1.referee_pb2.StartTournamentResponse,
     ]
-    """Host. Freezes the entries, and starts a round robin. A competition has one at a time."""
+    """Host. Starts a round robin of the present entries. A competition has one at a time."""
 
     ControlTournament: grpc.aio.UnaryUnaryMultiCallable[
         dos_proto.v1.referee_pb2.ControlTournamentRequest,
@@ -762,7 +762,7 @@ class RefereeServiceServicer(metaclass=abc.ABCMeta):
         request: dos_proto.v1.referee_pb2.StartTournamentRequest,
         context: _ServicerContext,
     ) -> typing.Union[dos_proto.v1.referee_pb2.StartTournamentResponse, collections.abc.Awaitable[dos_proto.v1.referee_pb2.StartTournamentResponse]]:
-        """Host. Freezes the entries, and starts a round robin. A competition has one at a time."""
+        """Host. Starts a round robin of the present entries. A competition has one at a time."""
 
     @abc.abstractmethod
     def ControlTournament(

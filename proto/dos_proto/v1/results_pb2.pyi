@@ -48,7 +48,7 @@ global___TournamentState = TournamentState
 
 @typing.final
 class Tournament(google.protobuf.message.Message):
-    """A round robin over frozen entries, under one set of rules."""
+    """Games between a set of entries, under one set of rules."""
 
     DESCRIPTOR: google.protobuf.descriptor.Descriptor
 
@@ -101,12 +101,12 @@ class Tournament(google.protobuf.message.Message):
     and the counts are of the batches that have ended. While it rests, `reason` says why.
     """
     held: builtins.bool
-    """Only the host sees it, until `PublishTournament` or the end of the ladder's freeze."""
+    """Only the host sees it like this, until `PublishTournament` or the end of the freeze."""
     late_for: builtins.int
     """If set, this is no round robin: `late_bot` alone plays the field of the final with this id."""
     late_bot: builtins.str
     frozen: builtins.bool
-    """A ladder as it stood when its freeze began, while that lasts. A held ladder carries it on."""
+    """A ladder as it stood when its freeze began. While that lasts, it is given as finished then."""
     challenger: builtins.str
     """In a challenge, the team that asked for it. A challenge has no standings, and only its
     own teams and the host can read it.
