@@ -115,7 +115,7 @@ async def compare_bots(
     duel: Duel,
     test: SequentialTest,
     most_deals: int,
-    on_progress: Callable[[SequentialTest], object] | None = None,
+    on_progress: Callable[[], object] | None = None,
     fewest_deals: int = 0,
 ) -> Comparison:
     """Plays until the test is clear. Deals count in their own order, whichever finish first."""
@@ -134,7 +134,7 @@ async def compare_bots(
                 finished.clear()
             deal += 1
         if on_progress and test.deals:
-            on_progress(test)
+            on_progress()
 
     async def keep_playing() -> None:
         for block, seat in work:

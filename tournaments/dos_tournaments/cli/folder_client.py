@@ -4,7 +4,6 @@ The methods that write or play import what they need, so that reading starts qui
 """
 
 from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 from dos_proto.v1.results_pb2 import GameSummary, Goal, Log, Tournament
@@ -12,7 +11,7 @@ from dos_proto.v1.standings_pb2 import Standings
 from dos_tournaments.cli.options import FolderOptions
 from dos_tournaments.cli.output import note
 from dos_tournaments.errors import NotFound
-from dos_tournaments.folder import DataFolder, open_folder
+from dos_tournaments.folder import DataFolder
 from dos_tournaments.results import Results
 from dos_tournaments.workers.interface import core_count
 
@@ -96,11 +95,3 @@ class FolderClient:
     def follow_tournament(self, tournament: int = 0) -> Iterator[Tournament]:
         """Gives only the present state, since nothing plays in the background here."""
         yield self._results.tournament(tournament)
-
-
-@contextmanager
-def open_folder_client(
-    path: Path, competition: str, playing: bool, options: FolderOptions
-) -> Iterator[FolderClient]:
-    with open_folder(path, playing=playing) as folder:
-        yield FolderClient(folder, competition, options)

@@ -18,7 +18,7 @@ DEFAULT_DATA = Path("dos-data")
 FOLDER = click.Path(file_okay=False, path_type=Path)
 FILE = click.Path(dir_okay=False, path_type=Path)
 COUNT = click.IntRange(1, 2**31 - 1)
-EDITION = click.Choice(["first", "second"], case_sensitive=False)
+_EDITION = click.Choice(["first", "second"], case_sensitive=False)
 Command = Callable[..., Any]
 
 
@@ -113,7 +113,6 @@ no_sandbox = click.option(
 )
 team = click.option("--team", default="", metavar="NAME", help="For the host: which team.")
 tournament = count("--tournament", "Which tournament.  [default: the latest]", metavar="ID")
-ladder = click.option("--ladder", is_flag=True, help="The ladder, in place of a tournament.")
 server = together(
     click.option(
         "--server",
@@ -128,6 +127,9 @@ source = together(
     data,
     click.option("--remote", is_flag=True, help="Ask the server, even if there is a data folder."),
     server,
+)
+source_with_ladder = together(
+    click.option("--ladder", is_flag=True, help="The ladder, in place of a tournament."), source
 )
 replays = click.option(
     "--replays",
@@ -162,8 +164,12 @@ def read_goal(settle: int | None, max_deals: int | None) -> Goal:
     return Goal(places=settle or 0, max_deals=max_deals or 0)
 
 
+only_some_rules = together(
+    click.option("--edition", type=_EDITION, help="Only this edition."),
+    count("--seats", "Only this number of seats."),
+)
 rule_flags = together(
-    click.option("--edition", type=EDITION, help="Which of the two games.  [default: first]"),
+    click.option("--edition", type=_EDITION, help="Which of the two games.  [default: first]"),
     count("--seats", "2, 3 or 4.  [default: 2]"),
     count(
         "--target",

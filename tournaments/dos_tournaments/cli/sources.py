@@ -4,10 +4,9 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from functools import wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Any, TypeAlias
 
-from dos_proto.v1.results_pb2 import GameSummary, Log, Tournament
-from dos_proto.v1.standings_pb2 import Standings
+from dos_proto.v1.results_pb2 import Tournament
 from dos_referee.errors import UserError
 from dos_tournaments.cli import options, questions
 from dos_tournaments.cli.imports import importing_quickly
@@ -18,42 +17,15 @@ from dos_tournaments.cli.standings import title
 from dos_tournaments.errors import NotFound
 
 if TYPE_CHECKING:
+    from dos_proto.v1.referee_pb2 import GetStatusResponse
     from dos_sdk.client import Client
+    from dos_tournaments.cli.folder_client import FolderClient
     from dos_tournaments.cli.server_client import ServerClient
 
+# The two have the same methods for reading results. In all of them, tournament 0 is the latest.
+Source: TypeAlias = "Client | FolderClient"
+OpenSource: TypeAlias = "ServerClient | FolderClient"  # These also have `tournament`.
 _CHANGE = "change"
-
-
-class Source(Protocol):
-    """What the SDK's Client and a FolderClient can both do. Tournament 0 is the latest."""
-
-    def ladder(self) -> Tournament: ...
-
-    def standings(self, tournament: int = 0, anchor: str = "") -> Standings: ...
-
-    def games(
-        self, tournament: int = 0, bot: str = "", forfeits_only: bool = False
-    ) -> Iterator[GameSummary]: ...
-
-    def export(self, tournament: int = 0, game: int = 0) -> Iterator[str]: ...
-
-    def logs(self, bot: str = "", tournament: int = 0, game: int = 0) -> Iterator[Log]: ...
-
-    def download_audit(self, folder: Path, tournament: int = 0) -> None: ...
-
-    def download_site(self, folder: Path) -> Path: ...
-
-    def add_stage(
-        self, tournament: int = 0, deals: int = 0, settle: int = 0, max_deals: int = 0
-    ) -> Tournament: ...
-
-    def follow_tournament(self, tournament: int = 0) -> Iterator[Tournament]: ...
-
-
-class OpenSource(Source, Protocol):
-    """What `open_source` gives."""
-
-    def tournament(self, tournament: int = 0) -> Tournament: ...
 
 
 def requested(source: OpenSource, tournament: int | None, ladder: bool) -> Tournament:
@@ -84,12 +56,18 @@ def open_tournament(
     """
     with open_source(**where, wanted=(tournament, ladder)) as source:
         wanted = requested(source, tournament, ladder)
-        if wanted.final and not tournament and hasattr(source, "status"):
-            with suppress(UserError):  # A host has no status.
-                own = source.status().tournament
-                wanted = own if own.late_for == wanted.id else wanted
+        if wanted.final and not tournament and (status := own_status(source)):
+            wanted = status.tournament if status.tournament.late_for == wanted.id else wanted
         note(title(wanted))
         yield source, wanted.id
+
+
+def own_status(source: Source) -> "GetStatusResponse | None":
+    """The status of the user's team. It is None for a host, and in a data folder."""
+    if hasattr(source, "status"):
+        with suppress(UserError):
+            return source.status()
+    return None
 
 
 def choose_folder(
@@ -142,15 +120,14 @@ def open_source(
     doing = "Using" if changing else "Reading"
     if path := choose_folder(data, server, remote, competition, _CHANGE if changing else verb):
         with importing_quickly():  # Only here, so that a team's commands do without SQLAlchemy.
-            from dos_tournaments.cli.folder_client import open_folder_client
-
+            from dos_tournaments.cli.folder_client import FolderClient
+            from dos_tournaments.folder import open_folder
         has_other = not data and has_joined(server) and not _is_the_servers(path)
         hint = " For the server that you joined, add --remote." if has_other else ""
         with ExitStack() as stack:
             try:
-                local = stack.enter_context(
-                    open_folder_client(path, competition, changing, for_folder)
-                )
+                folder = stack.enter_context(open_folder(path, playing=changing))
+                local = FolderClient(folder, competition, for_folder)
                 if wanted and has_other:
                     requested(local, *wanted)
             except NotFound:
@@ -170,9 +147,10 @@ def open_source(
 
 
 def with_client(command: options.Command) -> options.Command:
-    """The flags that choose a server, given to the command as a connected `client`."""
+    """Adds the flags of a command for a server. It gets a connected `client`, and `as_json`."""
 
     @options.server
+    @options.as_json
     @wraps(command)
     def connected(server: str | None, competition: str, **rest: Any) -> Any:
         with connect(server, competition) as client:

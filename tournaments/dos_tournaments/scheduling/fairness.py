@@ -4,10 +4,9 @@ from collections.abc import Iterator
 from math import comb
 
 import numpy as np
-from scipy import sparse
-from scipy.sparse.csgraph import connected_components
 
 from dos_proto.v1.results_pb2 import Stage, Tournament
+from dos_tournaments.ratings.meetings import group_labels
 from dos_tournaments.ratings.outcomes import Ints
 from dos_tournaments.scheduling.late_entry import LATE_BOT
 from dos_tournaments.scheduling.round_robin import Shape, fewest_lineups
@@ -79,8 +78,7 @@ def _stage_problem(whole: Shape, number: int, stage: Stage, deal: Ints, seating:
         one_meeting = 2 * -(-planned // shape.blocks(planned))
         if np.ptp(np.bincount(pairs.ravel())) > 2 * one_meeting:
             return f"Stage {number} gives some bots far fewer games than others."
-        met = sparse.coo_array((np.ones(len(pairs)), tuple(pairs.T)), (shape.entries,) * 2)
-        if connected_components(met, directed=False)[0] > 1:
+        if group_labels(pairs, shape.entries).max() > 0:
             return f"Stage {number} splits the bots into groups that never meet."
     return ""
 

@@ -10,7 +10,7 @@ from random import Random
 
 from dos_referee.errors import UserError
 from dos_tournaments.scheduling.round_robin import MAX_GAMES, Shape
-from dos_tournaments.scheduling.schedule import Block, Schedule
+from dos_tournaments.scheduling.schedule import Block, Schedule, in_every_rotation
 
 LATE_BOT = 0  # Its entry's number. Those of the field follow.
 _LONGEST_BLOCK = 100
@@ -38,6 +38,5 @@ def _blocks(field: int, seats: int, deals: int) -> Iterator[Block]:
         circle = Random(turn).sample(range(1, field + 1), field) * 2
         for place in range(field):
             lineup = (LATE_BOT, *circle[place : place + seats - 1])
-            for shift in range(seats):
-                yield Block(lineup[shift:] + lineup[:shift], first_deal, length)
+            yield from in_every_rotation(lineup, first_deal, length)
             first_deal += length

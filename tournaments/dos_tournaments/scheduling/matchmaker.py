@@ -9,7 +9,7 @@ from math import ceil, inf
 import numpy as np
 
 from dos_tournaments.scheduling.ladder_field import Field, Floats, Mask, Player
-from dos_tournaments.scheduling.schedule import Block, Schedule
+from dos_tournaments.scheduling.schedule import Schedule, in_every_rotation
 
 _HALF_LIFE_SECONDS = 600
 
@@ -77,9 +77,7 @@ class Batch:
     deals: int
 
     def schedule(self, first_deal: int) -> Schedule:
-        turns = range(len(self.lineup))
-        rotations = [(*self.lineup[turn:], *self.lineup[:turn]) for turn in turns]
-        blocks = [Block(seats, first_deal, self.deals) for seats in rotations]
+        blocks = in_every_rotation(self.lineup, first_deal, self.deals)
         return Schedule(first_deal, self.deals, blocks)
 
 

@@ -7,7 +7,7 @@ from itertools import chain, combinations, cycle, islice, pairwise, permutations
 from math import ceil, comb, factorial, gcd
 
 from dos_referee.errors import UserError
-from dos_tournaments.scheduling.schedule import Block, Schedule
+from dos_tournaments.scheduling.schedule import Block, Schedule, in_every_rotation
 
 DEFAULT_DEALS = 100
 MAX_GAMES = 20_000_000
@@ -117,9 +117,8 @@ def _sampled_pairs(shape: Shape, first_deal: int, deals: int) -> Iterator[Block]
     pairs, blocks = pairings(shape.entries, first_deal), shape.blocks(deals)
     for block in range(blocks):
         length = deals // blocks + (block < deals % blocks)
-        for one, other in islice(pairs, shape.lineups):
-            yield Block((one, other), first_deal, length)
-            yield Block((other, one), first_deal, length)
+        for pair in islice(pairs, shape.lineups):
+            yield from in_every_rotation(pair, first_deal, length)
         first_deal += length
 
 
@@ -138,8 +137,7 @@ def _blocks(shape: Shape, first_deal: int, block_ends: Sequence[int]) -> Iterato
         chosen = every if shape.is_complete else meetings.choose(shape.lineups, end - start)
         for place, lineup in enumerate(chosen):
             order = [lineup[0], *(lineup[i] for i in orders[(block + place) % len(orders)])]
-            for turn in range(shape.seats):
-                yield Block((*order[turn:], *order[:turn]), first_deal + start, end - start)
+            yield from in_every_rotation(order, first_deal + start, end - start)
 
 
 def pairings(entries: int, first_deal: int) -> Iterator[tuple[int, int]]:

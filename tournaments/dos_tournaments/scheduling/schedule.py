@@ -1,6 +1,6 @@
 """What every way of choosing games hands to the store."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 
@@ -21,3 +21,9 @@ class Schedule:
     deals: int
     blocks: Iterable[Block]
     contenders: list[int] | None = None  # The entries that play it, unless all do.
+
+
+def in_every_rotation(lineup: Sequence[int], first_deal: int, deals: int) -> list[Block]:
+    """The sittings in which each bot of a lineup plays these deals from every seat."""
+    turns = range(len(lineup))
+    return [Block((*lineup[turn:], *lineup[:turn]), first_deal, deals) for turn in turns]

@@ -1,6 +1,6 @@
 """The calls of RefereeService. Each only turns a request into a service's arguments, and back."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import chain
 from pathlib import Path
@@ -49,6 +49,12 @@ class Referee(RefereeServiceServicer):
     def _call(self, service: Service[P, R], *arguments: P.args, **named: P.kwargs) -> R:
         """On this server's folder, for whoever made the call that this thread is serving."""
         return service(self._dispatcher.folder, caller.get(), *arguments, **named)
+
+    def _bound(
+        self, service: Service[P, R], *arguments: P.args, **named: P.kwargs
+    ) -> Callable[[], R]:
+        """Like `_call`, but gives a function that can be called later, from any thread."""
+        return partial(service, self._dispatcher.folder, caller.get(), *arguments, **named)
 
     # Competitions
 
@@ -117,8 +123,7 @@ class Referee(RefereeServiceServicer):
     def EraseCompetition(
         self, request: rpc.EraseCompetitionRequest, context: Context
     ) -> rpc.EraseCompetitionResponse:
-        folder = self._dispatcher.folder
-        delete = partial(erasing.erase_competition, folder, caller.get(), request.competition)
+        delete = self._bound(erasing.erase_competition, request.competition)
         self._dispatcher.wait_for(self._dispatcher.erase, delete)
         return rpc.EraseCompetitionResponse()
 
@@ -171,10 +176,7 @@ class Referee(RefereeServiceServicer):
         return self._call(teams.status, request.competition, request.team)
 
     def EraseTeam(self, request: rpc.EraseTeamRequest, context: Context) -> rpc.EraseTeamResponse:
-        folder = self._dispatcher.folder
-        delete = partial(
-            erasing.erase_team, folder, caller.get(), request.competition, request.team
-        )
+        delete = self._bound(erasing.erase_team, request.competition, request.team)
         self._dispatcher.wait_for(self._dispatcher.erase, delete)
         return rpc.EraseTeamResponse()
 
@@ -192,9 +194,7 @@ class Referee(RefereeServiceServicer):
     def FollowSubmission(
         self, request: rpc.FollowSubmissionRequest, context: Context
     ) -> Iterator[rpc.FollowSubmissionResponse]:
-        def read() -> Submission:
-            return self._call(submissions.get, request.submission)
-
+        read = self._bound(submissions.get, request.submission)
         for submission, _ in changes(read, self._dispatcher.trials, request.submission, context):
             yield rpc.FollowSubmissionResponse(submission=self._with_progress(submission))
             if submission.state >= SUBMISSION_STATE_PASSED:
@@ -292,9 +292,8 @@ class Referee(RefereeServiceServicer):
         self, request: rpc.FollowTournamentRequest, context: Context
     ) -> Iterator[rpc.FollowTournamentResponse]:
         number = self._call(tournaments.get, request.competition, request.tournament).id
-        folder, jobs = self._dispatcher.folder, self._dispatcher.tournaments
-        read = partial(tournaments.get, folder, caller.get(), request.competition, number)
-        for about, games in changes(read, jobs, number, context):
+        read = self._bound(tournaments.get, request.competition, number)
+        for about, games in changes(read, self._dispatcher.tournaments, number, context):
             if about.state == TOURNAMENT_STATE_RUNNING:
                 about.games_played = min(max(about.games_played, games), about.games)
             yield rpc.FollowTournamentResponse(tournament=about)

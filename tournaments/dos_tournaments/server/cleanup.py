@@ -16,6 +16,7 @@ from dos_tournaments.hosting.lost_files import look_for_losses
 from dos_tournaments.hosting.unused_files import UnusedFiles, remove_bundles
 from dos_tournaments.play.disk_space import DiskSpace
 from dos_tournaments.play.expiry import expire
+from dos_tournaments.server.jobs import logged
 from dos_tournaments.server.publisher import Publisher
 from dos_tournaments.store import scrubbing
 from dos_tournaments.store.models import Erasure
@@ -43,12 +44,8 @@ class Cleanup:
                 self._resume_erasures,
                 self._look_for_losses,
             ):
-                try:
+                with logged("Clearing the disk"):
                     await chore()
-                except (HostFault, OSError) as fault:
-                    log.error("Clearing the disk: %s", fault)
-                except Exception:  # It must not take the server down.
-                    log.exception("Clearing the disk failed.")
             await trio.sleep(_ROUND_SECONDS)
 
     async def _make_room(self) -> None:

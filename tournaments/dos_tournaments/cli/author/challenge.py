@@ -25,7 +25,6 @@ _SHOWN_IN_STATUS = 3
 @options.team
 @click.option("--no-wait", is_flag=True, help="Only ask for it. `dos challenge` lists it later.")
 @with_client
-@options.as_json
 def challenge(
     client: Client, opponents: tuple[str, ...], team: str, no_wait: bool, as_json: bool
 ) -> None:

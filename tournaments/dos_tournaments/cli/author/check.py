@@ -38,8 +38,7 @@ from dos_tournaments.workers.import_check import (
 
 @click.command(epilog="Example: dos check mybot.py")
 @click.argument("bot")
-@click.option("--edition", type=options.EDITION, help="Only this edition.")
-@options.count("--seats", "Only this number of seats.")
+@options.only_some_rules
 @options.count("--games", "After the trial, also play this many whole games.")
 @click.option("--list", "only_list", is_flag=True, help="Only list the files that would be sent.")
 @options.limits
@@ -86,7 +85,7 @@ def check(
             (tried,) = bench.entrants
             obstacles.extend(_tell_of(bench.bundles[0].secrets))
             if software:
-                program = await bench.bundle_store.build(tried.bundle, bench.launcher, allowed)
+                program = await bench.program(tried)
                 missing = missing_imports(program.folder, software)
                 warnings.extend(lacks(module, software) for module in missing)
                 obstacles.extend(unfit_for_its_python(program.folder, software))

@@ -23,8 +23,7 @@ from dos_tournaments.cli.output import print_json, progress_bar
     context_settings={"allow_interspersed_args": False},
 )
 @click.argument("command", nargs=-1, required=True)
-@click.option("--edition", type=options.EDITION, help="Only this edition.")
-@options.count("--seats", "Only this number of seats.")
+@options.only_some_rules
 @options.count("--games", "How many games to play.", DEFAULT_GAMES)
 @click.option("--seed", default="0", help="Another seed gives other games.  [default: 0]")
 @options.count("--timeout", "How many seconds to wait for an answer.", 10)

@@ -21,6 +21,7 @@ from dos_tournaments.cli.author.rule_choice import RuleChoice, rule_choice
 from dos_tournaments.cli.author.workbench import workbench
 from dos_tournaments.cli.interrupts import run_until_interrupted
 from dos_tournaments.wording.counts import counted
+from dos_tournaments.workers.interface import Workers
 
 _DEALS_NAMED = 5
 MEASURE = click.Choice([by.value for by in Measure], case_sensitive=False)
@@ -67,10 +68,7 @@ def compare(
     async def play() -> Comparison:
         async with workbench([new, old], limits, no_sandbox, workers) as bench:
             duel = Duel(bench.entrants[0], bench.entrants[1], rules, limits, seed)
-            with output.status_line("Playing the first deals") as show:
-                return await compare_bots(
-                    bench.workers, duel, test, deals, lambda _: show(progress_in_words(test))
-                )
+            return await compare_with_progress(bench.workers, duel, test, deals)
 
     result = run_until_interrupted(play)
     check_both_played(result, new, old)
@@ -81,6 +79,15 @@ def compare(
     lines += _deals_to_see(result, new, old)
     deals_named = {"seed": seed, "won_twice": result.won, "lost_twice": result.lost}
     output.report(comparison_as_data(result) | deals_named, "\n".join(lines), as_json)
+
+
+async def compare_with_progress(
+    workers: Workers, duel: Duel, test: SequentialTest, most_deals: int, fewest_deals: int = 0
+) -> Comparison:
+    with output.status_line("Playing the first deals") as show:
+        return await compare_bots(
+            workers, duel, test, most_deals, lambda: show(progress_in_words(test)), fewest_deals
+        )
 
 
 def _deals_to_see(result: Comparison, new: str, old: str) -> Iterator[str]:

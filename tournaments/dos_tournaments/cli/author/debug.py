@@ -18,11 +18,9 @@ from dos_referee.errors import UserError
 from dos_referee.limits import Limits
 from dos_referee.records.export import Export
 from dos_referee.rules.moves import Move
-from dos_referee.seats.pipes import connect_process
 from dos_referee.text import harmless
 from dos_referee.verdicts import Verdict
 from dos_sdk import notes
-from dos_sdk.client import Client, ServerError
 from dos_sdk.loading import load_bot
 from dos_sdk.mistakes import hint_for
 from dos_sdk.player import Player
@@ -35,7 +33,7 @@ from dos_tournaments.cli.author.joined import joined_competition
 from dos_tournaments.cli.author.workbench import workbench
 from dos_tournaments.cli.interrupts import run_until_interrupted
 from dos_tournaments.cli.output import Story, note, print_json
-from dos_tournaments.cli.sources import connect, open_tournament
+from dos_tournaments.cli.sources import connect, open_tournament, own_status
 from dos_tournaments.wording.counts import counted
 
 _ORDER_OF_SETS = "If the bot's play depends on the order of a set, run this with PYTHONHASHSEED=0."
@@ -63,8 +61,7 @@ _ORDER_OF_SETS = "If the bot's play depends on the order of a set, run this with
 )
 @options.limits
 @options.joined
-@options.ladder
-@options.source
+@options.source_with_ladder
 @options.no_sandbox
 @options.as_json
 def debug(
@@ -92,7 +89,8 @@ def debug(
     With house:search as the BOT, it shows where a strong bot would have played otherwise.
     """
     export, team = _find_game(game, game_id, **where)
-    competition = joined_competition(where["server"], where["competition"], joined)
+    server = where["server"], where["competition"]
+    competition = joined_competition(*server, joined)
     in_force = replace(competition.limits if competition else Limits(), **limits)
     debugged = find_bot(bot, in_force)
     if use_pdb and not debugged.script:
@@ -100,11 +98,7 @@ def debug(
             f"{bot}: --pdb needs a Python bot, as a .py file or a folder with bot.py. For another "
             "debugger, write the bot's input with --messages FILE, and run `./bot < FILE` in it."
         )
-    names = (
-        [team, debugged.name]
-        if team
-        else _names(debugged.name, where["server"], where["competition"])
-    )
+    names = [team, debugged.name] if team else _names(debugged.name, *server)
     past = read_seat(export, names, seat, step)
     whose = f"the limits of {competition.name}" if competition else "the default limits"
     note(f"Using the game's own rules, and {whose}{', with your changes' if limits else ''}.")
@@ -196,9 +190,7 @@ async def _run_apart(
         choices.add(decision, now, remark)
 
     async with workbench([bot], limits, no_sandbox) as bench:
-        (entrant,) = bench.entrants
-        program = await bench.bundle_store.build(entrant.bundle, bench.launcher, limits)
-        start = partial(connect_process, bench.launcher, program.with_params(entrant.params))
+        start = await bench.connector(bench.entrants[0])
         fault, log = await refeed(past, start, limits, on_choice)
     if log.strip():
         note(f"Its log:\n{harmless(log).strip()}")
@@ -218,19 +210,14 @@ def _report(past: PastSeat, choices: _Choices, fault: Fault | None, as_json: boo
         print(f"It failed at {f'step {fault.step}' if fault.step else 'its start'}. {fault.reason}")
 
 
-def _find_game(
-    game: str, game_id: str | None, tournament: int | None, ladder: bool, **where: Any
-) -> tuple[Export, str]:
+def _find_game(game: str, game_id: str | None, **where: Any) -> tuple[Export, str]:
     """The game from a file or a tournament, and the caller's team if a server tells it."""
     if not (game.isdecimal() and int(game)) or Path(game).is_file():
         return game_in_file(Path(game), game_id), ""
-    with open_tournament(tournament, ladder, **where) as (source, number):
+    with open_tournament(**where) as (source, number):
         (line,) = source.export(number, int(game))
-        team = ""
-        if isinstance(source, Client):
-            with suppress(ServerError):  # A host has no team.
-                team = source.status().team.name
-    return dict(json.loads(line)), team
+        status = own_status(source)
+    return dict(json.loads(line)), status.team.name if status else ""
 
 
 def _names(bot: str, server: str | None, competition: str) -> Iterator[str]:

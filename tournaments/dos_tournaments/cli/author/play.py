@@ -7,7 +7,6 @@ import tempfile
 import webbrowser
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
 import click
@@ -20,9 +19,7 @@ from dos_referee.records.export import Export, export_game
 from dos_referee.rules.deal import Deal, secret_from_seed
 from dos_referee.rules.settings import SEAT_COUNTS, Rules
 from dos_referee.sandbox.log import BoundedLog
-from dos_referee.seats.pipes import connect_process
 from dos_referee.seats.report import SeatTotals
-from dos_referee.seats.seat import Connect
 from dos_referee.sitting import SittingResult, play_sitting
 from dos_referee.verdicts import BotFault
 from dos_sdk.client import Client
@@ -134,11 +131,7 @@ async def _play_here(
 ) -> tuple[list[str], SittingResult]:
     async with workbench([bot for bot in bots if bot != PERSON], limits, no_sandbox) as bench:
         names = [entrant.name for entrant in bench.entrants]
-        connects: list[Connect] = []
-        for entrant in bench.entrants:
-            program = await bench.bundle_store.build(entrant.bundle, bench.launcher, limits)
-            program = program.with_params(entrant.params)
-            connects.append(partial(connect_process, bench.launcher, program))
+        connects = [await bench.connector(entrant) for entrant in bench.entrants]
         if PERSON in bots:
             names.insert(bots.index(PERSON), "Player")
             connects.insert(bots.index(PERSON), Person(names, rules).connect)
@@ -182,9 +175,8 @@ async def _play_remotely(
         trio.open_nursery() as watchers,
     ):
         (entrant,) = bench.entrants
-        program = await bench.bundle_store.build(entrant.bundle, bench.launcher, limits)
-        program = program.with_params(entrant.params)
-        channel = await connect_process(bench.launcher, program, watchers, limits, totals)
+        start = await bench.connector(entrant)
+        channel = await start(watchers, limits, totals)
         try:
             game: Export = json.loads(await trio.to_thread.run_sync(play, abandon_on_cancel=True))
         finally:

@@ -86,7 +86,6 @@ def _own_team(client: Client) -> str:
     help="Whether to go on to the rating on the ladder.  [default: only on a terminal]",
 )
 @with_client
-@options.as_json
 def submit(client: Client, bot: str, team: str, rating: bool | None, as_json: bool) -> None:
     """Upload a bot, and follow its trial. Only a version that passes becomes your entry.
 
@@ -198,7 +197,6 @@ def _similar_team(client: Client, name: str) -> str:
 @click.argument("version", type=options.COUNT)
 @options.team
 @with_client
-@options.as_json
 def revert(client: Client, version: int, team: str, as_json: bool) -> None:
     """Make an earlier version your entry again."""
     chosen = client.choose_version(version, team)
@@ -211,7 +209,6 @@ def revert(client: Client, version: int, team: str, as_json: bool) -> None:
 @click.command(epilog="Example: dos status")
 @options.team
 @with_client
-@options.as_json
 def status(client: Client, team: str, as_json: bool) -> None:
     """Show your versions, your rank and your forfeits."""
     now, versions = client.status(team), list(client.submissions(team))

@@ -12,20 +12,19 @@ from dos_referee.bundles.params import Params, Value, spell, toml_lines
 from dos_referee.bundles.store import Bundle
 from dos_referee.errors import UserError
 from dos_sdk.sources import read_params, split_params
-from dos_tournaments.authoring.compare import MOST_DEALS, Comparison, compare_bots
+from dos_tournaments.authoring.compare import MOST_DEALS, Comparison
 from dos_tournaments.authoring.entrants import check_is_no_bot
 from dos_tournaments.authoring.sequential import Finding, Measure, SequentialTest
 from dos_tournaments.authoring.tuning.progress import Progress, open_progress
 from dos_tournaments.authoring.tuning.ranges import Range, Span, read_ranges
 from dos_tournaments.authoring.tuning.winner import best_sample
 from dos_tournaments.cli import options, output
-from dos_tournaments.cli.author.compare import MEASURE
+from dos_tournaments.cli.author.compare import MEASURE, compare_with_progress
 from dos_tournaments.cli.author.comparison_text import (
     check_both_played,
     comparison_as_data,
     finding_in_words,
     forfeits_in_words,
-    progress_in_words,
 )
 from dos_tournaments.cli.author.rule_choice import RuleChoice, rule_choice
 from dos_tournaments.cli.author.workbench import workbench
@@ -143,17 +142,8 @@ def tune(
             test = SequentialTest(margin, Measure.WINS, rules.seats)
             # A large gain is clear after a few deals, but its size is not.
             fewest = min(len(progress.samples) * deals // 8, MOST_DEALS)
-            with output.status_line("Playing the first deals") as show:
-                comparison = await compare_bots(
-                    bench.workers,
-                    duel,
-                    test,
-                    MOST_DEALS,
-                    lambda _: show(progress_in_words(test)),
-                    fewest,
-                )
-            program = await bench.bundle_store.build(entrant.bundle, bench.launcher, limits)
-            whole_table = program.with_params(duel.new.params).manifest.params
+            comparison = await compare_with_progress(bench.workers, duel, test, MOST_DEALS, fewest)
+            whole_table = (await bench.program(duel.new)).manifest.params
             return _Outcome(ranges, progress, duel.new.params, whole_table, comparison)
 
     outcome = run_until_interrupted(search_and_measure, FAREWELL)

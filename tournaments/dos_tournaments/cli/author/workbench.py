@@ -3,12 +3,15 @@
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from dos_referee.bundles.store import Bundle, BundleStore
+from dos_referee.bundles.store import Bundle, BundleStore, Program
 from dos_referee.limits import Limits
 from dos_referee.sandbox.process import Launcher
+from dos_referee.seats.pipes import connect_process
+from dos_referee.seats.seat import Connect
 from dos_tournaments.authoring.entrants import prepare_entrants
 from dos_tournaments.cli.launchers import authors_launcher, bot_files
 from dos_tournaments.cli.output import note
@@ -25,6 +28,16 @@ class Workbench:
     bundle_store: BundleStore
     launcher: Launcher
     workers: Workers
+    limits: Limits
+
+    async def program(self, entrant: Entrant) -> Program:
+        """The entrant's build, with its parameters."""
+        built = await self.bundle_store.build(entrant.bundle, self.launcher, self.limits)
+        return built.with_params(entrant.params)
+
+    async def connector(self, entrant: Entrant) -> Connect:
+        """A function that starts the entrant's process, for a seat."""
+        return partial(connect_process, self.launcher, await self.program(entrant))
 
 
 @asynccontextmanager
@@ -39,5 +52,5 @@ async def workbench(
             bots, bundle_store, launcher, limits, on_stored=bundles.append
         )
         async with local_workers(workers or core_count(), bundle_store, launcher) as pool:
-            memory = Memory(pool.capacity, note, own_bots=True)
-            yield Workbench(entrants, bundles, bundle_store, launcher, WithinMemory(pool, memory))
+            players = WithinMemory(pool, Memory(pool.capacity, note, own_bots=True))
+            yield Workbench(entrants, bundles, bundle_store, launcher, players, limits)

@@ -58,7 +58,6 @@ competition.add_command(similar)
 @click.argument("name", required=False)
 @_settings
 @with_client
-@options.as_json
 def create(client: Client, file: Path | None, yes: bool, as_json: bool, **flags: Any) -> None:
     """Open a competition."""
     from dos_tournaments.cli.host import consequences  # `show` needs neither NumPy nor pydantic.
@@ -78,7 +77,6 @@ def create(client: Client, file: Path | None, yes: bool, as_json: bool, **flags:
 @competition.command("set", epilog="Example: dos competition set --interval none --deals 500")
 @_settings
 @with_client
-@options.as_json
 def change(client: Client, file: Path | None, yes: bool, as_json: bool, **flags: Any) -> None:
     """Change the settings that you name. `none` clears one that is optional."""
     from dos_tournaments.cli.host import consequences
@@ -100,7 +98,6 @@ def change(client: Client, file: Path | None, yes: bool, as_json: bool, **flags:
 
 @competition.command(epilog="Example: dos competition show")
 @with_client
-@options.as_json
 def show(client: Client, as_json: bool) -> None:
     """Print the settings, and the software that bots can use."""
     competition, software = client.get_competition()
@@ -114,7 +111,6 @@ def show(client: Client, as_json: bool) -> None:
 
 @competition.command("list", epilog="Example: dos competition list")
 @with_client
-@options.as_json
 def list_all(client: Client, as_json: bool) -> None:
     """List the server's competitions."""
 
@@ -127,7 +123,6 @@ def list_all(client: Client, as_json: bool) -> None:
 @competition.command(epilog="Example: dos competition link")
 @click.option("--close", is_flag=True, help="Withdraw the link. Teams that have joined stay.")
 @with_client
-@options.as_json
 def link(client: Client, close: bool, as_json: bool) -> None:
     """Make a link with which anyone can join. An earlier one stops working."""
     made = client.set_link(not close)
@@ -138,7 +133,6 @@ def link(client: Client, close: bool, as_json: bool) -> None:
 @click.argument("text", required=False)
 @options.count("--withdraw", "Take back the announcement with this number.")
 @with_client
-@options.as_json
 def announce(client: Client, text: str | None, withdraw: int | None, as_json: bool) -> None:
     """Post a message, which the site and `dos status` show."""
     if (text is None) == (withdraw is None):
@@ -158,7 +152,6 @@ competition.add_command(export)
 @click.argument("name")
 @options.yes
 @with_client
-@options.as_json
 def erase(client: Client, name: str, yes: bool, as_json: bool) -> None:
     """Erase a competition for good. Its teams, their code, its tournaments and its pages go too."""
     client.competition = name
@@ -166,11 +159,6 @@ def erase(client: Client, name: str, yes: bool, as_json: bool) -> None:
     confirm(f"This erases {full_name} for good, with all its teams, code and tournaments.", yes)
     client.erase_competition(name)
     report({"erased": full_name}, f"Erased {full_name}.", as_json)
-
-
-def own_time_zone(client: Client) -> str:
-    """The competition's time zone. If it is empty, a time that is typed must name its own."""
-    return client.get_competition()[0].settings.time_zone
 
 
 def _print(competition: Competition, as_json: bool) -> None:

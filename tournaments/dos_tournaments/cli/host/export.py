@@ -26,7 +26,6 @@ _FILES = ("grades.csv", "students.csv", CANVAS, MOODLE, LEFT_OUT)
 @click.option("--scheme", type=options.FILE, metavar="FILE", help="How results become points.")
 @options.count("--tournament", "Grade by this one.  [default: the final]", metavar="ID")
 @with_client
-@options.as_json
 def export(
     client: Client, out: Path, scheme: Path | None, tournament: int | None, as_json: bool
 ) -> None:

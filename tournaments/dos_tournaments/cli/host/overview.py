@@ -10,7 +10,6 @@ from rich.filesize import decimal
 from dos_proto.v1.overview_pb2 import CompetitionOverview, Overview
 from dos_proto.v1.results_pb2 import Tournament
 from dos_sdk.client import Client
-from dos_tournaments.cli import options
 from dos_tournaments.cli.output import report
 from dos_tournaments.cli.sources import with_client
 from dos_tournaments.wording.counts import counted
@@ -23,7 +22,6 @@ _FAULTS_SHOWN = 5
 
 @click.command(epilog="Example: dos overview")
 @with_client
-@options.as_json
 def overview(client: Client, as_json: bool) -> None:
     """Show who has entered, and how the server is doing."""
     server = client.overview()

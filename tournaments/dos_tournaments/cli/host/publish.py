@@ -31,7 +31,6 @@ _CURES = (
 @click.option("--dry-run", is_flag=True, help="Only show what deserves a look.")
 @options.yes
 @with_client
-@options.as_json
 def publish(client: Client, dry_run: bool, yes: bool, as_json: bool) -> None:
     """Release the held results of the final and its late entries, and end the ladder's freeze.
 

@@ -23,7 +23,6 @@ _PATHS_SHOWN = 3
 @click.command(epilog="Example: dos competition similar")
 @options.count("--rounds", "That each entry plays, to show its choices.  [default: 100]")
 @with_client
-@options.as_json
 def similar(client: Client, rounds: int | None, as_json: bool) -> None:
     """List teams with the same files, or whose bots choose alike.
 

@@ -8,7 +8,6 @@ from dos_proto.v1.competition_pb2 import Team
 from dos_referee.errors import UserError
 from dos_sdk.client import Client
 from dos_tournaments.cli import options
-from dos_tournaments.cli.host.competition import own_time_zone
 from dos_tournaments.cli.host.team_add import add
 from dos_tournaments.cli.output import note, print_list, report
 from dos_tournaments.cli.questions import confirm
@@ -26,7 +25,6 @@ team.add_command(add)
 
 @team.command("list", epilog="Example: dos team list")
 @with_client
-@options.as_json
 def list_all(client: Client, as_json: bool) -> None:
     """List the teams, with their entries."""
     _print_teams(client, list(client.teams()), as_json)
@@ -36,7 +34,6 @@ def list_all(client: Client, as_json: bool) -> None:
 @click.argument("name", metavar="TEAM")
 @click.option("--member", default="", metavar="WHO", help="A name, a mail address or an id.")
 @with_client
-@options.as_json
 def reinvite(client: Client, name: str, member: str, as_json: bool) -> None:
     """Replace a team's invitation, or one member's own. The old one stops working."""
     invited = client.replace_token(name, member)
@@ -56,7 +53,6 @@ def reinvite(client: Client, name: str, member: str, as_json: bool) -> None:
 @click.argument("until")
 @click.option("--late", is_flag=True, help="Count the time that this adds as late, for grading.")
 @with_client
-@options.as_json
 def extend(client: Client, name: str, until: str, late: bool, as_json: bool) -> None:
     """Give a team a later deadline.
 
@@ -81,7 +77,6 @@ def extend(client: Client, name: str, until: str, late: bool, as_json: bool) -> 
 @click.option("--reason", metavar="TEXT", help="Only that team sees it.")
 @click.option("--undo", is_flag=True, help="Count its games again.")
 @with_client
-@options.as_json
 def disqualify(client: Client, name: str, reason: str | None, undo: bool, as_json: bool) -> None:
     """Drop a team's entry, and every game that it sat in, from all standings."""
     if undo and reason:
@@ -95,7 +90,6 @@ def disqualify(client: Client, name: str, reason: str | None, undo: bool, as_jso
 @click.argument("old")
 @click.argument("new")
 @with_client
-@options.as_json
 def rename(client: Client, old: str, new: str, as_json: bool) -> None:
     """Change a team's public name, in past tournaments too. A team can change its own."""
     _print_teams(client, [client.rename_team(new, old)], as_json)
@@ -105,7 +99,6 @@ def rename(client: Client, old: str, new: str, as_json: bool) -> None:
 @click.argument("name", metavar="TEAM")
 @options.yes
 @with_client
-@options.as_json
 def erase(client: Client, name: str, yes: bool, as_json: bool) -> None:
     """Erase a team's names, members, code and logs for good. Its games stay, without its name."""
     erased = client.status(name).team
@@ -116,7 +109,7 @@ def erase(client: Client, name: str, yes: bool, as_json: bool) -> None:
 
 
 def _print_teams(client: Client, teams: list[Team], as_json: bool) -> None:
-    time_zone = own_time_zone(client)
+    time_zone = client.get_competition()[0].settings.time_zone
 
     def row(each: Team) -> list[object]:
         entry = f"version {each.entry}" if each.entry else "none"

@@ -55,7 +55,6 @@ _MAIL_MERGE_COLUMNS = ["name", "email", "team", "public_name", "invitation"]
 @click.option("--sheet", default="", metavar="TITLE", help="Of a workbook that has several.")
 @options.yes
 @with_client
-@options.as_json
 def add(
     client: Client,
     teams: tuple[str, ...],

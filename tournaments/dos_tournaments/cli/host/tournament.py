@@ -34,7 +34,6 @@ def tournament() -> None:
 @click.option("--dry-run", is_flag=True, help="Only say how long it would be.")
 @_detach
 @with_client
-@options.as_json
 def start(
     client: Client,
     deals: int | None,
@@ -63,7 +62,6 @@ def start(
 @options.count("--deals", "For each bot of the field.  [default: as in the final]")
 @_detach
 @with_client
-@options.as_json
 def judge(client: Client, team: str, deals: int | None, detach: bool, as_json: bool) -> None:
     """Have a team's entry play the final's field on fresh deals.
 
@@ -93,7 +91,6 @@ def _announce(client: Client, started: Tournament, size: str, detach: bool, as_j
 @tournament.command(epilog="Example: dos tournament follow")
 @options.tournament
 @with_client
-@options.as_json
 def follow(client: Client, tournament: int | None, as_json: bool) -> None:
     """Show a tournament's progress, and then its standings."""
     follow_to_the_end(client, tournament or 0, as_json)
@@ -101,7 +98,6 @@ def follow(client: Client, tournament: int | None, as_json: bool) -> None:
 
 @tournament.command("list", epilog="Example: dos tournament list")
 @with_client
-@options.as_json
 def list_all(client: Client, as_json: bool) -> None:
     """List the tournaments, newest first."""
     _print_tournaments(list(client.tournaments()), as_json)
@@ -143,7 +139,6 @@ def _add_control(verb: str, explanation: str) -> None:
     @tournament.command(verb, help=explanation, epilog=f"Example: dos tournament {verb}")
     @options.tournament
     @with_client
-    @options.as_json
     def control(client: Client, tournament: int | None, as_json: bool) -> None:
         _print_tournaments([getattr(client, f"{verb}_tournament")(tournament or 0)], as_json)
 

@@ -3,7 +3,6 @@
 import json
 import shlex
 from collections.abc import Iterable
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -14,13 +13,13 @@ from dos_referee.errors import UserError
 from dos_referee.failure_text import REFEREE
 from dos_referee.protocol.json_form import as_dict
 from dos_referee.text import harmless
-from dos_sdk.client import Client, ServerError
+from dos_sdk.client import Client
 from dos_tournaments.authoring import losses
 from dos_tournaments.cli import options
 from dos_tournaments.cli.forfeits import forfeits_in, forfeits_of
 from dos_tournaments.cli.output import note, print_game, print_json, print_list, report
 from dos_tournaments.cli.reader.notes import heading, own_notes, print_notes
-from dos_tournaments.cli.sources import Source, connect, name_server, open_tournament
+from dos_tournaments.cli.sources import Source, connect, name_server, open_tournament, own_status
 from dos_tournaments.site.game_page import single_game_page
 from dos_tournaments.whole_files import write_export
 from dos_tournaments.wording.seat_names import told_apart, with_versions
@@ -45,8 +44,7 @@ def replay() -> None:
     is_flag=True,
     help="Start with the deals that BOT lost from every seat. Luck alone gives some.",
 )
-@options.ladder
-@options.source
+@options.source_with_ladder
 @options.as_json
 def list_games(
     bot: str,
@@ -54,8 +52,6 @@ def list_games(
     result: str | None,
     against: str | None,
     lost_deals_first: bool,
-    tournament: int | None,
-    ladder: bool,
     as_json: bool,
     **where: Any,
 ) -> None:
@@ -78,7 +74,7 @@ def list_games(
         header = [">Id", ">Deal", "Seats", "Scores", "Winner", "Forfeits"]
         print_list("games", games, header, row, as_json)
 
-    with open_tournament(tournament, ladder, **where) as (source, number):
+    with open_tournament(**where) as (source, number):
         if not (result or against or lost_deals_first):
             print_games(source.games(number, bot, forfeits))
             return
@@ -111,9 +107,8 @@ def list_games(
 
 
 def _own_team(source: Source) -> str:
-    if isinstance(source, Client):
-        with suppress(ServerError):  # A host has none.
-            return source.status().team.name
+    if status := own_status(source):
+        return status.team.name
     raise UserError("Name the bot whose games you want, as in: dos replay list mybot --result lost")
 
 
@@ -128,18 +123,15 @@ def _source_flags(source: Source, data: Path | None, competition: str, **_: obje
 @replay.command(epilog="Example: dos replay show 17 --tournament 2")
 @click.argument("game", metavar="ID", type=options.COUNT)
 @click.option("--html", is_flag=True, help="Print it as a web page that needs no other file.")
-@options.ladder
-@options.source
+@options.source_with_ladder
 @options.as_json
-def show(
-    game: int, html: bool, tournament: int | None, ladder: bool, as_json: bool, **where: Any
-) -> None:
+def show(game: int, html: bool, as_json: bool, **where: Any) -> None:
     """Print a game, move by move, with your own bot's notes.
 
     A tournament's games are numbered from 1. To see where a strong bot would have played
     otherwise, run `dos debug ID house:search`.
     """
-    with open_tournament(tournament, ladder, **where) as (source, number):
+    with open_tournament(**where) as (source, number):
         (line,) = source.export(number, game)
         if as_json and not html:
             print(line)
@@ -163,14 +155,11 @@ def show(
     metavar="FILE",
     help="Write here, not to standard output. A name that ends in .gz is compressed.",
 )
-@options.ladder
-@options.source
+@options.source_with_ladder
 @click.option("--json", is_flag=True, expose_value=False, hidden=True)  # It is JSON anyway.
-def export(
-    game: int | None, out: Path | None, tournament: int | None, ladder: bool, **where: Any
-) -> None:
+def export(game: int | None, out: Path | None, **where: Any) -> None:
     """Write a tournament's games, or one of them, as a line of JSON each."""
-    with open_tournament(tournament, ladder, **where) as (source, number):
+    with open_tournament(**where) as (source, number):
         write_export(source.export(number, game or 0), out)
 
 
@@ -178,21 +167,12 @@ def export(
 @click.argument("bot", default="")
 @options.count("--game", "The bot's notes on this game, or else its sitting's log.", metavar="ID")
 @options.count("--version", "The log of this version's build and trial, from the server.")
-@options.ladder
-@options.source
+@options.source_with_ladder
 @options.as_json
-def logs(
-    bot: str,
-    game: int | None,
-    version: int | None,
-    tournament: int | None,
-    ladder: bool,
-    as_json: bool,
-    **where: Any,
-) -> None:
+def logs(bot: str, game: int | None, version: int | None, as_json: bool, **where: Any) -> None:
     """Print a bot's log from a tournament or a trial. A team gets its own."""
     if version:
-        if where["data"] or tournament or ladder or game:
+        if where["data"] or where["tournament"] or where["ladder"] or game:
             raise UserError(
                 "--version is for the log of a trial, which the server has. "
                 "Leave out --data, --tournament, --ladder and --game."
@@ -208,7 +188,7 @@ def logs(
         else:
             note("It printed nothing.")
         return
-    with open_tournament(tournament, ladder, **where) as (source, number):
+    with open_tournament(**where) as (source, number):
         found = source.logs(bot, number, game or 0)
         if as_json:
             print_json({"logs": list(map(as_dict, found))})

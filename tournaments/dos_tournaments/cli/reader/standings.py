@@ -12,8 +12,7 @@ from dos_tournaments.cli.standings import print_standings, title
 
 @click.command(epilog="Example: dos standings --tournament 2")
 @options.anchor
-@options.ladder
-@options.source
+@options.source_with_ladder
 @options.as_json
 def standings(
     anchor: str, tournament: int | None, ladder: bool, as_json: bool, **where: Any

@@ -42,8 +42,7 @@ _Report = tuple[dict[str, Any], list[str]]  # For --json, and the lines to print
     metavar="HASH",
     help="A secret's hash, as you saw it before play. Repeat it for each stage or batch.",
 )
-@options.ladder
-@options.source
+@options.source_with_ladder
 @options.as_json
 def verify(
     published: Path | None,
