@@ -1,12 +1,14 @@
-"""The list of commands. A command's module is imported only when that command is used."""
+"""The list of commands. Importing is most of a short command's time, so each is imported on use."""
 
+import gc
+import sys
 from collections import UserDict
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import import_module
 from typing import Any
 
 import click
-
-from dos_tournaments.cli.imports import importing_quickly
 
 # The sections of `dos --help`. Each command has its module, and the first sentence of its help.
 SECTIONS = {
@@ -54,6 +56,19 @@ SECTIONS = {
         "doctor": ("host.doctor", "Try the sandbox, and say how to mend what fails."),
     },
 }
+
+
+@contextmanager
+def importing_quickly() -> Iterator[None]:
+    """Keeps the garbage collector off new modules, which make many objects and no garbage."""
+    known = len(sys.modules)
+    gc.disable()
+    try:
+        yield
+    finally:
+        if len(sys.modules) > known:
+            gc.freeze()
+        gc.enable()
 
 
 class _ImportedOnUse(UserDict[str, Any]):

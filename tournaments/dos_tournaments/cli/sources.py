@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 from dos_proto.v1.results_pb2 import Tournament
 from dos_referee.errors import UserError
 from dos_tournaments.cli import options, questions
-from dos_tournaments.cli.imports import importing_quickly
+from dos_tournaments.cli.commands import importing_quickly
 from dos_tournaments.cli.login import folder_of_server, has_joined, invitation_of
 from dos_tournaments.cli.options import DEFAULT_DATA, FolderOptions
 from dos_tournaments.cli.output import note

@@ -36,8 +36,7 @@ def joined_competition(server: str | None, name: str, wanted: bool | None) -> Jo
         return None
     # Only here, so that an author with no server does without grpc.
     from dos_sdk.connection import CALL_SECONDS, ServerError
-    from dos_tournaments.cli.kept_competition import KeptCompetition
-    from dos_tournaments.cli.server_client import ServerClient
+    from dos_tournaments.cli.server_client import KeptCompetition, ServerClient
 
     invitation = invitation_of(server)
     copy = KeptCompetition(invitation, name)
