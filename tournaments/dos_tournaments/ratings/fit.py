@@ -10,6 +10,10 @@ from dos_tournaments.ratings.likelihood import ELO_PER_UNIT, MEAN_ELO, Lineups, 
 from dos_tournaments.ratings.outcomes import Floats, Ints, Outcomes
 from dos_tournaments.ratings.strengths import most_likely
 
+_FULL_WEIGHT = 10  # Wins, and as many losses.
+_FARTHEST = 400 / ELO_PER_UNIT  # A bot that is further from the centre counts as this far.
+_TRACE = 1e-6  # Decides where the rules leave a choice, as between two bots that are far apart.
+
 
 @dataclass(frozen=True)
 class Fit:
@@ -50,11 +54,6 @@ def fit(games: Outcomes, pinned: int | None = None, outsider: int | None = None)
     else:
         margins = errors.own.margins_from(bot, np.diag(covariance))
     return Fit(MEAN_ELO + ELO_PER_UNIT * (strengths - level), margins, covariance, errors.own)
-
-
-_FULL_WEIGHT = 10  # Wins, and as many losses.
-_FARTHEST = 400 / ELO_PER_UNIT  # A bot that is further from the centre counts as this far.
-_TRACE = 1e-6  # Decides where the rules leave a choice, as between two bots that are far apart.
 
 
 def weights_of(lineups: Lineups) -> Floats:

@@ -4,11 +4,12 @@ from collections.abc import Callable
 from itertools import combinations
 
 import numpy as np
-from scipy import sparse
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
 from dos_tournaments.ratings.outcomes import Floats, Ints, Outcomes
+
+Sparse = csr_array
 
 
 def group_labels(lineups: Ints, bots: int) -> Ints:
@@ -26,9 +27,6 @@ def groups_of(outcomes: Outcomes) -> list[Ints]:
         (bots for bots in groups if len(bots) > 1),
         key=lambda bots: (-len(bots), min(map(outcomes.tie_break, bots))),
     )
-
-
-Sparse = sparse.csr_array
 
 
 class Meetings:

@@ -12,6 +12,19 @@ from dos_tournaments.scheduling.ladder_field import Field, Floats, Mask, Player
 from dos_tournaments.scheduling.schedule import Schedule, in_every_rotation
 
 _HALF_LIFE_SECONDS = 600
+_TRIAL_GAMES = 4  # The pace that a trial showed weighs as much as so many games.
+_FEWEST_GAMES = 16  # Of a batch, unless they would take too long.
+_SITTING_SECONDS = 2  # A new version waits for the sittings under way, so they are short.
+_LONGEST_SITTING_SECONDS = 60
+_PLAY_FOR_EACH_START = 5
+_SITTINGS_A_SECOND = 10  # A fifth of what a server can store.
+_FEWEST_BATCHES = 4  # For a precise rating, so that it does not rest on one opponent.
+_UNSEEN_GAMES = 64  # Or as many as it has played: what may be begun on an entry's present rating.
+_HEAD_START_SECONDS = 15  # How much of a team's recent time may have gone ahead of the queue.
+_FAILURE_SECONDS = 120
+_REGROWTH = 4  # From one batch to the next, after one that overran.
+_PATIENCE_SECONDS = 300  # A wait so long counts as much as twice the margin.
+_WIDEST = 8  # In multiples of the precision. Wider margins are all alike.
 
 
 @dataclass(frozen=True)
@@ -53,21 +66,6 @@ class Accounts:
 
     def add(self, team: int, seconds: float, now: float) -> None:
         self._last[team] = self.of(team, now) + seconds, now
-
-
-_TRIAL_GAMES = 4  # The pace that a trial showed weighs as much as so many games.
-_FEWEST_GAMES = 16  # Of a batch, unless they would take too long.
-_SITTING_SECONDS = 2  # A new version waits for the sittings under way, so they are short.
-_LONGEST_SITTING_SECONDS = 60
-_PLAY_FOR_EACH_START = 5
-_SITTINGS_A_SECOND = 10  # A fifth of what a server can store.
-_FEWEST_BATCHES = 4  # For a precise rating, so that it does not rest on one opponent.
-_UNSEEN_GAMES = 64  # Or as many as it has played: what may be begun on an entry's present rating.
-_HEAD_START_SECONDS = 15  # How much of a team's recent time may have gone ahead of the queue.
-_FAILURE_SECONDS = 120
-_REGROWTH = 4  # From one batch to the next, after one that overran.
-_PATIENCE_SECONDS = 300  # A wait so long counts as much as twice the margin.
-_WIDEST = 8  # In multiples of the precision. Wider margins are all alike.
 
 
 @dataclass(frozen=True, eq=False)

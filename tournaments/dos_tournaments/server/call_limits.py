@@ -12,6 +12,8 @@ from dos_sdk.connection import BUSY
 from dos_tournaments.errors import Busy, OverLimit
 from dos_tournaments.hosting.rate_limits import RateLimit
 
+log = logging.getLogger(__name__)
+
 THREADS = 256
 WAITING_CALLS = 10_000  # For a thread. The limits below keep some free, so the wait is short.
 OPEN_CALLS = 8  # For each caller.
@@ -20,6 +22,9 @@ _CALLS_PER_SECOND = 10
 # However many callers there are, these leave threads for short calls and for the host.
 # Uploads have their own, or teams that follow their trials could shut out the last ones to submit.
 _IN_ALL = {"upload": 48, "stream": 112, "call": 64, "public": 16}
+
+_FILES_WANTED = 16_384
+_FEW_FILES = 4096
 
 
 class CallLimits:
@@ -47,11 +52,6 @@ class CallLimits:
                 self._open -= Counter([caller, kind, (caller, kind)])
 
 
-log = logging.getLogger(__name__)
-_WANTED = 16_384
-_FEW = 4096
-
-
 @dataclass(frozen=True)
 class ConnectionLimits:
     grpc: int
@@ -63,13 +63,13 @@ def make_room_for_connections() -> ConnectionLimits:
 
     Half of the files stay free for the database, the workers and the uploads.
     """
-    files = min(_raise_soft_limit(), _WANTED)
+    files = min(_raise_soft_limit(), _FILES_WANTED)
     limits = ConnectionLimits(grpc=files // 4, http=files // 8)  # A download also opens its file.
-    if files < _FEW:
+    if files < _FEW_FILES:
         log.warning(
             "The server may open only %d files, so it takes only %d connections for calls. "
             "Raise the hard limit to %d, with `ulimit -Hn` or systemd's LimitNOFILE.",
-            *(files, limits.grpc, _WANTED),
+            *(files, limits.grpc, _FILES_WANTED),
         )
     return limits
 
@@ -77,13 +77,13 @@ def make_room_for_connections() -> ConnectionLimits:
 def _raise_soft_limit() -> int:
     """Raises the limit on open files, and gives it. The sandbox sets its own for bots."""
     if sys.platform == "win32":
-        return _WANTED  # Its sockets do not count as files.
+        return _FILES_WANTED  # Its sockets do not count as files.
     import resource
 
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     if soft == resource.RLIM_INFINITY:
-        return _WANTED
-    wanted = _WANTED if hard == resource.RLIM_INFINITY else min(hard, _WANTED)
+        return _FILES_WANTED
+    wanted = _FILES_WANTED if hard == resource.RLIM_INFINITY else min(hard, _FILES_WANTED)
     with suppress(ValueError, OSError):  # macOS can allow less than its hard limit says.
         resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, wanted), hard))
     return resource.getrlimit(resource.RLIMIT_NOFILE)[0]

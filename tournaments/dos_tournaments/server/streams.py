@@ -14,7 +14,6 @@ from google.protobuf.message import Message
 
 from dos_proto.v1 import bot_pb2
 from dos_proto.v1 import referee_pb2 as rpc
-from dos_proto.v1.referee_pb2 import FindSimilarResponse
 from dos_proto.v1.similarity_pb2 import Similarity
 from dos_referee.limits import MIB
 from dos_referee.records.export import Export
@@ -28,6 +27,7 @@ from dos_tournaments.server.jobs import Job
 
 M = TypeVar("M", bound=Message)
 _CHECK_CALLER_SECONDS = 5
+_SECONDS_BETWEEN_REPORTS = 0.5  # Of a search for copies.
 
 
 def changes(
@@ -93,10 +93,7 @@ def relay(
             dispatcher.token.run_sync_soon(scope.cancel)
 
 
-_SECONDS_BETWEEN_REPORTS = 0.5
-
-
-def follow_search(search: Search, dispatcher: Dispatcher) -> Iterator[FindSimilarResponse]:
+def follow_search(search: Search, dispatcher: Dispatcher) -> Iterator[rpc.FindSimilarResponse]:
     job, outcome = Job(), Future[Similarity]()
 
     async def refuse_if_erased() -> None:
@@ -122,11 +119,11 @@ def follow_search(search: Search, dispatcher: Dispatcher) -> Iterator[FindSimila
     dispatcher.token.run_sync_soon(dispatcher.tasks.start_soon, run)
     try:
         while not outcome.done():
-            yield FindSimilarResponse(games=search.games, games_played=job.games)
+            yield rpc.FindSimilarResponse(games=search.games, games_played=job.games)
             with suppress(TimeoutError):
                 outcome.exception(_SECONDS_BETWEEN_REPORTS)
         result = outcome.result()
-        yield FindSimilarResponse(games=search.games, games_played=job.games, similarity=result)
+        yield rpc.FindSimilarResponse(games=search.games, games_played=job.games, similarity=result)
     finally:
         with suppress(trio.RunFinishedError):
             dispatcher.token.run_sync_soon(job.cancel)
