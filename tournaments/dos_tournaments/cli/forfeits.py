@@ -19,7 +19,7 @@ _BOTS_EXPLAINED = 3
 
 
 def quoted_log(log: str, most_lines: int = SHOWN_LINES) -> str:
-    """Up to its first fault, and set in so that it cannot pass for our words. It may be empty."""
+    """The log up to its first fault, indented so that it cannot pass for our words."""
     return indent(harmless(before_first_fault(log, most_lines)), "  | ", lambda _: True)
 
 
@@ -41,12 +41,12 @@ class StoredForfeit:
     reason: str
 
     def command(self, flags: Sequence[object], files: str = "BOT") -> list[object]:
-        """`flags` lead to the same folder or server, and `files` names the bot."""
+        """The words after `dos` that repeat it. `flags` lead to its source, `files` to the bot."""
         place = ["--seat", self.seat, "--tournament", self.tournament]
         return ["debug", self.game, files, *place, *flags]
 
     def in_words(self, source: Source, flags: Sequence[object], files: str = "BOT") -> str:
-        """After an empty line. It is empty if the reader may not see this bot's log."""
+        """Explains the forfeit, after a blank line. It is "" if the reader may not see the log."""
         try:
             logs = list(source.logs(self.bot, self.tournament, self.game))
         except UserError:
@@ -59,7 +59,7 @@ class StoredForfeit:
 def forfeits_of(
     source: Source, tournament: int, bot: str, version: int = 0
 ) -> Iterator[StoredForfeit]:
-    """There are none while the games are not open to the reader."""
+    """Yields a bot's forfeits, or nothing if the reader may not see the games."""
     with suppress(UserError):
         yield from forfeits_among(source.games(tournament, bot, True), tournament, bot, version)
 
@@ -69,9 +69,11 @@ def forfeits_among(
 ) -> Iterator[StoredForfeit]:
     for game in games:
         for each in game.forfeits:
-            its_version = game.versions[each.seat] if game.versions else 0
-            if folded(game.bots[each.seat]) == folded(bot) and version in (0, its_version):
-                yield StoredForfeit(tournament, game.id, each.seat, bot, its_version, each.reason)
+            seated_version = game.versions[each.seat] if game.versions else 0
+            if folded(game.bots[each.seat]) == folded(bot) and version in (0, seated_version):
+                yield StoredForfeit(
+                    tournament, game.id, each.seat, bot, seated_version, each.reason
+                )
 
 
 def forfeits_in(game: Export, tournament: int) -> Iterator[StoredForfeit]:
@@ -91,7 +93,7 @@ def first_forfeit_in_words(
     version: int = 0,
     files: str = "BOT",
 ) -> str:
-    """Empty if there is none to read."""
+    """Explains a bot's first forfeit. It is "" if the reader can see none."""
     first = next(forfeits_of(source, tournament, bot, version), None)
     return first.in_words(source, flags, files) if first else ""
 
@@ -99,7 +101,7 @@ def first_forfeit_in_words(
 def explain_forfeits(
     source: Source, standings: Standings, typed: Mapping[int, str], flags: Sequence[object]
 ) -> None:
-    """`typed` has the bots to explain, by entry, as they were named on the command line."""
+    """Prints the first forfeit of a few bots. `typed` has them by entry, as they were typed."""
     failed = [line for line in standings.standings if line.forfeits and line.entry in typed]
     number = standings.tournament.id
     for line in failed[:_BOTS_EXPLAINED]:

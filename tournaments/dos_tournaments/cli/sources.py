@@ -29,9 +29,10 @@ _CHANGE = "change"
 
 
 def requested(source: OpenSource, tournament: int | None, ladder: bool) -> Tournament:
-    """What --tournament and --ladder name. With neither, the latest tournament or else the ladder.
+    """The tournament that --tournament or --ladder names.
 
-    A ladder is read like a tournament, by its id.
+    With neither, it is the latest tournament, or else the ladder. A ladder is read like a
+    tournament, by its id.
     """
     if tournament and ladder:
         raise UserError("Give either --tournament or --ladder. An earlier ladder has an id too.")
@@ -50,7 +51,7 @@ def requested(source: OpenSource, tournament: int | None, ladder: bool) -> Tourn
 def open_tournament(
     tournament: int | None, ladder: bool, **where: Any
 ) -> Iterator[tuple[OpenSource, int]]:
-    """The source that has the requested games, and the id of their tournament, which it names.
+    """Opens the source of the requested games, and gives it with their tournament's id.
 
     For a team that asks for none, its late entry stands in for the final, as in its status.
     """
@@ -161,13 +162,13 @@ def with_client(command: options.Command) -> options.Command:
 
 
 def name_server(client: "Client", server: str | None) -> None:
-    """With the competition, if the user is a host. A team's invitation is for one alone."""
-    about = f", for {client.competition}" if client.competition else ""
-    if not about:
+    """Says which server is in use. A host, who may have several competitions, is told those."""
+    competitions = f", for {client.competition}" if client.competition else ""
+    if not competitions:
         with suppress(UserError):  # The command's own call reports what is wrong.
             if names := [each.name for each in client.competitions()]:
-                about = f", which holds {', '.join(names)}"
-    note(f"Using {_server_in_words(server)}{about}.")
+                competitions = f", which holds {', '.join(names)}"
+    note(f"Using {_server_in_words(server)}{competitions}.")
 
 
 def connect(server: str | None, competition: str) -> "ServerClient":
@@ -177,7 +178,7 @@ def connect(server: str | None, competition: str) -> "ServerClient":
 
 
 def _is_not_found(error: UserError) -> bool:
-    """In a folder or on a server. The latter is told by its code, so that grpc is not imported."""
+    """Whether a folder or a server found nothing. It reads `code`, to avoid importing grpc."""
     code = getattr(error, "code", None)
     return isinstance(error, NotFound) or (code is not None and code.name == "NOT_FOUND")
 

@@ -34,8 +34,8 @@ def check_round_robin(
         yield f"The schedule of {bots:,} bots cannot have {stated:,} lineups for each deal."
         return
     for number, stage in enumerate(description.stages, 1):
-        ours = (deal >= stage.first_deal) & (deal < stage.first_deal + stage.deals)
-        if problem := _stage_problem(shape, number, stage, deal[ours], seating[ours]):
+        in_stage = (deal >= stage.first_deal) & (deal < stage.first_deal + stage.deals)
+        if problem := _stage_problem(shape, number, stage, deal[in_stage], seating[in_stage]):
             yield problem
             return
     if not _is_rotated(deal, seating):

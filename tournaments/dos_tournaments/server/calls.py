@@ -47,7 +47,7 @@ class Referee(RefereeServiceServicer):
         self._allowances = Allowances()
 
     def _call(self, service: Service[P, R], *arguments: P.args, **named: P.kwargs) -> R:
-        """On this server's folder, for whoever made the call that this thread is serving."""
+        """Calls a service on this server's folder, for the caller that this thread is serving."""
         return service(self._dispatcher.folder, caller.get(), *arguments, **named)
 
     def _bound(
@@ -75,9 +75,9 @@ class Referee(RefereeServiceServicer):
     def GetCompetition(
         self, request: rpc.GetCompetitionRequest, context: Context
     ) -> rpc.GetCompetitionResponse:
-        found = self._call(competitions.get, request.competition)
-        software = self._dispatcher.wait_for(self._dispatcher.inventory.of, found.settings)
-        return rpc.GetCompetitionResponse(competition=found, software=software)
+        competition = self._call(competitions.get, request.competition)
+        software = self._dispatcher.wait_for(self._dispatcher.inventory.of, competition.settings)
+        return rpc.GetCompetitionResponse(competition=competition, software=software)
 
     def ListCompetitions(
         self, request: rpc.ListCompetitionsRequest, context: Context
@@ -240,7 +240,7 @@ class Referee(RefereeServiceServicer):
         return rpc.ListChallengesResponse(challenges=listed, next_page_token=token)
 
     def _with_progress(self, submission: Submission) -> Submission:
-        """Its place in the queue and its trial's games are not stored. Its job knows them."""
+        """Adds the place in the queue and the trial's games, which only the running job knows."""
         if job := self._dispatcher.trials.get(submission.id):
             submission.trial_games_played = max(submission.trial_games_played, job.games)
             submission.queue_place = job.place
@@ -253,19 +253,19 @@ class Referee(RefereeServiceServicer):
     ) -> rpc.StartTournamentResponse:
         workers, uploads = self._dispatcher.cores.for_tournaments.capacity, self._dispatcher.uploads
         if request.dry_run:
-            about = self._call(tournaments.propose, request.competition, request.deals, workers)
+            planned = self._call(tournaments.propose, request.competition, request.deals, workers)
         else:
             wanted = request.competition, request.deals, request.seed, request.final
-            about = self._call(tournaments.start, *wanted, workers, uploads)
-        return rpc.StartTournamentResponse(tournament=about)
+            planned = self._call(tournaments.start, *wanted, workers, uploads)
+        return rpc.StartTournamentResponse(tournament=planned)
 
     def ControlTournament(
         self, request: rpc.ControlTournamentRequest, context: Context
     ) -> rpc.ControlTournamentResponse:
-        about = self._call(
+        tournament = self._call(
             tournaments.control, request.competition, request.tournament, request.state
         )
-        return rpc.ControlTournamentResponse(tournament=about)
+        return rpc.ControlTournamentResponse(tournament=tournament)
 
     def AddStage(self, request: rpc.AddStageRequest, context: Context) -> rpc.AddStageResponse:
         # The sittings of a stage that was just cancelled must not be stored under the new one.
@@ -293,11 +293,11 @@ class Referee(RefereeServiceServicer):
     ) -> Iterator[rpc.FollowTournamentResponse]:
         number = self._call(tournaments.get, request.competition, request.tournament).id
         read = self._bound(tournaments.get, request.competition, number)
-        for about, games in changes(read, self._dispatcher.tournaments, number, context):
-            if about.state == TOURNAMENT_STATE_RUNNING:
-                about.games_played = min(max(about.games_played, games), about.games)
-            yield rpc.FollowTournamentResponse(tournament=about)
-            if about.state != TOURNAMENT_STATE_RUNNING:
+        for tournament, games in changes(read, self._dispatcher.tournaments, number, context):
+            if tournament.state == TOURNAMENT_STATE_RUNNING:
+                tournament.games_played = min(max(tournament.games_played, games), tournament.games)
+            yield rpc.FollowTournamentResponse(tournament=tournament)
+            if tournament.state != TOURNAMENT_STATE_RUNNING:
                 return
 
     def ListTournaments(

@@ -71,7 +71,7 @@ class Cleanup:
             await self.finish_erasures()
 
     async def finish_erasures(self) -> None:
-        """Each step can be done twice, so one that a fault or a restart cut short is taken up."""
+        """Wipes what was erased. Each step can be done twice, so an interrupted wipe is resumed."""
         pending = await trio.to_thread.run_sync(self._pending)
         if not pending:
             return

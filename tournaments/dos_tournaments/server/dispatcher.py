@@ -78,7 +78,7 @@ class Dispatcher:
         self._database_is_down = False
 
     def wait_for(self, work: Callable[..., Awaitable[T]], *arguments: Any) -> T:
-        """For a call's thread, to have something done under trio."""
+        """Runs `work` under trio, and blocks the call's thread until it has the result."""
         return trio.from_thread.run(work, *arguments, trio_token=self.token)
 
     async def run(self) -> None:
@@ -101,7 +101,7 @@ class Dispatcher:
             await jobs.stop(before.difference(keys))
 
     async def erase(self, delete_rows: Callable[[], list[int]]) -> None:
-        """`delete_rows` gives the tournaments that were playing what it erased."""
+        """Deletes rows, and wipes the disk. `delete_rows` gives the tournaments it disturbs."""
         async with self._cleanup.erasing:
             disturbed = await trio.to_thread.run_sync(delete_rows)
             # Or a worker could make a build after its removal. What goes on is started again.
@@ -154,7 +154,7 @@ class Dispatcher:
 
     @contextmanager
     def _through_outages(self) -> Iterator[None]:
-        """The log gets the start and the end of one, and not each look in between."""
+        """Logs when the database goes down and when it is back, but not each look in between."""
         try:
             yield
         except DatabaseDown as fault:
@@ -177,7 +177,7 @@ class Dispatcher:
                 raise
 
     def _work_to_do(self) -> tuple[list[int], list[int], list[int]]:
-        """The ids for each of `_all_jobs`. A tournament stops challenges, which go on later."""
+        """The ids that each of `_all_jobs` should run. Challenges wait while a tournament plays."""
         with self.folder.database.read() as session:
             ready = col(Submission.state).in_(UNDECIDED), Submission.notice != Notice.FILES_LOST
             trials = session.exec(select(Submission.id).where(*ready)).all()
@@ -195,11 +195,11 @@ class Dispatcher:
         return sorted(trials), to_play, [each.id for each in in_batches]
 
     async def _try(self, key: int, job: Job) -> None:
-        def team_of_it() -> int:
+        def read_team() -> int:
             with self.folder.database.read() as session:
                 return session.exec(select(Submission.team_id).where(Submission.id == key)).one()
 
-        team = await trio.to_thread.run_sync(team_of_it)
+        team = await trio.to_thread.run_sync(read_team)
         async with self.cores.for_a_trial(team, key, job.queue_at) as workers:
             await try_submission(
                 self.folder, self.launcher, workers, self.inventory, key, job.count, job.step
@@ -226,7 +226,7 @@ class Dispatcher:
         log.info("%s %d: finished.", "Challenge" if tournament.challenger else "Tournament", key)
 
     async def _play_ladder(self, key: int, job: Job) -> None:
-        """Its workers give way to trials by themselves. For tournaments, it begins no batch."""
+        """Plays a ladder, but begins no batch during a tournament. Its workers yield to trials."""
         await play_ladder(
             self.folder.database,
             self.cores.for_tournaments,

@@ -30,11 +30,11 @@ class Publisher:
         self._site_is_stale = True
 
     def outdate_soon(self) -> None:
-        """For a ladder, which changes all the time. Its standings go first, and the rest later."""
+        """Notes that a ladder has moved. Its standings are written first, and the rest later."""
         self._has_news = self._ladder_has_moved = True
 
     def outdate_news(self) -> None:
-        """For what a quick build shows in full: uploads, and a tournament's progress."""
+        """Notes a change that a quick build shows in full: an upload, or games played."""
         self._has_news = True
 
     async def run(self) -> None:
@@ -63,7 +63,7 @@ class Publisher:
         await trio.to_thread.run_sync(cache.delete_unused_files, self._database)
 
     async def _write_unasked(self, quick: bool, is_routine: bool) -> None:
-        """Each routine kind rests by its own length, so one slow build delays no other kind."""
+        """Writes the site, and sets a rest. A slow routine build delays only its own kind."""
         began = trio.current_time()
         with logged("Writing the site"):
             try:

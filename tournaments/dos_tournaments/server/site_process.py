@@ -57,7 +57,7 @@ class SiteProcess:
         self._next = _Build()
 
     async def write(self, quick: bool = False) -> None:
-        """Ends once the site shows all that was stored before. Calls that wait share one build."""
+        """Waits until the site shows all that was stored before. Waiting calls share one build."""
         build = self._next
         build.quick &= quick
         build.wanted.set()

@@ -43,8 +43,9 @@ class _SiteFiles(StaticFiles):
         self._compressing = GZipMiddleware(super().__call__, compresslevel=_COMPRESSION)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        """Hypercorn reports a disconnect while it finishes an answer. Starlette must not hear that
-        one, or it would cancel the finishing, and the connection would stay open.
+        """Serves a request, and hides the disconnect that Hypercorn reports as an answer ends.
+
+        Starlette would cancel the finishing if it heard that, and the connection would stay open.
         """
         finishing = False
 
@@ -63,7 +64,7 @@ class _SiteFiles(StaticFiles):
         await serve(scope, receive_until_finishing, send_and_note)
 
     async def check_config(self) -> None:
-        """Starlette's check fails while the folder is still to be written."""
+        """Skips Starlette's check, which fails while the folder is still to be written."""
 
     async def get_response(self, path: str, scope: Scope) -> Response:
         try:
@@ -91,7 +92,7 @@ async def serve_site(
     *,
     task_status: trio.TaskStatus[Any],
 ) -> None:
-    """Starts with the site's address."""
+    """Serves the folder until cancelled. `nursery.start` returns the site's address."""
     host, _, port = listen.rpartition(":")
     # "localhost" can stand for two addresses, which would get two ports when the kernel picks.
     bound = "127.0.0.1" if host == "localhost" else host.strip("[]")

@@ -39,72 +39,76 @@ def challenge(
         _list(client, team, as_json)
         return
     started = client.start_challenge(opponents, team)
-    about, left = started.challenge.tournament, started.challenges_left
-    teams = f"{about.challenger} against {_opponents(started.challenge)}"
-    asked = f"Challenge {about.id}: {teams}. Challenges left today: {left}."
+    tournament, left = started.challenge.tournament, started.challenges_left
+    teams = f"{tournament.challenger} against {_opponents(started.challenge)}"
+    asked = f"Challenge {tournament.id}: {teams}. Challenges left today: {left}."
     if no_wait:
         report(as_dict(started.challenge) | {"challenges_left": left}, asked, as_json)
         return
     note(f"{asked}\nIt waits for rated play, and goes ahead even if you press Ctrl-C.")
     with status_line("Waiting.") as show:
-        for now in client.follow_tournament(about.id):
+        for now in client.follow_tournament(tournament.id):
             show(f"{now.games_played} of {now.games} games" if now.games_played else "Waiting.")
-    ended = next((c for c in client.challenges(team) if c.tournament.id == about.id), None)
+    ended = next((c for c in client.challenges(team) if c.tournament.id == tournament.id), None)
     if ended is None:
-        raise UserError(f"The server no longer has challenge {about.id}.")
+        raise UserError(f"The server no longer has challenge {tournament.id}.")
     if ended.tournament.state != TOURNAMENT_STATE_FINISHED:
         reason = ended.tournament.reason
         report(ended, f"It was not played, and does not count against you. {reason}", as_json)
         sys.exit(1)
     lines = [
-        f"Wins in {about.games} games: {_result(ended)}.",
+        f"Wins in {tournament.games} games: {_result(ended)}.",
         "So few games are mostly luck. To learn from them:\n",
-        *_commands_for(about.id),
+        *_commands_for(tournament.id),
     ]
-    if forfeit := first_forfeit_in_words(client, about.id, about.challenger, ["--remote"]):
+    forfeit = first_forfeit_in_words(client, tournament.id, tournament.challenger, ["--remote"])
+    if forfeit:
         lines.append(forfeit)
     report(as_dict(ended) | {"challenges_left": left}, "\n".join(lines), as_json)
 
 
 def latest_challenges_against(client: Client, team: str) -> list[Challenge]:
-    """`team` is its public name."""
+    """The newest challenges that others made against the team with this public name."""
     by_others = (each for each in client.challenges(team) if each.tournament.challenger != team)
     return list(islice(by_others, _SHOWN_IN_STATUS))
 
 
-def challenge_in_words(of: Challenge) -> str:
-    return f"Challenge {of.tournament.id}, by {of.tournament.challenger}: {_result(of)}"
+def challenge_in_words(challenge: Challenge) -> str:
+    tournament = challenge.tournament
+    return f"Challenge {tournament.id}, by {tournament.challenger}: {_result(challenge)}"
 
 
 def _list(client: Client, team: str, as_json: bool) -> None:
     def row(each: Challenge) -> list[object]:
-        about = each.tournament
-        when = local_time(about.started_at.seconds, time_zone)
-        return [about.id, when, about.challenger, _opponents(each), _result(each)]
+        tournament = each.tournament
+        when = local_time(tournament.started_at.seconds, time_zone)
+        return [tournament.id, when, tournament.challenger, _opponents(each), _result(each)]
 
     time_zone = client.get_competition()[0].settings.time_zone
-    found = list(client.challenges(team))
-    if found or as_json:
-        print_list("challenges", found, [">Id", "Started", "By", "Against", "Wins"], row, as_json)
-    if not found:
+    challenges = list(client.challenges(team))
+    if challenges or as_json:
+        header = [">Id", "Started", "By", "Against", "Wins"]
+        print_list("challenges", challenges, header, row, as_json)
+    if not challenges:
         note("There are no challenges. Start one with `dos challenge TEAM`.")
     elif not as_json:
         print("", *_commands_for("ID"), sep="\n")
 
 
-def _opponents(of: Challenge) -> str:
-    teams = dict.fromkeys(of.tournament.bots)  # One may have several seats.
-    return ", ".join(team for team in teams if team != of.tournament.challenger)
+def _opponents(challenge: Challenge) -> str:
+    teams = dict.fromkeys(challenge.tournament.bots)  # One may have several seats.
+    return ", ".join(team for team in teams if team != challenge.tournament.challenger)
 
 
-def _result(of: Challenge) -> str:
-    about = of.tournament
-    if about.state != TOURNAMENT_STATE_FINISHED:
-        return f"({'not yet played' if state_of(about) == 'running' else state_of(about)})"
-    most_first = sorted(of.wins, key=lambda bot: (-of.wins[bot], bot))
-    seats = Counter(about.bots)
+def _result(challenge: Challenge) -> str:
+    tournament = challenge.tournament
+    if tournament.state != TOURNAMENT_STATE_FINISHED:
+        state = state_of(tournament)
+        return "(not yet played)" if state == "running" else f"({state})"
+    most_first = sorted(challenge.wins, key=lambda bot: (-challenge.wins[bot], bot))
+    seats = Counter(tournament.bots)
     copies = {bot: f" in {count} seats" for bot, count in seats.items() if count > 1}
-    wins = (f"{bot} {of.wins[bot]}{copies.get(bot, '')}" for bot in most_first)
+    wins = (f"{bot} {challenge.wins[bot]}{copies.get(bot, '')}" for bot in most_first)
     return ", ".join(wins) or "(none count)"
 
 

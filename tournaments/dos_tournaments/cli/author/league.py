@@ -86,7 +86,7 @@ def league(
                     stored,
                     precision,
                     games,
-                    lambda now: show(_said(now)),
+                    lambda now: show(_progress_in_words(now)),
                     first,
                 )
         return stored.id, typed, ending
@@ -121,7 +121,9 @@ def _rules_for(begun: Tournament | None, choice: RuleChoice, path: Path) -> tupl
     )
     rules, limits = choice.override(*usual)
     differences = [str(first_rules)] if rules != first_rules else []
-    differences += [f"{k}={v}" for k, v in asdict(first_limits).items() if getattr(limits, k) != v]
+    for name, value in asdict(first_limits).items():
+        if getattr(limits, name) != value:
+            differences.append(f"{name}={value}")
     if differences:
         raise UserError(
             f"The league in {path} has other rules or limits: {'; '.join(differences)}. Its "
@@ -144,7 +146,7 @@ def _enter(
     bots: Sequence[str],
     entrants: Sequence[Entrant],
 ) -> tuple[Tournament, dict[int, str], set[int]]:
-    """Gives the league, the bots as they were typed by entry, and the entries that play first."""
+    """Enters the bots. Returns the league, each entry as it was typed, and those to play first."""
     with folder.database.write() as session:
         stored = leagues.find(session) or create_ladder(session, rules, limits, None)
         lifecycle.resume(stored)  # A host can pause it, if the folder is ever served.
@@ -160,7 +162,7 @@ def _enter(
     return stored, typed, new or set(typed)
 
 
-def _said(progress: Progress) -> str:
+def _progress_in_words(progress: Progress) -> str:
     widest = progress.widest_margin
     state = "Not all are rated yet." if widest == inf else f"The widest interval is ±{widest:.0f}."
     return f"{progress.games:,} new games. {state}"

@@ -71,7 +71,7 @@ def place_in_words(status: GetStatusResponse) -> str:
 
 
 def final_in_words(status: GetStatusResponse) -> str:
-    """Why the team has no result of the final, once the deadline has passed. It may be empty."""
+    """Says why the team has no result of the final after the deadline, or else nothing."""
     settings, played, now = status.competition.settings, status.tournament, time.time()
     if not 0 < settings.deadline.seconds < now or played.final or played.late_for:
         return ""

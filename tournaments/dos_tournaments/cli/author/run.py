@@ -68,7 +68,7 @@ def run(
     """
 
     async def play(folder: DataFolder) -> tuple[int, dict[int, str]]:
-        keys = elsewhere.secrets if elsewhere else ()
+        keys = on_cluster.secrets if on_cluster else ()
         launcher = await hosts_launcher(no_sandbox, [folder.path, *bot_files(bots), *keys])
         with folder.database.read() as session:
             in_play = bundles_in_play(session)
@@ -81,7 +81,7 @@ def run(
         output.note(
             f"{'Resuming' if resumed else 'Playing'} tournament {tournament.id} in {folder.path}."
         )
-        await play_here(folder, launcher, elsewhere or workers, tournament.id)
+        await play_here(folder, launcher, on_cluster or workers, tournament.id)
         typed = {entrant.name: bot for entrant, bot in zip(entrants, bots, strict=True)}
         return tournament.id, {n: typed[each.name] for n, each in enumerate(plan.in_order)}
 
@@ -89,7 +89,7 @@ def run(
     bots = tuple(with_copies(bots, rules.seats))
     check_is_no_bot(data or options.DEFAULT_DATA, bots)
     goal = options.read_goal(settle, max_deals)
-    elsewhere = read_cluster(cluster, workers)
+    on_cluster = read_cluster(cluster, workers)
     if deals:
         size = Size.of(len(bots), rules.seats, deals, max_games or 0)
     else:

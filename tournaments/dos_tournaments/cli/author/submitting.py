@@ -53,10 +53,8 @@ def join(invitation: str, team: str | None) -> None:
             if not team:
                 raise UserError("That is a competition's link. Name your new team with --team.")
             invited = client.join(team)
-            invitation, role = (
-                invited.invitation,
-                f"{invited.team}. Your teammates join with {invited.invitation}",
-            )
+            invitation = invited.invitation
+            role = f"{invited.team}. Your teammates join with {invitation}"
     log_in(Invitation.parse(invitation))
     print(f"You have joined as {role}")
     # Asking for the competition keeps it. A host may have none, or several.
@@ -67,7 +65,7 @@ def join(invitation: str, team: str | None) -> None:
 
 
 def _own_team(client: Client) -> str:
-    """Empty for a link, which has none."""
+    """Names the invitation's team and competition. It is "" for a link, which has no team."""
     try:
         status = client.status()
     except ServerError as refusal:
@@ -140,7 +138,7 @@ def _forfeit_on_the_ladder(client: Client, now: GetStatusResponse, bot: str = "B
 def _follow_trial(
     client: Client, submission: messages.Submission, bot: str, as_json: bool
 ) -> messages.Submission:
-    """Gives it once it has passed. If it fails, the command ends."""
+    """Shows a trial's progress, and returns the passed version. A failure ends the command."""
     said = ""
     if submission.state == messages.SUBMISSION_STATE_WAITING:
         note("Waiting for its trial, which goes ahead even if you press Ctrl-C.")
@@ -161,9 +159,10 @@ def _follow_trial(
 def _other_python(client: Client, log: str) -> Iterator[str]:
     """Says so if a Python bot failed on another Python than the one that its author has."""
     if "Error: " in log and '  File "' in log:
-        theirs, ours = client.get_competition()[1].languages["Python"], platform.python_version()
-        if theirs.split(".")[:2] != ours.split(".")[:2]:
-            yield f"The server has Python {theirs}, and you have {ours}."
+        on_server = client.get_competition()[1].languages["Python"]
+        at_home = platform.python_version()
+        if on_server.split(".")[:2] != at_home.split(".")[:2]:
+            yield f"The server has Python {on_server}, and you have {at_home}."
 
 
 def _progress_of(submission: messages.Submission) -> str:
@@ -190,7 +189,8 @@ def _similar_team(client: Client, name: str) -> str:
     names = {
         folded(known): known for each in client.teams() for known in (each.name, each.roster_name)
     }
-    return "".join(names[close] for close in get_close_matches(folded(name), names, n=1))
+    closest = get_close_matches(folded(name), names, n=1)
+    return names[closest[0]] if closest else ""
 
 
 @click.command(epilog="Example: dos revert 3")
@@ -225,7 +225,7 @@ def status(client: Client, team: str, as_json: bool) -> None:
         )
         return
 
-    print(f"{name} in {now.competition.name}{': disqualified' * now.team.disqualified}")
+    print(f"{name} in {now.competition.name}{': disqualified' if now.team.disqualified else ''}")
     if now.team.disqualification_reason:
         print(harmless(f"The reason: {now.team.disqualification_reason}"))
     if settings.deadline.seconds:
@@ -234,24 +234,8 @@ def status(client: Client, team: str, as_json: bool) -> None:
     if late_after := now.team.late_after.seconds:
         print(f"An upload after {local_time(late_after, settings.time_zone)} counts as late.")
     print(f"Submissions left: {now.submissions_left} of {settings.submissions_per_day} a day.\n")
-    on_ladder = any(each.HasField("rating") for each in versions)
-    rows = [
-        [
-            v.version,
-            local_time(v.uploaded_at.seconds, settings.time_zone),
-            v.bundle[:8],
-            "entry" if v.is_entry else state_of(v),
-            *[rating_in_words(v.rating) if v.HasField("rating") else ""] * on_ladder,
-            "see below"
-            if v.reason and v.reason in now.not_working
-            else v.reason or (_progress_of(v) if v.queue_place else ""),
-        ]
-        for v in versions
-    ]
-    if rows:
-        print_columns(
-            [">Version", "Uploaded", "Hash", "State", *["On the ladder"] * on_ladder, ""], rows
-        )
+    if versions:
+        _print_versions(versions, now)
     else:
         print("No version yet. Send one with `dos submit BOT`.")
     if now.not_working:
@@ -282,3 +266,20 @@ def status(client: Client, team: str, as_json: bool) -> None:
     for each in challenges:
         print(harmless(f"  {challenge_in_words(each)}"))
     print_hosts_words(now.competition, _ANNOUNCEMENTS_SHOWN)
+
+
+def _print_versions(versions: list[messages.Submission], now: GetStatusResponse) -> None:
+    on_ladder = any(each.HasField("rating") for each in versions)
+
+    def row(each: messages.Submission) -> list[object]:
+        uploaded = local_time(each.uploaded_at.seconds, now.competition.settings.time_zone)
+        state = "entry" if each.is_entry else state_of(each)
+        cells = [each.version, uploaded, each.bundle[:8], state]
+        if on_ladder:
+            cells.append(rating_in_words(each.rating) if each.HasField("rating") else "")
+        if each.reason and each.reason in now.not_working:
+            return [*cells, "see below"]
+        return [*cells, each.reason or (_progress_of(each) if each.queue_place else "")]
+
+    rating = ["On the ladder"] if on_ladder else []
+    print_columns([">Version", "Uploaded", "Hash", "State", *rating, ""], map(row, versions))

@@ -109,7 +109,7 @@ def _about_import_files(out: Path, heading: str) -> Iterator[str]:
 
 
 def _who_is_left_out(rows: Rows) -> Iterator[str]:
-    """A sentence for each reason, which names once those who are missing from both files."""
+    """Yields a sentence for each reason. Whoever is missing from both files is named once."""
     files = defaultdict(list)
     for row in rows:
         who = f"{row['student']} ({row['team']})" if row["student"] else f"the team {row['team']}"

@@ -56,8 +56,8 @@ def _teams(names: Sequence[str]) -> str:
 
 
 def _ladder(ladder: Tournament) -> str:
-    frozen = "Teams and the site see it frozen. " if ladder.held else ""
-    return f"{counted(ladder.games_played, 'game')} so far. {frozen}{ladder.reason}"
+    freeze = "Teams and the site see it frozen. " if ladder.held else ""
+    return f"{counted(ladder.games_played, 'game')} so far. {freeze}{ladder.reason}"
 
 
 def _title(tournament: Tournament) -> str:
@@ -89,7 +89,7 @@ def _ago(seconds: float) -> str:
 
 
 def _section(title: str, lines: Sequence[tuple[str, object]]) -> str:
-    """A line with no text is left out."""
+    """Lays out a title and its labelled lines. A line with no text is left out."""
     filled = [
         fill(
             str(text),

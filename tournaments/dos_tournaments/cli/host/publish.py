@@ -83,7 +83,7 @@ def _pairings(final: FinalReport) -> Iterator[str]:
 
 
 def _places(changes: Sequence[PlaceChange]) -> str:
-    """The largest changes, in the order of the ranks."""
+    """Lists the largest changes of place, in the order of the ranks."""
     if not changes:
         return "  Without these games, no place would change."
     largest = sorted(changes, key=lambda each: -abs(each.rank - each.rank_without))

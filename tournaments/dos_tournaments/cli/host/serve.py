@@ -96,14 +96,14 @@ def serve(
 
     async def start() -> None:
         keys = [tls_key] if tls_key else []
-        keys += elsewhere.secrets if elsewhere else ()
+        keys += on_cluster.secrets if on_cluster else ()
         launcher = await hosts_launcher(no_sandbox, [folder.path, *keys])
         cores = workers or core_count()
-        await server.serve(folder, launcher, listening, cores, announce, cluster=elsewhere)
+        await server.serve(folder, launcher, listening, cores, announce, cluster=on_cluster)
 
     if bool(tls_cert) != bool(tls_key):
         raise UserError("--tls-cert and --tls-key go together.")
-    elsewhere = None if cluster is None else Cluster.at(cluster)
+    on_cluster = None if cluster is None else Cluster.at(cluster)
     trusted = None if proxy is None else proxy_network(proxy)
     path = data or folder_to_serve()
     logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%Y-%m-%d %H:%M:%S")

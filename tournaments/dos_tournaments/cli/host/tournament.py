@@ -4,10 +4,7 @@ from typing import Any
 
 import click
 
-from dos_proto.v1.results_pb2 import (
-    TOURNAMENT_STATE_FINISHED,
-    Tournament,
-)
+from dos_proto.v1.results_pb2 import TOURNAMENT_STATE_FINISHED, Tournament
 from dos_referee.errors import UserError
 from dos_sdk.client import Client
 from dos_tournaments.cli import options

@@ -13,8 +13,9 @@ from dos_tournaments.cli.sources import Source
 
 
 def own_notes(source: Source, tournament: int, game: Export) -> list[tuple[int, str]]:
-    """Each with its step. A team gets its own, and an author at home those of every bot.
+    """The notes on a game that the reader may see, each with its step.
 
+    A team gets its own, and an author at home those of every bot.
     A host gets none, since a replay is made to be passed on. `dos logs` gives it a team's.
     """
     number = int(game["id"])
@@ -32,7 +33,7 @@ def own_notes(source: Source, tournament: int, game: Export) -> list[tuple[int, 
 
 
 def print_notes(source: Source, tournament: int, log: Log) -> bool:
-    """Print a log's notes on one game, each under its move. True if the bot forfeited that game."""
+    """Prints the notes on a game, each under its move. Returns whether the bot forfeited it."""
     number, seat = log.notes[0].game, log.notes[0].seat
     (line,) = source.export(tournament, number)
     game = json.loads(line)

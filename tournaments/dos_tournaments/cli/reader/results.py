@@ -113,7 +113,7 @@ def _own_team(source: Source) -> str:
 
 
 def _source_flags(source: Source, data: Path | None, competition: str, **_: object) -> list[object]:
-    """For another command to find the same source. An invitation is secret, and is left out."""
+    """The flags that lead another command to this source. It never shows an invitation."""
     flags: list[object] = ["--competition", competition] if competition else []
     if data:
         return ["--data", data, *flags]
@@ -182,19 +182,19 @@ def logs(bot: str, game: int | None, version: int | None, as_json: bool, **where
             wanted = next((v for v in client.submissions(bot) if v.version == version), None)
             if wanted is None:
                 raise UserError(f"There is no version {version}. `dos status` lists them.")
-            *_, tried = client.follow_submission(wanted.id)
+            tried = list(client.follow_submission(wanted.id))[-1]
         if as_json or tried.log.strip():
             report(tried, tried.log.strip("\n"), as_json)
         else:
             note("It printed nothing.")
         return
     with open_tournament(**where) as (source, number):
-        found = source.logs(bot, number, game or 0)
+        bot_logs = source.logs(bot, number, game or 0)
         if as_json:
-            print_json({"logs": list(map(as_dict, found))})
+            print_json({"logs": list(map(as_dict, bot_logs))})
             return
         printed, noted, failed = False, False, None
-        for log in found:
+        for log in bot_logs:
             printed, noted = printed or bool(log.text), noted or bool(log.notes)
             # The log mixes many games. It is needed beside the notes only to explain a forfeit.
             with_log = print_notes(source, number, log) if game and log.notes else True

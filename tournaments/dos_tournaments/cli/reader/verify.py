@@ -75,34 +75,34 @@ def verify(
             manifest = next(manifest.glob(f"audit/{MANIFEST}"), manifest / MANIFEST)
         if not manifest.exists():
             _check_not_expired(manifest.with_name("standings.json"))
-        read = Manifest(manifest)
-        about = read.standings.tournament
+        contents = Manifest(manifest)
+        checked = contents.standings.tournament
         if published:
             output.note(f"Reading {manifest.resolve()} and {games or 'the files beside it'}.")
-        output.note(title(about))
+        output.note(title(checked))
         if published:
-            _check_is_requested(read, tournament, ladder, where["competition"])
-        if about.late_for:
+            _check_is_requested(contents, tournament, ladder, where["competition"])
+        if checked.late_for:
             raise UserError(
                 "A late entry is checked with its final. Name the folder above, which has the "
                 f"final's {MANIFEST}."
             )
-        if not about.ladder:
+        if not checked.ladder:
             result, lines = _check_tournament(manifest, games, promised)
         elif games:
             raise UserError("A ladder's games are read from the files beside it. Leave out GAMES.")
         else:
-            result, lines = _check_ladder(read, promised)
+            result, lines = _check_ladder(contents, promised)
 
     if problems := result["problems"]:
         lines = [*problems, "Not verified."]
-    subject = {"competition": about.competition, "tournament": about.id}
-    output.report({"verified": not problems} | subject | result, "\n".join(lines), as_json)
+    names = {"competition": checked.competition, "tournament": checked.id}
+    output.report({"verified": not problems} | names | result, "\n".join(lines), as_json)
     sys.exit(1 if problems else 0)
 
 
 def _files_here() -> Path | None:
-    """The current folder, if it has a tournament's files. It refuses to pass over any nearby."""
+    """The current folder if it has a tournament's files, or None. Files nearby are an error."""
     here = Path()
     if (here / MANIFEST).exists() or (here / "audit" / MANIFEST).exists():
         return here
@@ -121,12 +121,12 @@ def _files_here() -> Path | None:
 def _check_is_requested(
     manifest: Manifest, tournament: int | None, ladder: bool, competition: str
 ) -> None:
-    about = manifest.standings.tournament
+    checked = manifest.standings.tournament
     late = (each.tournament for each in manifest.standings.late_entries)
     if (
-        (tournament and tournament not in (about.id, *late))
-        or (ladder and not about.ladder)
-        or (competition and folded(competition) != folded(about.competition))
+        (tournament and tournament not in (checked.id, *late))
+        or (ladder and not checked.ladder)
+        or (competition and folded(competition) != folded(checked.competition))
     ):
         raise UserError(f"These files are not of the tournament that you asked for. {_ELSEWHERE}")
 
@@ -134,8 +134,8 @@ def _check_is_requested(
 def _check_tournament(manifest: Path, games: Path | None, promised: Sequence[str]) -> _Report:
     audit = Audit(manifest)
     with output.progress_bar(audit.games) as advance:
-        found = audit.problems(games or manifest.with_name(GAMES), promised, advance)
-        problems = list(islice(found, _PROBLEMS_SHOWN))
+        games = games or manifest.with_name(GAMES)
+        problems = list(islice(audit.problems(games, promised, advance), _PROBLEMS_SHOWN))
     hashes = audit.hashes
     late = ", with the late entries" if audit.late else ""
     lines = [f"Verified: all {audit.games:,} games and the standings{late}."]
@@ -164,8 +164,8 @@ def _check_ladder(manifest: Manifest, promised: Sequence[str]) -> _Report:
 
 
 def _check_not_expired(standings: Path) -> None:
-    """The site's folder of an expired tournament has its standings, and no audit files."""
+    """Raises Expired for an expired tournament, whose folder has standings but no audit files."""
     with suppress(OSError, ValueError, LookupError, TypeError):
-        about = json.loads(standings.read_bytes())["tournament"]
-        if about["expired"]:
-            raise Expired(int(about["id"]))
+        tournament = json.loads(standings.read_bytes())["tournament"]
+        if tournament["expired"]:
+            raise Expired(int(tournament["id"]))
