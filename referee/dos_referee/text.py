@@ -39,13 +39,13 @@ def encoding_of(data: bytes, otherwise: str = "cp1252") -> str:
     """The name of the codec: UTF-8 or UTF-16 if the bytes are that, and else `otherwise`."""
     import chardet  # Here, since it is slow to load and most commands read nobody's text.
 
-    found = chardet.detect(
+    guess = chardet.detect(
         data,
         max_bytes=len(data) + 1,
         include_encodings=(*_UNICODE, otherwise),
         no_match_encoding=otherwise,
     )
-    return found["encoding"] or otherwise  # It names none for text with many control characters.
+    return guess["encoding"] or otherwise  # It names none for text with many control characters.
 
 
 def decode(data: bytes, encoding: str | None = None) -> str:

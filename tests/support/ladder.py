@@ -12,6 +12,7 @@ from dos_tournaments.play import batches
 from dos_tournaments.play.competition_ladder import play_ladder
 from dos_tournaments.results import Results
 from tests.support.stored import STYLE, game
+from tests.support.system import ignore
 
 
 class PretendedWorkers:
@@ -56,7 +57,9 @@ async def ladder_in_play(cup, workers=None, may_play=lambda: True):
     ladders.keep_in_step(database)
     async with trio.open_nursery() as tasks:
         key = Results(database).ladder().id
-        tasks.start_soon(play_ladder, database, workers or PretendedWorkers(), key, may_play, bool)
+        tasks.start_soon(
+            play_ladder, database, workers or PretendedWorkers(), key, may_play, ignore
+        )
         yield key
         tasks.cancel_scope.cancel()
 

@@ -21,6 +21,10 @@ ROOT = Path(__file__).parents[2]
 DOS = [sys.executable, "-P", "-m", "dos_tournaments"]
 
 
+def ignore(*_):
+    """A callback that does nothing."""
+
+
 def until(condition, seconds=90):
     """Waits for another process to bring something about."""
     deadline = time.monotonic() + seconds

@@ -94,15 +94,15 @@ def find_script(folder: Path) -> Path:
     patterns = [f"*/{SCRIPT}", f"*/{MANIFEST}", "*/__init__.py"]
     patterns += [f"{SOURCES}/*/{SCRIPT}", f"{SOURCES}/*/{MANIFEST}"]
     files = (path for pattern in patterns for path in folder.glob(pattern) if path.is_file())
-    found = scripts_in_packages({path.relative_to(folder).as_posix() for path in files})
-    if not found:
+    scripts = scripts_in_packages({path.relative_to(folder).as_posix() for path in files})
+    if not scripts:
         raise UserError(f"A bot needs a {SCRIPT}, or a {MANIFEST} with a `run` command.")
-    if len(found) > 1:
+    if len(scripts) > 1:
         raise UserError(
-            f"Both {found[0]!r} and {found[1]!r} could be the bot. Rename one of them, or put a "
-            f"{SCRIPT} at the top that imports your Bot class."
+            f"Both {scripts[0]!r} and {scripts[1]!r} could be the bot. Rename one of them, or put "
+            f"a {SCRIPT} at the top that imports your Bot class."
         )
-    return Path(found[0])
+    return Path(scripts[0])
 
 
 def scripts_in_packages(paths: Collection[str]) -> list[str]:

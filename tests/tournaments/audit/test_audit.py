@@ -9,7 +9,7 @@ import pytest
 from dos_referee.records.record import pack_moves, unpack_moves
 from dos_tournaments.audit.verify import Audit
 from tests.support.bots import source
-from tests.support.system import dos, dos_json, exported
+from tests.support.system import dos, dos_json, exported, ignore
 
 
 @pytest.fixture(scope="module")
@@ -34,7 +34,7 @@ def problems(published, alter_games=bool, alter_manifest=bool, full=False, promi
     alter_manifest(manifest)
     Path("manifest").write_text(json.dumps(manifest))
     Path("games").write_text("\n".join(map(json.dumps, games)))
-    return list(Audit(Path("manifest")).problems(Path("games"), promised, bool))
+    return list(Audit(Path("manifest")).problems(Path("games"), promised, ignore))
 
 
 def test_the_published_files_verify_with_no_database(published):

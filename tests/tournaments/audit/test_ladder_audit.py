@@ -21,7 +21,7 @@ from dos_tournaments.whole_files import write_export
 from tests.support.hosting import DAY
 from tests.support.ladder_batches import LadderCup
 from tests.support.stored import write_audit
-from tests.support.system import dos
+from tests.support.system import dos, ignore
 
 
 def audit_of(folder):
@@ -29,7 +29,7 @@ def audit_of(folder):
 
 
 def problems(folder, *promised):
-    return list(audit_of(folder).problems(promised, bool))
+    return list(audit_of(folder).problems(promised, ignore))
 
 
 @pytest.fixture(scope="module")

@@ -10,6 +10,7 @@ from dos_tournaments.audit.verify import Audit
 from dos_tournaments.folder import open_folder
 from tests.support.finals import FinalCup
 from tests.support.stored import write_audit
+from tests.support.system import ignore
 
 
 @pytest.fixture(scope="module")
@@ -31,7 +32,7 @@ def published(tmp_path_factory):
 
 
 def problems(folder, *promised):
-    return list(Audit(folder / MANIFEST).problems(folder / GAMES, promised, bool))
+    return list(Audit(folder / MANIFEST).problems(folder / GAMES, promised, ignore))
 
 
 def test_a_final_verifies_with_every_late_entry_that_it_had(published):

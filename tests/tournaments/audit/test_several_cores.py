@@ -12,6 +12,7 @@ from dos_tournaments.results import Results
 from dos_tournaments.workers import parallel_map
 from tests.support.ladder_batches import LadderCup
 from tests.support.stored import write_audit
+from tests.support.system import ignore
 
 
 @pytest.fixture
@@ -45,6 +46,6 @@ def test_a_tournaments_problems_come_in_the_order_of_its_lines(cup):
     games[4] = games[3]
     games[6]["rounds"][0]["steps"][0]["legal"].append("catch")
     Path(GAMES).write_text("\n".join(map(json.dumps, games)))
-    problems = list(audit.problems(Path(GAMES), (), bool))
+    problems = list(audit.problems(Path(GAMES), (), ignore))
     starts = ["Game 3: its scores", "Game 4 is there twice", "Game 7: `steps`", "Game 5 is missing"]
     assert [line[: len(start)] for line, start in zip(problems, starts, strict=True)] == starts

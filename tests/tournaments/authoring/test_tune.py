@@ -24,7 +24,7 @@ from dos_tournaments.authoring.tuning.search import explore
 from dos_tournaments.authoring.tuning.winner import best_sample
 from dos_tournaments.scheduling.plan import Entrant
 from tests.support.bots import folder_of, source
-from tests.support.system import dos, dos_json
+from tests.support.system import dos, dos_json, ignore
 
 DEFAULTS = {"wild": 0.5, "depth": 1, "rate": 0.1, "bold": False, "style": "calm"}
 
@@ -78,8 +78,8 @@ def test_the_search_finds_a_known_optimum_through_noise():
         return Sample(values, rng.gauss(-loss - (values["style"] != "b"), 0.3), 0.09)
 
     progress = Progress("s", [])
-    trio.run(explore, ranges, play, progress, 8, 1, bool)
-    trio.run(explore, ranges, play, progress, 80, 1, bool)  # As if it had been stopped.
+    trio.run(explore, ranges, play, progress, 8, 1, ignore)
+    trio.run(explore, ranges, play, progress, 80, 1, ignore)  # As if it had been stopped.
     assert len(progress.samples) == 80
     assert len({sample.values["wild"] for sample in progress.samples[:10]}) == 10
     best = best_sample(progress.samples, ranges).values

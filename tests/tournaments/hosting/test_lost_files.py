@@ -22,6 +22,7 @@ from dos_tournaments.hosting.lost_files import look_for_losses
 from dos_tournaments.hosting.trials import try_submission
 from dos_tournaments.hosting.unused_files import UnusedFiles
 from tests.support.hosting import DAY, Cup, read_files
+from tests.support.system import ignore
 
 LOSSES = {"missing": Path.unlink, "damaged": lambda path: path.write_bytes(path.read_bytes()[:40])}
 
@@ -41,7 +42,7 @@ def test_a_waiting_version_neither_fails_nor_costs_quota_and_the_same_files_mend
 ):
     sent = cup.submit("Owls", "# new")
     LOSSES[loss](cup.zip_of(sent.bundle))
-    trio.run(try_submission, cup.folder, None, None, None, sent.id, bool, bool)
+    trio.run(try_submission, cup.folder, None, None, None, sent.id, ignore, ignore)
     lost = cup.versions("Owls")[0]
     assert (lost.state, "has lost its files" in lost.reason) == (sent.state, True)
     assert cup.status("Owls").submissions_left == 1

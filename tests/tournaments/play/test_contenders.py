@@ -24,7 +24,7 @@ from tests.support.stored import (
     play_unplayed,
     write_audit,
 )
-from tests.support.system import dos, dos_json
+from tests.support.system import dos, dos_json, ignore
 
 pytestmark = on_sqlite_only
 
@@ -136,7 +136,7 @@ def reseat(manifest, *pairs):
 @pytest.mark.parametrize(
     ("alter", "named"),
     [
-        (bool, None),
+        (ignore, None),
         (forget_the_contenders, "Stage 2 is not played by all"),
         (leave_out_a_pairing, "each deal of stage 2 its 3 lineups"),
         (lambda m: m["tournament"]["stages"][1]["contenders"].append(5), "by its contenders"),
@@ -155,5 +155,5 @@ def test_the_audit_checks_a_sample_and_a_stage_of_contenders(database, alter, na
     manifest = json.loads(file.read_text())
     alter(manifest)
     file.write_text(json.dumps(manifest))
-    problems = list(Audit(file).problems(Path("audit/games.jsonl.gz"), (), bool))
+    problems = list(Audit(file).problems(Path("audit/games.jsonl.gz"), (), ignore))
     assert [named in problem for problem in problems] == ([True] if named else [])

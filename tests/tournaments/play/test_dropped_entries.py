@@ -18,6 +18,7 @@ from dos_tournaments.results import Results
 from dos_tournaments.store import sittings
 from tests.support.hosting import DAY, Cup, read_files
 from tests.support.stored import game, write_audit
+from tests.support.system import ignore
 
 TEAMS = ["Hawks", "Larks", "Owls", "Swans"]
 
@@ -45,7 +46,7 @@ def play_one(cup):
 def verified_bots(cup):
     write_audit(cup.folder.database, 1, Path("audit"))
     audit = Audit(Path("audit", MANIFEST))
-    assert not list(audit.problems(Path("audit", GAMES), [], bool))
+    assert not list(audit.problems(Path("audit", GAMES), [], ignore))
     return sorted(line.bot for line in audit.published.standings)
 
 

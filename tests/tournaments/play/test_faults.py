@@ -17,6 +17,7 @@ from dos_tournaments.workers import retries
 from dos_tournaments.workers.building import BuildFault, DoesNotBuild
 from tests.support.hosting import Cup
 from tests.support.stored import game
+from tests.support.system import ignore
 
 
 class Workers:
@@ -44,7 +45,7 @@ def cup(monkeypatch):
 
 
 def play(cup, workers):
-    trio.run(play_tournament, cup.folder.database, workers, cup.start().id, bool, bool)
+    trio.run(play_tournament, cup.folder.database, workers, cup.start().id, ignore, ignore)
 
 
 def paused_by(cup, fault):

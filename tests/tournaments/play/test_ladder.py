@@ -38,6 +38,7 @@ from tests.support.ladder import (
 )
 from tests.support.ladder_batches import LadderCup
 from tests.support.stored import on_sqlite_only, stored_row
+from tests.support.system import ignore
 
 
 @pytest.fixture
@@ -311,7 +312,7 @@ async def test_it_does_not_say_that_it_lacks_entries_while_one_is_coming(
     ladders.keep_in_step(cup.folder.database)
     if newcomer != "is in its trial":
         cup.decide(waiting.id)
-    monkeypatch.setattr(ladders, "keep_in_step", bool)
+    monkeypatch.setattr(ladders, "keep_in_step", ignore)
     monkeypatch.setattr("dos_tournaments.play.batches._LOOK_SECONDS", 0.01)
     monkeypatch.setattr(
         playing._CompetitionLadder, "_obstacle", lambda _: looks.append(1) or Cause.TOO_FEW_ENTRIES

@@ -16,7 +16,7 @@ from dos_tournaments.store import ladders, leagues
 from dos_tournaments.workers import retries
 from tests.support.ladder import PretendedWorkers, eventually
 from tests.support.stored import stored_row
-from tests.support.system import dos, dos_json
+from tests.support.system import dos, dos_json, ignore
 
 
 @pytest.fixture(autouse=True)
@@ -41,7 +41,9 @@ class League:
     async def play(self, games=None, precision=150, workers=None, first=()):
         self.workers = workers or PretendedWorkers()
         league = stored_row(self.database, 1)
-        return await play_league(self.database, self.workers, league, precision, games, bool, first)
+        return await play_league(
+            self.database, self.workers, league, precision, games, ignore, first
+        )
 
     @property
     def standings(self):

@@ -14,6 +14,7 @@ from dos_tournaments.scheduling.plan import Entrant, Plan
 from dos_tournaments.store import sittings
 from dos_tournaments.workers.sharing import TrialsFirst
 from tests.support.bots import SINGLE_ROUNDS, play
+from tests.support.system import ignore
 
 
 class HeldWorkers:
@@ -71,7 +72,7 @@ async def test_a_slow_bot_holds_only_its_own_cores(database, result, mock_clock)
     async with trio.open_nursery() as tasks:
         shared = TrialsFirst(workers)
         for number in (first, second):
-            tasks.start_soon(play_tournament, database, shared, number, bool, bool)
+            tasks.start_soon(play_tournament, database, shared, number, ignore, ignore)
             await settle(mock_clock)
         assert workers.cores.borrowed_tokens == 4
         assert ["slow" in seats for seats in unplayed(database, first)] == [True] * 4
@@ -91,7 +92,7 @@ async def test_sittings_are_read_as_workers_can_take_them(
     monkeypatch.setattr(sittings, "unplayed_sittings", counted)
     workers, number = HeldWorkers(1, result), schedule(database, *["slow"] * 30)
     async with trio.open_nursery() as tasks:
-        tasks.start_soon(play_tournament, database, workers, number, bool, bool)
+        tasks.start_soon(play_tournament, database, workers, number, ignore, ignore)
         for capacity in (1, 4, 40):  # Workers join, while no sitting ends.
             workers.cores.total_tokens = capacity
             await settle(mock_clock)
@@ -105,7 +106,7 @@ async def test_a_trial_holds_a_core_back_but_never_the_last(database, result, mo
     shared = TrialsFirst(workers)
     async with trio.open_nursery() as tasks:
         with shared.trial(), shared.trial():
-            tasks.start_soon(play_tournament, database, shared, number, bool, bool)
+            tasks.start_soon(play_tournament, database, shared, number, ignore, ignore)
             await settle(mock_clock)
             assert workers.cores.borrowed_tokens == 1
             shared.leave_a_core(True)

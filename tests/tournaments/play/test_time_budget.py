@@ -12,7 +12,7 @@ from dos_tournaments.store.models import Tournament
 from tests.support.finals import FinalCup
 from tests.support.ladder import PretendedWorkers, eventually
 from tests.support.stored import stored_row, write_audit
-from tests.support.system import dos
+from tests.support.system import dos, ignore
 
 
 def final_of(folder, bots, seats=2, **settings):
@@ -33,7 +33,7 @@ def spend_the_budget(cup):
 
 async def play(cup, workers=None):
     key = stored(cup).id
-    await play_tournament(cup.folder.database, workers or PretendedWorkers(), key, bool, bool)
+    await play_tournament(cup.folder.database, workers or PretendedWorkers(), key, ignore, ignore)
     return Results(cup.folder.database).standings(key)
 
 

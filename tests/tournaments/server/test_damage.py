@@ -13,11 +13,12 @@ from dos_tournaments.store.models import SeatReport, Submission
 from tests.support.bots import PATIENT, builds_only_once, held, holdable_bot, python_bot
 from tests.support.server import enter, finish, tried
 from tests.support.stored import write_audit
+from tests.support.system import ignore
 
 
 def problems(arena, number):
     write_audit(arena.folder.database, number, Path("audit"))
-    return list(Audit(Path("audit", MANIFEST)).problems(Path("audit", GAMES), [], bool))
+    return list(Audit(Path("audit", MANIFEST)).problems(Path("audit", GAMES), [], ignore))
 
 
 def test_a_build_that_fails_when_made_again_forfeits_and_a_damaged_one_is_mended(arena, caplog):

@@ -3,6 +3,7 @@ import trio
 from sqlalchemy.exc import NoResultFound
 
 from dos_tournaments.server.jobs import Jobs
+from tests.support.system import ignore
 
 
 @pytest.mark.parametrize("error", [NoResultFound, OSError, KeyError])
@@ -18,7 +19,7 @@ async def test_a_job_that_fails_as_it_is_stopped_does_not_take_the_server_down(e
             tasks.start_soon(fail_when_cancelled)
             await trio.sleep_forever()
 
-    jobs = Jobs("Ladder", work, bool)
+    jobs = Jobs("Ladder", work, ignore)
     async with trio.open_nursery() as tasks:
         jobs.match(tasks, [1])
         await trio.testing.wait_all_tasks_blocked()

@@ -13,7 +13,7 @@ from dos_tournaments.store import scrubbing
 from dos_tournaments.store.models import Erasure
 from tests.support.bots import PATIENT, folder_of, held, holdable_bot, like, python_bot
 from tests.support.server import arena_in, enter, finish, refused, tried
-from tests.support.system import dos, dos_json, until
+from tests.support.system import dos, dos_json, ignore, until
 from tests.support.traces import traces
 
 PRINTS = 'print("zz" + "printed")'  # So that the log has a word which the code has not.
@@ -21,7 +21,7 @@ PRINTS = 'print("zz" + "printed")'  # So that the log has a word which the code 
 
 def check_audit(host, tournament):
     host.download_audit(folder := Path(f"audit-{tournament}"), tournament)
-    assert not list(Audit(folder / MANIFEST).problems(folder / GAMES, [], bool))
+    assert not list(Audit(folder / MANIFEST).problems(folder / GAMES, [], ignore))
 
 
 def left_of(arena, *words):

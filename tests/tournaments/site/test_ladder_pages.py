@@ -27,7 +27,7 @@ from tests.support.hosting import DAY
 from tests.support.ladder_batches import LadderCup
 from tests.support.site_files import text_of
 from tests.support.stored import on_sqlite_only
-from tests.support.system import dos
+from tests.support.system import dos, ignore
 
 MARKUP = '"><img src=x onerror=alert(1)>'
 HOME = Path("site/tournament-1")
@@ -41,7 +41,7 @@ def everything_in(site):
 
 def verified_games(home):
     audit = LadderAudit(Manifest(home / "audit" / MANIFEST))
-    assert not list(audit.problems([], bool))
+    assert not list(audit.problems([], ignore))
     return audit.games
 
 

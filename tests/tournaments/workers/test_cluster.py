@@ -33,7 +33,7 @@ from tests.support.bots import (
 )
 from tests.support.cluster import dask_in, make_keys
 from tests.support.server import enter
-from tests.support.system import dos, serving, until
+from tests.support.system import dos, ignore, serving, until
 
 
 @pytest.fixture(scope="module")
@@ -132,7 +132,7 @@ async def test_a_bot_sees_no_key_nor_anything_of_dasks(cluster, bundle_store):
     """
     sitting = sitting_of(bundle_store, python_bot(at_import=spy))
     async with both_workers(cluster, bundle_store) as workers:
-        seen = (await workers.play(sitting, bool)).seats[0].log.split()
+        seen = (await workers.play(sitting, ignore)).seats[0].log.split()
     (node,) = (node for node in cluster.workers if [*node.home.rglob(sitting.bundles[0])])
     home = f"{node.home.parent.name}/{node.home.name}/"
     assert [path.removeprefix(home) for path in seen if path.startswith(home)] == ["log"]
@@ -156,7 +156,7 @@ async def test_the_servers_package_versions_and_limits_hold(cluster, bundle_stor
     looks = "import importlib.util, tiny; print(tiny.VERSION, importlib.util.find_spec('dask'))"
     sitting = sitting_of(bundle_store, python_bot("burn(1)", looks), bank_ms=200)
     async with both_workers(cluster, bundle_store) as workers:
-        result = await workers.play(replace(sitting, packages=("tiny",)), bool)
+        result = await workers.play(replace(sitting, packages=("tiny",)), ignore)
     assert result.seats[0].log.split()[:2] == ["1", "None"]
     assert [(forfeit.seat, forfeit.verdict) for forfeit in forfeits(result)] == [(0, "timeout")]
 
@@ -167,12 +167,14 @@ async def test_a_build_is_blamed_only_if_it_fails_on_the_server_too(cluster, bun
     address = Cluster.at(cluster.address)
     async with cluster_workers(address, bundle_store, print, sandbox) as workers:
         with pytest.raises(DoesNotBuild, match="zztoo late"):
-            await workers.play(sitting, bool)
-        result = await workers.play(replace(sitting, unbuilt=frozenset(sitting.bundles[:1])), bool)
+            await workers.play(sitting, ignore)
+        result = await workers.play(
+            replace(sitting, unbuilt=frozenset(sitting.bundles[:1])), ignore
+        )
         assert [forfeit.seat for forfeit in forfeits(result)] == [0]
     async with cluster_workers(address, bundle_store, print, NoSandbox()) as workers:
         with pytest.raises(HostFault, match=r"Every worker failed.*does not build there"):
-            await workers.play(only_here, bool)
+            await workers.play(only_here, ignore)
 
 
 async def test_what_a_worker_lacks_is_never_scored(cluster, bundle_store, monkeypatch):
@@ -191,12 +193,12 @@ async def test_what_a_worker_lacks_is_never_scored(cluster, bundle_store, monkey
     async with both_workers(cluster, bundle_store) as workers:
         for reason, sitting in failing.items():
             with pytest.raises(HostFault, match=f"Every worker failed.*{reason}"):
-                await workers.play(sitting, bool)
+                await workers.play(sitting, ignore)
             assert sum(reason in note for note in workers.told) == 2
         with pytest.raises(BundleLost, match=swapped.bundles[0]):
-            await workers.play(swapped, bool)
+            await workers.play(swapped, ignore)
         typo = sitting_of(bundle_store, python_bot(at_import="import nowhere"))
-        assert forfeits(await workers.play(typo, bool))
+        assert forfeits(await workers.play(typo, ignore))
 
 
 async def test_a_sitting_that_fails_on_one_worker_goes_to_the_other(cluster, bundle_store):
@@ -206,7 +208,7 @@ async def test_a_sitting_that_fails_on_one_worker_goes_to_the_other(cluster, bun
         (root / "builds").mkdir(exist_ok=True)
         (root / "builds" / sitting.bundles[0]).touch()  # In the way of its build.
         for _ in range(2):  # The workers take turns, so one of these starts on the broken one.
-            assert not forfeits(await workers.play(sitting, bool))
+            assert not forfeits(await workers.play(sitting, ignore))
     (note,) = (note for note in workers.told if "failed" in note)
     assert cluster.workers[0].address in note
 

@@ -18,7 +18,7 @@ from dos_tournaments.workers.cluster.ready_workers import ReadyWorker, ReadyWork
 from dos_tournaments.workers.memory import Memory, WithinMemory
 from tests.support.bots import folder_of
 from tests.support.server import arena_in
-from tests.support.system import dos
+from tests.support.system import dos, ignore
 
 SITTING = Sitting(Rules.of(), Limits(memory_mib=436), ("a", "b"), ())  # 1,000 MiB with scratch.
 TRIAL = Sitting(Rules.of(), SITTING.limits, ("new", "b"), ())
@@ -58,7 +58,7 @@ def machine(monkeypatch):
 async def kept_busy(workers):
     async with trio.open_nursery() as tasks:
         for _ in range(20):
-            tasks.start_soon(workers.play, SITTING, bool)
+            tasks.start_soon(workers.play, SITTING, ignore)
         await wait_all_tasks_blocked()
         yield tasks
         tasks.cancel_scope.cancel()
@@ -98,8 +98,8 @@ async def test_an_authors_small_bots_get_all_cores_once_they_have_played(machine
 
 async def test_a_trial_shares_the_memory_and_is_next_to_get_it(machine):
     async def try_a_bot():
-        async with cores.for_a_trial(1, 1, bool) as workers:
-            await workers.play(TRIAL, bool)
+        async with cores.for_a_trial(1, 1, ignore) as workers:
+            await workers.play(TRIAL, ignore)
 
     shared = Memory(machine.capacity, machine.told.append)
     shared.expect(1000 * MIB)

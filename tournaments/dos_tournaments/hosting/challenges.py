@@ -30,7 +30,6 @@ from dos_tournaments.store import models, submissions, tournaments
 from dos_tournaments.store.competitions import settings_of
 from dos_tournaments.store.database import Database
 from dos_tournaments.store.models import (
-    UNENDED,
     Cause,
     Competition,
     Entry,
@@ -151,17 +150,11 @@ def _left_today(session: Session, team: Team, competition: Competition, now: flo
     """How many the team may start now. It refuses if none. A cancelled one costs nothing."""
 
     def started_by_it(*conditions: Any) -> Sequence[Tournament]:
-        query = (
-            select(Tournament)
-            .join(models.Challenge)
-            .join(Entry)
-            .join(Submission)
-            .order_by(col(Tournament.id))
-        )
+        query = select(Tournament).join(models.Challenge).join(Entry).join(Submission)
         asked = Submission.team_id == team.id, Entry.number == models.Challenge.challenger
-        return session.exec(query.where(*asked, *conditions)).all()
+        return session.exec(query.where(*asked, *conditions).order_by(col(Tournament.id))).all()
 
-    if unended := started_by_it(col(Tournament.state).in_(UNENDED)):
+    if unended := started_by_it(tournaments.IS_UNENDED):
         raise OverLimit(
             f"Your challenge {unended[0].id} has not ended. Wait for it: `dos challenge` lists it."
         )

@@ -19,6 +19,7 @@ from dos_tournaments.store.models import (
     Team,
     Tournament,
 )
+from dos_tournaments.store.tournaments import IS_UNENDED
 
 log = logging.getLogger(__name__)
 
@@ -73,7 +74,7 @@ def _delete_team(session: Session, competition: Competition, team: Team) -> list
 
 def _delete_competition(session: Session, competition: Competition) -> list[int]:
     played = select(Tournament.id).where(Tournament.competition_id == competition.id)
-    unended = list(session.exec(played.where(col(Tournament.state).in_(UNENDED))))
+    unended = list(session.exec(played.where(IS_UNENDED)))
     bundles = select(Submission.bundle).join(Team).where(Team.competition_id == competition.id)
     session.add(Erasure(bundles=list(session.exec(bundles.distinct()))))
     session.execute(delete(Tournament).where(col(Tournament.competition_id) == competition.id))

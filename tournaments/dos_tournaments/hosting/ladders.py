@@ -123,7 +123,5 @@ def _follow_entries(session: Session, competition: Competition, ladder: Tourname
             session.add(entry)
             count += 1
         entry.current = True
-    lifecycle.explain_rest(
-        ladder, Cause.NONE
-    )  # Whatever it was, the new entries may have changed it.
+    lifecycle.explain_rest(ladder, Cause.NONE)  # The new entries may have ended its rest.
     tournaments.mark_changed(ladder)

@@ -85,12 +85,9 @@ def awaited(session: Session, competition: Competition, final_id: int) -> list[T
 def _last_played(session: Session, final: Tournament) -> LastPlayed:
     """Where each team last began to play this field, even if that was cancelled."""
     as_late_bot = (col(LateEntry.final_id) == final.id) & (col(Entry.number) == LATE_BOT)
-    query = (
-        select(Submission.team_id, Tournament, Submission.id).select_from(Entry).join(Submission)
-    )
-    query = (
-        query.join(Tournament).outerjoin(LateEntry).where(as_late_bot | (Tournament.id == final.id))
-    )
+    query = select(Submission.team_id, Tournament, Submission.id).select_from(Entry)
+    query = query.join(Submission).join(Tournament).outerjoin(LateEntry)
+    query = query.where(as_late_bot | (Tournament.id == final.id))
     rows = session.exec(query.order_by(col(Tournament.id)))
     return {team: (tournament, submission) for team, tournament, submission in rows}
 

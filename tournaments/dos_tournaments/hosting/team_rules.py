@@ -20,9 +20,8 @@ _MAX_REASON = 500
 
 def is_of_the_house(name: str) -> bool:
     """Whether a name starts as a house bot's does, or looks as if it did."""
-    return look_alike(tidy(name)[: len(HOUSE_PREFIX)], HOUSE_PREFIX) or folded(name).startswith(
-        HOUSE_PREFIX
-    )
+    start = tidy(name)[: len(HOUSE_PREFIX)]
+    return look_alike(start, HOUSE_PREFIX) or folded(name).startswith(HOUSE_PREFIX)
 
 
 def no_mail_address(name: str) -> str:

@@ -116,10 +116,8 @@ class LadderKind(Kind):
 
         entries, listed = self.entries, self._listed()
         pinned, anchor = find_version(anchor, {n.number: (n.name, n.version) for n in listed})
-        tallies, current = (
-            self.batches.tallies.without(self.disqualified),
-            [n.number for n in listed],
-        )
+        tallies = self.batches.tallies.without(self.disqualified)
+        current = [entry.number for entry in listed]
         rated = rate_ladder(tallies, len(entries), current, pinned, self.tournament.rating_method)
 
         def named(line: Standing) -> Standing:

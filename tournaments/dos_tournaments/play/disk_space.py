@@ -80,7 +80,7 @@ class DiskSpace:
         with self._database.read() as session:
             sittings = ladders.sittings_of(session, batch)
             size = func.sum(func.length(Game.moves) + _BYTES_BESIDE_THE_MOVES)
-            freed = sittings and session.exec(select(size).where(*ladders.games_in(sittings))).one()
+            freed = sittings and session.exec(select(size).where(ladders.games_in(sittings))).one()
         return int(freed or 0)
 
 

@@ -15,7 +15,6 @@ from dos_tournaments.store.competitions import settings_of
 from dos_tournaments.store.database import Database
 from dos_tournaments.store.models import (
     UNDECIDED,
-    UNENDED,
     ArchivedOutcomes,
     Competition,
     Game,
@@ -29,12 +28,13 @@ from dos_tournaments.store.models import (
     Team,
     Tournament,
 )
-from dos_tournaments.store.tournaments import is_a
+from dos_tournaments.store.tournaments import IS_FINAL, IS_UNENDED, is_a
 from dos_tournaments.store.visibility import THE_PUBLIC
 
 _ROWS_AT_ONCE = 2000
 _LOGS_AT_ONCE = 50  # Each can be 256 KiB.
 _BATCHES_AT_ONCE = 25
+_ENDED_AT = func.coalesce(Tournament.finished_at, Tournament.started_at)
 
 
 def expire(database: Database, now: float) -> Iterator[int | None]:
@@ -80,27 +80,25 @@ def _kept_since(competition: Competition, now: float) -> float:
 def _due(session: Session, competition: Competition, now: float) -> list[int]:
     finished = Tournament.state == State.FINISHED
     latest = tournaments.latest(session, competition.id, finished, THE_PUBLIC.sees(session))
-    ended_at = func.coalesce(Tournament.finished_at, Tournament.started_at)
     query = select(Tournament.id).where(
         Tournament.competition_id == competition.id,
         Tournament.id < (latest.id if latest else 0),
         is_a(KindName.ROUND_ROBIN),
-        ~tournaments.IS_FINAL,
+        ~IS_FINAL,
         ~col(Tournament.expired),
-        col(Tournament.state).not_in(UNENDED),
-        ended_at < _kept_since(competition, now),
+        ~IS_UNENDED,
+        _kept_since(competition, now) > _ENDED_AT,
     )
     return sorted(session.exec(query))
 
 
 def _delete_challenges(database: Database, competition: Competition, now: float) -> Iterator[None]:
     """Deletes old challenges whole, once the quota no longer counts them. They have no ratings."""
-    ended_at = func.coalesce(Tournament.finished_at, Tournament.started_at)
     query = select(Tournament.id).where(
         Tournament.competition_id == competition.id,
         is_a(KindName.CHALLENGE),
-        col(Tournament.state).not_in(UNENDED),
-        ended_at < min(_kept_since(competition, now), now - QUOTA_SECONDS),
+        ~IS_UNENDED,
+        min(_kept_since(competition, now), now - QUOTA_SECONDS) > _ENDED_AT,
     )
     with database.read() as session:
         old = session.exec(query).all()

@@ -80,9 +80,8 @@ def _add_next_stage(database: Database, tournament_id: int) -> bool:
             return False
     standings = Results(database).standings(tournament_id)  # No writer waits for this fit.
     with database.write() as session:
-        return kind_of(session, session.get_one(Tournament, tournament_id)).add_next_stage(
-            standings
-        )
+        kind = kind_of(session, session.get_one(Tournament, tournament_id))
+        return kind.add_next_stage(standings)
 
 
 @dataclass
@@ -256,9 +255,8 @@ async def play_within_budget(
 
     def close_budget() -> None:
         with database.write() as session:
-            if RoundRobinKind(
-                session, session.get_one(Tournament, tournament_id)
-            ).close_time_budget():
+            kind = RoundRobinKind(session, session.get_one(Tournament, tournament_id))
+            if kind.close_time_budget():
                 deals = stages.deals_in(session, tournament_id)
                 log.info(
                     "Tournament %d: its time ran out, so it has %d deals.", tournament_id, deals

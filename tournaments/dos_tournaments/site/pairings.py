@@ -76,12 +76,10 @@ CrossTable = dict[Bot, list[Pairing | None]]
 def cross_table(standings: Standings, games: Outcomes) -> CrossTable:
     """A row for each line. The field of a late entry has no lines, and is only in the columns."""
     replaced = {late.standing.bot for late in standings.late_entries}
-    bots = [
-        Bot(
-            n.bot, n.entry, 0 if n.bot in replaced else n.rank, bot_path(n.entry), n.bot in replaced
-        )
-        for n in standings.standings
-    ]
+    bots = []
+    for line in standings.standings:
+        rank = 0 if line.bot in replaced else line.rank
+        bots.append(Bot(line.bot, line.entry, rank, bot_path(line.entry), line.bot in replaced))
     listed = {bot.entry for bot in bots}
     bots += [
         Bot(*bot) for bot in zip(games.names, games.entries, strict=True) if bot[1] not in listed

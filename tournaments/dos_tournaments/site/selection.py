@@ -87,21 +87,18 @@ def _candidates(rows: Ints, games: Outcomes, drama: Drama, deals: _Deals) -> Ite
     sweeps = sweeps[np.argsort(games.deal[sweeps], kind="stable")][:: games.seats.shape[1]]
 
     for turn in range(len(rows)):
-        yield from ((int(row), "Forfeit") for row in forfeits[turn : turn + 1])
-        singles = [
-            *(
-                (int(row), "Close game" if turn else "Closest game")
-                for row in close[turn : turn + 1]
-            ),
-            *(
-                (int(row), f"{'Comeback' if turn else 'Biggest comeback'}, from {gap} behind")
-                for row in comebacks[turn : turn + 1]
-                for gap in [drama.comeback[row]]
-            ),
-        ]
+        if turn < len(forfeits):
+            yield int(forfeits[turn]), "Forfeit"
+        singles = []
+        if turn < len(close):
+            singles.append((int(close[turn]), "Close game" if turn else "Closest game"))
+        if turn < len(comebacks):
+            row, what = int(comebacks[turn]), "Comeback" if turn else "Biggest comeback"
+            singles.append((row, f"{what}, from {drama.comeback[row]} behind"))
         yield from singles
-        for row in sweeps[turn : turn + 1]:
-            yield from ((each, "One bot won from every seat") for each in deals.with_twins(row))
+        if turn < len(sweeps):
+            twins = deals.with_twins(sweeps[turn])
+            yield from ((each, "One bot won from every seat") for each in twins)
         for single, _ in singles:
             yield from ((each, "Same deal, other seats") for each in deals.with_twins(single))
 

@@ -85,10 +85,8 @@ def _of_ladder(
 def _of_schedule(published: Published, standings: Standings, replays: str) -> Iterator[Target]:
     view, outcomes = published.view, published.view.outcomes
     chosen = games_to_show(view, standings, outcomes, replays)
-    cross, lists = (
-        cross_table(standings, outcomes),
-        None if view.games.numbers.closed else GameLists(outcomes),
-    )
+    cross = cross_table(standings, outcomes)
+    lists = None if view.games.numbers.closed else GameLists(outcomes)
     for each in chosen:
         if each.has_text:
             yield game_page(each.game, published.description, published.newer)

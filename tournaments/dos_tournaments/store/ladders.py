@@ -6,7 +6,7 @@ from time import time
 from typing import Any, NamedTuple
 
 import numpy as np
-from sqlalchemy import delete
+from sqlalchemy import ColumnElement, delete
 from sqlmodel import Session, col, func, select
 
 from dos_tournaments.ratings.outcomes import NO_WINNER, Outcomes
@@ -87,7 +87,7 @@ def add_batch(session: Session, ladder: Tournament, batch: Batch) -> Stage | Non
 def forfeits_in(session: Session, ladder_id: int, number: int) -> Forfeits:
     sittings = sittings_of(session, session.get_one(Stage, (ladder_id, number)))
     seats = {sitting.number: sitting.seats for sitting in sittings}
-    query = select(Game.sitting, Game.forfeits).where(*games_in(sittings), Game.forfeited != 0)
+    query = select(Game.sitting, Game.forfeits).where(games_in(sittings), Game.forfeited != 0)
     games = session.exec(query).all()
     every = [(seats[sitting][each["seat"]], each) for sitting, lost in games for each in lost]
     reasons = {entry: forfeit["reason"] for entry, forfeit in reversed(every)}
@@ -102,7 +102,7 @@ def end_batch(session: Session, ladder: Tournament, number: int) -> bool:
     sittings = sittings_of(session, batch)
     seats = {sitting.number: sitting.seats for sitting in sittings}
     query = select(Game.sitting, Game.deal, func.coalesce(Game.winner, NO_WINNER), Game.forfeited)
-    rows = np.array(session.exec(query.where(*games_in(sittings))).all())
+    rows = np.array(session.exec(query.where(games_in(sittings))).all())
     sitting, deal, winner, forfeited = rows.T
     seated = np.array([seats[each] for each in sitting])
     games = Outcomes([], np.arange(len(rows)), seated, winner, deal, forfeited, [])
@@ -118,7 +118,7 @@ def abandon_batch(session: Session, ladder: Tournament, number: int) -> None:
         return
     sittings = sittings_of(session, batch)
     of_the_batch = col(SeatReport.sitting).in_([sitting.number for sitting in sittings])
-    session.execute(delete(Game).where(*games_in(sittings)))
+    session.execute(delete(Game).where(games_in(sittings)))
     session.execute(
         delete(SeatReport).where(col(SeatReport.tournament_id) == ladder.id, of_the_batch)
     )
@@ -154,7 +154,8 @@ def add_tallies(session: Session, ladder: Tournament, new: Tallies) -> None:
             session.add(TallyPage(tournament_id=ladder.id, number=number, tallies=on_page.pack()))
 
 
-def games_in(sittings: Sequence[Sitting]) -> tuple[Any, ...]:
+def games_in(sittings: Sequence[Any]) -> ColumnElement[bool]:
+    """The condition for the games of these sittings, which follow one another."""
     first, last = sittings[0], sittings[-1]
     numbers = col(Game.number).between(first.first_game, last.first_game + last.deals - 1)
-    return col(Game.tournament_id) == first.tournament_id, numbers
+    return (col(Game.tournament_id) == first.tournament_id) & numbers

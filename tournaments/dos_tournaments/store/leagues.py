@@ -6,14 +6,14 @@ from sqlmodel import Session, col, func, select
 
 from dos_tournaments.scheduling.plan import Entrant, fill_seats
 from dos_tournaments.store import ladders, tournaments
-from dos_tournaments.store.models import UNENDED, Entry, KindName, SeatReport, Sitting, Tournament
+from dos_tournaments.store.models import Entry, KindName, SeatReport, Sitting, Tournament
 
 IS_LEAGUE = tournaments.is_a(KindName.LADDER) & col(Tournament.competition_id).is_(None)
 
 
 def find(session: Session) -> Tournament | None:
     """The data folder's league, if it has one."""
-    return ladders.latest(session, None, IS_LEAGUE, col(Tournament.state).in_(UNENDED))
+    return ladders.latest(session, None, IS_LEAGUE, tournaments.IS_UNENDED)
 
 
 def enter(session: Session, league: Tournament, entrant: Entrant) -> tuple[Entry, bool]:

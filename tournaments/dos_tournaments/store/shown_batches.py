@@ -1,7 +1,7 @@
 """The batches of a ladder that someone may see, read a little at a time."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -94,7 +94,9 @@ class ShownBatches:
             .order_by(col(Game.number))
         )
         for batch in batches:
-            rows = self._session.connection().execute(games.where(self._in(sittings[batch.number])))
+            rows = self._session.connection().execute(
+                games.where(ladders.games_in(sittings[batch.number]))
+            )
             yield EndedBatch(_promise(batch), None if batch.abandoned else batch.secret, list(rows))
 
     def first_deals(self, batches: Collection[int]) -> list[list[int]]:
@@ -109,7 +111,7 @@ class ShownBatches:
             seat = {each.number: each.seats.index(entry) for batch in played for each in batch}
             query = select(*map(col, (Game.number, Game.sitting, Game.winner, Game.forfeited)))
             # With the ladder named in each term, each is a short read of the primary key.
-            query = query.where(or_(*map(self._in, played)))
+            query = query.where(or_(*map(ladders.games_in, played)))
             rows: Iterable[Any] = self._session.connection().execute(query)
             for game, sitting, winner, bits in rows:
                 result = "won" if winner == seat[sitting] else "lost"
@@ -119,7 +121,7 @@ class ShownBatches:
     def biggest_comeback(self, batch: int) -> tuple[int, int] | None:
         """A game of the batch that nobody forfeited, and how far behind its winner was."""
         query = select(col(Game.number), col(Game.comeback)).where(col(Game.forfeited) == 0)
-        query = query.where(self._in(self._sittings_in([batch])[batch]))
+        query = query.where(ladders.games_in(self._sittings_in([batch])[batch]))
         order = col(Game.comeback).desc(), col(Game.number)
         game = self._session.execute(query.order_by(*order).limit(1)).first()
         return game and (game.number, game.comeback)
@@ -128,13 +130,10 @@ class ShownBatches:
         """The number of a batch's last game. Each deal has one game for each seat."""
         return (batch.first_deal + batch.deals - 1) * self._ladder.rules["seats"] if batch else 0
 
-    def _in(self, sittings: Sequence[Row[Any]]) -> Any:
-        first, last = sittings[0].first_game, sittings[-1].first_game + sittings[-1].deals - 1
-        return (col(Game.tournament_id) == self._id) & col(Game.number).between(first, last)
-
     def _sittings_in(self, batches: Collection[int]) -> dict[int, list[Row[Any]]]:
         """The sittings of each of these batches, which have ended."""
-        columns = (Sitting.number, Sitting.stage, Sitting.seats, Sitting.first_game, Sitting.deals)
+        columns: list[Any] = [Sitting.tournament_id, Sitting.number, Sitting.stage, Sitting.seats]
+        columns += [Sitting.first_game, Sitting.deals]
         query = select(*map(col, columns)).where(
             col(Sitting.tournament_id) == self._id,
             col(Sitting.played).in_([True]),  # It lets the index be used.

@@ -42,18 +42,8 @@ _COLUMNS = [
 ]
 _FROM_STANDINGS = ["rank", "elo", "low", "high", "games", "wins", "forfeits"]
 _LAST_COLUMNS = ["team_rank", "hours_late", "extension"]
-_FOR_STUDENTS = [
-    "student",
-    "team",
-    "public_name",
-    "status",
-    "tournament",
-    "elo",
-    "low",
-    "high",
-    "forfeits",
-    *_LAST_COLUMNS,
-]
+_FOR_STUDENTS = ["student", "team", "public_name", "status", "tournament", "elo", "low", "high"]
+_FOR_STUDENTS += ["forfeits", *_LAST_COLUMNS]
 _ABOUT_POINTS = ["penalty", "points_for", "unclear"]
 _LONGEST_FOLDER_NAME = 60  # Of up to 4 bytes each, where a disk takes 255.
 _RESERVED_ON_WINDOWS = re.compile(r"con|prn|aux|nul|com\d|lpt\d", re.IGNORECASE)
