@@ -6,7 +6,7 @@ from time import time
 from typing import Any, NamedTuple
 
 import numpy as np
-from sqlalchemy import ColumnElement, delete
+from sqlalchemy import ColumnElement, and_, delete
 from sqlmodel import Session, col, func, select
 
 from dos_tournaments.ratings.outcomes import NO_WINNER, Outcomes
@@ -158,4 +158,4 @@ def games_in(sittings: Sequence[Any]) -> ColumnElement[bool]:
     """The condition for the games of these sittings, which follow one another."""
     first, last = sittings[0], sittings[-1]
     numbers = col(Game.number).between(first.first_game, last.first_game + last.deals - 1)
-    return (col(Game.tournament_id) == first.tournament_id) & numbers
+    return and_(col(Game.tournament_id) == first.tournament_id, numbers)
