@@ -101,7 +101,7 @@ def test_a_page_is_accessible_fits_a_phone_and_keeps_names_as_text(page, site, p
 
 def test_the_front_page_shows_the_ladder_with_why_it_rests(site):
     text = text_of(site[0] / "index.html")
-    assert "It waits while a tournament is played. The ladder is for feedback" in text
+    assert "It waits while a tournament is played. These ratings are for feedback" in text
     assert f"{MARKUP} v2" in text
     assert "under way" not in text
     assert "The ladder" in text_of(site[0] / "competition-1.html")
@@ -204,3 +204,23 @@ def test_renaming_disqualifying_and_erasing_show_everywhere(cup_of, ended):
 )
 def test_a_lopsided_interval_shows_both_its_sides(low, high, shown):
     assert margin(Standing(elo=1500, low=low, high=high)) == shown
+
+
+def test_the_labels_of_an_axis_never_run_into_each_other(page, site):
+    """A scale has from two to eight labels."""
+    gaps = """(axis, count) => {
+        axis.innerHTML = "<span>1888</span>".repeat(count);
+        const shown = [...axis.children].filter(
+            (label) => getComputedStyle(label).visibility === "visible");
+        const boxes = shown.map((label) => {
+            const text = document.createRange();
+            text.selectNodeContents(label);
+            return text.getBoundingClientRect();
+        });
+        return boxes.slice(1).map((box, n) => box.left - boxes[n].right);
+    }"""
+    page.goto((site[0] / "tournament-1/index.html").as_uri())
+    for width in (320, 400, 740, 900, 1080):
+        page.set_viewport_size({"width": width, "height": 800})
+        for count in range(2, 9):
+            assert min(page.locator(".axis").first.evaluate(gaps, count)) >= 3, (width, count)

@@ -67,7 +67,9 @@ def ladder_state(ladder: Tournament) -> str:
         return f"The ladder has ended. {ladder.reason}"
     if ladder.state == TOURNAMENT_STATE_PAUSED:
         return f"The ladder is paused. {ladder.reason}"
-    return f"The ladder is not playing. {ladder.reason}" if ladder.reason else "It is playing."
+    if ladder.reason:
+        return f"The ladder is not playing. {ladder.reason}"
+    return "The ladder is playing."
 
 
 # One figure
@@ -132,7 +134,7 @@ def warnings(standings: Standings) -> Iterator[str]:
     if tournament.ladder:
         if tournament.competition:  # A league plays only while its command runs.
             yield ladder_state(tournament)
-            yield "The ladder is for feedback: prizes and grades come from the final."
+            yield "These ratings are for feedback: prizes and grades come from the final."
     elif standings.provisional:
         paused = ", and it is paused" if tournament.state == TOURNAMENT_STATE_PAUSED else ""
         games = f"{tournament.games_played:,} of {tournament.games:,} games"
