@@ -391,6 +391,12 @@ def test_all_moves_passed_over_are_shown_and_counted(page, visit):
     assert final["y"] + final["height"] <= box["y"] + box["height"]
 
 
+def test_the_chart_of_a_single_round_is_labelled_with_the_winning_score(page, visit):
+    game = played(Rules.of("first", 3, 1))
+    visit(game)
+    assert page.locator("#chart > text").all_text_contents() == ["0", str(max(game.scores))]
+
+
 def test_a_ten_is_never_half_covered(page, visit):
     visit(played())
     page.set_viewport_size({"width": 360, "height": 640})

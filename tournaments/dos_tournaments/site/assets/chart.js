@@ -20,7 +20,8 @@ function drawChart(names, target, frames) {
     drawing("text", { x: x(n + 0.5), y: 124 }, n % Math.ceil(ends.length / 16) ? "" : n + 1),
   ));
   $("chart").append(...links);
-  for (const score of [0, target]) {
+  // The label of a tiny target, such as the 1 of a single round, would lie on that of 0.
+  for (const score of [0, target > top / 10 ? target : top]) {
     $("chart").append(
       drawing("path", { class: "v-rule", d: `M30 ${y(score)}H314` }),
       drawing("text", { x: 14, y: y(score) + 3 }, score),
