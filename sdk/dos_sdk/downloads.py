@@ -12,7 +12,8 @@ SITE_MANIFEST = ".dos-site"  # It also marks a folder as a site.
 STANDINGS_JSON = "standings.json"  # It is the first file of a tournament's folder, and the last.
 # A site's folder may hold a user's files too, so only these names are ever removed.
 _SITE_FILE = re.compile(
-    r"""(competition|projector|front)-\d+\.html | \.dos-(?!site).* | \..*\.part
+    r"""(competition|projector|front)-\d+\.html | \.dos-(replays | front-\d+)
+    | \.([\w-]+\.html | \.dos-site)\.part
     | guides/(dos_arena-.*\.whl | \.dos-.*)
     | tournament-\d+/([^/]*\.html | standings\.(csv|json) | (audit|games)/.*)
     | tournament-\d+/(\.dos-.* | \..*\.part)""",
@@ -52,7 +53,8 @@ def save_site(chunks: Iterable[FileChunk], folder: Path) -> None:
 
 def site_files(site: Path, path: Path) -> Iterator[Path]:
     """The files at or below `path` that a site could have written, in the order for removing."""
-    if path.parent == site and path.name.startswith("tournament-") and not _is_a_tournament(path):
+    is_a_top_folder = path.parent == site and path.is_dir()
+    if is_a_top_folder and path.name != "guides" and not _is_a_tournament(path):
         return
     files = path.rglob("*") if path.is_dir() else [path]
     for file in sorted(files, key=lambda file: file.name == STANDINGS_JSON):

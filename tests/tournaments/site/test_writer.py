@@ -79,3 +79,14 @@ def test_the_sites_own_files_go_and_a_users_stay(write, has_manifest):
     SiteWriter(SITE).write([])
     assert set(files_in(SITE)) == {f"site/{name}" for name in own}
     assert [path.name for path in SITE.rglob(".*")] == [".dos-site"]
+
+
+def test_hidden_files_that_are_not_the_sites_stay():
+    """Such as those of a backup or an export that another command is writing there."""
+    own = ".dos-data/arena.sqlite", ".dos-backup-x.part/unfinished", ".dos-tuning", ".a.jsonl.part"
+    for name in (*own, ".index.html.part", ".dos-replays"):
+        (SITE / name).parent.mkdir(parents=True, exist_ok=True)
+        (SITE / name).touch()
+    SiteWriter(SITE).write([])
+    left = {path.relative_to(SITE).as_posix() for path in SITE.rglob("*") if path.is_file()}
+    assert left == {*own, ".dos-site"}
