@@ -154,6 +154,29 @@ def test_a_rebuild_makes_only_what_has_changed(cup_of, monkeypatch):
 
 
 @on_sqlite_only
+def test_a_teams_page_names_its_group_once_there_is_another(cup_of):
+    cup = cup_of(*"abcd")
+    cup.play(*"ab", deals=6)
+    rewritten(cup)
+    cup.play(*"cd", deals=1)
+    rewritten(cup)
+    assert "Rank in group 1" in text_of(HOME / "team-1.html")
+
+
+@on_sqlite_only
+def test_a_teams_page_follows_its_earlier_version_while_its_entry_waits(cup_of):
+    cup = cup_of(*"ab")
+    cup.play(*"ab")
+    in_play = cup.begin(*"ab", deals=5)
+    cup.enter("a", "# better")
+    cup.ladder()
+    rewritten(cup)
+    cup.end(in_play)
+    rewritten(cup)
+    assert "14 games" in text_of(HOME / "team-1.html")
+
+
+@on_sqlite_only
 def test_expired_games_leave_the_site(cup_of, monkeypatch):
     monkeypatch.setattr(audit_files, "_BATCHES_A_FILE", 2)
     cup = cup_of(*"ab")

@@ -64,7 +64,8 @@ class LadderPages:
         names = [
             (versions[0].name, versions[0].disqualified) for versions in self._versions.values()
         ]
-        shared = ladder.competition, ladder.state, ladder.frozen, names, len(self._rows)
+        field = len(self._rows), self._standings.groups > 1
+        shared = ladder.competition, ladder.state, ladder.frozen, names, field
         shared_stamp = digest(
             [design(), shared, self._standings.anchor, published.newer, published.bulletin.zone]
         )
@@ -77,7 +78,10 @@ class LadderPages:
             rows, seats = np.divmod(order[starts[number] : starts[number + 1]], kept.seats)
             played, forfeited = kept.batch[rows], kept.batch[rows[kept.forfeits[rows, seats] > 0]]
             rating = line.games, line.group, round(line.elo), line.rank, row.could_be
-            stamp = shared_stamp, entry, len(self._versions[entry.owner]), rating, len(played)
+            steps = self.histories[number].steps if number in self.histories else []
+            last_elo = round(steps[-1].line.elo) if steps else None
+            versions = len(self._versions[entry.owner]), [n.line.games for n in steps], last_elo
+            stamp = shared_stamp, entry, versions, rating, len(played)
             make = partial(self._team_page, row, played, forfeited)
             yield File(row.link, stamp, make, may_wait=number not in watched)
 
