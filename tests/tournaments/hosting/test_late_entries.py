@@ -215,6 +215,17 @@ def test_a_late_result_outlasts_restarts_expiry_and_erasing(cup):
     assert kept.standing.elo == result.standing.elo
 
 
+def test_a_readmitted_team_is_told_the_result_that_counts(cup):
+    (final,) = cup.play_what_is_due()
+    late = cup.judge("Owls")
+    cup.change_team("Owls", disqualified=True)
+    cup.finish(late)
+    cup.change_team("Owls", disqualified=False)
+    status, standings = cup.status("Owls"), cup.standings()
+    assert (status.tournament.id, list(standings.late_entries)) == (final.id, [])
+    assert status.standing in standings.standings
+
+
 def test_a_late_result_follows_its_finals_anchor_stages_and_disqualifications(cup):
     (final,) = cup.play_what_is_due()
     cup.finish(cup.judge("Owls"))

@@ -24,12 +24,14 @@ from dos_tournaments.store.visibility import finals_are_open, seen_by_team
 _ENTRY = entry_query(Team.id).with_only_columns(col(Submission.version))
 _BROKEN = broken_query(Team.id)
 _QUOTA_USED = quota_query(Team.id, bindparam("now", type_=Double))
+# A late entry that ended while its team was disqualified never counts.
+_AS_LATE_BOT = (col(Entry.number) == LATE_BOT) & ~col(Entry.disqualified)
 _LAST_ENTRY = (
     select(Entry)
     .join_from(Entry, Submission)
     .join_from(Entry, Tournament)
     .where(col(Submission.team_id) == Team.id, col(Tournament.state) == State.FINISHED)
-    .where(is_a(KindName.ROUND_ROBIN) | is_a(KindName.LATE_ENTRY) & (col(Entry.number) == LATE_BOT))
+    .where(is_a(KindName.ROUND_ROBIN) | is_a(KindName.LATE_ENTRY) & _AS_LATE_BOT)
     .order_by(col(Entry.tournament_id).desc())
     .correlate(Team)
 )
