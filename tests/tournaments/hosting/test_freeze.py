@@ -15,8 +15,10 @@ from dos_tournaments.hosting import erasing, ladders, results, submissions, tour
 from dos_tournaments.hosting.paging import Page
 from dos_tournaments.hosting.timetable import Timetable
 from dos_tournaments.play.expiry import expire
+from dos_tournaments.results import Results
 from dos_tournaments.site.build import build_site
 from dos_tournaments.store import games
+from dos_tournaments.store.visibility import THE_PUBLIC
 from tests.support.finals import move_clock
 from tests.support.hosting import DAY
 from tests.support.ladder_batches import LadderCup
@@ -186,3 +188,12 @@ def test_a_team_that_is_renamed_or_erased_meanwhile_is_so_in_the_frozen_standing
     cup.rename("Owls", "Barn Owls")
     cup.call(erasing.erase_team, "Hawks")
     assert [line.bot for line in seen(cup, "Owls").standings] == ["Barn Owls"]
+
+
+def test_a_frozen_view_gives_no_figure_that_takes_in_all_stored_games(cup):
+    freeze(cup)
+    with Results(cup.database, audience=THE_PUBLIC).snapshot() as snapshot:
+        view = snapshot.ladder()
+        for read in (lambda: view.outcomes, lambda: view.drama(None), view.conduct, view.schedule):
+            with pytest.raises(TypeError, match="batches"):
+                read()

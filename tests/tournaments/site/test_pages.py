@@ -319,6 +319,15 @@ def test_the_host_chooses_how_many_replays_and_the_folder_remembers(database):
     assert len(replays_in(build_site(database, Path("site"), replays="all").parent)) == 12
 
 
+def test_the_choice_of_replays_that_a_release_stored_is_kept(database):
+    play(database, "abc", deals=2)
+    Path("site").mkdir()
+    Path("site/.dos-replays").write_text("1")
+    for _ in range(2):
+        assert len(replays_in(build_site(database, Path("site")).parent)) == 3
+    assert not Path("site/.dos-replays").exists()
+
+
 def test_a_pairing_shows_a_forfeit_its_closest_game_its_biggest_comeback_and_a_swept_deal():
     # Games 1 and 2 share a deal, and so on. Only the deal of games 7 and 8 goes one way.
     number = np.arange(1, 13)

@@ -128,6 +128,22 @@ def test_a_rehearsal_is_labelled_and_a_later_tournament_does_not_displace_the_fi
     expect(page.locator("main")).not_to_contain_text("newer")
 
 
+def test_an_earlier_final_is_not_revealed_while_a_newer_one_is_held(page, folder):
+    cup = FinalCup(folder, *"ab", hold_final=True)
+    cup.play_what_is_due()
+    cup.publish()
+    again = cup.finish(cup.start(final=True))
+    for path in ("index.html", "projector-1.html"):
+        visit(page, cup, path)
+        expect(page.locator("main")).to_contain_text("This is an earlier final")
+        expect(page.locator("main")).to_contain_text("The results of the final are still to come")
+    expect(page.get_by_role("button", name="Reveal the results")).to_be_hidden()
+    cup.publish()
+    renew(page, cup)
+    expect(page.get_by_role("button", name="Reveal the results")).to_be_visible()
+    expect(page.locator("#board")).to_have_attribute("data-final", f"tournament-{again.id}")
+
+
 @pytest.mark.parametrize("path", ["bot-0.html", "pairing-0-1.html", "replay.html#game=1"])
 def test_an_old_page_points_onward(page, folder, path):
     cup = FinalCup(folder, *"ab")

@@ -9,7 +9,7 @@ from dos_proto.v1.standings_pb2 import Standing, Standings
 from dos_referee.limits import Limits
 from dos_referee.rules.settings import Rules
 from dos_tournaments.kinds import kind_of
-from dos_tournaments.kinds.base import Ratings
+from dos_tournaments.kinds.base import Kind, Ratings
 from dos_tournaments.ratings.counting import last_late_entries
 from dos_tournaments.ratings.outcomes import Outcomes
 from dos_tournaments.results import cache
@@ -92,7 +92,7 @@ class View:
         described = self.live_description.SerializeToString(), self._tournament.started_at
         late = [each.stamp for each in self.late_entries]
         games = self.stamp_of_games(1, self._open.last) if self.batches else self._open
-        return described, self._revision, self._usual_anchor, games, late
+        return described, self._revision, self._tournament.limits, self._usual_anchor, games, late
 
     # The standings that count
 
@@ -145,20 +145,27 @@ class View:
     @property
     def outcomes(self) -> Outcomes:
         """Who won each game that counts."""
-        return self._kind.outcomes
+        return self._scheduled.outcomes
 
     def drama(self, outcomes: Outcomes) -> Drama:
-        return summaries.drama(self._session, self._tournament, outcomes.number)
+        return summaries.drama(self._session, self._scheduled.tournament, outcomes.number)
 
     def conduct(self) -> dict[int, Conduct]:
-        return summaries.conduct(self._session, self._tournament)
+        return summaries.conduct(self._session, self._scheduled.tournament)
 
     def schedule(self) -> tuple[int, list[list[object]]]:
         """The lineups that play each deal, and each sitting's entries, first deal and deals."""
-        return self._kind.lineups, sittings.schedule_of(self._session, self.id)
+        return self._scheduled.lineups, sittings.schedule_of(self._session, self.id)
 
     def check_auditable(self) -> None:
         self._kind.check_auditable()
+
+    @property
+    def _scheduled(self) -> Kind:
+        """For figures of all stored games, which on a ladder would run on past a freeze."""
+        if self.batches:
+            raise TypeError("A ladder's results are read from its batches.")
+        return self._kind
 
     # The cache
 

@@ -24,6 +24,7 @@ from dos_tournaments.store.database import Database
 
 Scope = Collection[int | None]  # The ids of competitions. None stands for the practice runs.
 PRACTICE: Scope = (None,)
+_REPLAYS_OF_0_2 = ".dos-replays"  # Its choice moves to the manifest, and the writer removes it.
 
 
 def check_site_folder(folder: Path) -> None:
@@ -64,6 +65,8 @@ def build_site(
         _seldom_collecting(),
     ):
         writer = SiteWriter(folder, quick)
+        if (stored := folder / _REPLAYS_OF_0_2).is_file():
+            replays = replays or stored.read_text(encoding="ascii")
         if replays:
             writer.options["replays"] = replays
         sections = list(_sections(snapshot, scope, also))

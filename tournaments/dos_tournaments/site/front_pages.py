@@ -45,10 +45,17 @@ class Board:
         return words.headline(self.standings)
 
     @property
+    def is_the_final(self) -> bool:
+        """False for a final whose place a newer one is to take."""
+        return self.description.final and not self.published.bulletin.final_hashes
+
+    @property
     def notice(self) -> str:
         """What a spectator must know, so as not to take it for a final result."""
         tournament, notice = self.description, self.published.notice(self.standings)
-        if tournament.competition and not (tournament.final or tournament.ladder):
+        if tournament.final:
+            return notice if self.is_the_final else f"This is an earlier final. {notice}"
+        if tournament.competition and not tournament.ladder:
             return f"This is {words.label(tournament)}, and not the final. {notice}"
         return notice
 
@@ -71,10 +78,10 @@ class Section:
     @cached_property
     def boards(self) -> list[Board]:
         """The final, then the ladder. Until there is a final, the latest tournament comes last."""
-        ladders = [each for each in self.published if each.is_current_ladder]
-        tournaments = [each for each in self.published if not each.description.ladder]
-        finals = [each for each in tournaments if each.description.final]
-        return list(map(Board, [finals[0], *ladders] if finals else [*ladders, *tournaments[:1]]))
+        ladders = [Board(each) for each in self.published if each.is_current_ladder]
+        tournaments = [Board(each) for each in self.published if not each.description.ladder]
+        final = next((board for board in tournaments if board.is_the_final), None)
+        return [final, *ladders] if final else [*ladders, *tournaments[:1]]
 
     def others(self, ladders: bool) -> list[Published]:
         """The tournaments or the ladders that have no board."""
@@ -112,7 +119,7 @@ def _projector_page(section: Section) -> str:
         "projector.html",
         section=section,
         board=board,
-        is_revealed=bool(board and board.description.final and not board.standings.provisional),
+        is_revealed=bool(board and board.is_the_final and not board.standings.provisional),
         games=_playlists[key][1] if board else [],
     ).text
 
