@@ -105,7 +105,7 @@ def measure_site(data: Path, site: Path) -> None:
     run("dos site", *DOS, "site", "--data", data, "--out", site)
     sizes = {path: path.stat().st_size for path in site.rglob("*") if path.is_file()}
     audit = sum(size for path, size in sizes.items() if path.parent.name == "audit")
-    pieces = [size for path, size in sizes.items() if path.parent.name == "games"]
+    pieces = [size for path, size in sizes.items() if "games" in path.relative_to(site).parts]
     print(f"  {(sum(sizes.values()) - audit) / MB:.0f} MB, and {audit / MB:.0f} MB of audit files")
     print(f"  {sum(pieces) / MB:.0f} MB of games for the viewer, at most {max(pieces):,} B a file")
 

@@ -97,20 +97,20 @@ class Past:
         return moment
 
     def _add_versions(self, session: Session, bundle: str, moment: float) -> int:
-        first = ladders.entry_count(session, LADDER)
+        first = stages.entry_count(session, LADDER)
         sent, entered = [], []
         for team, entry in enumerate(range(first, first + self.teams)):
-            its = {"bundle": bundle or hashlib.sha256(b"%d" % entry).hexdigest()}
-            its |= {"version": ceil(first / self.teams) + 1}
-            self.folder.bundle_store.zip_of(its["bundle"]).touch()
+            shared = {"bundle": bundle or hashlib.sha256(b"%d" % entry).hexdigest()}
+            shared |= {"version": ceil(first / self.teams) + 1}
+            self.folder.bundle_store.zip_of(shared["bundle"]).touch()
             sent.append(
-                its
+                shared
                 | {"id": entry + 1, "team_id": team + 1, "state": Trial.PASSED, "choice": entry}
                 | {"uploaded_at": moment, "chosen_at": moment, "reason": "", "log": ""}
                 | {"startup_seconds": 0.1, "game_seconds": 0.01}
             )
             entered.append(
-                its
+                shared
                 | {"tournament_id": LADDER, "number": entry, "name": f"Team {team}"}
                 | {"submission_id": entry + 1, "disqualified": False, "current": True}
             )
@@ -125,9 +125,9 @@ class Past:
             self.elo[team] += self.random.normal(5, 30)
             nearest = np.argsort(abs(self.elo - self.elo[team]))[1 : self.teams // 3]
             for deals, other in zip(DEALS, self.random.choice(nearest, len(DEALS)), strict=True):
-                theirs = first + other - (self.teams if first and other > team else 0)
+                opponent = first + other - (self.teams if first and other > team else 0)
                 chance = 1 / (1 + 10 ** ((self.elo[team] - self.elo[other]) / 400))
-                lineup = [first + team, int(theirs)]
+                lineup = [first + team, int(opponent)]
                 yield sorted(lineup), deals, 1 - chance if lineup[0] < lineup[1] else chance
 
     def _add_batches(self, session: Session, first: int, moment: float) -> None:
@@ -135,10 +135,10 @@ class Past:
         stage, deal = (last.number, last.first_deal + last.deals) if last else (0, 1)
         sitting, game = before = stages.last_numbers(session, LADDER)
         rows: dict[type, list[dict]] = {Stage: [], Sitting: [], SeatReport: []}
-        tallies, ours = [], {"tournament_id": LADDER}
+        tallies, in_ladder = [], {"tournament_id": LADDER}
         for lineup, deals, chance in self._lineups(first):
             stage += 1
-            span = ours | {"first_deal": deal, "deals": deals}
+            span = in_ladder | {"first_deal": deal, "deals": deals}
             ended = {"secret": self.random.bytes(32), "ended_at": moment, "abandoned": False}
             rows[Stage].append(span | ended | {"number": stage})
             for seats in (lineup, lineup[::-1]):
@@ -146,7 +146,7 @@ class Past:
                 place = {"number": sitting, "stage": stage, "first_game": game + 1}
                 rows[Sitting].append(span | place | {"seats": seats, "played": True})
                 rows[SeatReport] += [
-                    ours
+                    in_ladder
                     | {"sitting": sitting, "entry": entry, "decisions": 230 * deals, "log": LOG}
                     | {"seconds": 0.01 * deals, "peak_memory_kib": 20_000, "style": stored.STYLE}
                     for entry in seats
