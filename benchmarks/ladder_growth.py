@@ -174,7 +174,8 @@ def timed(what: str) -> Iterator[None]:
 
 def fill(size: Size) -> None:
     with serving("data") as server, Client(server.invitation) as host:
-        host.create_competition("Big", Settings(ladder=True, submissions_per_day=100))
+        settings = Settings(submissions_per_day=100, keep_for={"seconds": KEEP_SECONDS})
+        host.create_competition("Big", settings)
         invited = host.add_teams(f"Team {number}" for number in range(size.teams))
     Path("invitations").write_text("\n".join([server.address, *(i.invitation for i in invited)]))
     with open_folder(Path("data"), playing=True) as folder, timed("Making up the past"):
