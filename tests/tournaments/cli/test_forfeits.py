@@ -83,7 +83,8 @@ def test_a_team_is_shown_its_forfeits_on_the_server(sandbox):
 
 def test_a_forfeit_on_the_ladder_or_in_a_remote_game_is_shown_too(sandbox):
     bot = faulty_after_its_trial("assert self.rng.getstate()[1][1] % 16, 'zzflaw'")
-    settings = {"ladder": True, "ladder_precision": 50, "house_bots": ["house:eager"]}
+    # So precise a rating takes enough games that one is all but sure to be forfeited.
+    settings = {"ladder": True, "ladder_precision": 25, "house_bots": ["house:eager"]}
     with arena_in(Path("arena"), sandbox) as arena:
         _, owls = arena.competition("Owls", **settings)
         dos("join", owls.invitation)
