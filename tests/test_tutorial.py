@@ -28,7 +28,7 @@ def output_of(line):
     return subprocess.check_output(["sh", "-ec", line], env=settings, text=True)
 
 
-@pytest.mark.parametrize("edition", ["first", "second"])
+@pytest.mark.parametrize("edition", ["first", pytest.param("second", marks=pytest.mark.extended)])
 def test_the_tutorial_works_as_written(sandbox, edition):
     tutorial = (ROOT / "docs/tutorial.md").read_text()
     printed = ""
