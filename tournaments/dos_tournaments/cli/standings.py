@@ -9,7 +9,7 @@ from dos_referee.errors import UserError
 from dos_referee.protocol.messages import read_rules
 from dos_referee.text import harmless
 from dos_tournaments.cli.output import print_columns, print_json
-from dos_tournaments.ratings.counting import lines_that_count
+from dos_tournaments.ratings.counting import lines_that_count, replaced_bots
 from dos_tournaments.wording import results as words
 from dos_tournaments.wording.counts import counted
 
@@ -106,7 +106,7 @@ def _pairings(standings: Standings) -> Iterator[str]:
         pairs.sort(key=lambda pair: -abs(pair.result.share - pair.result.expected))
         verb = "departs" if len(pairs) < 2 else "depart"
         yield f"Of the pairings, {len(pairs) or 'none'} {verb} from the ratings. --json lists all."
-    replaced = {late.standing.bot for late in standings.late_entries}
+    replaced = replaced_bots(standings)
     names = [f"{n.bot} (replaced)" if n.bot in replaced else n.bot for n in standings.standings]
     for pair in pairs[:_PAIRINGS_SHOWN]:
         result = pair.result

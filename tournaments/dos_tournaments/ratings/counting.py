@@ -23,13 +23,18 @@ def last_late_entries(oldest_first: Iterable[Standings]) -> list[LateEntry]:
     return sorted(last.values(), key=lambda each: (not each.standing.group, -each.standing.elo))
 
 
+def replaced_bots(standings: Standings) -> set[str]:
+    """The names of the bots whose late entry counts, in place of any line of their own."""
+    return {each.standing.bot for each in standings.late_entries}
+
+
 def lines_that_count(standings: Standings) -> list[CountedLine]:
     """Each bot once, best first, with a late entry in place of its team's own line."""
     field = standings.standings
     late = [CountedLine(each.standing, each.tournament) for each in standings.late_entries]
     if not late:
         return list(map(CountedLine, field))
-    replaced = {each.line.bot for each in late}
+    replaced = replaced_bots(standings)
     rows = [CountedLine(copy(line)) for line in field if line.bot not in replaced] + late
     rows.sort(key=lambda row: (not row.line.group, row.line.group, row.line.rank, -row.line.elo))
     was_above = {lower.entry: upper.entry for upper, lower in pairwise(field)}
@@ -41,7 +46,7 @@ def lines_that_count(standings: Standings) -> list[CountedLine]:
 
 def settled_places(standings: Standings) -> int:
     """How many first places are settled. None is that a late entry has left, or could take."""
-    replaced = {each.standing.bot for each in standings.late_entries}
+    replaced = replaced_bots(standings)
     disturbed = [line.rank for line in standings.standings if line.bot in replaced]
     disturbed += [each.standing.best_rank for each in standings.late_entries]
     return min([standings.settled_places, *(rank - 1 for rank in disturbed if rank)])

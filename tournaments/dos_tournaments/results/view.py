@@ -10,7 +10,7 @@ from dos_referee.limits import Limits
 from dos_referee.rules.settings import Rules
 from dos_tournaments.kinds import kind_of
 from dos_tournaments.kinds.base import Kind, Ratings
-from dos_tournaments.ratings.counting import last_late_entries
+from dos_tournaments.ratings.counting import CountedLine, last_late_entries
 from dos_tournaments.ratings.outcomes import Outcomes
 from dos_tournaments.results import cache
 from dos_tournaments.results.games import OpenGames
@@ -119,6 +119,10 @@ class View:
             return []
         seen = map(self._view_of, self._kind.late_entries(self._audience.sees(self._session)))
         return [late for late in seen if late.description.late_bot in late.description.bots]
+
+    def played_in(self, row: CountedLine) -> "View":
+        """The tournament that one of its lines comes from: itself, or a late entry."""
+        return next((late for late in self.late_entries if late.id == row.late_entry), self)
 
     # The games
 

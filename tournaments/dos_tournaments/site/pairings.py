@@ -11,6 +11,7 @@ import numpy as np
 
 from dos_proto.v1.standings_pb2 import Standings, WinShare
 from dos_tournaments.ratings import from_the_other_side
+from dos_tournaments.ratings.counting import replaced_bots
 from dos_tournaments.ratings.outcomes import Outcomes
 from dos_tournaments.site.addresses import bot_path, pairing_path
 from dos_tournaments.site.game_lists import GameLists
@@ -75,7 +76,7 @@ CrossTable = dict[Bot, list[Pairing | None]]
 
 def cross_table(standings: Standings, games: Outcomes) -> CrossTable:
     """A row for each line. The field of a late entry has no lines, and is only in the columns."""
-    replaced = {late.standing.bot for late in standings.late_entries}
+    replaced = replaced_bots(standings)
     bots = []
     for line in standings.standings:
         rank = 0 if line.bot in replaced else line.rank

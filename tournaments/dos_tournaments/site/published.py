@@ -101,10 +101,9 @@ class Published:
         ]
         by_owner = defaultdict(list)
         for each in reversed(earlier[:_HISTORY]):
-            played_in = {late.id: late for late in each.view.late_entries}
-            for line, late in each.counting:
-                if line.group:
-                    entry = played_in.get(late, each.view).entries[line.entry]
+            for row in each.counting:
+                if (line := row.line).group:
+                    entry = each.view.played_in(row).entries[line.entry]
                     place = Appearance(each.view.id, version_of(entry), line, len(each.counting))
                     by_owner[entry.owner].append(place)
         return dict(by_owner)

@@ -41,7 +41,6 @@ _TEMPLATES.filters.update(
     ladder_state=ladder_state,
     competition_path=competition_path,
     projector_path=projector_path,
-    card_name=card_name,
     card_names=lambda cards: ", ".join(map(card_name, parse_cards(cards))),
     game_address=game_address,
     rules=read_rules,

@@ -6,6 +6,7 @@ from itertools import islice
 import numpy as np
 
 from dos_proto.v1.standings_pb2 import Standings
+from dos_tournaments.ratings.counting import replaced_bots
 from dos_tournaments.ratings.outcomes import Outcomes
 from dos_tournaments.ratings.tallies import Tallies
 from dos_tournaments.results.view import ShownBatches, StoredGame, View
@@ -69,7 +70,7 @@ def playlist(view: View, standings: Standings) -> list[Pick]:
         return _comebacks(view, view.batches, standings)
     if view.description.expired:
         return []
-    replaced = {late.standing.bot for late in standings.late_entries}
+    replaced = replaced_bots(standings)
     place = {line.entry: place for place, line in enumerate(standings.standings)}
     worthy = [
         each

@@ -29,9 +29,8 @@ class TeamResults:
         self.house = {entry.number: entry.name for entry in view.entries if entry.house}
         self.by_team: dict[int, TeamResult] = {}  # By the team's id.
         entry_of = {entry.team_id: entry.number for entry in view.entries}
-        late_entries = {late.id: late for late in view.late_entries}
-        for line, late in lines_that_count(self.standings):
-            played_in = late_entries.get(late, view)
+        for row in lines_that_count(self.standings):
+            line, played_in = row.line, view.played_in(row)
             if team := played_in.entries[line.entry].team_id:  # Or else it was erased.
                 self.by_team[team] = self._ranked(played_in, line, entry_of.get(team))
 
