@@ -1,5 +1,7 @@
 """What every page must be in a real browser."""
 
+from contextlib import contextmanager
+
 from axe_playwright_python.sync_playwright import Axe
 
 
@@ -29,3 +31,21 @@ def assert_fits(page, width):
     page.set_viewport_size({"width": width, "height": 800})
     needed = page.evaluate("document.documentElement.scrollWidth")
     assert needed <= width, f"{page.url} needs {needed} px"
+
+
+@contextmanager
+def under_a_strict_policy(browser, folder, path):
+    """Opens a page that may load only the folder's own files. It must complain of nothing."""
+    policy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src data:"
+
+    def answer(route):
+        file = folder / route.request.url.removeprefix("http://site.test/")
+        route.fulfill(path=file, headers={"Content-Security-Policy": policy})
+
+    with browser.new_context() as context:
+        context.route("**/*", answer)
+        page, complaints = context.new_page(), []
+        page.on("console", lambda message: complaints.append(message.text))
+        page.goto(f"http://site.test/{path}")
+        yield page
+    assert not complaints

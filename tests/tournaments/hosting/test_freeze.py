@@ -197,3 +197,14 @@ def test_a_frozen_view_gives_no_figure_that_takes_in_all_stored_games(cup):
         for read in (lambda: view.outcomes, lambda: view.drama(None), view.conduct, view.schedule):
             with pytest.raises(TypeError, match="batches"):
                 read()
+
+
+def test_a_frozen_views_stamp_follows_the_limits_that_its_pages_show(cup):
+    def stamp():
+        with Results(cup.database, audience=THE_PUBLIC).snapshot(exact=True) as snapshot:
+            return snapshot.ladder().stamp
+
+    freeze(cup)
+    before = stamp()
+    cup.change(lambda _, ladder: ladder.sqlmodel_update({"limits": ladder.limits | {"files": 7}}))
+    assert stamp() != before

@@ -12,7 +12,7 @@ from dos_referee.rules.settings import HOUSE_RULES, Rules
 from dos_sdk.house.greedy import Greedy
 from dos_tournaments.folder import open_folder
 from dos_tournaments.site.build import build_site
-from tests.support.browser import assert_accessible, assert_fits, follow
+from tests.support.browser import assert_accessible, assert_fits, follow, under_a_strict_policy
 from tests.support.games import VARIANTS
 from tests.support.hosting import Cup
 
@@ -247,17 +247,6 @@ def test_the_pages_greedy_bot_chooses_as_the_real_one_does(page, site):
 
 
 def test_it_works_under_a_policy_that_allows_only_the_sites_own_files(browser, site):
-    policy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src data:"
-
-    def answer(route):
-        path = site / route.request.url.removeprefix("http://site.test/")
-        route.fulfill(path=path, headers={"Content-Security-Policy": policy})
-
-    with browser.new_context() as context:
-        context.route("**/*", answer)
-        page, complaints = context.new_page(), []
-        page.on("console", lambda message: complaints.append(message.text))
-        page.goto("http://site.test/play.html#edition=second")
+    with under_a_strict_policy(browser, site, "play.html#edition=second") as page:
         move(page, re.compile("^draw$"))
         expect(page.locator("#for-you")).to_contain_text("Guest gets")
-    assert not complaints

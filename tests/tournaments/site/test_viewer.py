@@ -16,7 +16,7 @@ from dos_referee.rules.settings import HOUSE_RULES, Rules
 from dos_tournaments.site.game_page import game_page, single_game_page, transcript, viewer_page
 from dos_tournaments.site.game_pieces import GAMES_A_PIECE, piece_script
 from dos_tournaments.site.rendering import ASSETS, ENGINE, engine_script
-from tests.support.browser import assert_accessible, assert_fits
+from tests.support.browser import assert_accessible, assert_fits, under_a_strict_policy
 from tests.support.games import VARIANTS
 from tests.support.viewer import FIRST, NAMES, frames_by_the_rules, played
 
@@ -317,21 +317,10 @@ def test_the_keys_step_through_the_game_and_keep_the_view_after_it_is_chosen(pag
 
 
 def test_it_works_under_a_policy_that_allows_only_the_sites_own_files(browser, write, tmp_path):
-    policy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src data:"
     write(played())
-
-    def answer(route):
-        path = tmp_path / route.request.url.removeprefix("http://site.test/")
-        route.fulfill(path=path, headers={"Content-Security-Policy": policy})
-
-    with browser.new_context() as context:
-        context.route("**/*", answer)
-        page, complaints = context.new_page(), []
-        page.on("console", lambda message: complaints.append(message.text))
-        page.goto("http://site.test/cup/game-1.html#step=12")
+    with under_a_strict_policy(browser, tmp_path, "cup/game-1.html#step=12") as page:
         page.click("#next")
         assert_at(page, 13)
-    assert not complaints
 
 
 def test_an_unknown_seat_shows_no_hand(page, visit):
