@@ -345,20 +345,23 @@ class Client:
         return self._server.call(self._stub.GetStandings, request).standings
 
     def games(
-        self, tournament: int = 0, bot: str = "", forfeits_only: bool = False
+        self, tournament: int = 0, bot: str = "", forfeits_only: bool = False, *, version: int = 0
     ) -> Iterator[GameSummary]:
         request = rpc.ListGamesRequest(
             competition=self.competition,
             tournament=tournament,
             bot=bot,
             forfeits_only=forfeits_only,
+            version=version,
         )
         for page in self._server.pages(self._stub.ListGames, request):
             yield from page.games
 
-    def export(self, tournament: int = 0, game: int = 0) -> Iterator[str]:
+    def export(
+        self, tournament: int = 0, game: int = 0, *, bot: str = "", version: int = 0
+    ) -> Iterator[str]:
         request = rpc.ExportGamesRequest(
-            competition=self.competition, tournament=tournament, game=game
+            competition=self.competition, tournament=tournament, game=game, bot=bot, version=version
         )
         line = b""
         for response in self._server.stream(self._stub.ExportGames, request):

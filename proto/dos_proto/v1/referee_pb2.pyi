@@ -1525,6 +1525,7 @@ class ListGamesRequest(google.protobuf.message.Message):
     FORFEITS_ONLY_FIELD_NUMBER: builtins.int
     PAGE_SIZE_FIELD_NUMBER: builtins.int
     PAGE_TOKEN_FIELD_NUMBER: builtins.int
+    VERSION_FIELD_NUMBER: builtins.int
     competition: builtins.str
     tournament: builtins.int
     bot: builtins.str
@@ -1533,6 +1534,8 @@ class ListGamesRequest(google.protobuf.message.Message):
     """Only games that this bot, or with none named any bot, forfeited."""
     page_size: builtins.int
     page_token: builtins.str
+    version: builtins.int
+    """Only the games of this version of that bot, or 0 for all."""
     def __init__(
         self,
         *,
@@ -1542,8 +1545,9 @@ class ListGamesRequest(google.protobuf.message.Message):
         forfeits_only: builtins.bool = ...,
         page_size: builtins.int = ...,
         page_token: builtins.str = ...,
+        version: builtins.int = ...,
     ) -> None: ...
-    def ClearField(self, field_name: typing.Literal["bot", b"bot", "competition", b"competition", "forfeits_only", b"forfeits_only", "page_size", b"page_size", "page_token", b"page_token", "tournament", b"tournament"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["bot", b"bot", "competition", b"competition", "forfeits_only", b"forfeits_only", "page_size", b"page_size", "page_token", b"page_token", "tournament", b"tournament", "version", b"version"]) -> None: ...
 
 global___ListGamesRequest = ListGamesRequest
 
@@ -1573,18 +1577,26 @@ class ExportGamesRequest(google.protobuf.message.Message):
     COMPETITION_FIELD_NUMBER: builtins.int
     TOURNAMENT_FIELD_NUMBER: builtins.int
     GAME_FIELD_NUMBER: builtins.int
+    BOT_FIELD_NUMBER: builtins.int
+    VERSION_FIELD_NUMBER: builtins.int
     competition: builtins.str
     tournament: builtins.int
     game: builtins.int
     """One game's id, or 0 for all."""
+    bot: builtins.str
+    """Only this bot's games. Empty means everyone's, or with a `version`, the calling team's."""
+    version: builtins.int
+    """Only the games of this version of that bot, or 0 for all."""
     def __init__(
         self,
         *,
         competition: builtins.str = ...,
         tournament: builtins.int = ...,
         game: builtins.int = ...,
+        bot: builtins.str = ...,
+        version: builtins.int = ...,
     ) -> None: ...
-    def ClearField(self, field_name: typing.Literal["competition", b"competition", "game", b"game", "tournament", b"tournament"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["bot", b"bot", "competition", b"competition", "game", b"game", "tournament", b"tournament", "version", b"version"]) -> None: ...
 
 global___ExportGamesRequest = ExportGamesRequest
 

@@ -40,6 +40,18 @@ def test_a_league_keeps_its_versions_and_rules_and_can_be_read(sandbox):
     assert "house:eager" not in again.stdout
 
 
+def test_where_two_versions_meet_a_result_is_that_of_the_version_asked_for():
+    for version in "12":
+        Path("owl.py").write_text(source(f"print({version})"))
+        dos("league", "owl.py", "--target", 1, "--games", 2, "--workers", 1, "--no-sandbox")
+    won, lost = (
+        dos_json("replay", "list", "owl", "--version", version, "--result", result)["games"]
+        for version, result in [(1, "won"), (2, "lost")]
+    )
+    assert won == lost != []
+    assert {game["versions"][game["winner"]] for game in won} == {1}
+
+
 def test_no_folder_of_ours_inside_the_bot_makes_a_new_version(sandbox):
     bot = folder_of({"bot.py": source(), "bot.toml": "[params]\nx = 1"})
     league = ["league", ".", "house:eager", "--data", "league", "--target", 1, "--games", 2]

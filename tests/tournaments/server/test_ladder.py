@@ -30,6 +30,10 @@ def test_an_upload_gets_a_rating_and_a_tournament_runs_beside_it(sandbox, tmp_pa
         assert status.previous_standing.elo > status.ladder_standing.elo
         last = list(owls.games(ladder.id))[-1]
         (game,) = owls.export(ladder.id, last.id)
+        of_version_2 = [json.loads(line)["id"] for line in owls.export(ladder.id, version=2)]
+        listed = [str(each.id) for each in host.games(ladder.id, "Owls", version=2)]
+        assert of_version_2 == listed
+        assert 0 < len(listed) < len(list(host.export(ladder.id, bot="Owls")))
         assert list(replay_export(json.loads(game)))
         assert [log.text.strip() for log in owls.logs("", ladder.id, last.id)] == ["second"]
         assert [each.id for each in owls.tournaments()] == [ladder.id + 1]

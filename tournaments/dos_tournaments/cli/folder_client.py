@@ -35,12 +35,14 @@ class FolderClient:
         return self._results.standings(tournament, anchor)
 
     def games(
-        self, tournament: int = 0, bot: str = "", forfeits_only: bool = False
+        self, tournament: int = 0, bot: str = "", forfeits_only: bool = False, *, version: int = 0
     ) -> Iterator[GameSummary]:
-        return self._results.games(tournament, bot, forfeits_only)
+        return self._results.games(tournament, bot, forfeits_only, version=version)
 
-    def export(self, tournament: int = 0, game: int = 0) -> Iterator[str]:
-        return self._results.export(tournament, game, core_count())
+    def export(
+        self, tournament: int = 0, game: int = 0, *, bot: str = "", version: int = 0
+    ) -> Iterator[str]:
+        return self._results.export(tournament, game, core_count(), bot=bot, version=version)
 
     def logs(self, bot: str = "", tournament: int = 0, game: int = 0) -> Iterator[Log]:
         return self._results.logs(bot, tournament, game)

@@ -60,20 +60,31 @@ def games(
     bot: str,
     forfeits_only: bool,
     page: Page,
+    version: int = 0,
 ) -> tuple[Sequence[GameSummary], str]:
     """Lists a page of games. A team that names no bot gets its own."""
     bot = bot or _own_bot(folder, caller, competition, "")
     listed = results_of(folder, caller, competition).games(
-        tournament, bot, forfeits_only, page.after
+        tournament, bot, forfeits_only, page.after, version=version
     )
     return page.cut(list(islice(listed, page.size + 1)))
 
 
 @allowed_for(Role.HOST, Role.TEAM)
 def export(
-    folder: DataFolder, caller: Caller, competition: str, tournament: int, game: int
+    folder: DataFolder,
+    caller: Caller,
+    competition: str,
+    tournament: int,
+    game: int,
+    bot: str = "",
+    version: int = 0,
 ) -> Iterator[str]:
-    return results_of(folder, caller, competition).export(tournament, game)
+    """Exports all games, or one bot's. A team that names only a version gets its own."""
+    if version and not bot:
+        bot = _own_bot(folder, caller, competition, "")
+    results = results_of(folder, caller, competition)
+    return results.export(tournament, game, bot=bot, version=version)
 
 
 @allowed_for(Role.HOST, Role.TEAM)

@@ -1,5 +1,7 @@
 """A challenge: a few unrated games between teams' entries, which one of the teams asked for."""
 
+from functools import cached_property
+
 from sqlmodel import Session
 
 from dos_proto.v1 import results_pb2
@@ -8,6 +10,7 @@ from dos_tournaments.kinds.base import Kind, Ratings, Turn
 from dos_tournaments.scheduling.plan import Plan
 from dos_tournaments.store import stages, tournaments
 from dos_tournaments.store.models import Cause, Challenge, Entry, KindName, Tournament
+from dos_tournaments.store.tournaments import EntryInfo
 
 
 def create(session: Session, plan: Plan, competition_id: int) -> Tournament:
@@ -21,6 +24,12 @@ def create(session: Session, plan: Plan, competition_id: int) -> Tournament:
 
 class ChallengeKind(Kind):
     turn = Turn.IN_SPARE_TIME
+
+    @cached_property
+    def entries(self) -> list[EntryInfo]:
+        """Its entries, without their versions. In a freeze, those would tell of a rival's work."""
+        entries = tournaments.entry_infos(self.session, self.tournament.id)
+        return [entry._replace(submission_version=None) for entry in entries]
 
     def describe(self) -> results_pb2.Tournament:
         message = super().describe()

@@ -9,6 +9,7 @@ from typing import Any
 from sqlmodel import col, select
 
 from dos_proto.v1 import results_pb2
+from dos_referee.errors import UserError
 from dos_referee.records.export import Export, export_line
 from dos_referee.text import folded
 from dos_tournaments.errors import NotFound, NotNow
@@ -49,10 +50,9 @@ class OpenGames:
         return games.read_games(self.database, self.tournament, self._names, numbers)
 
     def summaries(
-        self, bot: str = "", forfeits_only: bool = False, after: int = 0
+        self, bot: str = "", forfeits_only: bool = False, after: int = 0, version: int = 0
     ) -> Iterator[results_pb2.GameSummary]:
-        named = self._entries_named(bot) if bot else []
-        conditions = games.with_entries(self.tournament.rules["seats"], named, forfeits_only)
+        conditions = self._played_by(bot, version, forfeits_only)
         for game in self._counting(self.numbers.within(after + 1, LARGEST_ID), *conditions):
             yield results_pb2.GameSummary(
                 id=game.number,
@@ -64,8 +64,10 @@ class OpenGames:
                 versions=self._versions(game.entries),
             )
 
-    def export(self, game: int = 0, cores: int = 1) -> Iterator[str]:
-        """A line of JSON for each game, or for the one named."""
+    def export(
+        self, game: int = 0, cores: int = 1, bot: str = "", version: int = 0
+    ) -> Iterator[str]:
+        """A line of JSON for each game, for each of one bot's, or for the one named."""
 
         def for_rating(entries: Sequence[int]) -> Export:
             """What `dos rate` needs, to give the figures that the standings have."""
@@ -73,10 +75,15 @@ class OpenGames:
                 return {"versions": versions, "entries": list(entries)}
             return {"error_rate": error_rate_for(self.goal)} if self.goal.places else {}
 
+        if game and (bot or version):
+            raise UserError("Ask either for one game, or for the games of a team or a version.")
         self.check_open(game)
+        if game:
+            wanted = self.stored([min(game, LARGEST_ID)])
+        else:
+            wanted = self._counting(self.numbers, *self._played_by(bot, version))
         calls = (
-            (str(each.number), each.bots, each.record, for_rating(each.entries))
-            for each in self.stored([min(game, LARGEST_ID)] if game else None)
+            (str(each.number), each.bots, each.record, for_rating(each.entries)) for each in wanted
         )
         line = None
         for line in parallel_map(export_line, calls, cores):
@@ -154,6 +161,29 @@ class OpenGames:
 
     def _missing(self, game: int) -> NotFound:
         return NotFound(self.no_such_game.format(tournament=self.tournament.id, game=game))
+
+    def _played_by(self, bot: str, version: int, forfeits_only: bool = False) -> list[Any]:
+        """The conditions for the games of a bot or one of its versions. With no bot, for all."""
+        entries = self._entries_named(bot) if bot or version else []
+        if version:
+            entries = self._with_version(entries, version)
+        return games.with_entries(self.tournament.rules["seats"], entries, forfeits_only)
+
+    def _with_version(self, entries: list[int], version: int) -> list[int]:
+        """Those of one bot's entries that are this version of it. Raises NotFound if none is."""
+        versions = {
+            n: self.entries[n].version or self.entries[n].submission_version for n in entries
+        }
+        if matching := [entry for entry in entries if versions[entry] == version]:
+            return matching
+        name, number = self._names[entries[0]], self.tournament.id
+        known = sorted(set(filter(None, versions.values())), reverse=True)
+        if not known:
+            raise NotFound(f"{name} has no versions in tournament {number}. Leave out --version.")
+        raise NotFound(
+            f"Version {version} of {name} has not played in tournament {number}. "
+            f"Name one that has: {', '.join(map(str, known[:50]))}."
+        )
 
     def _entries_named(self, bot: str, even_disqualified: bool = False) -> list[int]:
         """Every entry that has the name that a user gave. The hint leaves out the disqualified."""

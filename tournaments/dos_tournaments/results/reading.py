@@ -159,12 +159,20 @@ class Results:
             return replace(view.games, database=self.database)
 
     def games(
-        self, tournament: int = 0, bot: str = "", forfeits_only: bool = False, after: int = 0
+        self,
+        tournament: int = 0,
+        bot: str = "",
+        forfeits_only: bool = False,
+        after: int = 0,
+        *,
+        version: int = 0,
     ) -> Iterator[results_pb2.GameSummary]:
-        return self.open_games(tournament).summaries(bot, forfeits_only, after)
+        return self.open_games(tournament).summaries(bot, forfeits_only, after, version)
 
-    def export(self, tournament: int = 0, game: int = 0, cores: int = 1) -> Iterator[str]:
-        return self.open_games(tournament).export(game, cores)
+    def export(
+        self, tournament: int = 0, game: int = 0, cores: int = 1, *, bot: str = "", version: int = 0
+    ) -> Iterator[str]:
+        return self.open_games(tournament).export(game, cores, bot, version)
 
     def logs(self, bot: str, tournament: int = 0, game: int = 0) -> Iterator[results_pb2.Log]:
         return self.open_games(tournament).logs(bot, game)

@@ -321,14 +321,14 @@ class Referee(RefereeServiceServicer):
 
     def ListGames(self, request: rpc.ListGamesRequest, context: Context) -> rpc.ListGamesResponse:
         wanted = request.competition, request.tournament, request.bot, request.forfeits_only
-        games, token = self._call(results.games, *wanted, _page(request))
+        games, token = self._call(results.games, *wanted, _page(request), request.version)
         return rpc.ListGamesResponse(games=games, next_page_token=token)
 
     def ExportGames(
         self, request: rpc.ExportGamesRequest, context: Context
     ) -> Iterator[rpc.ExportGamesResponse]:
         wanted = request.competition, request.tournament, request.game
-        for line in self._call(results.export, *wanted):
+        for line in self._call(results.export, *wanted, request.bot, request.version):
             data = f"{line}\n".encode()
             for start in range(0, len(data), MIB):
                 yield rpc.ExportGamesResponse(chunk=data[start : start + MIB])

@@ -3,6 +3,7 @@
 import json
 import shlex
 from collections.abc import Iterable
+from copy import copy
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,7 @@ from dos_proto.v1.results_pb2 import GameSummary
 from dos_referee.errors import UserError
 from dos_referee.failure_text import REFEREE
 from dos_referee.protocol.json_form import as_dict
-from dos_referee.text import harmless
+from dos_referee.text import folded, harmless
 from dos_sdk.client import Client
 from dos_tournaments.authoring import losses
 from dos_tournaments.cli import options
@@ -24,6 +25,11 @@ from dos_tournaments.site.game_page import single_game_page
 from dos_tournaments.whole_files import write_export
 from dos_tournaments.wording.seat_names import told_apart, with_versions
 
+_whose_games = options.together(
+    click.option("--team", default="", metavar="NAME", help="Only this team's or bot's games."),
+    options.count("--version", "Only the games of this version of that team, or of your own."),
+)
+
 
 @click.group(epilog="Example: dos replay show 17")
 def replay() -> None:
@@ -32,6 +38,7 @@ def replay() -> None:
 
 @replay.command("list", epilog="Example: dos replay list mybot --result lost --lost-deals-first")
 @click.argument("bot", default="")
+@_whose_games
 @click.option("--forfeits", is_flag=True, help="Only the games that were forfeited.")
 @click.option(
     "--result",
@@ -48,6 +55,8 @@ def replay() -> None:
 @options.as_json
 def list_games(
     bot: str,
+    team: str,
+    version: int | None,
     forfeits: bool,
     result: str | None,
     against: str | None,
@@ -56,6 +65,9 @@ def list_games(
     **where: Any,
 ) -> None:
     """List a tournament's games: those of BOT, or a team's own, or else all."""
+    if bot and team:
+        raise UserError("Give either BOT or --team. They mean the same.")
+    bot, version = bot or team, version or 0
 
     def row(game: GameSummary) -> list[object]:
         names = told_apart(game.bots, game.versions)
@@ -76,10 +88,11 @@ def list_games(
 
     with open_tournament(**where) as (source, number):
         if not (result or against or lost_deals_first):
-            print_games(source.games(number, bot, forfeits))
+            print_games(source.games(number, bot, forfeits, version=version))
             return
         bot = bot or _own_team(source)
-        games = list(source.games(number, bot))
+        stored = {game.id: game for game in source.games(number, bot, version=version)}
+    games = [_with_other_versions_apart(game, bot, version) for game in stored.values()]
     if against:
         games = losses.against(against, bot, games)
     first = losses.lost_from_every_seat(bot, games) if lost_deals_first else []
@@ -89,7 +102,7 @@ def list_games(
         games = [game for game in games if losses.has_won(bot, game) == (result == "won")]
     if forfeits:
         games = [game for game in games if losses.has_forfeited(bot, game)]
-    print_games(games)
+    print_games(stored[game.id] for game in games)
     if lost_deals_first:
         listed = sum(game.id in places for game in games)
         if listed:
@@ -104,6 +117,17 @@ def list_games(
         coach = ["dos", "debug", lost.id, "house:search", "--seat", losses.seat_of(bot, lost)]
         coach += ["--tournament", number, *_source_flags(source, **where)]
         note(f"To see what a strong bot would have played: {shlex.join(map(str, coach))}")
+
+
+def _with_other_versions_apart(game: GameSummary, bot: str, version: int) -> GameSummary:
+    """The game, with names such as "owl v2" for the bot's other versions, which are its rivals."""
+    if not (version and game.versions):
+        return game
+    renamed = copy(game)
+    for seat, name in enumerate(with_versions(game.bots, game.versions)):
+        if folded(game.bots[seat]) == folded(bot) and game.versions[seat] != version:
+            renamed.bots[seat] = name
+    return renamed
 
 
 def _own_team(source: Source) -> str:
@@ -149,6 +173,7 @@ def show(game: int, html: bool, as_json: bool, **where: Any) -> None:
 
 @replay.command(epilog="Example: dos replay export > games.jsonl")
 @click.argument("game", metavar="[ID]", type=options.COUNT, required=False)
+@_whose_games
 @click.option(
     "--out",
     type=options.FILE,
@@ -157,10 +182,12 @@ def show(game: int, html: bool, as_json: bool, **where: Any) -> None:
 )
 @options.source_with_ladder
 @click.option("--json", is_flag=True, expose_value=False, hidden=True)  # It is JSON anyway.
-def export(game: int | None, out: Path | None, **where: Any) -> None:
-    """Write a tournament's games, or one of them, as a line of JSON each."""
+def export(
+    game: int | None, team: str, version: int | None, out: Path | None, **where: Any
+) -> None:
+    """Write a tournament's games, one team's, or one game, as a line of JSON each."""
     with open_tournament(**where) as (source, number):
-        write_export(source.export(number, game or 0), out)
+        write_export(source.export(number, game or 0, bot=team, version=version or 0), out)
 
 
 @click.command(epilog="Example: dos logs mybot --game 17")
