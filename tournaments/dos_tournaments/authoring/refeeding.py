@@ -1,6 +1,6 @@
 """Sending a seat's messages from a finished game again: to a bot's process, or into a file."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import count
 
@@ -42,18 +42,20 @@ def messages_of(past: PastSeat, limits: Limits, encoding: str, params: Params) -
 
 
 async def refeed(
-    past: PastSeat,
-    connect: Connect,
-    limits: Limits,
-    on_choice: OnChoice,
+    games: Sequence[tuple[PastSeat, OnChoice]], connect: Connect, limits: Limits
 ) -> tuple[Fault | None, str]:
-    """Seat the bot under its usual clock, until its first fault. Gives that fault, and its log."""
-    seat = Seat(connect, past.rules, limits)
+    """Seats the bot under its usual clock, until its first fault. Gives that fault, and its log.
+
+    The games have the same rules. All but the last must be whole, since they share one table.
+    """
+    seat = Seat(connect, games[0][0].rules, limits)
     with ungrouped(HostFault), ungrouped(OSError):
         async with trio.open_nursery() as watchers:
             try:
                 await seat.start(watchers)
-                fault = await _ask_all(past, seat, on_choice)
+                for past, on_choice in games:
+                    if fault := await _ask_all(past, seat, on_choice):
+                        break
                 await seat.leave(politely=True)
             finally:
                 with trio.CancelScope(shield=True):

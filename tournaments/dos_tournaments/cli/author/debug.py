@@ -191,7 +191,7 @@ async def _run_apart(
 
     async with workbench([bot], limits, no_sandbox) as bench:
         start = await bench.connector(bench.entrants[0])
-        fault, log = await refeed(past, start, limits, on_choice)
+        fault, log = await refeed([(past, on_choice)], start, limits)
     if log.strip():
         note(f"Its log:\n{harmless(log).strip()}")
     return fault
