@@ -33,6 +33,7 @@ from dos_sdk.bot import Bot
 from dos_sdk.connection import CALL_SECONDS, TRANSFER_SECONDS, Connection, ServerError
 from dos_sdk.downloads import save_files, save_site
 from dos_sdk.invitation import Invitation
+from dos_sdk.login import usual_invitation
 from dos_sdk.params import params_of
 from dos_sdk.responder import Responder
 from dos_sdk.sources import neighbours_taken, store_bot
@@ -54,10 +55,11 @@ class Client:
     """docs/client.md describes each method. `competition` is needed only by a host with several."""
 
     def __init__(
-        self, invitation: str, competition: str = "", *, timeout: float = CALL_SECONDS
+        self, invitation: str | None = None, competition: str = "", *, timeout: float = CALL_SECONDS
     ) -> None:
         self.competition = competition
-        self._server = Connection(Invitation.parse(invitation), timeout)
+        invited = usual_invitation() if invitation is None else Invitation.parse(invitation)
+        self._server = Connection(invited, timeout)
         self._stub = self._server.stub
 
     def __enter__(self) -> Self:

@@ -6,8 +6,8 @@ from pathlib import Path
 from dos_referee.sandbox.opening import NoSandboxHere, open_sandbox
 from dos_referee.sandbox.plain import NoSandbox
 from dos_referee.sandbox.process import Launcher
+from dos_sdk.login import login_file
 from dos_sdk.sources import HOUSE_PREFIX, split_params
-from dos_tournaments.cli.login import login_file
 from dos_tournaments.cli.output import note
 
 

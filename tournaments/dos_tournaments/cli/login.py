@@ -1,4 +1,4 @@
-"""The invitation that the user's commands use, kept where only the user can read it."""
+"""Saving the invitation that the user's commands use, where only the user can read it."""
 
 import hashlib
 import os
@@ -8,17 +8,9 @@ from pathlib import Path
 import click
 
 from dos_referee.errors import UserError
-from dos_referee.text import decode
 from dos_sdk.invitation import Invitation
+from dos_sdk.login import invitation_of, login_file, saved_invitation
 from dos_tournaments.whole_files import write_secret
-
-
-def login_file() -> Path:
-    return Path(os.environ.get("DOS_CONFIG") or click.get_app_dir("dos-arena")) / "invitation"
-
-
-def saved_invitation() -> str:
-    return decode(login_file().read_bytes(), "utf-8-sig").strip()  # We wrote it.
 
 
 def log_in(invitation: Invitation) -> None:
@@ -34,17 +26,6 @@ def log_in(invitation: Invitation) -> None:
 
 def save_invitation(invitation: Invitation, path: Path) -> None:
     write_secret(path, f"{invitation}\n".encode())
-
-
-def has_joined(server: str | None) -> bool:
-    return bool(server) or login_file().is_file()
-
-
-def invitation_of(server: str | None) -> Invitation:
-    """The invitation that --server gives, or else the saved one."""
-    if not has_joined(server):
-        raise UserError("You have joined no server. Run `dos join INVITATION`, or give --server.")
-    return Invitation.parse(server or saved_invitation())
 
 
 def remember_folder(invitation: Invitation, folder: Path) -> None:

@@ -17,7 +17,7 @@ from dos_referee.text import folded
 from dos_sdk.client import Client
 from dos_sdk.connection import CALL_SECONDS
 from dos_sdk.invitation import Invitation
-from dos_tournaments.cli.login import login_file
+from dos_sdk.login import login_file
 from dos_tournaments.cli.output import note
 from dos_tournaments.whole_files import write_secret
 

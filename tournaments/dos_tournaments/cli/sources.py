@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 from dos_proto.v1.results_pb2 import Tournament
 from dos_referee.errors import UserError
+from dos_sdk.login import has_joined, invitation_of
 from dos_tournaments.cli import options, questions
 from dos_tournaments.cli.commands import importing_quickly
-from dos_tournaments.cli.login import folder_of_server, has_joined, invitation_of
+from dos_tournaments.cli.login import folder_of_server
 from dos_tournaments.cli.options import DEFAULT_DATA, FolderOptions
 from dos_tournaments.cli.output import note
 from dos_tournaments.cli.standings import title

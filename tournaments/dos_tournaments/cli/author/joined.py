@@ -6,7 +6,7 @@ from dos_proto.v1.competition_pb2 import Competition, Software
 from dos_referee.limits import Limits
 from dos_referee.protocol.messages import read_limits, read_rules
 from dos_referee.rules.settings import Rules
-from dos_tournaments.cli.login import has_joined, invitation_of
+from dos_sdk.login import has_joined, invitation_of
 from dos_tournaments.cli.output import note
 
 _SECONDS_TO_RENEW = 2  # With a copy at hand, nobody should wait for a server that is away.

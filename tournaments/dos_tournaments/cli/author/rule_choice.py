@@ -9,9 +9,9 @@ from typing import Any
 from dos_referee.errors import user_errors
 from dos_referee.limits import Limits
 from dos_referee.rules.settings import Rules
+from dos_sdk.login import has_joined
 from dos_tournaments.cli import options
 from dos_tournaments.cli.author.joined import Joined, joined_competition, say_whose_rules
-from dos_tournaments.cli.login import has_joined
 from dos_tournaments.cli.output import note
 from dos_tournaments.scheduling.plan import fill_seats
 

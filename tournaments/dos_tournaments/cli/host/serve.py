@@ -14,11 +14,12 @@ import click
 
 from dos_referee.errors import UserError
 from dos_sdk.invitation import Invitation
+from dos_sdk.login import login_file
 from dos_tournaments.cli import options, output
 from dos_tournaments.cli.host.server_folder import folder_to_serve, in_words, remember_if_joined
 from dos_tournaments.cli.interrupts import run_until_interrupted
 from dos_tournaments.cli.launchers import hosts_launcher
-from dos_tournaments.cli.login import log_in, login_file, remember_folder, save_invitation
+from dos_tournaments.cli.login import log_in, remember_folder, save_invitation
 from dos_tournaments.folder import open_folder
 from dos_tournaments.hosting.access import make_host_token
 from dos_tournaments.server import serve as server

@@ -8,8 +8,9 @@ from pathlib import Path
 from sqlmodel import col, select
 
 from dos_referee.errors import UserError
+from dos_sdk.login import has_joined, invitation_of
 from dos_tournaments.cli import questions
-from dos_tournaments.cli.login import folder_of_server, has_joined, invitation_of, remember_folder
+from dos_tournaments.cli.login import folder_of_server, remember_folder
 from dos_tournaments.cli.options import DEFAULT_DATA
 from dos_tournaments.errors import NotFound
 from dos_tournaments.folder import DataFolder, open_folder
