@@ -1,8 +1,9 @@
 """The client of a DOS Arena server. It takes and gives the messages of `dos_proto.v1`."""
 
 import tempfile
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from queue import SimpleQueue
 from typing import Self
@@ -29,14 +30,16 @@ from dos_proto.v1.standings_pb2 import Standings
 from dos_referee.bundles.store import BundleStore
 from dos_referee.errors import UserError
 from dos_referee.protocol.messages import read_limits
+from dos_sdk import git_state
 from dos_sdk.bot import Bot
 from dos_sdk.connection import CALL_SECONDS, TRANSFER_SECONDS, Connection, ServerError
-from dos_sdk.downloads import save_files, save_site
+from dos_sdk.downloads import check_is_vacant, save_bot, save_files, save_site
 from dos_sdk.invitation import Invitation
 from dos_sdk.login import usual_invitation
 from dos_sdk.params import params_of
 from dos_sdk.responder import Responder
-from dos_sdk.sources import neighbours_taken, store_bot
+from dos_sdk.sources import is_a_path, neighbours_taken, source_of, split_params, store_bot
+from dos_sdk.versions import versions_from
 
 __all__ = ["Client", "Packed", "ServerError"]
 _CHUNK = 256 * 1024
@@ -113,8 +116,7 @@ class Client:
 
     def export_competition(self, folder: str | Path, tournament: int = 0, scheme: str = "") -> Path:
         folder = Path(folder)
-        if folder.exists() and any(folder.iterdir()):
-            raise UserError(f"{folder} is not empty, and old sources would mix with the new.")
+        check_is_vacant(folder)
         request = rpc.ExportCompetitionRequest(
             competition=self.competition, tournament=tournament, scheme=scheme
         )
@@ -191,11 +193,21 @@ class Client:
     # Bots
 
     def submit(
-        self, bot: str | Path, team: str = "", on_packed: Callable[[Packed], object] | None = None
+        self,
+        bot: str | Path,
+        team: str = "",
+        on_packed: Callable[[Packed], object] | None = None,
+        *,
+        message: str = "",
     ) -> Submission:
+        def fetch(version: int) -> Path:
+            if not (files := Path(folder, "version")).exists():
+                self.download_version(version, files, team)
+            return files
+
         competition, _ = self._server.insist(self.get_competition)
         try:
-            with tempfile.TemporaryDirectory() as folder:
+            with tempfile.TemporaryDirectory() as folder, versions_from(fetch):
                 bundle_store = BundleStore(Path(folder))
                 bundle = store_bot(bot, bundle_store, read_limits(competition.settings.limits))
                 if bundle.secrets.refusals:
@@ -207,17 +219,29 @@ class Client:
                         f"{bot} uses {taken[0]}, which on a host's machine may not be its own. "
                         "Put the bot and its own files in a folder, and name that."
                     )
+                sizes = bundle_store.sizes_in(bundle.hash)
                 if on_packed:
-                    sizes = bundle_store.sizes_in(bundle.hash)
                     on_packed(Packed(competition.name, sizes, bundle.secrets.withheld))
-                return self._upload(bundle_store.zip_of(bundle.hash), bundle.name, team)
+                about = rpc.SubmitRequest(
+                    competition=self.competition, team=team, name=bundle.name, message=message
+                )
+                self._add_origin(about, split_params(bot)[0], sizes)
+                return self._upload(about, bundle_store.zip_of(bundle.hash))
         except UserError as refusal:
             refusal.args = (f"Not submitted to {competition.name}. {refusal}",)
             raise
 
-    def _upload(self, packed: Path, name: str, team: str) -> Submission:
+    def _add_origin(self, about: rpc.SubmitRequest, bot: str, sent: Collection[str]) -> None:
+        """Adds the user's name and the commit. A host gets no commit, as git trusts the folder."""
+        source = source_of(bot)
+        about.sender = git_state.users_name(source)
+        has_history = is_a_path(bot) and git_state.is_in_a_repository(source)
+        if has_history and not self._server.insist(self.is_host):
+            about.git_commit, about.uncommitted_changes = git_state.commit_of(source, sent)
+
+    def _upload(self, about: rpc.SubmitRequest, packed: Path) -> Submission:
         def chunks() -> Iterator[rpc.SubmitRequest]:
-            yield rpc.SubmitRequest(competition=self.competition, team=team, name=name)
+            yield about
             with packed.open("rb") as file:
                 while chunk := file.read(_CHUNK):
                     yield rpc.SubmitRequest(chunk=chunk)
@@ -239,6 +263,22 @@ class Client:
     def choose_version(self, version: int, team: str = "") -> Submission:
         request = rpc.ChooseVersionRequest(competition=self.competition, team=team, version=version)
         return self._server.call(self._stub.ChooseVersion, request).submission
+
+    def download_version(self, version: int, folder: str | Path, team: str = "") -> Submission:
+        check_is_vacant(Path(folder))
+        request = rpc.DownloadVersionRequest(
+            competition=self.competition, team=team, version=version
+        )
+        responses = self._server.stream(self._stub.DownloadVersion, request)
+        first = next(responses, rpc.DownloadVersionResponse())
+        save_bot((each.chunk for each in chain([first], responses)), Path(folder))
+        return first.submission
+
+    def withdraw_version(self, version: int, team: str = "") -> Submission:
+        request = rpc.WithdrawVersionRequest(
+            competition=self.competition, team=team, version=version
+        )
+        return self._server.call(self._stub.WithdrawVersion, request, TRANSFER_SECONDS).submission
 
     def play_remote(
         self,

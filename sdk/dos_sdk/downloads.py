@@ -1,12 +1,16 @@
 """Saving the files that a server streams."""
 
 import re
+import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
+from tempfile import TemporaryDirectory
 from typing import Protocol
 
+from dos_referee.bundles.source import copy_source
 from dos_referee.errors import UserError
+from dos_referee.limits import MIB, Limits
 
 SITE_MANIFEST = ".dos-site"  # It also marks a folder as a site.
 STANDINGS_JSON = "standings.json"  # It is the first file of a tournament's folder, and the last.
@@ -19,6 +23,9 @@ _SITE_FILE = re.compile(
     | tournament-\d+/(\.dos-.* | \..*\.part)""",
     re.VERBOSE,
 )
+# Generous, since a competition's limits may have been higher when it took the version.
+_LARGEST_BOT = Limits(packed_mib=4096, unpacked_mib=4096, files=100_000)
+_PROGRAM_STARTS = (b"#!", b"\x7fELF")
 
 
 class FileChunk(Protocol):
@@ -39,6 +46,35 @@ def save_files(chunks: Iterable[FileChunk], folder: Path) -> set[Path]:
         previous = path
         saved.add(path)
     return saved
+
+
+def save_bot(chunks: Iterable[bytes], folder: Path) -> None:
+    """Unpacks a streamed zip into an empty or new folder. A zip that is refused leaves nothing."""
+    with TemporaryDirectory(prefix="dos-") as scratch:
+        packed, files = Path(scratch, "bot.zip"), Path(scratch, "files")
+        with packed.open("wb") as file:
+            for chunk in chunks:
+                file.write(chunk)
+                if file.tell() > _LARGEST_BOT.packed_mib * MIB:
+                    raise UserError("The server sent far more than a bot can have. Tell the host.")
+        try:
+            copy_source(packed, files, _LARGEST_BOT)
+        except UserError as flaw:
+            raise UserError(f"What the server sent was not saved. Tell the host: {flaw}") from None
+        for path in filter(Path.is_file, files.rglob("*")):
+            with path.open("rb") as unpacked:  # A bundle does not keep which files are programs.
+                path.chmod(0o755 if unpacked.read(4).startswith(_PROGRAM_STARTS) else 0o644)
+        check_is_vacant(folder)
+        folder.mkdir(parents=True, exist_ok=True)
+        for path in list(files.iterdir()):
+            shutil.move(path, folder)
+
+
+def check_is_vacant(folder: Path) -> None:
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise UserError(
+            f"{folder} is not empty, and the old files would mix with the new. Name a new folder."
+        )
 
 
 def save_site(chunks: Iterable[FileChunk], folder: Path) -> None:

@@ -1,4 +1,4 @@
-"""Reading how a bot is named: a path or the name of a house bot, and perhaps @name=value."""
+"""Reading how a bot is named: a path, house:NAME or version:N, and perhaps @name=value."""
 
 import os
 import re
@@ -8,16 +8,22 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from dos_referee.bundles.manifest import MANIFEST, SCRIPT, Manifest, parse_manifest, read_manifest
+from dos_referee.bundles.manifest import MANIFEST, SCRIPT, read_manifest
 from dos_referee.bundles.params import Params, typed_params
 from dos_referee.bundles.source import copy_source
 from dos_referee.bundles.store import Bundle, BundleStore
 from dos_referee.errors import UserError
 from dos_referee.limits import MIB, Limits
+from dos_sdk.versions import VERSION, VERSION_PREFIX, folder_of_version
 
 HOUSE_PREFIX = "house:"
 _HOUSE = Path(__file__).parent / "house"
 HOUSE_BOTS = tuple(sorted(HOUSE_PREFIX + path.stem for path in _HOUSE.glob("[!_]*.py")))
+
+
+def is_a_path(bot: str | Path) -> bool:
+    """Whether the bot is named by its files. Any other is called just what was typed."""
+    return not str(bot).startswith((HOUSE_PREFIX, VERSION_PREFIX))
 
 
 def split_params(bot: str | Path) -> tuple[str, dict[str, str]]:
@@ -27,7 +33,7 @@ def split_params(bot: str | Path) -> tuple[str, dict[str, str]]:
     # os.path.exists says False where pathlib would raise, as for a name that is too long.
     if not places or os.path.exists(whole):  # noqa: PTH110
         return whole, {}
-    after_a_bot = [at for at in places if whole[:at] in HOUSE_BOTS or os.path.exists(whole[:at])]  # noqa: PTH110
+    after_a_bot = [at for at in places if _is_a_bot(whole[:at])]
     if not after_a_bot and "=" not in whole[places[-1] :]:
         return whole, {}
     at = (after_a_bot or places)[-1]
@@ -45,7 +51,14 @@ def split_params(bot: str | Path) -> tuple[str, dict[str, str]]:
     return whole[:at], given
 
 
+def _is_a_bot(name: str) -> bool:
+    return name in HOUSE_BOTS or bool(VERSION.fullmatch(name)) or os.path.exists(name)  # noqa: PTH110
+
+
 def source_of(bot: str | Path) -> Path:
+    if str(bot).startswith(VERSION_PREFIX):
+        with naming(str(bot)):
+            return folder_of_version(str(bot))
     if not str(bot).startswith(HOUSE_PREFIX):
         if f"{HOUSE_PREFIX}{bot}" in HOUSE_BOTS and not Path(bot).exists():
             raise UserError(f"There is no file {bot}. Did you mean {HOUSE_PREFIX}{bot}?")
@@ -61,6 +74,8 @@ def store_bot(bot: str | Path, bundle_store: BundleStore, limits: Limits) -> Bun
     source = source_of(bot)
     with naming(bot):
         bundle = bundle_store.add(source, limits, is_own=True)
+    if str(bot).startswith(VERSION_PREFIX):
+        bundle = replace(bundle, name=bot)
     if params := read_params(bot, given, bundle_store, bundle):
         with naming(bot), bundle_store.scratch() as folder:
             copy_source(bundle_store.zip_of(bundle.hash), folder, limits)
@@ -87,8 +102,7 @@ def read_params(
     if not given:
         return {}
     with naming(bot), zipfile.ZipFile(bundle_store.zip_of(bundle.hash)) as files:
-        has_manifest = MANIFEST in files.namelist()
-        manifest = parse_manifest(files.read(MANIFEST)) if has_manifest else Manifest()
+        manifest = bundle_store.manifest_of(bundle.hash)
         modules = [] if manifest.run or manifest.params else files.infolist()
         code = b"\n".join(
             files.read(each)

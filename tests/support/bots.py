@@ -1,6 +1,7 @@
 """Writing small bots, and seating them."""
 
 import shutil
+import subprocess
 import tempfile
 from contextlib import contextmanager
 from pathlib import Path
@@ -25,6 +26,20 @@ def folder_of(files):
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
     return folder
+
+
+def committed(folder):
+    """Makes the folder a git repository of Ann Example's, and gives its one commit."""
+
+    def git(*words):
+        return subprocess.check_output(["git", "-C", folder, *words], text=True).strip()
+
+    git("init", "--quiet")
+    git("config", "user.name", "Ann Example")
+    git("config", "user.email", "ann@example.org")
+    git("add", ".")
+    git("commit", "--quiet", "--no-gpg-sign", "--message", "Begin")
+    return git("rev-parse", "HEAD")
 
 
 def source(choose="", at_import="", tables=1):

@@ -12,6 +12,7 @@ from dos_proto.v1.competition_pb2 import Settings, Team
 from dos_referee.sandbox.plain import NoSandbox
 from dos_tournaments.hosting import competitions, submissions, teams, tournaments
 from dos_tournaments.hosting.access import HOST, Tokens
+from dos_tournaments.hosting.origins import Origin
 from dos_tournaments.hosting.paging import Page
 from dos_tournaments.hosting.rate_limits import Allowances
 from dos_tournaments.hosting.uploads import Uploads
@@ -82,8 +83,8 @@ class Cup:
     def versions(self, team):
         return self.call(submissions.listed, team, Page())[0]
 
-    def submit(self, by, source="", team=""):
-        upload = submissions.Upload("", team, "bot", [archive_of(source)])
+    def submit(self, by, source="", team="", **origin):
+        upload = submissions.Upload("", team, "bot", [archive_of(source)], origin=Origin(**origin))
         caller = self.callers[by]
         return submissions.submit(self.folder, caller, upload, self.uploads, self.allowances)
 

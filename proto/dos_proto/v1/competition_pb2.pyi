@@ -39,6 +39,8 @@ class _SubmissionStateEnumTypeWrapper(google.protobuf.internal.enum_type_wrapper
     SUBMISSION_STATE_FAILED: _SubmissionState.ValueType  # 5
     SUBMISSION_STATE_OUTDATED: _SubmissionState.ValueType  # 6
     """Its trial was under earlier rules, limits or packages. It is tried again if it is chosen."""
+    SUBMISSION_STATE_WITHDRAWN: _SubmissionState.ValueType  # 7
+    """Its files have been removed from the server, so it never plays again."""
 
 class SubmissionState(_SubmissionState, metaclass=_SubmissionStateEnumTypeWrapper):
     """Where a submission stands."""
@@ -52,6 +54,8 @@ SUBMISSION_STATE_PASSED: SubmissionState.ValueType  # 4
 SUBMISSION_STATE_FAILED: SubmissionState.ValueType  # 5
 SUBMISSION_STATE_OUTDATED: SubmissionState.ValueType  # 6
 """Its trial was under earlier rules, limits or packages. It is tried again if it is chosen."""
+SUBMISSION_STATE_WITHDRAWN: SubmissionState.ValueType  # 7
+"""Its files have been removed from the server, so it never plays again."""
 global___SubmissionState = SubmissionState
 
 @typing.final
@@ -457,6 +461,22 @@ class Submission(google.protobuf.message.Message):
 
     DESCRIPTOR: google.protobuf.descriptor.Descriptor
 
+    @typing.final
+    class ParamsEntry(google.protobuf.message.Message):
+        DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: builtins.int
+        VALUE_FIELD_NUMBER: builtins.int
+        key: builtins.str
+        value: builtins.str
+        def __init__(
+            self,
+            *,
+            key: builtins.str = ...,
+            value: builtins.str = ...,
+        ) -> None: ...
+        def ClearField(self, field_name: typing.Literal["key", b"key", "value", b"value"]) -> None: ...
+
     ID_FIELD_NUMBER: builtins.int
     COMPETITION_FIELD_NUMBER: builtins.int
     TEAM_FIELD_NUMBER: builtins.int
@@ -472,6 +492,12 @@ class Submission(google.protobuf.message.Message):
     QUEUE_PLACE_FIELD_NUMBER: builtins.int
     RATING_FIELD_NUMBER: builtins.int
     DISPLACED_VERSION_FIELD_NUMBER: builtins.int
+    MESSAGE_FIELD_NUMBER: builtins.int
+    SENDER_FIELD_NUMBER: builtins.int
+    SENDER_IS_CLAIMED_FIELD_NUMBER: builtins.int
+    PARAMS_FIELD_NUMBER: builtins.int
+    GIT_COMMIT_FIELD_NUMBER: builtins.int
+    UNCOMMITTED_CHANGES_FIELD_NUMBER: builtins.int
     id: builtins.int
     competition: builtins.str
     team: builtins.str
@@ -495,6 +521,16 @@ class Submission(google.protobuf.message.Message):
     """In the answer to `Submit`, if the files were those of this earlier version: the version that
     was the entry, or was on trial to become it. Otherwise 0.
     """
+    message: builtins.str
+    """What its team wrote about it. Like all of a `Submission`, it is for the team and the host."""
+    sender: builtins.str
+    """"the host", or the member whose own invitation sent it. Otherwise what its sender claimed."""
+    sender_is_claimed: builtins.bool
+    """Whether `sender` is only what the sender's machine said."""
+    git_commit: builtins.str
+    """The commit that its folder was at, as the sender's machine said. It may be empty."""
+    uncommitted_changes: builtins.bool
+    """Whether its files differed from that commit."""
     @property
     def uploaded_at(self) -> google.protobuf.timestamp_pb2.Timestamp:
         """When the upload finished."""
@@ -502,6 +538,10 @@ class Submission(google.protobuf.message.Message):
     @property
     def rating(self) -> dos_proto.v1.standings_pb2.Standing:
         """In `ListSubmissions`, its line on the ladder, if it has been on it. Only an entry has a rank."""
+
+    @property
+    def params(self) -> google.protobuf.internal.containers.ScalarMap[builtins.str, builtins.str]:
+        """The defaults in its bot.toml, as they are typed after an @."""
 
     def __init__(
         self,
@@ -521,8 +561,14 @@ class Submission(google.protobuf.message.Message):
         queue_place: builtins.int = ...,
         rating: dos_proto.v1.standings_pb2.Standing | None = ...,
         displaced_version: builtins.int = ...,
+        message: builtins.str = ...,
+        sender: builtins.str = ...,
+        sender_is_claimed: builtins.bool = ...,
+        params: collections.abc.Mapping[builtins.str, builtins.str] | None = ...,
+        git_commit: builtins.str = ...,
+        uncommitted_changes: builtins.bool = ...,
     ) -> None: ...
     def HasField(self, field_name: typing.Literal["rating", b"rating", "uploaded_at", b"uploaded_at"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["bundle", b"bundle", "competition", b"competition", "displaced_version", b"displaced_version", "id", b"id", "is_entry", b"is_entry", "log", b"log", "queue_place", b"queue_place", "rating", b"rating", "reason", b"reason", "state", b"state", "team", b"team", "trial_games", b"trial_games", "trial_games_played", b"trial_games_played", "uploaded_at", b"uploaded_at", "version", b"version"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["bundle", b"bundle", "competition", b"competition", "displaced_version", b"displaced_version", "git_commit", b"git_commit", "id", b"id", "is_entry", b"is_entry", "log", b"log", "message", b"message", "params", b"params", "queue_place", b"queue_place", "rating", b"rating", "reason", b"reason", "sender", b"sender", "sender_is_claimed", b"sender_is_claimed", "state", b"state", "team", b"team", "trial_games", b"trial_games", "trial_games_played", b"trial_games_played", "uncommitted_changes", b"uncommitted_changes", "uploaded_at", b"uploaded_at", "version", b"version"]) -> None: ...
 
 global___Submission = Submission

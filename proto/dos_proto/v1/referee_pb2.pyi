@@ -845,14 +845,25 @@ class SubmitRequest(google.protobuf.message.Message):
     TEAM_FIELD_NUMBER: builtins.int
     CHUNK_FIELD_NUMBER: builtins.int
     NAME_FIELD_NUMBER: builtins.int
+    MESSAGE_FIELD_NUMBER: builtins.int
+    SENDER_FIELD_NUMBER: builtins.int
+    GIT_COMMIT_FIELD_NUMBER: builtins.int
+    UNCOMMITTED_CHANGES_FIELD_NUMBER: builtins.int
     competition: builtins.str
-    """Read from the first message, as are `team` and `name`."""
+    """Read from the first message, as is everything but `chunk`."""
     team: builtins.str
     """The host makes a new team by naming it."""
     chunk: builtins.bytes
     """Under 4 MiB. The chunks together are a zip or a tar.gz."""
     name: builtins.str
     """The bot's own name, which stands in for `team` if the host gives none."""
+    message: builtins.str
+    """At most 200 characters. For files that were sent before, it replaces that version's message."""
+    sender: builtins.str
+    """Who says that they sent it. It is ignored if the token is the host's or a member's own."""
+    git_commit: builtins.str
+    """The full hash of the commit that the bot's folder is at, or empty."""
+    uncommitted_changes: builtins.bool
     def __init__(
         self,
         *,
@@ -860,8 +871,12 @@ class SubmitRequest(google.protobuf.message.Message):
         team: builtins.str = ...,
         chunk: builtins.bytes = ...,
         name: builtins.str = ...,
+        message: builtins.str = ...,
+        sender: builtins.str = ...,
+        git_commit: builtins.str = ...,
+        uncommitted_changes: builtins.bool = ...,
     ) -> None: ...
-    def ClearField(self, field_name: typing.Literal["chunk", b"chunk", "competition", b"competition", "name", b"name", "team", b"team"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["chunk", b"chunk", "competition", b"competition", "git_commit", b"git_commit", "message", b"message", "name", b"name", "sender", b"sender", "team", b"team", "uncommitted_changes", b"uncommitted_changes"]) -> None: ...
 
 global___SubmitRequest = SubmitRequest
 
@@ -994,6 +1009,88 @@ class ChooseVersionResponse(google.protobuf.message.Message):
     def ClearField(self, field_name: typing.Literal["submission", b"submission"]) -> None: ...
 
 global___ChooseVersionResponse = ChooseVersionResponse
+
+@typing.final
+class DownloadVersionRequest(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    COMPETITION_FIELD_NUMBER: builtins.int
+    TEAM_FIELD_NUMBER: builtins.int
+    VERSION_FIELD_NUMBER: builtins.int
+    competition: builtins.str
+    team: builtins.str
+    version: builtins.int
+    def __init__(
+        self,
+        *,
+        competition: builtins.str = ...,
+        team: builtins.str = ...,
+        version: builtins.int = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["competition", b"competition", "team", b"team", "version", b"version"]) -> None: ...
+
+global___DownloadVersionRequest = DownloadVersionRequest
+
+@typing.final
+class DownloadVersionResponse(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    CHUNK_FIELD_NUMBER: builtins.int
+    SUBMISSION_FIELD_NUMBER: builtins.int
+    chunk: builtins.bytes
+    """The chunks together are a zip."""
+    @property
+    def submission(self) -> dos_proto.v1.competition_pb2.Submission:
+        """Only in the first response."""
+
+    def __init__(
+        self,
+        *,
+        chunk: builtins.bytes = ...,
+        submission: dos_proto.v1.competition_pb2.Submission | None = ...,
+    ) -> None: ...
+    def HasField(self, field_name: typing.Literal["submission", b"submission"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["chunk", b"chunk", "submission", b"submission"]) -> None: ...
+
+global___DownloadVersionResponse = DownloadVersionResponse
+
+@typing.final
+class WithdrawVersionRequest(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    COMPETITION_FIELD_NUMBER: builtins.int
+    TEAM_FIELD_NUMBER: builtins.int
+    VERSION_FIELD_NUMBER: builtins.int
+    competition: builtins.str
+    team: builtins.str
+    version: builtins.int
+    def __init__(
+        self,
+        *,
+        competition: builtins.str = ...,
+        team: builtins.str = ...,
+        version: builtins.int = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["competition", b"competition", "team", b"team", "version", b"version"]) -> None: ...
+
+global___WithdrawVersionRequest = WithdrawVersionRequest
+
+@typing.final
+class WithdrawVersionResponse(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    SUBMISSION_FIELD_NUMBER: builtins.int
+    @property
+    def submission(self) -> dos_proto.v1.competition_pb2.Submission: ...
+    def __init__(
+        self,
+        *,
+        submission: dos_proto.v1.competition_pb2.Submission | None = ...,
+    ) -> None: ...
+    def HasField(self, field_name: typing.Literal["submission", b"submission"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["submission", b"submission"]) -> None: ...
+
+global___WithdrawVersionResponse = WithdrawVersionResponse
 
 @typing.final
 class RemoteTable(google.protobuf.message.Message):

@@ -145,6 +145,16 @@ class RefereeServiceStub(object):
                 request_serializer=dos__proto_dot_v1_dot_referee__pb2.ChooseVersionRequest.SerializeToString,
                 response_deserializer=dos__proto_dot_v1_dot_referee__pb2.ChooseVersionResponse.FromString,
                 _registered_method=True)
+        self.DownloadVersion = channel.unary_stream(
+                '/dos_proto.v1.RefereeService/DownloadVersion',
+                request_serializer=dos__proto_dot_v1_dot_referee__pb2.DownloadVersionRequest.SerializeToString,
+                response_deserializer=dos__proto_dot_v1_dot_referee__pb2.DownloadVersionResponse.FromString,
+                _registered_method=True)
+        self.WithdrawVersion = channel.unary_unary(
+                '/dos_proto.v1.RefereeService/WithdrawVersion',
+                request_serializer=dos__proto_dot_v1_dot_referee__pb2.WithdrawVersionRequest.SerializeToString,
+                response_deserializer=dos__proto_dot_v1_dot_referee__pb2.WithdrawVersionResponse.FromString,
+                _registered_method=True)
         self.PlayRemote = channel.stream_stream(
                 '/dos_proto.v1.RefereeService/PlayRemote',
                 request_serializer=dos__proto_dot_v1_dot_referee__pb2.PlayRemoteRequest.SerializeToString,
@@ -379,7 +389,7 @@ class RefereeServiceServicer(object):
 
     def Submit(self, request_iterator, context):
         """Host or team. Uploads a bot. Once this returns it is stored, and its trial follows.
-        Files that the team has sent before give that version again, unless it failed.
+        Files that the team has sent before give that version again, unless it failed or is withdrawn.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -401,6 +411,21 @@ class RefereeServiceServicer(object):
 
     def ChooseVersion(self, request, context):
         """Host or team. Makes an earlier version the entry again. One that is outdated gets a new trial.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def DownloadVersion(self, request, context):
+        """Host or team. Streams the files of one of a team's versions.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def WithdrawVersion(self, request, context):
+        """Host or team. Removes a version's files and trial log for good. Its games and ratings stay.
+        It refuses the entry, a version on trial, and one that a tournament needs.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -660,6 +685,16 @@ def add_RefereeServiceServicer_to_server(servicer, server):
                     servicer.ChooseVersion,
                     request_deserializer=dos__proto_dot_v1_dot_referee__pb2.ChooseVersionRequest.FromString,
                     response_serializer=dos__proto_dot_v1_dot_referee__pb2.ChooseVersionResponse.SerializeToString,
+            ),
+            'DownloadVersion': grpc.unary_stream_rpc_method_handler(
+                    servicer.DownloadVersion,
+                    request_deserializer=dos__proto_dot_v1_dot_referee__pb2.DownloadVersionRequest.FromString,
+                    response_serializer=dos__proto_dot_v1_dot_referee__pb2.DownloadVersionResponse.SerializeToString,
+            ),
+            'WithdrawVersion': grpc.unary_unary_rpc_method_handler(
+                    servicer.WithdrawVersion,
+                    request_deserializer=dos__proto_dot_v1_dot_referee__pb2.WithdrawVersionRequest.FromString,
+                    response_serializer=dos__proto_dot_v1_dot_referee__pb2.WithdrawVersionResponse.SerializeToString,
             ),
             'PlayRemote': grpc.stream_stream_rpc_method_handler(
                     servicer.PlayRemote,
@@ -1357,6 +1392,60 @@ class RefereeService(object):
             '/dos_proto.v1.RefereeService/ChooseVersion',
             dos__proto_dot_v1_dot_referee__pb2.ChooseVersionRequest.SerializeToString,
             dos__proto_dot_v1_dot_referee__pb2.ChooseVersionResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def DownloadVersion(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/dos_proto.v1.RefereeService/DownloadVersion',
+            dos__proto_dot_v1_dot_referee__pb2.DownloadVersionRequest.SerializeToString,
+            dos__proto_dot_v1_dot_referee__pb2.DownloadVersionResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def WithdrawVersion(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/dos_proto.v1.RefereeService/WithdrawVersion',
+            dos__proto_dot_v1_dot_referee__pb2.WithdrawVersionRequest.SerializeToString,
+            dos__proto_dot_v1_dot_referee__pb2.WithdrawVersionResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -145,7 +145,7 @@ class RefereeServiceStub:
         dos_proto.v1.referee_pb2.SubmitResponse,
     ]
     """Host or team. Uploads a bot. Once this returns it is stored, and its trial follows.
-    Files that the team has sent before give that version again, unless it failed.
+    Files that the team has sent before give that version again, unless it failed or is withdrawn.
     """
 
     FollowSubmission: grpc.UnaryStreamMultiCallable[
@@ -165,6 +165,20 @@ class RefereeServiceStub:
         dos_proto.v1.referee_pb2.ChooseVersionResponse,
     ]
     """Host or team. Makes an earlier version the entry again. One that is outdated gets a new trial."""
+
+    DownloadVersion: grpc.UnaryStreamMultiCallable[
+        dos_proto.v1.referee_pb2.DownloadVersionRequest,
+        dos_proto.v1.referee_pb2.DownloadVersionResponse,
+    ]
+    """Host or team. Streams the files of one of a team's versions."""
+
+    WithdrawVersion: grpc.UnaryUnaryMultiCallable[
+        dos_proto.v1.referee_pb2.WithdrawVersionRequest,
+        dos_proto.v1.referee_pb2.WithdrawVersionResponse,
+    ]
+    """Host or team. Removes a version's files and trial log for good. Its games and ratings stay.
+    It refuses the entry, a version on trial, and one that a tournament needs.
+    """
 
     PlayRemote: grpc.StreamStreamMultiCallable[
         dos_proto.v1.referee_pb2.PlayRemoteRequest,
@@ -406,7 +420,7 @@ class RefereeServiceAsyncStub:
         dos_proto.v1.referee_pb2.SubmitResponse,
     ]
     """Host or team. Uploads a bot. Once this returns it is stored, and its trial follows.
-    Files that the team has sent before give that version again, unless it failed.
+    Files that the team has sent before give that version again, unless it failed or is withdrawn.
     """
 
     FollowSubmission: grpc.aio.UnaryStreamMultiCallable[
@@ -426,6 +440,20 @@ class RefereeServiceAsyncStub:
         dos_proto.v1.referee_pb2.ChooseVersionResponse,
     ]
     """Host or team. Makes an earlier version the entry again. One that is outdated gets a new trial."""
+
+    DownloadVersion: grpc.aio.UnaryStreamMultiCallable[
+        dos_proto.v1.referee_pb2.DownloadVersionRequest,
+        dos_proto.v1.referee_pb2.DownloadVersionResponse,
+    ]
+    """Host or team. Streams the files of one of a team's versions."""
+
+    WithdrawVersion: grpc.aio.UnaryUnaryMultiCallable[
+        dos_proto.v1.referee_pb2.WithdrawVersionRequest,
+        dos_proto.v1.referee_pb2.WithdrawVersionResponse,
+    ]
+    """Host or team. Removes a version's files and trial log for good. Its games and ratings stay.
+    It refuses the entry, a version on trial, and one that a tournament needs.
+    """
 
     PlayRemote: grpc.aio.StreamStreamMultiCallable[
         dos_proto.v1.referee_pb2.PlayRemoteRequest,
@@ -705,7 +733,7 @@ class RefereeServiceServicer(metaclass=abc.ABCMeta):
         context: _ServicerContext,
     ) -> typing.Union[dos_proto.v1.referee_pb2.SubmitResponse, collections.abc.Awaitable[dos_proto.v1.referee_pb2.SubmitResponse]]:
         """Host or team. Uploads a bot. Once this returns it is stored, and its trial follows.
-        Files that the team has sent before give that version again, unless it failed.
+        Files that the team has sent before give that version again, unless it failed or is withdrawn.
         """
 
     @abc.abstractmethod
@@ -731,6 +759,24 @@ class RefereeServiceServicer(metaclass=abc.ABCMeta):
         context: _ServicerContext,
     ) -> typing.Union[dos_proto.v1.referee_pb2.ChooseVersionResponse, collections.abc.Awaitable[dos_proto.v1.referee_pb2.ChooseVersionResponse]]:
         """Host or team. Makes an earlier version the entry again. One that is outdated gets a new trial."""
+
+    @abc.abstractmethod
+    def DownloadVersion(
+        self,
+        request: dos_proto.v1.referee_pb2.DownloadVersionRequest,
+        context: _ServicerContext,
+    ) -> typing.Union[collections.abc.Iterator[dos_proto.v1.referee_pb2.DownloadVersionResponse], collections.abc.AsyncIterator[dos_proto.v1.referee_pb2.DownloadVersionResponse]]:
+        """Host or team. Streams the files of one of a team's versions."""
+
+    @abc.abstractmethod
+    def WithdrawVersion(
+        self,
+        request: dos_proto.v1.referee_pb2.WithdrawVersionRequest,
+        context: _ServicerContext,
+    ) -> typing.Union[dos_proto.v1.referee_pb2.WithdrawVersionResponse, collections.abc.Awaitable[dos_proto.v1.referee_pb2.WithdrawVersionResponse]]:
+        """Host or team. Removes a version's files and trial log for good. Its games and ratings stay.
+        It refuses the entry, a version on trial, and one that a tournament needs.
+        """
 
     @abc.abstractmethod
     def PlayRemote(

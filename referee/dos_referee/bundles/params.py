@@ -90,10 +90,11 @@ def _unknown(name: str, known: Collection[str]) -> UserError:
 
 def spell(params: Params) -> str:
     """Writes the values as they are typed after the @."""
-    return ",".join(
-        f"{name}={value if isinstance(value, str) else as_toml(value)}"
-        for name, value in params.items()
-    )
+    return ",".join(f"{name}={as_typed(value)}" for name, value in params.items())
+
+
+def as_typed(value: Value) -> str:
+    return value if isinstance(value, str) else as_toml(value)
 
 
 def toml_lines(params: Params) -> list[str]:

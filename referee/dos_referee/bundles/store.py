@@ -19,7 +19,7 @@ from dos_referee import blame
 from dos_referee.bundles import sealing
 from dos_referee.bundles.earlier_builds import clear_earlier_builds, restore_program
 from dos_referee.bundles.listing import LEAVE_OUT, largest_files
-from dos_referee.bundles.manifest import MANIFEST, Manifest, read_manifest
+from dos_referee.bundles.manifest import MANIFEST, Manifest, parse_manifest, read_manifest
 from dos_referee.bundles.params import Params
 from dos_referee.bundles.secret_files import Secrets, remove_secrets
 from dos_referee.bundles.source import copy_source, default_name
@@ -105,6 +105,11 @@ class BundleStore:
         """The bytes of each of its files, by path."""
         with zipfile.ZipFile(self.zip_of(bundle)) as archive:
             return {info.filename: info.file_size for info in archive.infolist()}
+
+    def manifest_of(self, bundle: str) -> Manifest:
+        with zipfile.ZipFile(self.zip_of(bundle)) as archive:
+            has_manifest = MANIFEST in archive.namelist()
+            return parse_manifest(archive.read(MANIFEST)) if has_manifest else Manifest()
 
     def is_whole(self, bundle: str) -> bool:
         """Whether its zip is there, and holds the files that it is named for. This reads it all."""

@@ -50,6 +50,8 @@ ALLOWED = {
     "FollowSubmission": OWNERS,
     "ListSubmissions": OWNERS,
     "ChooseVersion": OWNERS,
+    "DownloadVersion": OWNERS,
+    "WithdrawVersion": OWNERS,
     "PlayRemote": INSIDERS,
     "StartChallenge": OWNERS,
     "ListChallenges": OWNERS,

@@ -18,7 +18,7 @@ from dos_referee.bundles.source import copy_source, default_name
 from dos_referee.bundles.store import BundleStore
 from dos_referee.errors import UserError
 from dos_referee.limits import Limits
-from dos_sdk.sources import HOUSE_BOTS, naming, read_params, source_of, split_params, store_bot
+from dos_sdk.sources import is_a_path, naming, read_params, source_of, split_params, store_bot
 
 
 @dataclass(frozen=True)
@@ -34,6 +34,8 @@ class DebuggedBot:
 def find_bot(bot: str, limits: Limits) -> DebuggedBot:
     bot, given = split_params(bot)
     debugged = _find_files(bot, limits)
+    if not is_a_path(bot):
+        debugged = replace(debugged, name=bot)
     if not given:
         return debugged
     with TemporaryDirectory(prefix="dos-") as scratch:
@@ -46,7 +48,7 @@ def find_bot(bot: str, limits: Limits) -> DebuggedBot:
 
 def _find_files(bot: str, limits: Limits) -> DebuggedBot:
     source = source_of(bot).resolve()
-    name = bot if bot in HOUSE_BOTS else default_name(source)
+    name = default_name(source)
     if source.is_file() and source.suffix.lower() == ".py":
         with naming(bot):
             params = params_beside(source)

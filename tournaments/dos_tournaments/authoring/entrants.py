@@ -15,7 +15,7 @@ from dos_referee.errors import BuildFailed, UserError
 from dos_referee.limits import Limits
 from dos_referee.sandbox.process import Launcher
 from dos_referee.text import MAX_NAME, folded, is_printable, tidy
-from dos_sdk.sources import HOUSE_BOTS, neighbours_taken, read_params, split_params, store_bot
+from dos_sdk.sources import is_a_path, neighbours_taken, read_params, split_params, store_bot
 from dos_tournaments.scheduling.plan import Entrant
 
 
@@ -87,7 +87,7 @@ def _names(bots: Sequence[str], own_names: Sequence[str]) -> list[str]:
     """Names the bots. Namesakes get as much of their paths as tells them apart."""
     places: dict[str, dict[str, Path]] = defaultdict(dict)
     for bot, name in zip(bots, own_names, strict=True):
-        if bot not in HOUSE_BOTS:
+        if is_a_path(bot):
             places[folded(name)][bot] = _place_of(bot)
     by_place: dict[str, str] = {}
     for namesakes in places.values():

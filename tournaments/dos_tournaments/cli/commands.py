@@ -30,6 +30,8 @@ SECTIONS = {
         "join": ("author.submitting", "Use a host's invitation for all later commands."),
         "submit": ("author.submitting", "Upload a bot, and follow its trial."),
         "revert": ("author.submitting", "Make an earlier version your entry again."),
+        "download": ("author.versions", "Get a version's files back."),
+        "withdraw": ("author.versions", "Remove a version's files from the server, for good."),
         "status": ("author.submitting", "Show your versions, your rank and your forfeits."),
         "challenge": ("author.challenge", "Play a few unrated games against another team's entry."),
     },

@@ -7,7 +7,7 @@ from dos_referee.sandbox.opening import NoSandboxHere, open_sandbox
 from dos_referee.sandbox.plain import NoSandbox
 from dos_referee.sandbox.process import Launcher
 from dos_sdk.login import login_file
-from dos_sdk.sources import HOUSE_PREFIX, split_params
+from dos_sdk.sources import HOUSE_PREFIX, source_of, split_params
 from dos_tournaments.cli.output import note
 
 
@@ -34,4 +34,4 @@ async def authors_launcher(no_sandbox: bool, hidden: Iterable[Path]) -> Launcher
 
 def bot_files(bots: Iterable[str]) -> list[Path]:
     """The bots' own files, which the other bots must not see."""
-    return [Path(split_params(bot)[0]) for bot in bots if not bot.startswith(HOUSE_PREFIX)]
+    return [source_of(split_params(bot)[0]) for bot in bots if not bot.startswith(HOUSE_PREFIX)]

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, fields
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ from dos_referee.errors import UserError, user_errors
 from dos_referee.limits import Limits
 from dos_referee.rules.settings import HOUSE_RULES
 from dos_referee.text import check_keys
+from dos_sdk.versions import versions_from
 
 DEFAULT_DATA = Path("dos-data")
 FOLDER = click.Path(file_okay=False, path_type=Path)
@@ -59,6 +61,19 @@ def _out_of_the_environment(_: click.Context, __: click.Parameter, url: str | No
     """Removes DOS_DATABASE, so that no program that we start inherits the password."""
     os.environ.pop("DOS_DATABASE", None)
     return url
+
+
+def _with_versions_as_bots(command: click.Context, _: click.Parameter, name: str) -> str:
+    """Lets version:3 name a bot until the command ends. Each version is downloaded only once."""
+
+    @cache
+    def fetch(version: int) -> Path:
+        from dos_tournaments.cli.author.versions import fetch_as_a_bot  # It needs grpc.
+
+        return fetch_as_a_bot(command, version)
+
+    command.with_resource(versions_from(fetch))
+    return name
 
 
 def _replays(text: str) -> str:
@@ -120,7 +135,13 @@ server = together(
         metavar="INVITATION",
         help="The server to use.  [default: $DOS_SERVER, or the one that you joined]",
     ),
-    click.option("--competition", default="", metavar="NAME", help="For a host that has several."),
+    click.option(
+        "--competition",
+        default="",
+        callback=_with_versions_as_bots,
+        metavar="NAME",
+        help="For a host that has several.",
+    ),
 )
 source = together(
     tournament,

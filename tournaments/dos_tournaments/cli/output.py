@@ -37,6 +37,12 @@ def print_json(value: Message | object) -> None:
 
 def print_columns(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """Prints a table, with nothing cut off. A heading that starts with > aligns right."""
+    for line in in_columns(header, rows):
+        print(line)
+
+
+def in_columns(header: Sequence[str], rows: Iterable[Sequence[object]]) -> Iterator[str]:
+    """The lines of a table: its header, and then one for each row."""
     lines = [[title.lstrip(">") for title in header]]
     lines += [[harmless(str(cell)) for cell in row] for row in rows]
     widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
@@ -45,7 +51,7 @@ def print_columns(header: Sequence[str], rows: Iterable[Sequence[object]]) -> No
         for title, cell, width in zip(header, line, widths, strict=True):
             gap = " " * (width - cell_len(cell))
             cells.append(gap + cell if title.startswith(">") else cell + gap)
-        print("  ".join(cells).rstrip())
+        yield "  ".join(cells).rstrip()
 
 
 def report(value: Message | object, text: str, as_json: bool) -> None:

@@ -7,12 +7,13 @@ import hashlib
 import secrets
 import time
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum
 from functools import wraps
 from math import inf
 from typing import Concatenate, ParamSpec, TypeVar
 
+from sqlalchemy import null
 from sqlmodel import Session, col, select
 
 from dos_referee.errors import UserError
@@ -41,6 +42,8 @@ class Caller:
     role: Role
     competition_id: int | None = None
     team_id: int | None = None
+    # With a member's own invitation. Members compare as equal, since they share the team's limits.
+    member_id: int | None = field(default=None, compare=False)
 
     @property
     def is_host(self) -> bool:
@@ -153,11 +156,13 @@ def _read_holders(session: Session) -> Iterator[TokenHolder]:
     teams_columns = select(
         col(Team.competition_id), col(Team.id), col(Team.name), col(Team.disqualified)
     )
-    shared = teams_columns.add_columns(col(Team.token_hash))
-    own = teams_columns.add_columns(col(Member.token_hash)).join_from(Team, Member)
-    for competition_id, key, name, disqualified, hashed in session.execute(shared.union_all(own)):
+    shared = teams_columns.add_columns(col(Team.token_hash), null())
+    own = teams_columns.add_columns(col(Member.token_hash), col(Member.id)).join_from(Team, Member)
+    rows = session.execute(shared.union_all(own))
+    for competition_id, key, name, disqualified, hashed, member_id in rows:
         if hashed:
-            yield TokenHolder(hashed, Caller(Role.TEAM, competition_id, key), name, disqualified)
+            caller = Caller(Role.TEAM, competition_id, key, member_id)
+            yield TokenHolder(hashed, caller, name, disqualified)
 
 
 def token_hash(token: str) -> str:

@@ -11,7 +11,7 @@ from dos_sdk.sources import HOUSE_BOTS, store_bot
 from dos_tournaments.folder import DataFolder
 from dos_tournaments.store import notices
 from dos_tournaments.store.models import Competition, Entry, Notice, Submission, Team, Trial
-from dos_tournaments.store.submissions import MAY_PLAY
+from dos_tournaments.store.submissions import MAY_PLAY, NOT_WITHDRAWN
 
 log = logging.getLogger(__name__)
 CURE = (
@@ -28,7 +28,7 @@ def owners_of_bundles(session: Session) -> dict[str, list[str]]:
         select(Submission.bundle, Submission.version, Team.name, Competition.name)
         .join_from(Submission, Team)
         .join(Competition)
-        .where(or_(MAY_PLAY, col(Submission.id).in_(latest)))
+        .where(or_(MAY_PLAY, col(Submission.id).in_(latest)), NOT_WITHDRAWN)
     )
     for bundle, version, team, competition in session.exec(sent.order_by(col(Submission.id))):
         owners[bundle].append(f"version {version} of {team} in {competition}")
@@ -58,8 +58,8 @@ def report_loss(folder: DataFolder, bundle: str) -> None:
 def look_for_losses(folder: DataFolder) -> None:
     """Finds missing zips before they are needed, and those that have been put back."""
     with folder.database.read() as session:
-        alive = select(Submission.bundle).where(Submission.state != Trial.FAILED).distinct()
-        wanted = set(session.exec(alive))
+        alive = select(Submission.bundle).where(Submission.state != Trial.FAILED, NOT_WITHDRAWN)
+        wanted = set(session.exec(alive.distinct()))
         known = notices.bundles_with(session, Notice.FILES_LOST)
     there = {path.stem for path in folder.path.glob("bundles/*.zip")}
     for bundle in sorted(wanted - there - known):

@@ -46,7 +46,7 @@ def _of_competition(snapshot: Snapshot, competition: Competition) -> Competition
     counted = (
         select(Submission.team_id, Submission.state, func.count())
         .join(Team)
-        .where(Team.competition_id == competition.id)
+        .where(Team.competition_id == competition.id, submissions.NOT_WITHDRAWN)
         .group_by(col(Submission.team_id), col(Submission.state))
     )
     states_by_team: defaultdict[int, set[str]] = defaultdict(set)

@@ -3,12 +3,13 @@
 import logging
 import time
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from sqlmodel import Session, col, select
 
 from dos_proto.v1 import competition_pb2 as messages
+from dos_referee.bundles.params import Params, as_typed
 from dos_referee.bundles.store import BundleStore
 from dos_referee.errors import UserError
 from dos_referee.limits import MIB, Limits
@@ -18,6 +19,7 @@ from dos_tournaments.errors import NotAllowed, NotFound, NotNow, OverLimit
 from dos_tournaments.folder import DataFolder
 from dos_tournaments.hosting.access import Caller, Role, allowed_for
 from dos_tournaments.hosting.ladders import ratings_of
+from dos_tournaments.hosting.origins import Origin, sender_of
 from dos_tournaments.hosting.paging import Page
 from dos_tournaments.hosting.rate_limits import Allowances
 from dos_tournaments.hosting.team_rules import (
@@ -56,6 +58,7 @@ class Upload:
     bot_name: str  # The host's upload goes to a team of this name, if it names no team.
     chunks: Iterable[bytes]  # Of an archive. They are read only if the team may submit.
     check_wanted: Callable[[], None] = lambda: None  # Raises if the server has ended the call.
+    origin: Origin = field(default_factory=Origin)
 
 
 @allowed_for(Role.HOST, Role.TEAM)
@@ -83,7 +86,7 @@ def get(folder: DataFolder, caller: Caller, submission: int) -> messages.Submiss
             raise NotFound(f"There is no submission {submission}.")
         if not caller.is_host and row.team_id != caller.team_id:
             raise NotAllowed("That submission is another team's.")
-        message = _described(session, row)
+        message = described(session, row, caller)
     message.log = EXPIRED_LOG if row.log_expired else row.log
     return message
 
@@ -97,7 +100,7 @@ def listed(
         owner = caller.team(session, caller.competition(session, competition), team)
         query = select(Submission).where(Submission.team_id == owner.id)
         rows, token = page.read(session, query, Submission.id, newest_first=True)
-        versions = [_described(session, row) for row in rows]
+        versions = [described(session, row, caller) for row in rows]
         _, lines = ratings_of(snapshot, team_status(session, owner.id, time.time()))
     for each in versions:
         each.MergeFrom(messages.Submission(rating=lines.get(each.version)))
@@ -113,14 +116,11 @@ def choose_version(
         owner = caller.team(session, competition, team)
         if not caller.is_host:
             _check_may_change(owner, competition, now)
-        wanted = Submission.version == min(version, LARGEST_ID)
-        chosen = submissions.last_chosen(session, owner.id, wanted)
-        if chosen is None:
-            raise NotFound(f"{owner.name} has no version {version}.")
+        chosen = submissions.numbered(session, owner, version)
         if chosen.state not in (Trial.PASSED, Trial.OUTDATED):
             raise NotNow(f"Version {version} has not passed its trial.")
         submissions.choose(session, chosen, now)
-        message = _described(session, chosen)
+        message = described(session, chosen, caller)
     log.info("Submission %d: chosen as the entry of %s.", chosen.id, owner.name)
     return message
 
@@ -128,6 +128,7 @@ def choose_version(
 def _store(
     folder: DataFolder, caller: Caller, upload: Upload, uploads: Uploads, allowances: Allowances
 ) -> messages.Submission:
+    upload.origin.check()
     with folder.database.read() as session:
         competition = caller.competition(session, upload.competition)
         if not caller.is_host:
@@ -143,14 +144,15 @@ def _store(
             with uploads.turn_to_unpack(caller):
                 upload.check_wanted()
                 bundle = arrivals.add(scratch / "upload", limits).hash
+                params = arrivals.manifest_of(bundle).params
             with folder.database.write() as session:
                 upload.check_wanted()
                 submission, displaced = _accept(
-                    session, caller, competition.id, upload, bundle, uploaded_at
+                    session, caller, competition.id, upload, bundle, params, uploaded_at
                 )
                 folder.bundle_store.keep(arrivals.zip_of(bundle), bundle)
                 notices.withdraw(session, bundle, Notice.FILES_LOST)
-                message = _described(session, submission)
+                message = described(session, submission, caller)
     message.displaced_version = displaced
     return message
 
@@ -167,7 +169,13 @@ def _receive(chunks: Iterable[bytes], path: Path, limits: Limits) -> None:
 
 
 def _accept(
-    session: Session, caller: Caller, competition_id: int, upload: Upload, bundle: str, now: float
+    session: Session,
+    caller: Caller,
+    competition_id: int,
+    upload: Upload,
+    bundle: str,
+    params: Params,
+    now: float,
 ) -> tuple[Submission, int]:
     """Gives the version with these files. If it is an earlier one, also the one it displaces."""
     competition = session.get_one(Competition, competition_id)
@@ -186,12 +194,17 @@ def _accept(
     if earlier and earlier.notice != Notice.DOES_NOT_BUILD:  # That one needs a new trial.
         chosen = submissions.last_chosen(session, team.id, Submission.state != Trial.FAILED)
         submissions.choose(session, earlier, now)
+        upload.origin.amend(earlier)
         return earlier, chosen.version if chosen and chosen is not earlier else 0
-    if caller.is_host:
-        return submissions.add(session, team, bundle, now), 0
-    settings = settings_of(competition)
-    _check_quotas(session, team, settings.submissions_per_day, now)
-    return submissions.add(session, team, bundle, now, settings.deadline.seconds or None), 0
+    due_at = None
+    if not caller.is_host:
+        settings = settings_of(competition)
+        _check_quotas(session, team, settings.submissions_per_day, now)
+        due_at = settings.deadline.seconds or None
+    added = submissions.add(session, team, bundle, now, due_at)
+    added.params = dict(params)
+    upload.origin.record(added, caller)
+    return added, 0
 
 
 def _check_may_change(team: Team, competition: Competition, now: float) -> None:
@@ -218,7 +231,9 @@ def _name_of(folder: DataFolder, caller: Caller) -> str:
         return team.name if team else "the host"
 
 
-def _described(session: Session, row: Submission) -> messages.Submission:
+def described(session: Session, row: Submission, reader: Caller) -> messages.Submission:
+    """Describes a version without its log, for its own team or the host."""
+    state = "withdrawn" if row.withdrawn else row.state
     team, passed = session.get_one(Team, row.team_id), row.state == Trial.PASSED
     message = messages.Submission(
         id=row.id,
@@ -226,11 +241,17 @@ def _described(session: Session, row: Submission) -> messages.Submission:
         team=team.name,
         version=row.version,
         bundle=row.bundle,
-        state=messages.SubmissionState.Value(f"SUBMISSION_STATE_{row.state.upper()}"),
+        state=messages.SubmissionState.Value(f"SUBMISSION_STATE_{state.upper()}"),
         reason=notices.of_version(row),
         trial_games=SCENES,
         trial_games_played=SCENES if passed else 0,
         is_entry=passed and submissions.entry_of(session, team.id) is row,
+        message=row.message,
+        sender=sender_of(session, row, reader),
+        sender_is_claimed=bool(row.claimed_sender),
+        params={name: as_typed(value) for name, value in (row.params or {}).items()},
+        git_commit=row.git_commit,
+        uncommitted_changes=row.uncommitted_changes,
     )
     message.uploaded_at.FromSeconds(int(row.uploaded_at))
     return message

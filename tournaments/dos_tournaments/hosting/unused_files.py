@@ -29,6 +29,7 @@ from dos_tournaments.store.models import (
 
 # A trial or a call may still use what the settings have just let go of.
 _GRACE_SECONDS = 3600
+_PASSED = Submission.state == Trial.PASSED, submissions.NOT_WITHDRAWN
 
 
 class UnusedFiles:
@@ -68,9 +69,7 @@ def remove_bundles(folder: DataFolder, bundles: Iterable[str]) -> None:
     """Removes bundles with their builds, unless someone still has the same files."""
     bundle_store = folder.bundle_store
     with bundle_store.scratch() as bin_, folder.database.write() as session:
-        sent = session.exec(select(Submission.bundle).distinct()).all()
-        entered = session.exec(select(Entry.bundle).distinct()).all()
-        for bundle in set(bundles).difference(sent, entered, house_bundles()):
+        for bundle in set(bundles).difference(submissions.kept_bundles(session), house_bundles()):
             _move([bundle_store.zip_of(bundle), bundle_store.build_of(bundle)], bin_)
 
 
@@ -93,7 +92,7 @@ def _move(paths: Iterable[Path], bin_: Path) -> None:
 
 def _open_to_revert(session: Session) -> set[str]:
     """The passed versions of each competition whose last deadline is still to come."""
-    passed = select(Submission.bundle).join(Team).where(Submission.state == Trial.PASSED)
+    passed = select(Submission.bundle).join(Team).where(*_PASSED)
     return {
         bundle
         for competition in session.exec(select(Competition)).all()
@@ -104,7 +103,7 @@ def _open_to_revert(session: Session) -> set[str]:
 
 def _needed(session: Session, bundle_store: BundleStore) -> set[Path]:
     """What a trial, a remote game, the next tournament or more deals in a kept one would need."""
-    passed = select(Submission.team_id, Submission.bundle).where(Submission.state == Trial.PASSED)
+    passed = select(Submission.team_id, Submission.bundle).where(*_PASSED)
     entries = dict(session.exec(passed.order_by(col(Submission.choice))).all())
     on_trial = session.exec(select(Submission.bundle).where(col(Submission.state).in_(UNDECIDED)))
     kept = ~col(Tournament.expired)

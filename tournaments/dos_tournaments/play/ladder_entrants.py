@@ -92,7 +92,11 @@ def _earlier_versions(
     newest_first = col(Entry.number).desc()
     age = func.row_number().over(partition_by=col(Submission.team_id), order_by=newest_first)
     earlier = ~col(Entry.current), col(Submission.team_id).in_(asking)
-    working = Submission.rested_for == "", col(Entry.number).not_in(unfit)
+    working = (
+        Submission.rested_for == "",
+        submissions.NOT_WITHDRAWN,
+        col(Entry.number).not_in(unfit),
+    )
     every = _versions(ladder, *earlier, *working).add_columns(age.label("age")).subquery()
     recent = select(every).where(every.c.age <= RECENT_VERSIONS).order_by(every.c.number)
     rows = [row for row in session.execute(recent) if row.bundle not in lost]

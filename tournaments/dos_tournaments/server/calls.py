@@ -26,10 +26,12 @@ from dos_tournaments.hosting import (
     submissions,
     teams,
     tournaments,
+    version_files,
 )
 from dos_tournaments.hosting.access import Invite, P, R, Service
 from dos_tournaments.hosting.copying import search
 from dos_tournaments.hosting.grading.export import export_files
+from dos_tournaments.hosting.origins import Origin
 from dos_tournaments.hosting.paging import Page
 from dos_tournaments.hosting.rate_limits import Allowances
 from dos_tournaments.server.condition import Condition
@@ -185,8 +187,14 @@ class Referee(RefereeServiceServicer):
     def Submit(self, requests: Iterator[rpc.SubmitRequest], context: Context) -> rpc.SubmitResponse:
         first = next(requests, rpc.SubmitRequest())
         chunks = (request.chunk for request in chain([first], requests))
+        origin = Origin(first.message, first.sender, first.git_commit, first.uncommitted_changes)
         upload = submissions.Upload(
-            first.competition, first.team, first.name, chunks, this_call.get().check_not_ended
+            first.competition,
+            first.team,
+            first.name,
+            chunks,
+            this_call.get().check_not_ended,
+            origin,
         )
         stored = self._call(submissions.submit, upload, self._dispatcher.uploads, self._allowances)
         return rpc.SubmitResponse(submission=self._with_progress(stored))
@@ -217,6 +225,23 @@ class Referee(RefereeServiceServicer):
             submissions.choose_version, request.competition, request.team, request.version
         )
         return rpc.ChooseVersionResponse(submission=chosen)
+
+    def DownloadVersion(
+        self, request: rpc.DownloadVersionRequest, context: Context
+    ) -> Iterator[rpc.DownloadVersionResponse]:
+        wanted = request.competition, request.team, request.version
+        with self._call(version_files.download, *wanted) as (submission, packed):
+            yield rpc.DownloadVersionResponse(submission=submission)
+            while chunk := packed.read(MIB):
+                yield rpc.DownloadVersionResponse(chunk=chunk)
+
+    def WithdrawVersion(
+        self, request: rpc.WithdrawVersionRequest, context: Context
+    ) -> rpc.WithdrawVersionResponse:
+        wanted = request.competition, request.team, request.version
+        withdrawn, disturbed = self._call(version_files.withdraw, *wanted)
+        self._dispatcher.wait_for(self._dispatcher.clear_withdrawn, disturbed)
+        return rpc.WithdrawVersionResponse(submission=withdrawn)
 
     def PlayRemote(
         self, requests: Iterator[rpc.PlayRemoteRequest], context: Context

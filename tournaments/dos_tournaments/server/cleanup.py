@@ -5,6 +5,7 @@ import shutil
 import time
 from collections.abc import Sequence
 from functools import partial
+from math import inf
 
 import trio
 from sqlalchemy import delete
@@ -25,6 +26,8 @@ log = logging.getLogger(__name__)
 _ROUND_SECONDS = 60
 _REST_SECONDS = 0.01  # Locks are not fair, so whoever waits to write needs a gap.
 _READER_SECONDS = 600
+# A wipe holds up every writer, so teams that withdraw versions must not cause one after another.
+_REST_FOR_EACH_WIPING_SECOND = 20
 
 
 class Cleanup:
@@ -35,6 +38,7 @@ class Cleanup:
         self._disk_space = DiskSpace(folder.database)
         self._unused_files = UnusedFiles(folder)
         self.erasing = trio.Lock()  # Held from the deleting of rows until the disk is clear.
+        self._next_wipe_at = -inf
 
     async def run(self) -> None:
         while True:
@@ -66,21 +70,30 @@ class Cleanup:
     async def _look_for_losses(self) -> None:
         await trio.to_thread.run_sync(look_for_losses, self._folder)
 
+    async def clear_withdrawn(self) -> None:
+        """Removes the files of withdrawn versions now, and wipes the database unless it rests."""
+        await self._remove_bundles(await trio.to_thread.run_sync(self._pending))
+        if not self.erasing.locked():
+            with logged("Clearing the disk"):
+                await self._resume_erasures()
+
     async def _resume_erasures(self) -> None:
-        async with self.erasing:
-            await self.finish_erasures()
+        if trio.current_time() >= self._next_wipe_at:
+            async with self.erasing:
+                await self.finish_erasures()
 
     async def finish_erasures(self) -> None:
         """Wipes what was erased. Each step can be done twice, so an interrupted wipe is resumed."""
         pending = await trio.to_thread.run_sync(self._pending)
         if not pending:
             return
-        bundles = [bundle for erasure in pending for bundle in erasure.bundles]
-        await trio.to_thread.run_sync(remove_bundles, self._folder, bundles)
+        began = trio.current_time()
+        await self._remove_bundles(pending)
         await self._publisher.drop_what_was_erased()
         # The hashes of the bundles go first, or they would be left in the file.
         await trio.to_thread.run_sync(self._forget_bundles, pending)
         await trio.to_thread.run_sync(scrubbing.rewrite, self._database)
+        took = trio.current_time() - began
         with trio.move_on_after(_READER_SECONDS) as waiting:
             empty_log = partial(scrubbing.empty_log, self._database)
             while not await trio.to_thread.run_sync(empty_log):  # noqa: ASYNC110
@@ -88,6 +101,11 @@ class Cleanup:
         if waiting.cancelled_caught:
             raise HostFault("Another program keeps reading the database.")
         await trio.to_thread.run_sync(self._mark_done, pending)
+        self._next_wipe_at = trio.current_time() + _REST_FOR_EACH_WIPING_SECOND * took
+
+    async def _remove_bundles(self, erasures: Sequence[Erasure]) -> None:
+        bundles = [bundle for erasure in erasures for bundle in erasure.bundles]
+        await trio.to_thread.run_sync(remove_bundles, self._folder, bundles)
 
     def _pending(self) -> Sequence[Erasure]:
         with self._database.read() as session:

@@ -117,6 +117,11 @@ class Dispatcher:
                     f"minute, and logs each failure. {fault}"
                 ) from fault
 
+    async def clear_withdrawn(self, disturbed: list[int]) -> None:
+        """Clears a withdrawn version from the disk, once the ladders have stopped playing it."""
+        await self._ladders.stop(disturbed)
+        await self._cleanup.clear_withdrawn()
+
     async def _stop_searches_of_erased_teams(self) -> None:
         for job, search in self.searches.copy().items():
             if await trio.to_thread.run_sync(search.has_an_erased_team, self.folder.database):

@@ -13,7 +13,7 @@ from dos_tournaments.errors import OverLimit
 STALL_SECONDS = 30.0
 SLOWEST_BYTES_PER_SECOND = 8 * 1024
 _PATIENT = ("PlayRemote", "ExportGames", "GetLogs")  # Someone may be at a breakpoint or in a pager.
-_DOWNLOADS = ("DownloadSite", "DownloadAudit")
+_DOWNLOADS = ("DownloadSite", "DownloadAudit", "DownloadVersion")
 _LONGEST_CALL = 12 * 3600
 
 

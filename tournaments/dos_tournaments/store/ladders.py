@@ -26,6 +26,7 @@ from dos_tournaments.store.models import (
     Team,
     Tournament,
 )
+from dos_tournaments.store.submissions import NOT_WITHDRAWN
 
 _BATCHES_A_PAGE = 256
 
@@ -71,11 +72,11 @@ def sittings_of(session: Session, batch: Stage) -> Sequence[Sitting]:
 
 
 def add_batch(session: Session, ladder: Tournament, batch: Batch) -> Stage | None:
-    """Stores a batch. None if the ladder has stopped, or its first entry or a team has left."""
+    """Stores a batch. None if the ladder has stopped, or its first entry or any bot has left."""
     query = select(Entry.number, Entry.current).outerjoin(Submission).outerjoin(Team)
     seated = Entry.tournament_id == ladder.id, col(Entry.number).in_(batch.lineup)
     present = Entry.bundle != "", ~col(Entry.disqualified), col(Team.disqualified).is_not(True)
-    current = dict(session.exec(query.where(*seated, *present)).all())
+    current = dict(session.exec(query.where(*seated, *present, NOT_WITHDRAWN)).all())
     all_there = len(current) == len(batch.lineup) and current[batch.lineup[0]]
     if ladder.state != State.RUNNING or not all_there:
         return None

@@ -198,6 +198,16 @@ class Submission(SQLModel, table=True):
     rested_for: str = Field(default="", sa_column_kwargs={"server_default": ""})
     notice: Notice = _enum(Notice.NONE, added_later=True)
     log_expired: bool = Field(default=False, sa_column_kwargs={"server_default": false()})
+    # Its files are gone, and it never plays again. `state` stays, since the quota goes by that.
+    withdrawn: bool = Field(default=False, sa_column_kwargs={"server_default": false()})
+    # The rest tells a team's versions apart. Only the team and the host may see it.
+    message: str = Field(default="", sa_column_kwargs={"server_default": ""})
+    sent_by_host: bool = Field(default=False, sa_column_kwargs={"server_default": false()})
+    member_id: int | None = None  # Whose own invitation sent it. They may have been removed since.
+    claimed_sender: str = Field(default="", sa_column_kwargs={"server_default": ""})
+    git_commit: str = Field(default="", sa_column_kwargs={"server_default": ""})
+    uncommitted_changes: bool = Field(default=False, sa_column_kwargs={"server_default": false()})
+    params: dict[str, Any] | None = Field(default=None, sa_type=JSON)  # Those of its bot.toml.
 
 
 class Tournament(SQLModel, table=True):

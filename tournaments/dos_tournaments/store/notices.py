@@ -4,6 +4,7 @@ from sqlalchemy import update
 from sqlmodel import Session, col, select
 
 from dos_tournaments.store.models import Notice, Submission, Trial
+from dos_tournaments.store.submissions import NOT_WITHDRAWN
 
 _WORDS = {
     Notice.FILES_LOST: (
@@ -23,6 +24,8 @@ _WORDS = {
 
 def of_version(version: Submission) -> str:
     """Why a version failed, or what keeps it from playing. Empty if all is well."""
+    if version.withdrawn:
+        return ""
     if version.state == Trial.FAILED and version.passed_before:
         return f"It failed a new trial after the competition's settings changed. {version.reason}"
     if version.notice:
@@ -45,9 +48,9 @@ def of_broken(session: Session, submission_id: int | None) -> str:
 
 
 def post(session: Session, bundle: str, notice: Notice) -> None:
-    """Gives the notice to every version that has these files, unless it has failed."""
+    """Gives the notice to every version that has these files, unless it failed or is withdrawn."""
     alive = col(Submission.bundle) == bundle, col(Submission.state) != Trial.FAILED
-    session.execute(update(Submission).where(*alive).values(notice=notice))
+    session.execute(update(Submission).where(*alive, NOT_WITHDRAWN).values(notice=notice))
 
 
 def withdraw(session: Session, bundle: str, notice: Notice) -> None:

@@ -7,8 +7,10 @@ from sqlalchemy.orm import aliased, defer
 from sqlmodel import Session, bindparam, col, func, select
 from sqlmodel.sql.expression import SelectOfScalar
 
+from dos_tournaments.errors import NotFound, NotNow
 from dos_tournaments.store.competitions import settings_of
 from dos_tournaments.store.models import (
+    LARGEST_ID,
     UNDECIDED,
     Competition,
     Entry,
@@ -20,12 +22,15 @@ from dos_tournaments.store.models import (
 )
 
 _DAY = 24 * 3600
+# It also holds for an entry that has no submission, in an outer join.
+NOT_WITHDRAWN = col(Submission.withdrawn).is_not(True)
 # Whether a version can be the entry, now or under other rules. Its files are then kept.
-MAY_PLAY = (col(Submission.state) != Trial.FAILED) | col(Submission.passed_before)
+MAY_PLAY = NOT_WITHDRAWN & ((col(Submission.state) != Trial.FAILED) | col(Submission.passed_before))
+_ENTERED = select(Entry.bundle).outerjoin(Submission).where(NOT_WITHDRAWN)
 
 
 def _last_chosen(team_id: Any, *conditions: Any) -> SelectOfScalar[Submission]:
-    query = select(Submission).where(Submission.team_id == team_id, *conditions)
+    query = select(Submission).where(Submission.team_id == team_id, NOT_WITHDRAWN, *conditions)
     return query.order_by(col(Submission.choice).desc()).limit(1)
 
 
@@ -109,6 +114,20 @@ def last_chosen(session: Session, team_id: int, *conditions: Any) -> Submission 
     return session.exec(_last_chosen(team_id, *conditions)).first()
 
 
+def numbered(session: Session, team: Team, version: int) -> Submission:
+    """The team's version with this number. Raises if there is none, or if it was withdrawn."""
+    wanted = Submission.team_id == team.id, Submission.version == min(version, LARGEST_ID)
+    submission = session.exec(select(Submission).where(*wanted)).first()
+    if submission is None:
+        raise NotFound(f"{team.name} has no version {version}. `dos status` lists the versions.")
+    if submission.withdrawn:
+        raise NotNow(
+            f"Version {version} of {team.name} has been withdrawn, and its files are gone. "
+            "`dos status` lists the other versions."
+        )
+    return submission
+
+
 def last_uploaded(session: Session, team_id: int) -> Submission | None:
     query = select(Submission).where(Submission.team_id == team_id)
     return session.exec(query.order_by(col(Submission.id).desc()).limit(1)).first()
@@ -174,17 +193,24 @@ def on_trial(session: Session, competition: Competition, *conditions: Any) -> bo
     )
 
 
+def kept_bundles(session: Session) -> set[str]:
+    """The bundles of all versions and entries, but for those that were withdrawn."""
+    sent = select(Submission.bundle).where(NOT_WITHDRAWN)
+    return {*session.exec(sent.distinct()), *session.exec(_ENTERED.distinct())}
+
+
 def is_needed(session: Session, bundle: str) -> bool:
     """Whether it has passed or may yet pass a trial, or has played."""
     alive = select(Submission.id).where(Submission.bundle == bundle, MAY_PLAY)
-    entered = select(Entry.number).where(Entry.bundle == bundle)
+    entered = _ENTERED.where(Entry.bundle == bundle)
     return any(session.exec(query.limit(1)).first() is not None for query in (alive, entered))
 
 
 def superseded_failures(session: Session, team_id: int) -> list[str]:
     """The team's bundles that only ever failed, and are no team's latest, which an export wants."""
     latest = select(func.max(Submission.id)).group_by(col(Submission.team_id))
-    kept = set(session.exec(select(Submission.bundle).where(col(Submission.id).in_(latest))))
+    wanted = col(Submission.id).in_(latest), NOT_WITHDRAWN
+    kept = set(session.exec(select(Submission.bundle).where(*wanted)))
     failed = select(Submission.bundle).where(
         Submission.team_id == team_id, Submission.state == Trial.FAILED
     )

@@ -29,10 +29,11 @@ from dos_tournaments.cli.author.rating import (
     place_in_words,
     rating_in_words,
 )
+from dos_tournaments.cli.author.versions import identity_in_words
 from dos_tournaments.cli.forfeits import first_forfeit_in_words, forfeits_among, quoted_log
 from dos_tournaments.cli.hosts_words import print_hosts_words
 from dos_tournaments.cli.login import log_in
-from dos_tournaments.cli.output import note, print_columns, print_json, report
+from dos_tournaments.cli.output import in_columns, note, print_json, report
 from dos_tournaments.cli.questions import confirm
 from dos_tournaments.cli.sources import connect, with_client
 from dos_tournaments.wording.results import interval_in_words, label, state_of
@@ -75,8 +76,15 @@ def _own_team(client: Client) -> str:
     return f"{status.team.name}, in {status.competition.name}."
 
 
-@click.command(epilog="Example: dos submit mybot.py")
+@click.command(epilog="Example: dos submit mybot.py -m 'Keeps its wild cards'")
 @click.argument("bot")
+@click.option(
+    "-m",
+    "--message",
+    default="",
+    metavar="TEXT",
+    help="What changed, in up to 200 characters. Only your team and the host see it.",
+)
 @options.team
 @click.option(
     "--rating/--no-rating",
@@ -84,7 +92,9 @@ def _own_team(client: Client) -> str:
     help="Whether to go on to the rating on the ladder.  [default: only on a terminal]",
 )
 @with_client
-def submit(client: Client, bot: str, team: str, rating: bool | None, as_json: bool) -> None:
+def submit(
+    client: Client, bot: str, message: str, team: str, rating: bool | None, as_json: bool
+) -> None:
     """Upload a bot, and follow its trial. Only a version that passes becomes your entry.
 
     On a terminal, if the competition has a ladder, this goes on to show the new rating.
@@ -92,10 +102,11 @@ def submit(client: Client, bot: str, team: str, rating: bool | None, as_json: bo
     is_new = team and not _has_team(client, team)
     if is_new and sys.stdin.isatty() and (similar := _similar_team(client, team)):
         confirm(f"There is a team {similar}, but no {team}. This adds {team} as a new team.", False)
-    submission = client.submit(bot, team, _show_files)
+    submission = client.submit(bot, team, _show_files, message=message)
     if is_new:
         note(f"There was no team {team}, so it has been added. `dos team erase` removes it.")
-    note(f"Uploaded as version {submission.version} of {submission.team}.")
+    uploaded = f"Uploaded as version {submission.version} of {submission.team}."
+    note("\n  ".join([uploaded, *identity_in_words(submission)]))
     if displaced := submission.displaced_version:
         age = "newer " if displaced > submission.version else ""
         note(
@@ -282,4 +293,11 @@ def _print_versions(versions: list[messages.Submission], now: GetStatusResponse)
         return [*cells, each.reason or (_progress_of(each) if each.queue_place else "")]
 
     rating = ["On the ladder"] if on_ladder else []
-    print_columns([">Version", "Uploaded", "Hash", "State", *rating, ""], map(row, versions))
+    header, *rows = in_columns(
+        [">Version", "Uploaded", "Hash", "State", *rating, ""], map(row, versions)
+    )
+    print(header)
+    for line, version in zip(rows, versions, strict=True):
+        print(line)
+        for words in identity_in_words(version, versions):
+            print(harmless(f"{'':{header.index('Uploaded')}}{words}"))

@@ -9,6 +9,7 @@ from typing import Any
 
 import click
 
+from dos_proto.v1.competition_pb2 import SUBMISSION_STATE_WITHDRAWN
 from dos_proto.v1.results_pb2 import GameSummary
 from dos_referee.errors import UserError
 from dos_referee.failure_text import REFEREE
@@ -212,6 +213,8 @@ def logs(bot: str, game: int | None, version: int | None, as_json: bool, **where
             tried = list(client.follow_submission(wanted.id))[-1]
         if as_json or tried.log.strip():
             report(tried, tried.log.strip("\n"), as_json)
+        elif tried.state == SUBMISSION_STATE_WITHDRAWN:
+            note("It has been withdrawn, and its log went with its files.")
         else:
             note("It printed nothing.")
         return

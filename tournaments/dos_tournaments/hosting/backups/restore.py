@@ -10,8 +10,6 @@ from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from zipfile import BadZipFile, ZipFile
 
-from sqlmodel import select
-
 from dos_referee.bundles.sealing import flush
 from dos_referee.bundles.store import BundleStore
 from dos_referee.errors import UserError
@@ -21,8 +19,8 @@ from dos_tournaments.hosting.lost_files import loss_of, owners_of_bundles
 from dos_tournaments.store.address import Address
 from dos_tournaments.store.copying import copy_rows
 from dos_tournaments.store.database import Database
-from dos_tournaments.store.models import Entry, Submission
 from dos_tournaments.store.postgres_link import PostgresLink, key_in
+from dos_tournaments.store.submissions import kept_bundles
 
 _BESIDE_THE_DATABASE = ("bundles", CERTIFICATE)
 
@@ -87,9 +85,9 @@ def _unpack(archive: ZipFile, names: list[str], store: Database, into: Path) -> 
         raise ValueError("Its database is empty")
     store.migrate()
     with store.read() as session:
-        known = {*session.exec(select(Submission.bundle)), *session.exec(select(Entry.bundle))}
+        known = kept_bundles(session)
     for name in names:
-        # Any other bundle was erased while the backup was being made.
+        # Any other bundle was erased or withdrawn while the backup was being made.
         bundle = Path(name).stem
         if name == CERTIFICATE or (name == f"bundles/{bundle}.zip" and bundle in known):
             _extract(archive, name, into)

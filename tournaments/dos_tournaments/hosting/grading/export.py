@@ -257,7 +257,9 @@ def _sources(folder: DataFolder, everyone: list[_Graded]) -> Files:
     """Gives each team's files, and notes its folder, or its problem, in its row."""
     taken: set[str] = set()
     for each in everyone:
-        if each.source and not folder.bundle_store.is_whole(each.source.bundle):
+        if each.source and each.source.withdrawn:
+            each.row["problem"] = "This version has been withdrawn, so its files are gone."
+        elif each.source and not folder.bundle_store.is_whole(each.source.bundle):
             each.row["problem"] = f"{BundleLost(each.source.bundle)} {lost_files.CURE}"
             lost_files.report_loss(folder, each.source.bundle)
         elif each.source:
