@@ -8,11 +8,22 @@ down_revision = "0005"
 
 
 def upgrade() -> None:
-    for flag in ("withdrawn", "sent_by_host", "uncommitted_changes"):
-        op.add_column(
-            "submission", sa.Column(flag, sa.Boolean(), server_default=sa.false(), nullable=False)
-        )
-    for text in ("message", "claimed_sender", "git_commit"):
-        op.add_column("submission", sa.Column(text, sa.String(), server_default="", nullable=False))
-    op.add_column("submission", sa.Column("member_id", sa.Integer()))
-    op.add_column("submission", sa.Column("params", sa.JSON()))
+    for column in (
+        _flag("withdrawn"),
+        _text("message"),
+        _flag("sent_by_host"),
+        sa.Column("member_id", sa.Integer()),
+        _text("claimed_sender"),
+        _text("git_commit"),
+        _flag("uncommitted_changes"),
+        sa.Column("params", sa.JSON()),
+    ):
+        op.add_column("submission", column)
+
+
+def _flag(name: str) -> sa.Column[bool]:
+    return sa.Column(name, sa.Boolean(), server_default=sa.false(), nullable=False)
+
+
+def _text(name: str) -> sa.Column[str]:
+    return sa.Column(name, sa.String(), server_default="", nullable=False)
