@@ -22,7 +22,7 @@ LEAVE_OUT = f"Name what the bot does not need in a {IGNORE_FILE} file."
 _CLUTTER = {
     *(".git", ".hg", ".svn", ".venv", "venv", "__pycache__", "__MACOSX", ".DS_Store", "Thumbs.db"),
     *(".idea", ".vscode", ".mypy_cache", ".pytest_cache", ".ruff_cache", "Icon\r"),
-    *("dos-data", "dos-tuning"),
+    *("dos-data", "dos-reviews", "dos-tuning"),
 }
 _MAX_PATH = 240  # In bytes, so that each file fits on any file system.
 MAX_DEPTH = 40  # Folders within folders. Nested node_modules and Maven's trees reach about 15.

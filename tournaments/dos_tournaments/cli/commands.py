@@ -16,6 +16,7 @@ SECTIONS = {
         "new": ("author.new", "Write a short bot that already beats house:random."),
         "check": ("author.check", "Try a bot as a server would, and show its time and memory."),
         "play": ("author.play", "Play one game, and tell it move by move."),
+        "review": ("author.review", "Find the habits that lose its games, and what each costs."),
         "compare": ("author.compare", "Find out whether a change helped."),
         "tune": ("author.tune", "Search for better values of a bot's parameters."),
         "debug": ("author.debug", "Run a bot, or a coach, through a finished game again."),

@@ -143,15 +143,13 @@ server = together(
         help="For a host that has several.",
     ),
 )
-source = together(
-    tournament,
-    data,
-    click.option("--remote", is_flag=True, help="Ask the server, even if there is a data folder."),
-    server,
+_remote = click.option(
+    "--remote", is_flag=True, help="Ask the server, even if there is a data folder."
 )
-source_with_ladder = together(
-    click.option("--ladder", is_flag=True, help="The ladder, in place of a tournament."), source
-)
+_ladder = click.option("--ladder", is_flag=True, help="The ladder, in place of a tournament.")
+source = together(tournament, data, _remote, server)
+stored_games = together(_ladder, tournament, data, _remote)
+source_with_ladder = together(stored_games, server)
 replays = click.option(
     "--replays",
     type=_replays,

@@ -72,6 +72,14 @@ def own_status(source: Source) -> "GetStatusResponse | None":
     return None
 
 
+def source_flags(source: Source, data: Path | None, competition: str, **_: object) -> list[object]:
+    """The flags that lead another command to this source. It never shows an invitation."""
+    flags: list[object] = ["--competition", competition] if competition else []
+    if data:
+        return ["--data", data, *flags]
+    return ["--remote", *flags] if hasattr(source, "status") else flags
+
+
 def choose_folder(
     data: Path | None, server: str | None, remote: bool, competition: str = "", verb: str = ""
 ) -> Path | None:

@@ -58,25 +58,36 @@ def viewer_page(
 def single_game_page(export: Export, notes: Iterable[tuple[int, str]] = ()) -> str:
     """One game in a page that needs no other file. Only this shows `notes`, each with its step."""
     notes = list(notes)
-    replay = replay_export(export)
-    rules, bots = replay.game.rules, told_apart(export["bots"], export.get("versions", ()))
-    moves = pack_moves(step.legal.index(step.move) for step in replay if step.decided)
-    record = GameRecord(rules, Deal(bytes.fromhex(export["deal"])), moves, tuple(replay.forfeits))
-    game = {
-        "id": export["id"],
-        "bots": bots,
-        "record": compact(record),
-        "notes": notes,
-    }
-    return _viewer(
-        rules,
+    record, game = record_of(export), game_in_page(export, notes)
+    return page_with_viewer(
+        record.rules,
         {"game": game},
         id=export["id"],
-        bots=bots,
-        rounds=transcript(Replay.of(record), bots, notes),
-        style=joined_assets("site.css", "cards.css", "viewer.css"),
-        script=joined_assets(*VIEWER_SCRIPTS),
-    ).text
+        bots=game["bots"],
+        rounds=transcript(Replay.of(record), game["bots"], notes),
+    )
+
+
+def page_with_viewer(
+    rules: Rules, source: dict[str, Any], template: str = "replay.html", **values: Any
+) -> str:
+    """A page that has the viewer in it, with all its scripts and styles and `source`'s games."""
+    style = joined_assets("site.css", "cards.css", "viewer.css")
+    script = joined_assets(*VIEWER_SCRIPTS)
+    return _viewer(rules, source, template, style=style, script=script, **values).text
+
+
+def game_in_page(export: Export, notes: Sequence[tuple[int, str]] = ()) -> dict[str, Any]:
+    """A game as records.js expects it in a page."""
+    bots = told_apart(export["bots"], export.get("versions", ()))
+    return {"id": export["id"], "bots": bots, "record": compact(record_of(export)), "notes": notes}
+
+
+def record_of(export: Export) -> GameRecord:
+    replay = replay_export(export)
+    moves = pack_moves(step.legal.index(step.move) for step in replay if step.decided)
+    deal = Deal(bytes.fromhex(export["deal"]))
+    return GameRecord(replay.game.rules, deal, moves, tuple(replay.forfeits))
 
 
 def game_page(game: "StoredGame", tournament: "Tournament", newer: "Newer | None" = None) -> Page:
@@ -110,9 +121,11 @@ def play_page() -> Page:
     )
 
 
-def _viewer(rules: Rules, source: dict[str, Any], **values: Any) -> Page:
+def _viewer(
+    rules: Rules, source: dict[str, Any], template: str = "replay.html", **values: Any
+) -> Page:
     data = json.dumps({"rules": asdict(rules)} | source, separators=(",", ":"))
-    return render(VIEWER, "replay.html", rules=rules, source=data, **values)
+    return render(VIEWER, template, rules=rules, source=data, **values)
 
 
 def transcript(

@@ -30,6 +30,7 @@ _TEMPLATES = Environment(
 )
 _TEMPLATES.filters.update(
     name=wording.name,
+    in_colour=wording.in_colour,
     teams_counted=wording.teams_counted,
     as_title=wording.as_title,
     moment=wording.moment,
@@ -58,7 +59,7 @@ ENGINE = "engine.js"
 # Each needs only those before it. These touch no page, so they also run in Node.
 GAME_SCRIPTS = (ENGINE, "shuffle.js", "narration.js", "playback.js")
 TABLE_SCRIPTS = ("cards.js", "motion.js", "table.js")
-VIEWER_SCRIPTS = (*GAME_SCRIPTS, *TABLE_SCRIPTS, "chart.js", "records.js", "viewer.js")
+VIEWER_SCRIPTS = (*GAME_SCRIPTS, *TABLE_SCRIPTS, "chart.js", "advice.js", "records.js", "viewer.js")
 PLAY_SCRIPTS = (*GAME_SCRIPTS, *TABLE_SCRIPTS, "house-bot.js", "refusals.js", "play.js")
 
 

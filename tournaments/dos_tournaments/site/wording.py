@@ -1,22 +1,28 @@
-"""Names and times, as a page writes them."""
+"""Names, cards and times, as a page writes them."""
 
 import re
 import unicodedata
 from collections.abc import Sequence
 from datetime import UTC, datetime
 
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from dos_sdk.sources import HOUSE_PREFIX
 from dos_tournaments.wording.counts import counted
 from dos_tournaments.wording.times import zone, zone_name
 
+_CARD = re.compile(r"\b([RGBYW])(?:10|[1-9#DSRP])(?::[RGBY])?")
 _RIGHT_TO_LEFT = {"R", "AL", "AN"}
 
 
 def name(text: str) -> Markup:
     """Sets a name apart, so that one in Hebrew or Arabic does not reorder the words around it."""
     return Markup("<bdi>{}</bdi>").format(text)
+
+
+def in_colour(text: object) -> Markup:
+    """A text in which each card's notation has the card's colour."""
+    return Markup(_CARD.sub(r'<b class="\1">\g<0></b>', escape(text)))
 
 
 def teams_counted(names: Sequence[str]) -> str:

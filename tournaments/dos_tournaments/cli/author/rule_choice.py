@@ -29,6 +29,10 @@ class RuleChoice:
     server: str | None
     competition: str
 
+    @property
+    def changes_the_rules(self) -> bool:
+        return bool(self.edition or self.seats or self.target or self.house_rules)
+
     def resolve(self, bots: int = 0) -> tuple[Rules, Limits]:
         """The joined or default rules and limits, changed by the flags. It prints which.
 

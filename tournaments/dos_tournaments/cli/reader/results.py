@@ -15,13 +15,19 @@ from dos_referee.errors import UserError
 from dos_referee.failure_text import REFEREE
 from dos_referee.protocol.json_form import as_dict
 from dos_referee.text import folded, harmless
-from dos_sdk.client import Client
 from dos_tournaments.authoring import losses
 from dos_tournaments.cli import options
 from dos_tournaments.cli.forfeits import forfeits_in, forfeits_of
 from dos_tournaments.cli.output import note, print_game, print_json, print_list, report
 from dos_tournaments.cli.reader.notes import heading, own_notes, print_notes
-from dos_tournaments.cli.sources import Source, connect, name_server, open_tournament, own_status
+from dos_tournaments.cli.sources import (
+    Source,
+    connect,
+    name_server,
+    open_tournament,
+    own_status,
+    source_flags,
+)
 from dos_tournaments.site.game_page import single_game_page
 from dos_tournaments.whole_files import write_export
 from dos_tournaments.wording.seat_names import told_apart, with_versions
@@ -116,7 +122,7 @@ def list_games(
             note("None of these games is of a deal that it lost from every seat.")
     if result != "won" and (lost := next((g for g in games if not losses.has_won(bot, g)), None)):
         coach = ["dos", "debug", lost.id, "house:search", "--seat", losses.seat_of(bot, lost)]
-        coach += ["--tournament", number, *_source_flags(source, **where)]
+        coach += ["--tournament", number, *source_flags(source, **where)]
         note(f"To see what a strong bot would have played: {shlex.join(map(str, coach))}")
 
 
@@ -135,14 +141,6 @@ def _own_team(source: Source) -> str:
     if status := own_status(source):
         return status.team.name
     raise UserError("Name the bot whose games you want, as in: dos replay list mybot --result lost")
-
-
-def _source_flags(source: Source, data: Path | None, competition: str, **_: object) -> list[object]:
-    """The flags that lead another command to this source. It never shows an invitation."""
-    flags: list[object] = ["--competition", competition] if competition else []
-    if data:
-        return ["--data", data, *flags]
-    return ["--remote", *flags] if isinstance(source, Client) else flags
 
 
 @replay.command(epilog="Example: dos replay show 17 --tournament 2")
@@ -168,7 +166,7 @@ def show(game: int, html: bool, as_json: bool, **where: Any) -> None:
             return
         print_game(played, notes)
         for forfeit in forfeits_in(played, number):
-            if words := forfeit.in_words(source, _source_flags(source, **where)):
+            if words := forfeit.in_words(source, source_flags(source, **where)):
                 note(words)
 
 
@@ -238,7 +236,7 @@ def logs(bot: str, game: int | None, version: int | None, as_json: bool, **where
                 failed = log
         forfeits = forfeits_of(source, number, failed.bot, failed.version) if failed else ()
         if lost := next((each for each in forfeits if game in (None, each.game)), None):
-            command = lost.command(_source_flags(source, **where))
+            command = lost.command(source_flags(source, **where))
             note(f"\nTo repeat game {lost.game}: dos {shlex.join(map(str, command))}")
     if noted and not game:
         note("For its notes on one game, step by step, add --game ID.")

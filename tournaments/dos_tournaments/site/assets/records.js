@@ -39,9 +39,11 @@ function loadPiece(source, number) {
   });
 }
 
-// Gives {id, bots, record, twins, notes}. `source` is what the page says about its games.
+// Gives {id, bots, record, twins, notes}, and in a review `advice`. `source` is what the page says about its games.
 async function loadGame(source, id) {
-  if (source.game) return { ...source.game, twins: [], record: await unpackRecord(source.game.record) };
+  const inPage = source.game ?? (Object.hasOwn(source.games ?? {}, id) && source.games[id]);
+  if (inPage) return { ...inPage, twins: [], record: await unpackRecord(inPage.record) };
+  if (source.games) throw new MissingGame("That game is not here", "A review has only the games of its examples.");
   if (!/^[1-9]\d{0,14}$/.test(id ?? "")) {
     throw new MissingGame("No game is named", "The address should end in a game's number, as in #game=1.");
   }

@@ -12,8 +12,11 @@
   // The game
 
   const askedGame = asked().get("game");
-  const asksForAnother = () => !source.game && (asked().get("game") ?? askedGame) !== askedGame;
+  // In a review, an address with no game is that of the review itself.
+  const unnamed = source.games ? null : askedGame;
+  const asksForAnother = () => !source.game && (asked().get("game") ?? unnamed) !== askedGame;
   addEventListener("hashchange", () => asksForAnother() && location.reload());
+  if (source.games && askedGame === null) return;
 
   // A page that shows the viewer in a frame can then go on to the next game.
   function tellParent(id) {
@@ -37,6 +40,7 @@
 
   const last = frames.length - 1;
   const table = new Table(game.bots, edition);
+  const advice = adviceByFrame(frames, game.advice ?? []);
   let at = 0, view = "all", timer = null;
 
   const sees = (seat) => view === "all" || view === String(seat);
@@ -111,7 +115,8 @@
     if (isDeal) return remark("None: the cards have just been dealt.");
     if (!sees(seat)) return remark("Hidden in this view.");
     if (!moves.length) return remark("None: it was the only legal move.");
-    return element("ul", "", ...moves.map((move) => element("li", "", ...moveWords(move))));
+    const isBetter = (move) => advice.get(at)?.coach === move && advice.get(at).cost > 0;
+    return element("ul", "", ...moves.map((move) => element("li", isBetter(move) ? "v-better" : "", ...moveWords(move))));
   }
 
   function drawStory(frame) {
@@ -121,6 +126,8 @@
     const count = sees(frame.seat) && frame.passedOver.length;
     $("place").textContent = place;
     $("captions").replaceChildren(...told.map(({ words }) => sentenceElement(words, game.bots)));
+    const advised = [at + 1, at].filter((index) => advice.has(index) && sees(frames[index].seat)).slice(0, 1);
+    $("advice").replaceChildren(...advised.map((index) => adviceElement(advice.get(index), frames[index], index > at)));
     $("notes").replaceChildren(...(notes.get(frame) ?? []).filter(({ seat }) => sees(seat)).map(noteElement));
     $("story").scrollTop = 0;
     $("passed-title").textContent = `Moves passed over${count ? ` (${count})` : ""}`;
@@ -152,9 +159,10 @@
   function readAddress() {
     if (asksForAnother()) return;
     const address = asked();
-    const field = address.has("step") ? "step" : "round";
-    const wanted = Number(address.get(field)) || 0;
-    const index = frames.findIndex((frame) => frame[field] >= wanted);
+    const key = ["before", "step"].find((each) => address.has(each)) ?? "round";
+    const wanted = Number(address.get(key)) || 0;
+    const reached = frames.findIndex((frame) => frame[key === "round" ? "round" : "step"] >= wanted);
+    const index = key === "before" && reached > 0 ? reached - 1 : reached;
     const offers = (id) => [...$(id).options].some(({ value }) => value === address.get(id));
     // Whoever asks for a view that does not exist did not ask to see every hand.
     setView(offers("view") ? address.get("view") : address.has("view") ? "public" : view);
@@ -163,6 +171,7 @@
     show(index < 0 ? last : index);
     const autoplay = address.get("autoplay") === "1";
     setPlaying(autoplay && at < last);
+    if (key === "before") scrollTo(0, 0);  // Such links are in a review, far down its page.
     if (autoplay && at === last) tellParent(game.id);
     if (view !== "all" || (!source.game && !address.has("game"))) writeAddress();
   }
@@ -248,6 +257,8 @@
   for (const [id, action] of Object.entries(actions)) $(id).addEventListener("click", action);
   $("scrub").max = last;
   $("scrub").addEventListener("input", () => go(Number($("scrub").value)));
+  markCostlySteps(advice, last);
+  $("timeline").addEventListener("click", ({ target }) => target.dataset.frame && go(Number(target.dataset.frame)));
   $("speed").addEventListener("change", () => setPlaying(timer !== null));
   $("view").addEventListener("change", () => {
     setView($("view").value);
@@ -261,7 +272,8 @@
   $("felt").addEventListener("pointerdown", (event) => { touched = event; });
   $("felt").addEventListener("pointerup", onSwipe);
   addEventListener("keydown", onKey);
-  addEventListener("hashchange", readAddress);
+  // A link to a part of the page leaves the game where it is.
+  addEventListener("hashchange", () => $(location.hash.slice(1)) || readAddress());
   readAddress();
   $("viewer").hidden = false;
   await drawTwins();

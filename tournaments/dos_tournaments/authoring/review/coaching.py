@@ -1,0 +1,48 @@
+"""Asking a coach, in any language, what it would have played in some games."""
+
+from collections.abc import Callable, Sequence
+
+import trio
+
+from dos_referee.errors import UserError
+from dos_referee.failure_text import SHOWN_LINES, before_first_fault
+from dos_referee.limits import Limits
+from dos_referee.seats.seat import Connect
+from dos_sdk import Move
+from dos_tournaments.authoring.debug import PastDecision, PastSeat
+from dos_tournaments.authoring.refeeding import refeed
+
+_GAMES_A_PROCESS = 5
+
+
+class Advice(dict[int, Move]):
+    """The coach's move at each step of one game."""
+
+    def add(self, decision: PastDecision, move: Move, _: str) -> None:
+        self[decision.step] = move
+
+
+async def ask_coach(
+    games: Sequence[PastSeat],
+    coach: Connect,
+    limits: Limits,
+    cores: int,
+    on_games: Callable[[int], object],
+) -> list[Advice]:
+    """Gives the coach each seat's messages, so that it knows what the seat knew and no more."""
+    advice = [Advice() for _ in games]
+    jobs = [(past, moves.add) for past, moves in zip(games, advice, strict=True)]
+    parts = (jobs[n : n + _GAMES_A_PROCESS] for n in range(0, len(jobs), _GAMES_A_PROCESS))
+
+    async def keep_asking() -> None:
+        for part in parts:
+            fault, log = await refeed(part, coach, limits)
+            if fault:
+                problem = f"The coach failed, so mend it or name another. {fault.reason}"
+                raise UserError(f"{problem}\n{before_first_fault(log, SHOWN_LINES)}".strip())
+            on_games(len(part))
+
+    async with trio.open_nursery() as askers:
+        for _ in range(cores):
+            askers.start_soon(keep_asking)
+    return advice

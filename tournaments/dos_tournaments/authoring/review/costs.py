@@ -1,0 +1,112 @@
+"""Adding the prices of single steps up to habits, and telling those from luck."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import sqrt
+
+import numpy as np
+from scipy.special import ndtri
+
+from dos_tournaments.authoring.review.differences import Difference
+from dos_tournaments.authoring.review.habits import OPPOSITES
+from dos_tournaments.authoring.sequential import Estimate
+from dos_tournaments.ratings.outcomes import Floats
+from dos_tournaments.ratings.small_samples import critical_value, inflation
+
+ERROR_RATE = 0.05
+# These are shares of the target. A hundredth of it in each game is about 5 Elo.
+_TOO_SMALL = 0.01  # The playouts' own habits could make up so much.
+_WORTH_MORE_GAMES = 0.05
+
+
+@dataclass(frozen=True)
+class Habit:
+    name: str
+    times: float  # In a game.
+    cost: Estimate  # Points in a game. A strength's is negative.
+    steps: Sequence[Difference]
+
+    @property
+    def is_strength(self) -> bool:
+        return self.cost.value < 0
+
+    @property
+    def least_size(self) -> float:
+        return -self.cost.high if self.is_strength else self.cost.low
+
+
+def find_habits(
+    differences: Sequence[Difference], games: int, target: int
+) -> tuple[list[Habit], list[Habit]]:
+    """The habits that are clear, and those that more games could show. The costliest come first.
+
+    The habit that surely explains most takes all its steps, and the next is sought among the rest.
+    So a cause is not split among the things that go with it, and no step counts twice.
+    """
+    habits = []
+    while True:
+        steps = {name: [each for each in differences if name in each.habits] for name in OPPOSITES}
+        candidates = [
+            Habit(name, len(own) / games, cost_of(own, games), own)
+            for name, own in steps.items()
+            if own
+        ]
+        # A bot that strays both ways, as one that breaks ties otherwise does, has no such habit.
+        leanings = [
+            (each, cost_of([*each.steps, *steps[OPPOSITES[each.name]]], games))
+            for each in candidates
+        ]
+        clear = [
+            each
+            for each, both_ways in leanings
+            if _is_clear(each, games, target)
+            and (both_ways.high < 0 if each.is_strength else both_ways.low > 0)
+        ]
+        if not clear:
+            break
+        habits.append(max(clear, key=lambda each: each.least_size))
+        differences = [each for each in differences if habits[-1].name not in each.habits]
+    unclear = [each for each in candidates if each.cost.high > _WORTH_MORE_GAMES * target]
+    habits.sort(key=lambda each: -each.cost.value)
+    return habits, sorted(unclear, key=lambda each: -each.cost.value)
+
+
+def cost_of(steps: Sequence[Difference], games: int) -> Estimate:
+    """The points that these steps cost in a game. For a single game, it is that game's cost."""
+    by_game = _by_game(steps, games, [each.price.points for each in steps])
+    cost, guessing = float(by_game.mean()), _variance_from_guessing(steps)
+    margin = margin_of_sum(by_game - cost, guessing, ERROR_RATE) / games
+    return Estimate(cost, cost - margin, cost + margin)
+
+
+def _is_clear(habit: Habit, games: int, target: int) -> bool:
+    """Whether its steps lose or gain on average, by a test that allows for trying every habit."""
+    if habit.least_size <= 0 or abs(habit.cost.value) < _TOO_SMALL * target:
+        return False
+    total = habit.cost.value * games
+    beyond_average = [each.price.points - total / len(habit.steps) for each in habit.steps]
+    showing = sorted({each.game for each in habit.steps})
+    if len(showing) == 1 < games:
+        return False
+    deviations = _by_game(habit.steps, games, beyond_average)[showing]
+    guessing = _variance_from_guessing(habit.steps)
+    return abs(total) > margin_of_sum(deviations, guessing, ERROR_RATE / len(OPPOSITES))
+
+
+def margin_of_sum(deviations: Floats, least_variance: float, error_rate: float) -> float:
+    """The margin of a sum of independent parts, from how far each is from what was expected."""
+    if len(deviations) == 1:
+        return -float(ndtri(error_rate / 2)) * sqrt(least_variance)
+    parts = np.array([len(deviations)])
+    variance = max(float(deviations @ deviations * inflation(parts)[0]), least_variance)
+    return float(critical_value(parts, error_rate)[0]) * sqrt(variance)
+
+
+def _by_game(steps: Sequence[Difference], games: int, values: Sequence[float]) -> Floats:
+    sums = np.zeros(games)
+    np.add.at(sums, [each.game for each in steps], values)
+    return sums
+
+
+def _variance_from_guessing(steps: Sequence[Difference]) -> float:
+    return sum(each.price.variance for each in steps)
