@@ -96,7 +96,7 @@ def test_a_browser_that_is_a_snap_gets_its_page_in_a_plain_folder_at_home(tmp_pa
 def test_compare_stops_when_it_is_clear_and_names_deals_that_show_it():
     bots = ["house:random", "house:greedy"]
     result = dos_json("compare", *bots, *SHORT, "--workers", 2)
-    assert result == dos_json("compare", *bots, *SHORT, "--workers", 1)
+    assert result == dos_json("compare", *bots, *SHORT, "--workers", 1, "--fail-if-worse", status=3)
     assert (result["finding"], result["low"] < result["elo"] < result["high"] < 0) == (
         "worse",
         True,
@@ -108,5 +108,24 @@ def test_compare_stops_when_it_is_clear_and_names_deals_that_show_it():
 
 
 def test_a_bot_is_no_different_from_itself():
-    printed = dos("compare", "house:eager", "house:eager", *SHORT, "--margin", 100).stdout
+    printed = dos(
+        "compare", "house:eager", "house:eager", *SHORT, "--margin", 100, "--fail-if-worse"
+    ).stdout
     assert "no more than 100 Elo apart: +0 Elo" in printed
+
+
+def test_in_a_field_both_meet_each_opponent_and_the_hints_repeat_a_setback():
+    field = "--against", "house:eager", "--against", "house:greedy"
+    printed = dos(
+        "compare", "house:random", "house:greedy", *field, *SHORT, "--seats", 3, "--deals", 3
+    ).stdout
+    assert re.findall(r"(?m)^(\S+) +\d+ +[\d.]+% +[\d.]+%", printed) == list(field[1::2])
+    lost, won = (dos_json(*line.split()) for line in re.findall("  dos (.*)", printed))
+    assert lost["winner"] != won["winner"] == lost["bots"].index("house:random")
+
+
+def test_in_a_field_a_bot_plays_just_the_games_that_its_twin_does():
+    bots = "house:random", "house:random", "--against", "house:eager"
+    result = dos_json("compare", *bots, *SHORT, "--deals", 8, "--by", "points")
+    (met,) = result["against"]
+    assert (result["points"], met["games"], met["wins"][0]) == (0, 16, met["wins"][1])

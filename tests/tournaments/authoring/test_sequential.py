@@ -1,5 +1,7 @@
 import random
 from collections import Counter
+from itertools import islice
+from math import log
 from statistics import median
 
 import pytest
@@ -11,7 +13,7 @@ from dos_referee.rules.settings import Rules
 from dos_referee.seats.report import SeatReport
 from dos_referee.table import GameResult
 from dos_tournaments.authoring.compare import Comparison, Duel, lead_of
-from dos_tournaments.authoring.sequential import Finding, Lead, Measure, SequentialTest
+from dos_tournaments.authoring.sequential import Finding, Lead, Measure, PairedTest, SequentialTest
 from dos_tournaments.cli.author.comparison_text import finding_in_words, forfeits_in_words
 from dos_tournaments.scheduling.plan import Entrant
 
@@ -116,7 +118,7 @@ def test_a_game_that_two_copies_of_the_old_bot_forfeit_is_one_forfeited_game():
     plain, reports = result_of(0, [200, 0, 0]), [SeatReport("Oh.", 0, 0, 0, 0, 0, {})] * 3
     games = [plain, result_of(1, [0, 0, 0], forfeiting=[0, 2]), plain]
     comparison.add(1, [(game, reports) for game in games])
-    (said,) = forfeits_in_words(comparison, "new", "old")
+    (said,) = forfeits_in_words(comparison, ["new", "old"])
     assert said.splitlines() == [
         "old forfeited 1 of 3 games. It crashed.",
         "  | Oh.",
@@ -139,3 +141,66 @@ def test_no_short_comparison_prints_an_end_that_the_deals_do_not_show(by, deal):
 def test_a_bot_that_wins_every_game_is_at_least_so_far_ahead():
     said = finding_in_words(watch(SequentialTest(20), [(WON, WON)] * 99), "new", "old")
     assert said == "new is better than old: at least 7 Elo ahead after 25 deals."
+
+
+def deals_in_a_field(rng, gap, field, seats, same_luck=False):
+    """Endless deals. The old bot has 0 Elo, the new one `gap`, and `field` has the opponents'.
+
+    With `same_luck` the opponents play alike, so that more of them tell no more.
+    """
+
+    def game(elo, luck):
+        margin = (elo / 400) * log(10) - log(seats - 1) + log(luck / (1 - luck))
+        return Lead((margin > 0) - 1 / seats, 60 * margin)
+
+    while True:
+        luck = [rng.random() for _ in range(2 * seats)]
+        yield [
+            game(own - opponent, luck[bot * seats + seat] if same_luck else rng.random())
+            for opponent in field
+            for bot, own in enumerate([gap, 0])
+            for seat in range(seats)
+        ]
+
+
+@pytest.mark.extended
+@pytest.mark.parametrize(
+    ("by", "seats", "field", "same_luck"),
+    [
+        (Measure.WINS, 3, [-300, 0, 500], False),
+        (Measure.WINS, 4, [0] * 8, True),
+        (Measure.POINTS, 2, [-100, 100], False),
+    ],
+)
+def test_equal_bots_in_a_field_are_called_different_at_most_one_time_in_twenty(
+    by, seats, field, same_luck
+):
+    rng, findings = random.Random(0), Counter()
+    # The more opponents, the fewer deals it takes to reach where false findings are likeliest.
+    for _ in range(100):
+        deals = islice(deals_in_a_field(rng, 0, field, seats, same_luck), 1000 // len(field))
+        findings[watch(PairedTest(0, by, seats, len(field)), deals).finding] += 1
+    assert findings[Finding.BETTER] + findings[Finding.WORSE] <= 5
+
+
+@pytest.mark.parametrize(
+    ("seats", "field"), [(2, [0]), (2, [600]), (2, [-500]), (2, [-450, 550]), (4, [300, -400])]
+)
+def test_the_gap_is_in_true_elo_however_strong_the_field_is(seats, field):
+    test = PairedTest(20, Measure.WINS, seats, len(field))
+    for games in islice(deals_in_a_field(random.Random(0), 100, field, seats), 6000):
+        test.add(games)
+    assert test.elo.value == pytest.approx(100, abs=25)
+    assert all(each.low < 100 < each.high for each in [test.elo, *(m.elo for m in test.meetings)])
+
+
+def test_points_tell_bots_apart_that_never_win_and_wins_do_not():
+    wins, points = (
+        watch(
+            PairedTest(20, by, 2, 1),
+            islice(deals_in_a_field(random.Random(0), 200, [3000], 2), 400),
+        )
+        for by in Measure
+    )
+    assert (wins.finding, wins.too_early, wins.elo.value) == (Finding.UNDECIDED, True, 0)
+    assert points.finding is Finding.BETTER

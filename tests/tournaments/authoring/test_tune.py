@@ -17,10 +17,10 @@ from dos_referee.rules.settings import Rules
 from dos_referee.sitting import SittingResult
 from dos_referee.table import GameResult
 from dos_tournaments.authoring.compare import Duel, compare_bots
-from dos_tournaments.authoring.sequential import SequentialTest
+from dos_tournaments.authoring.sequential import Measure, SequentialTest
 from dos_tournaments.authoring.tuning.progress import Progress, Sample, open_progress
 from dos_tournaments.authoring.tuning.ranges import Choices, Span, read_ranges
-from dos_tournaments.authoring.tuning.search import explore
+from dos_tournaments.authoring.tuning.search import Search, explore
 from dos_tournaments.authoring.tuning.winner import best_sample
 from dos_tournaments.scheduling.plan import Entrant
 from tests.support.bots import folder_of, source
@@ -135,6 +135,19 @@ def test_a_search_has_its_own_file_and_one_writer(tmp_path):
         pass
 
 
+def test_the_field_is_part_of_a_search_and_one_without_keeps_its_file(tmp_path):
+    def file_of(*opponents):
+        terms = {"x": Span(0.0, 1.0)}, Rules.of(), Limits(), Measure.POINTS, 64
+        search = Search(Entrant("owl", "abc"), *terms, opponents)
+        with open_progress(tmp_path, search.as_data(), None) as file:
+            return file.path.name
+
+    lark, wren, bold = Entrant("lark", "1"), Entrant("wren", "2"), Entrant("", "2", params={"a": 1})
+    assert file_of() == "1b6875ed4ef3a2a0.json"  # As it was named before there were fields.
+    assert file_of(lark, wren) == file_of(wren, Entrant("moved", "1"))
+    assert len({file_of(), file_of(lark), file_of(lark, wren), file_of(lark, bold)}) == 4
+
+
 # It plays well only when `aim` is 2.
 AIMER = source(
     """
@@ -164,6 +177,14 @@ def test_tune_resumes_builds_once_and_prints_the_lines_of_a_gain_on_fresh_deals(
     assert done.stdout.startswith("owl@aim=2 is better than owl: ")
     lines = done.stdout.partition("For its bot.toml:")[2]
     assert tomllib.loads(lines) == {"params": {"aim": 2, "kept": 0.5}}
+
+
+@pytest.mark.slow
+def test_tune_searches_and_measures_against_a_field():
+    bot = folder_of({"bot.py": AIMER, "bot.toml": "[params]\naim = 0"})
+    result = dos_json("tune", bot, "aim=1,2", "--against", "house:random", *QUICK, "--samples", 3)
+    assert (result["finding"], result["params"]) == ("better", {"aim": 2})
+    assert [each["bot"] for each in result["against"]] == ["house:random"]
 
 
 @pytest.mark.slow

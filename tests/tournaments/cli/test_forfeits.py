@@ -35,6 +35,7 @@ def repeated(said, bot="owl.py"):
         "compare owl.py house:eager --deals 20 --seats 3 --seed 1",
         "compare house:eager owl.py --deals 20 --seed 1",
         "compare owl.py house:eager --deals 20 --seed 1 --json",
+        "compare house:eager house:random --against owl.py --deals 8 --seed 1",
         "run owl.py house:eager --deals 20 --seed 1 --data elsewhere",
         "league owl.py house:eager --games 100",
         "tune owl.py x=0:1 --samples 1 --deals 20 --margin 900 --seed 1",
@@ -61,6 +62,15 @@ def test_a_comparison_with_a_bot_that_never_starts_is_an_error(bots):
     assert not done.stdout
     assert "cannot be compared" in done.stderr
     assert "ZeroDivisionError" in done.stderr
+    assert "ZeroDivisionError" in repeated(done.stderr)
+
+
+@pytest.mark.parametrize("command", ["compare owl.py house:eager", "tune owl.py x=0:1"])
+def test_an_opponent_that_never_starts_is_named(command):
+    Path("dead.py").write_text(source("", "1 / 0"))
+    field = "--against", "house:eager", "--against", "dead.py"
+    done = dos(*command.split(), *field, "--target", 1, "--deals", 1, status=1)
+    assert "The opponent dead.py does not work" in done.stderr
     assert "ZeroDivisionError" in repeated(done.stderr)
 
 

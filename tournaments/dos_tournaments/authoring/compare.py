@@ -1,7 +1,9 @@
-"""Playing a new bot against an old one on duplicate deals, until a sequential test is clear."""
+"""Playing a new bot and an old one on duplicate deals, until a sequential test is clear."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
 
 import trio
 
@@ -11,7 +13,7 @@ from dos_referee.rules.settings import USUAL_TARGET, Rules
 from dos_referee.seats.report import SeatReport
 from dos_referee.sitting import Sitting
 from dos_referee.table import GameResult
-from dos_tournaments.authoring.sequential import Finding, Lead, SequentialTest
+from dos_tournaments.authoring.sequential import Finding, Lead, Measure, PairedTest, SequentialTest
 from dos_tournaments.scheduling.plan import Entrant
 from dos_tournaments.workers.interface import Workers
 from dos_tournaments.workers.retries import play_with_retries
@@ -19,20 +21,56 @@ from dos_tournaments.workers.retries import play_with_retries
 MOST_DEALS = 20_000
 _SHORTEST_BLOCK = 32  # With two seats, the test can say nothing before 25 deals.
 _LONGEST_BLOCK = 128
+NEW, OLD, FIRST_OPPONENT = range(3)  # Places in `Duel.bots`.
+Played = tuple[GameResult, Sequence[SeatReport]]  # A game, with the reports of its sitting.
+
+
+class Seating(NamedTuple):
+    """One game of a deal. A bot has one seat, and copies of its rival have the others."""
+
+    bot: int  # These two are places in `Duel.bots`.
+    rival: int
+    seat: int
+
+    def in_seat(self, seat: int) -> int:
+        return self.bot if seat == self.seat else self.rival
+
+
+NEW_SITS_FIRST = Seating(NEW, OLD, 0)
 
 
 @dataclass(frozen=True)
 class Duel:
-    """The new bot takes each seat in turn, and copies of the old one take the others."""
+    """The new bot plays each deal from every seat, against the old one.
+
+    With `opponents`, the two never meet. Each plays every deal against every opponent instead.
+    """
 
     new: Entrant
     old: Entrant
     rules: Rules
     limits: Limits
     seed: str
+    opponents: tuple[Entrant, ...] = ()
 
-    def sitting(self, new_seat: int, deals: Iterable[int]) -> Sitting:
-        seated = [self.new if seat == new_seat else self.old for seat in range(self.rules.seats)]
+    @property
+    def bots(self) -> tuple[Entrant, ...]:
+        return self.new, self.old, *self.opponents
+
+    @cached_property
+    def seatings(self) -> list[Seating]:
+        """The games of each deal, in the order in which its test takes them."""
+        field = range(FIRST_OPPONENT, len(self.bots))
+        pairs = [(bot, rival) for rival in field for bot in (NEW, OLD)] or [(NEW, OLD)]
+        return [Seating(*pair, seat) for pair in pairs for seat in range(self.rules.seats)]
+
+    def test(self, margin: float, by: Measure) -> SequentialTest:
+        if self.opponents:
+            return PairedTest(margin, by, self.rules.seats, len(self.opponents))
+        return SequentialTest(margin, by, self.rules.seats)
+
+    def sitting(self, seating: Seating, deals: Iterable[int]) -> Sitting:
+        seated = [self.bots[seating.in_seat(seat)] for seat in range(self.rules.seats)]
         secret = secret_from_seed(self.seed)
         return Sitting(
             self.rules,
@@ -45,48 +83,63 @@ class Duel:
 
 @dataclass
 class Forfeits:
-    """The games that one of the two bots forfeited, and all that is known of the first."""
+    """The games that one bot forfeited, and all that is known of the first."""
 
     games: int = 0
     deal: int = 0
-    new_seat: int = 0
+    seating: Seating = NEW_SITS_FIRST
     reason: str = ""
     log: str = ""
 
 
-@dataclass
 class Comparison:
-    duel: Duel
-    test: SequentialTest
-    won: list[int] = field(default_factory=list)  # The deals that the new bot won from every seat.
-    lost: list[int] = field(default_factory=list)
-    # The new bot's and the old one's.
-    forfeits: tuple[Forfeits, Forfeits] = field(default_factory=lambda: (Forfeits(), Forfeits()))
+    def __init__(self, duel: Duel, test: SequentialTest) -> None:
+        self.duel, self.test = duel, test
+        self.forfeits = [Forfeits() for _ in duel.bots]
+        # With no opponents: the deals that the new bot won from every seat, and those that it lost.
+        self.won: list[int] = []
+        self.lost: list[int] = []
+        # With opponents: the first game that the new bot lost, and the old one won in its place.
+        self.setback: tuple[int, Seating] | None = None
+
+    def games_of(self, bot: int) -> int:
+        return self.test.deals * sum(bot in (each.bot, each.rival) for each in self.duel.seatings)
 
     @property
-    def has_a_broken_bot(self) -> bool:
-        return any(self.is_broken(forfeits.games) for forfeits in self.forfeits)
+    def broken(self) -> list[int]:
+        """The bots that forfeited half of their games, which then say nothing of skill."""
+        return [bot for bot, each in enumerate(self.forfeits) if self.is_half(each.games, bot)]
 
-    def is_broken(self, forfeits: int) -> bool:
-        """Whether so many forfeits are half of the games, which then say nothing of skill."""
-        return 2 * forfeits >= max(self.test.deals * self.duel.rules.seats, 1)
+    def is_half(self, games: int, bot: int) -> bool:
+        """Whether so many games are at least half of those that the bot played."""
+        return 2 * games >= max(self.games_of(bot), 1)
 
-    def add(self, deal: int, played: Sequence[tuple[GameResult, Sequence[SeatReport]]]) -> None:
-        """Counts a deal: each game with its reports, in the order of the new bot's seats."""
-        leads = [lead_of(seat, game) for seat, (game, _) in enumerate(played)]
-        self.test.add(leads)
-        for seat, (game, reports) in enumerate(played):
-            firsts = {each.seat != seat: each for each in reversed(game.record.forfeits)}
-            for is_old, forfeit in firsts.items():
-                known = self.forfeits[is_old]
+    def add(self, deal: int, played: Sequence[Played]) -> None:
+        """Counts a deal, whose games are in the order of the duel's seatings."""
+        leads = {}
+        for seating, (game, reports) in zip(self.duel.seatings, played, strict=True):
+            leads[seating] = lead_of(seating.seat, game)
+            firsts = {seating.in_seat(each.seat): each for each in reversed(game.record.forfeits)}
+            for bot, forfeit in firsts.items():
+                known = self.forfeits[bot]
                 if not known.games:
-                    known.deal, known.new_seat = deal, seat
+                    known.deal, known.seating = deal, seating
                     known.reason, known.log = forfeit.reason, reports[forfeit.seat].log
                 known.games += 1
-        if all(lead.wins > 0 for lead in leads):
+        self.test.add(list(leads.values()))
+        if self.duel.opponents:
+            self.setback = self.setback or _setback_in(deal, leads)
+        elif all(lead.wins > 0 for lead in leads.values()):
             self.won.append(deal)
-        elif all(lead.wins < 0 for lead in leads):
+        elif all(lead.wins < 0 for lead in leads.values()):
             self.lost.append(deal)
+
+
+def _setback_in(deal: int, leads: Mapping[Seating, Lead]) -> tuple[int, Seating] | None:
+    for seating, lead in leads.items():
+        if lead.wins < 0 < leads[seating._replace(bot=OLD)].wins:
+            return deal, seating
+    return None
 
 
 def lead_of(seat: int, game: GameResult) -> Lead:
@@ -120,15 +173,15 @@ async def compare_bots(
 ) -> Comparison:
     """Plays until the test is clear. Deals count in their own order, whichever finish first."""
     comparison = Comparison(duel, test)
-    seats = range(duel.rules.seats)
-    finished: dict[tuple[int, int], tuple[GameResult, Sequence[SeatReport]]] = {}
-    work = ((block, seat) for block in _blocks(fewest_deals, most_deals) for seat in seats)
+    seatings = duel.seatings
+    finished: dict[tuple[int, Seating], Played] = {}
+    work = ((block, each) for block in _blocks(fewest_deals, most_deals) for each in seatings)
 
     def count_what_is_complete() -> None:
         deal = test.deals + 1
-        while all((deal, seat) in finished for seat in seats):
-            comparison.add(deal, [finished.pop((deal, seat)) for seat in seats])
-            is_hopeless = deal >= _SHORTEST_BLOCK and comparison.has_a_broken_bot
+        while all((deal, seating) in finished for seating in seatings):
+            comparison.add(deal, [finished.pop((deal, seating)) for seating in seatings])
+            is_hopeless = deal >= _SHORTEST_BLOCK and bool(comparison.broken)
             if deal >= fewest_deals and (is_hopeless or test.finding is not Finding.UNDECIDED):
                 players.cancel_scope.cancel()
                 finished.clear()
@@ -137,11 +190,11 @@ async def compare_bots(
             on_progress()
 
     async def keep_playing() -> None:
-        for block, seat in work:
-            result = await play_with_retries(workers, duel.sitting(seat, block))
+        for block, seating in work:
+            result = await play_with_retries(workers, duel.sitting(seating, block))
             await trio.lowlevel.checkpoint_if_cancelled()
             for deal, game in zip(block, result.games, strict=True):
-                finished[deal, seat] = game, result.seats
+                finished[deal, seating] = game, result.seats
             count_what_is_complete()
 
     async with trio.open_nursery() as players:

@@ -18,7 +18,7 @@ from dos_tournaments.whole_files import whole_file
 
 @dataclass(frozen=True)
 class Sample:
-    """One set of values, and how it did against the bot's present ones."""
+    """One set of values, and how it did compared with the bot's present ones."""
 
     values: dict[str, Value]
     lead: float  # In wins or in points, for each deal.

@@ -1,5 +1,6 @@
-"""Optuna proposes values, and each set of them plays a few deals against the present ones."""
+"""Optuna proposes values, and each set of them is compared with the present ones in a few deals."""
 
+import json
 import zlib
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import asdict, dataclass, replace
@@ -12,8 +13,8 @@ from optuna import distributions
 from dos_referee.bundles.params import Params, Value
 from dos_referee.limits import Limits
 from dos_referee.rules.settings import Rules
-from dos_tournaments.authoring.compare import Comparison, Duel, compare_bots
-from dos_tournaments.authoring.sequential import Measure, SequentialTest
+from dos_tournaments.authoring.compare import NEW, Comparison, Duel, compare_bots
+from dos_tournaments.authoring.sequential import Measure
 from dos_tournaments.authoring.tuning.progress import Progress, Sample
 from dos_tournaments.authoring.tuning.ranges import Choices, Range
 from dos_tournaments.scheduling.plan import Entrant
@@ -30,15 +31,26 @@ class Search:
     limits: Limits
     by: Measure
     deals: int  # For each sample.
+    opponents: tuple[Entrant, ...] = ()
 
     def as_data(self) -> object:
-        """The search as plain data, without the bot's name, so that its folder can be moved."""
-        return asdict(replace(self, bot=replace(self.bot, name="")))
+        """The search as plain data, without the bots' names, so that their folders can be moved."""
+        data = asdict(replace(self, bot=replace(self.bot, name="")))
+        # A search with no opponents has no such key, so that earlier releases' files are found.
+        if field := [
+            [each["bundle"], sorted(each["params"].items())] for each in data.pop("opponents")
+        ]:
+            data["opponents"] = sorted(field, key=json.dumps)
+        return data
+
+    @property
+    def games_a_deal(self) -> int:
+        return len(self.duel({}, "", "").seatings)
 
     def duel(self, values: Params, seed: str, purpose: str) -> Duel:
-        """The bot with these values against its present self. Each purpose has its own deals."""
+        """The bot with these values, and its present self. Each purpose has its own deals."""
         changed = replace(self.bot, params={**self.bot.params, **values})
-        return Duel(changed, self.bot, self.rules, self.limits, f"{seed}/{purpose}")
+        return Duel(changed, self.bot, self.rules, self.limits, f"{seed}/{purpose}", self.opponents)
 
     async def run(
         self,
@@ -52,16 +64,16 @@ class Search:
 
         async def play(values: dict[str, Value], number: int) -> Sample:
             duel = self.duel(values, progress.seed, f"sample {number}")
-            test = SequentialTest(0, self.by, self.rules.seats)
+            test = duel.test(0, self.by)
             result = await compare_bots(workers, duel, test, self.deals, fewest_deals=self.deals)
-            own, present = result.forfeits
-            if own.games or present.games:
+            if any(each.games for each in result.forfeits):
                 on_forfeits(result)
             sums = test.sums[self.by]
-            return Sample(values, sums.total / sums.deals, sums.scatter / sums.deals**2, own.games)
+            lead, variance = sums.total / sums.deals, sums.scatter / sums.deals**2
+            return Sample(values, lead, variance, result.forfeits[NEW].games)
 
         # Enough to keep all cores busy, and no more, since each should learn from those before it.
-        at_once = ceil((workers.capacity + 1) / self.rules.seats)
+        at_once = ceil((workers.capacity + 1) / self.games_a_deal)
         await explore(self.ranges, play, progress, samples, at_once, on_sample)
 
 

@@ -2,19 +2,29 @@
 
 import secrets
 import shlex
-from collections.abc import Iterator
+import sys
+from collections.abc import Iterator, Sequence
 
 import click
 
-from dos_tournaments.authoring.compare import MOST_DEALS, Comparison, Duel, compare_bots
-from dos_tournaments.authoring.sequential import Measure, SequentialTest
+from dos_tournaments.authoring.compare import (
+    MOST_DEALS,
+    NEW,
+    NEW_SITS_FIRST,
+    OLD,
+    Comparison,
+    Duel,
+    compare_bots,
+)
+from dos_tournaments.authoring.sequential import Finding, Measure, SequentialTest
 from dos_tournaments.cli import options, output
 from dos_tournaments.cli.author.comparison_text import (
-    check_both_played,
+    check_all_played,
     command_for,
     comparison_as_data,
     finding_in_words,
     forfeits_in_words,
+    opponents_in_words,
     progress_in_words,
 )
 from dos_tournaments.cli.author.rule_choice import RuleChoice, rule_choice
@@ -25,11 +35,21 @@ from dos_tournaments.workers.interface import Workers
 
 _DEALS_NAMED = 5
 MEASURE = click.Choice([by.value for by in Measure], case_sensitive=False)
+_EXIT_IF_WORSE = 3  # An error has 1, and a mistyped command has 2.
+against = click.option(
+    "--against",
+    "opponents",
+    multiple=True,
+    metavar="BOT",
+    callback=lambda _, __, bots: tuple(dict.fromkeys(bots)),
+    help="Play this opponent, in place of each other. Repeat it for a field.",
+)
 
 
 @click.command(epilog="Example: dos compare mybot.py yesterday.py --edition second")
 @click.argument("new")
 @click.argument("old")
+@against
 @rule_choice
 @click.option(
     "--by",
@@ -39,6 +59,9 @@ MEASURE = click.Choice([by.value for by in Measure], case_sensitive=False)
 )
 @options.count("--margin", "A difference in Elo that is too small to matter.", 20)
 @options.count("--deals", "The most deals to play.", MOST_DEALS)
+@click.option(
+    "--fail-if-worse", is_flag=True, help=f"Exit with status {_EXIT_IF_WORSE} if NEW is worse."
+)
 @options.seed
 @options.workers
 @options.no_sandbox
@@ -46,10 +69,12 @@ MEASURE = click.Choice([by.value for by in Measure], case_sensitive=False)
 def compare(
     new: str,
     old: str,
+    opponents: tuple[str, ...],
     choice: RuleChoice,
     by: str,
     margin: int,
     deals: int,
+    fail_if_worse: bool,
     seed: str | None,
     workers: int | None,
     no_sandbox: bool,
@@ -60,25 +85,35 @@ def compare(
     NEW plays each deal from every seat, and OLD has the other seats, until it is clear that NEW is
     better, worse or no different. Equal bots are called different at most one time in twenty.
     It is an error if either forfeits half of its games.
+
+    With --against, NEW and OLD each play those opponents instead, on the same deals.
     """
     rules, limits = choice.resolve()
     seed = secrets.token_hex(4) if seed is None else seed
-    test = SequentialTest(margin, Measure(by), rules.seats)
+    bots = new, old, *opponents
 
     async def play() -> Comparison:
-        async with workbench([new, old], limits, no_sandbox, workers) as bench:
-            duel = Duel(bench.entrants[0], bench.entrants[1], rules, limits, seed)
+        async with workbench(bots, limits, no_sandbox, workers) as bench:
+            new_bot, old_bot, *field = bench.entrants
+            duel = Duel(new_bot, old_bot, rules, limits, seed, tuple(field))
+            test = duel.test(margin, Measure(by))
             return await compare_with_progress(bench.workers, duel, test, deals)
 
     result = run_until_interrupted(play)
-    check_both_played(result, new, old)
-    forfeits = list(forfeits_in_words(result, new, old))
+    check_all_played(result, bots)
+    forfeits = list(forfeits_in_words(result, bots))
     if forfeits and as_json:
         output.note("\n".join(forfeits))
-    lines = [finding_in_words(test, new, old), *forfeits]
-    lines += _deals_to_see(result, new, old)
-    deals_named = {"seed": seed, "won_twice": result.won, "lost_twice": result.lost}
-    output.report(comparison_as_data(result) | deals_named, "\n".join(lines), as_json)
+    lines = [finding_in_words(result.test, new, old), *opponents_in_words(result, bots), *forfeits]
+    data = comparison_as_data(result, bots) | {"seed": seed}
+    if opponents:
+        lines += _setback_to_see(result, bots)
+    else:
+        lines += _deals_to_see(result, new, old)
+        data |= {"won_twice": result.won, "lost_twice": result.lost}
+    output.report(data, "\n".join(lines), as_json)
+    if fail_if_worse and result.test.finding is Finding.WORSE:
+        sys.exit(_EXIT_IF_WORSE)
 
 
 async def compare_with_progress(
@@ -103,4 +138,14 @@ def _deals_to_see(result: Comparison, new: str, old: str) -> Iterator[str]:
             named = ", ".join(map(str, deals[:_DEALS_NAMED]))
             yield f"{new} {verb} {counted(len(deals), 'deal')} from both seats{among} {named}."
     if decisive := result.lost or result.won:
-        yield f"To see one: dos {shlex.join(command_for(result.duel, new, old, decisive[0]))}"
+        command = command_for(result.duel, (new, old), decisive[0], NEW_SITS_FIRST)
+        yield f"To see one: dos {shlex.join(command)}"
+
+
+def _setback_to_see(result: Comparison, bots: Sequence[str]) -> Iterator[str]:
+    if result.setback:
+        deal, seating = result.setback
+        yield f"\nTo see a game that {bots[NEW]} lost, and {bots[OLD]} won with the same cards:"
+        for bot in (NEW, OLD):
+            command = command_for(result.duel, bots, deal, seating._replace(bot=bot))
+            yield f"  dos {shlex.join(command)}"

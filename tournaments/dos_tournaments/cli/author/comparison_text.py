@@ -1,20 +1,24 @@
 """A comparison of two bots, in words and as data."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from dos_referee.errors import UserError
-from dos_tournaments.authoring.compare import Comparison, Duel
+from dos_tournaments.authoring.compare import FIRST_OPPONENT, NEW, OLD, Comparison, Duel, Seating
 from dos_tournaments.authoring.sequential import (
     MOST_ELO,
     Estimate,
     Finding,
     Measure,
+    Meetings,
+    PairedTest,
     SequentialTest,
 )
 from dos_tournaments.cli.author.rule_choice import flags_for
 from dos_tournaments.cli.forfeits import forfeit_in_words
+from dos_tournaments.cli.output import in_columns
 from dos_tournaments.wording.counts import counted
 
+_LOPSIDED = 0.02  # A share of games that is won or lost.
 _FINDINGS = {
     Finding.BETTER: "{new} is better than {old}",
     Finding.WORSE: "{new} is worse than {old}",
@@ -37,6 +41,8 @@ def finding_in_words(test: SequentialTest, new: str, old: str) -> str:
     if test.too_early:
         return f"{progress_in_words(test)}. Allow more with --deals."
     finding = _FINDINGS[test.finding].format(new=new, old=old, margin=test.margin)
+    if isinstance(test, PairedTest):
+        finding += ", against this field"
     if test.by is Measure.WINS:
         return f"{finding}: {progress_in_words(test)}."
     return f"{finding}, by points: {progress_in_words(test)}.\nBy wins: {_elo_in_words(test.elo)}."
@@ -52,37 +58,76 @@ def _elo_in_words(estimate: Estimate) -> str:
     return f"at least {-high:.0f} Elo behind" if high < 0 else "too early to tell"
 
 
-def command_for(duel: Duel, new: str, old: str, deal: int, new_seat: int = 0) -> list[str]:
-    """The words after `dos` that play one of a duel's games again."""
-    seated = [new if seat == new_seat else old for seat in range(duel.rules.seats)]
+def opponents_in_words(comparison: Comparison, bots: Sequence[str]) -> Iterator[str]:
+    """A table of how the two bots fared against each opponent. Nothing if there were none."""
+    if not isinstance(test := comparison.test, PairedTest):
+        return
+
+    def row(opponent: str, met: Meetings) -> list[str]:
+        shares = (f"{wins / met.games:.1%}" for wins in (met.new_wins, met.old_wins))
+        return [opponent, f"{met.games:,}", *shares, _elo_in_words(met.elo)]
+
+    header = ["Against", ">Games each", f">{bots[NEW]} won", f">{bots[OLD]} won", "Difference"]
+    yield ""
+    yield from in_columns(header, map(row, bots[FIRST_OPPONENT:], test.meetings))
+    if len(test.meetings) > 1:
+        yield "A line shows a difference only if its interval leaves out 0."
+    if all(min(met.share, 1 - met.share) < _LOPSIDED for met in test.meetings):
+        yield "Nearly all games went the same way. Opponents nearer to their strength tell more."
+
+
+def command_for(duel: Duel, bots: Sequence[str], deal: int, seating: Seating) -> list[str]:
+    """The words after `dos` that play one of a duel's games again. `bots` are as typed."""
+    seated = [bots[seating.in_seat(seat)] for seat in range(duel.rules.seats)]
     cards = ["--seed", duel.seed, "--deal", str(deal)]
     return ["play", *seated, *flags_for(duel.rules, duel.limits), *cards]
 
 
-def forfeits_in_words(comparison: Comparison, new: str, old: str) -> Iterator[str]:
-    games = counted(comparison.test.deals * comparison.duel.rules.seats, "game")
-    for bot, forfeits in zip((new, old), comparison.forfeits, strict=True):
+def forfeits_in_words(comparison: Comparison, bots: Sequence[str]) -> Iterator[str]:
+    for bot, forfeits in enumerate(comparison.forfeits):
         if forfeits.games:
-            command = command_for(comparison.duel, new, old, forfeits.deal, forfeits.new_seat)
-            opening = f"{bot} forfeited {forfeits.games:,} of {games}."
-            yield forfeit_in_words(opening, forfeits.reason, forfeits.log, command)
+            yield forfeit_of(comparison, bots, bot)
 
 
-def check_both_played(comparison: Comparison, new: str, old: str) -> None:
+def forfeit_of(comparison: Comparison, bots: Sequence[str], bot: int) -> str:
+    """How often one of the bots forfeited, with its first forfeit."""
+    forfeits, games = comparison.forfeits[bot], counted(comparison.games_of(bot), "game")
+    command = command_for(comparison.duel, bots, forfeits.deal, forfeits.seating)
+    opening = f"{bots[bot]} forfeited {forfeits.games:,} of {games}."
+    return forfeit_in_words(opening, forfeits.reason, forfeits.log, command)
+
+
+def check_opponents_played(comparison: Comparison, bots: Sequence[str]) -> None:
+    for bot in comparison.broken:
+        if bot >= FIRST_OPPONENT:
+            problem = f"The opponent {bots[bot]} does not work. Mend it, or leave it out."
+            raise UserError(f"{problem}\n{forfeit_of(comparison, bots, bot)}")
+
+
+def check_all_played(comparison: Comparison, bots: Sequence[str]) -> None:
     """Refuses a comparison with a bot that does not work, since any bot beats that."""
-    if comparison.has_a_broken_bot:
-        lines = forfeits_in_words(comparison, new, old)
+    check_opponents_played(comparison, bots)
+    if comparison.broken:
+        lines = forfeits_in_words(comparison, bots)
         raise UserError("\n".join(["They cannot be compared until both work.", *lines]))
 
 
-def comparison_as_data(comparison: Comparison) -> dict[str, object]:
+def comparison_as_data(comparison: Comparison, bots: Sequence[str]) -> dict[str, object]:
     test = comparison.test
-    return {
+    data: dict[str, object] = {
         "finding": test.finding,
         "too_early": test.too_early,
         "by": test.by,
         **dict(zip(("elo", "low", "high"), test.elo, strict=True)),
         **dict(zip(("points", "points_low", "points_high"), test.points, strict=True)),
         "deals": test.deals,
-        "forfeits": [each.games for each in comparison.forfeits],
+        "forfeits": [comparison.forfeits[bot].games for bot in (NEW, OLD)],
     }
+    if isinstance(test, PairedTest):
+        data["against"] = [
+            {"bot": bots[bot], "games": met.games, "wins": [met.new_wins, met.old_wins]}
+            | dict(zip(("elo", "low", "high"), met.elo, strict=True))
+            | {"forfeits": comparison.forfeits[bot].games}
+            for bot, met in enumerate(test.meetings, FIRST_OPPONENT)
+        ]
+    return data

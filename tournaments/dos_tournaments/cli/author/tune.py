@@ -1,7 +1,7 @@
 """dos tune."""
 
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
@@ -12,19 +12,22 @@ from dos_referee.bundles.params import Params, Value, spell, toml_lines
 from dos_referee.bundles.store import Bundle
 from dos_referee.errors import UserError
 from dos_sdk.sources import read_params, split_params
-from dos_tournaments.authoring.compare import MOST_DEALS, Comparison
+from dos_tournaments.authoring.compare import MOST_DEALS, NEW, OLD, Comparison
 from dos_tournaments.authoring.entrants import check_is_no_bot
-from dos_tournaments.authoring.sequential import Finding, Measure, SequentialTest
+from dos_tournaments.authoring.sequential import Finding, Measure
 from dos_tournaments.authoring.tuning.progress import Progress, open_progress
 from dos_tournaments.authoring.tuning.ranges import Range, Span, read_ranges
 from dos_tournaments.authoring.tuning.winner import best_sample
 from dos_tournaments.cli import options, output
-from dos_tournaments.cli.author.compare import MEASURE, compare_with_progress
+from dos_tournaments.cli.author.compare import MEASURE, against, compare_with_progress
 from dos_tournaments.cli.author.comparison_text import (
-    check_both_played,
+    check_all_played,
+    check_opponents_played,
     comparison_as_data,
     finding_in_words,
+    forfeit_of,
     forfeits_in_words,
+    opponents_in_words,
 )
 from dos_tournaments.cli.author.rule_choice import RuleChoice, rule_choice
 from dos_tournaments.cli.author.workbench import workbench
@@ -47,6 +50,7 @@ class _Outcome:
 @click.command(epilog="Example: dos tune mybot wild=0:2 depth=1:4 style=bold,calm")
 @click.argument("bot")
 @click.argument("typed", nargs=-1, required=True, metavar="NAME=RANGE...")
+@against
 @rule_choice
 @options.count("--samples", "How many sets of values to try, in all.", 100)
 @options.count("--deals", "The deals that each of them plays.", 64)
@@ -71,6 +75,7 @@ class _Outcome:
 def tune(
     bot: str,
     typed: tuple[str, ...],
+    opponents: tuple[str, ...],
     choice: RuleChoice,
     samples: int,
     deals: int,
@@ -85,7 +90,8 @@ def tune(
     """Search for better values of a bot's parameters.
 
     A RANGE is LOW:HIGH, LOW:HIGH:log, or choices with commas between them. Each set of values plays
-    against the bot's present ones. The best is then measured again, on fresh deals.
+    against the bot's present ones. The best is then measured again, on fresh deals. With --against,
+    the new values and the present ones each play those opponents instead.
 
     The same command again resumes the search. With more --samples, it goes further.
     """
@@ -95,37 +101,45 @@ def tune(
 
     rules, limits = choice.resolve()
     source, _ = split_params(bot)
-    check_is_no_bot(data, [bot])
+    check_is_no_bot(data, [bot, *opponents])
     has_shown_a_forfeit = False
+
+    def bots_with(values: Params) -> tuple[str, ...]:
+        """What to type for each bot of a comparison."""
+        return f"{source}@{spell(values)}", bot, *opponents
 
     def on_forfeits(sample: Comparison) -> None:
         nonlocal has_shown_a_forfeit
-        lines = forfeits_in_words(sample, f"{source}@{spell(sample.duel.new.params)}", bot)
-        own, present = sample.forfeits
-        if present.games and sample.is_broken(own.games + present.games):
+        bots = bots_with(sample.duel.new.params)
+        check_opponents_played(sample, bots)
+        present = sample.forfeits[OLD].games
+        # Where the two meet, a fault that both have ends a game for only the first to reach it.
+        hidden = 0 if opponents else sample.forfeits[NEW].games
+        if present and sample.is_half(present + hidden, OLD):
             problem = (
                 f"With its present values, {bot} does not work. Each parameter needs a default."
             )
-            raise UserError("\n".join([problem, list(lines)[-1]]))
+            raise UserError("\n".join([problem, forfeit_of(sample, bots, OLD)]))
         if not has_shown_a_forfeit:
             has_shown_a_forfeit = True
-            output.note("\n".join(lines))
+            output.note("\n".join(forfeits_in_words(sample, bots)))
 
     async def search_and_measure() -> _Outcome:
-        async with workbench([bot], limits, no_sandbox, workers) as bench:
-            (entrant,) = bench.entrants
+        async with workbench([bot, *opponents], limits, no_sandbox, workers) as bench:
+            entrant, *field = bench.entrants
             bundle = Bundle(entrant.bundle, entrant.name)
 
             def read(name: str, text: str) -> Value:
                 return read_params(source, {name: text}, bench.bundle_store, bundle)[name]
 
             ranges = read_ranges(typed, read)
-            search = Search(entrant, ranges, rules, limits, Measure(by), deals)
-            output.note(f"Tuning {bot}.")
+            search = Search(entrant, ranges, rules, limits, Measure(by), deals, tuple(field))
+            whom = f" against {', '.join(opponents)}" if opponents else ""
+            output.note(f"Tuning {bot}{whom}.")
             for name, values in ranges.items():
                 output.note(f"  {name}: {values}")
             with open_progress(data, search.as_data(), seed) as file:
-                progress, games = file.progress, deals * rules.seats
+                progress, games = file.progress, deals * search.games_a_deal
                 if done := len(progress.samples):
                     output.note(f"Resuming after {counted(done, 'sample')}, from {file.path}.")
                 with output.progress_bar(max(samples, done) * games, done * games) as advance:
@@ -139,7 +153,7 @@ def tune(
             best = best_sample(progress.samples, ranges).values
             output.note(f"Measuring {spell(best)} on fresh deals.")
             duel = search.duel(best, progress.seed, f"winner of {len(progress.samples)}")
-            test = SequentialTest(margin, Measure.WINS, rules.seats)
+            test = duel.test(margin, Measure.WINS)
             # A large gain is clear after a few deals, but its size is not.
             fewest = min(len(progress.samples) * deals // 8, MOST_DEALS)
             comparison = await compare_with_progress(bench.workers, duel, test, MOST_DEALS, fewest)
@@ -147,27 +161,28 @@ def tune(
             return _Outcome(ranges, progress, duel.new.params, whole_table, comparison)
 
     outcome = run_until_interrupted(search_and_measure, FAREWELL)
-    check_both_played(outcome.comparison, f"{source}@{spell(outcome.best)}", bot)
-    output.report(_as_data(outcome), "\n".join(_in_words(outcome, bot)), as_json)
+    bots = bots_with(outcome.best)
+    check_all_played(outcome.comparison, bots)
+    output.report(_as_data(outcome, bots), "\n".join(_in_words(outcome, bots)), as_json)
 
 
-def _as_data(outcome: _Outcome) -> dict[str, object]:
+def _as_data(outcome: _Outcome, bots: Sequence[str]) -> dict[str, object]:
     samples = [
         {"params": sample.values, "lead": sample.lead, "forfeits": sample.forfeits}
         for sample in outcome.progress.samples
     ]
     search = {"params": outcome.whole_table, "seed": outcome.progress.seed, "samples": samples}
-    return comparison_as_data(outcome.comparison) | search
+    return comparison_as_data(outcome.comparison, bots) | search
 
 
-def _in_words(outcome: _Outcome, bot: str) -> Iterator[str]:
+def _in_words(outcome: _Outcome, bots: Sequence[str]) -> Iterator[str]:
     test, samples = outcome.comparison.test, outcome.progress.samples
-    winner = f"{split_params(bot)[0]}@{spell(outcome.best)}"
-    yield finding_in_words(test, winner, bot)
-    yield from forfeits_in_words(outcome.comparison, winner, bot)
+    yield finding_in_words(test, bots[NEW], bots[OLD])
+    yield from opponents_in_words(outcome.comparison, bots)
+    yield from forfeits_in_words(outcome.comparison, bots)
     if failed := [sample for sample in samples if sample.forfeits]:
         worst = max(failed, key=lambda sample: sample.forfeits).values
-        check = shlex.quote(f"{split_params(bot)[0]}@{spell({**outcome.best, **worst})}")
+        check = shlex.quote(f"{split_params(bots[OLD])[0]}@{spell({**outcome.best, **worst})}")
         share = f"{len(failed):,} of {counted(len(samples), 'sample')}"
         yield f"In the search, {share} forfeited games. To see why: dos check {check}"
     if test.finding is not Finding.BETTER:
