@@ -154,11 +154,11 @@ def lead_of(seat: int, game: GameResult) -> Lead:
     return Lead(wins - 1 / rules.seats, scores[seat] - others)
 
 
-def _blocks(fewest_deals: int, most_deals: int) -> Iterator[range]:
+def _blocks(fewest_deals: int, most_deals: int, longest: int) -> Iterator[range]:
     """Yields blocks of deals: short where play may soon stop, else long to start fewer bots."""
     first = 1
     while first <= most_deals:
-        size = min(max(first // 4, fewest_deals + 1 - first, _SHORTEST_BLOCK), _LONGEST_BLOCK)
+        size = min(max(first // 4, fewest_deals + 1 - first, _SHORTEST_BLOCK), longest)
         yield range(first, min(first + size, most_deals + 1))
         first += size
 
@@ -168,26 +168,29 @@ async def compare_bots(
     duel: Duel,
     test: SequentialTest,
     most_deals: int,
-    on_progress: Callable[[], object] | None = None,
+    on_deal: Callable[[Sequence[Played]], object] | None = None,
     fewest_deals: int = 0,
+    longest_block: int = _LONGEST_BLOCK,
 ) -> Comparison:
     """Plays until the test is clear. Deals count in their own order, whichever finish first."""
     comparison = Comparison(duel, test)
     seatings = duel.seatings
     finished: dict[tuple[int, Seating], Played] = {}
-    work = ((block, each) for block in _blocks(fewest_deals, most_deals) for each in seatings)
+    blocks = _blocks(fewest_deals, most_deals, longest_block)
+    work = ((block, each) for block in blocks for each in seatings)
 
     def count_what_is_complete() -> None:
         deal = test.deals + 1
         while all((deal, seating) in finished for seating in seatings):
-            comparison.add(deal, [finished.pop((deal, seating)) for seating in seatings])
+            played = [finished.pop((deal, seating)) for seating in seatings]
+            comparison.add(deal, played)
+            if on_deal:
+                on_deal(played)
             is_hopeless = deal >= _SHORTEST_BLOCK and bool(comparison.broken)
             if deal >= fewest_deals and (is_hopeless or test.finding is not Finding.UNDECIDED):
                 players.cancel_scope.cancel()
                 finished.clear()
             deal += 1
-        if on_progress and test.deals:
-            on_progress()
 
     async def keep_playing() -> None:
         for block, seating in work:

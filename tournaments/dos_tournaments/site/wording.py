@@ -22,7 +22,7 @@ def name(text: str) -> Markup:
 
 def in_colour(text: object) -> Markup:
     """A text in which each card's notation has the card's colour."""
-    return Markup(_CARD.sub(r'<b class="\1">\g<0></b>', escape(text)))
+    return Markup(_CARD.sub(r'<b class="\1">\g<0></b>', str(escape(text))))
 
 
 def teams_counted(names: Sequence[str]) -> str:

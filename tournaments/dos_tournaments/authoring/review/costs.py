@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from math import sqrt
+from math import copysign, sqrt
 
 import numpy as np
 from scipy.special import ndtri
@@ -14,8 +14,9 @@ from dos_tournaments.ratings.outcomes import Floats
 from dos_tournaments.ratings.small_samples import critical_value, inflation
 
 ERROR_RATE = 0.05
+_ERROR_RATE_OF_EACH = ERROR_RATE / (len(OPPOSITES) / 2)  # A habit and its opposite share a test.
 # These are shares of the target. A hundredth of it in each game is about 5 Elo.
-_TOO_SMALL = 0.01  # The playouts' own habits could make up so much.
+_TOO_SMALL = 0.02  # Another way of breaking ties can cost nearly so much.
 _WORTH_MORE_GAMES = 0.05
 
 
@@ -51,16 +52,13 @@ def find_habits(
             for name, own in steps.items()
             if own
         ]
-        # A bot that strays both ways, as one that breaks ties otherwise does, has no such habit.
-        leanings = [
-            (each, cost_of([*each.steps, *steps[OPPOSITES[each.name]]], games))
-            for each in candidates
-        ]
         clear = [
             each
-            for each, both_ways in leanings
-            if _is_clear(each, games, target)
-            and (both_ways.high < 0 if each.is_strength else both_ways.low > 0)
+            for each in candidates
+            if each.least_size > 0
+            and abs(each.cost.value) >= _TOO_SMALL * target
+            # A bot that strays both ways, as one that only breaks ties otherwise, has no habit.
+            and _sure_sign([*each.steps, *steps[OPPOSITES[each.name]]], games) * each.cost.value > 0
         ]
         if not clear:
             break
@@ -79,18 +77,16 @@ def cost_of(steps: Sequence[Difference], games: int) -> Estimate:
     return Estimate(cost, cost - margin, cost + margin)
 
 
-def _is_clear(habit: Habit, games: int, target: int) -> bool:
-    """Whether its steps lose or gain on average, by a test that allows for trying every habit."""
-    if habit.least_size <= 0 or abs(habit.cost.value) < _TOO_SMALL * target:
-        return False
-    total = habit.cost.value * games
-    beyond_average = [each.price.points - total / len(habit.steps) for each in habit.steps]
-    showing = sorted({each.game for each in habit.steps})
+def _sure_sign(steps: Sequence[Difference], games: int) -> float:
+    """1 if such steps surely lose, -1 if they gain, or else 0. It allows for trying every habit."""
+    total = sum(each.price.points for each in steps)
+    beyond_average = [each.price.points - total / len(steps) for each in steps]
+    showing = sorted({each.game for each in steps})
     if len(showing) == 1 < games:
-        return False
-    deviations = _by_game(habit.steps, games, beyond_average)[showing]
-    guessing = _variance_from_guessing(habit.steps)
-    return abs(total) > margin_of_sum(deviations, guessing, ERROR_RATE / len(OPPOSITES))
+        return 0
+    deviations = _by_game(steps, games, beyond_average)[showing]
+    margin = margin_of_sum(deviations, _variance_from_guessing(steps), _ERROR_RATE_OF_EACH)
+    return copysign(1, total) if abs(total) > margin else 0
 
 
 def margin_of_sum(deviations: Floats, least_variance: float, error_rate: float) -> float:

@@ -121,7 +121,7 @@ async def compare_with_progress(
 ) -> Comparison:
     with output.status_line("Playing the first deals") as show:
         return await compare_bots(
-            workers, duel, test, most_deals, lambda: show(progress_in_words(test)), fewest_deals
+            workers, duel, test, most_deals, lambda _: show(progress_in_words(test)), fewest_deals
         )
 
 

@@ -1,24 +1,26 @@
 """Where a review's games come from: play at home, a tournament or a ladder, or a file."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import islice
+from math import ceil
 from pathlib import Path
 from typing import Any
 
 from dos_referee.errors import UserError
 from dos_referee.limits import Limits
-from dos_referee.records.export import Export
+from dos_referee.records.export import Export, export_game
 from dos_referee.records.export_lines import read_export
+from dos_referee.records.record import GameRecord
 from dos_referee.rules.settings import Rules
 from dos_referee.text import folded
 from dos_sdk.sources import split_params
 from dos_sdk.versions import VERSION, VERSION_PREFIX
-from dos_tournaments.authoring.compare import Duel
+from dos_tournaments.authoring.compare import Comparison, Duel, Played, Seating, compare_bots
 from dos_tournaments.authoring.debug import PastSeat, read_seat
 from dos_tournaments.authoring.debugged_bot import find_bot
-from dos_tournaments.authoring.review.home_games import play_games
+from dos_tournaments.authoring.sequential import Measure
 from dos_tournaments.cli import output
 from dos_tournaments.cli.author.comparison_text import forfeits_in_words
 from dos_tournaments.cli.author.workbench import workbench
@@ -27,6 +29,8 @@ from dos_tournaments.cli.interrupts import run_until_interrupted
 from dos_tournaments.cli.sources import OpenSource, open_tournament, own_status, source_flags
 from dos_tournaments.wording.counts import counted
 from dos_tournaments.wording.seat_names import find_version, with_versions
+
+_DEALS_A_SITTING = 5  # Few, so that all cores have work.
 
 
 @dataclass(frozen=True)
@@ -60,16 +64,32 @@ def games_at_home(
 ) -> ReviewedGames:
     """The bot's games against copies of the coach."""
 
-    async def play() -> ReviewedGames:
+    async def play() -> Comparison:
         async with workbench([bot, coach], limits, no_sandbox, cores) as bench:
             duel = Duel(bench.entrants[0], bench.entrants[1], rules, limits, seed)
+            test, deals = duel.test(0, Measure.WINS), ceil(count / rules.seats)
             output.note(f"Playing {counted(count, 'game')} against {coach}.")
             with output.progress_bar(count) as advance:
-                games, comparison = await play_games(bench.workers, duel, count, advance)
-        forfeits = "\n".join(forfeits_in_words(comparison, bot, coach))
-        return ReviewedGames.of(bot, games, forfeits)
 
-    return run_until_interrupted(play)
+                def keep(played: Sequence[Played]) -> None:
+                    for seating, (game, _) in zip(duel.seatings, played, strict=True):
+                        if len(games) < count:
+                            games.append(_as_past(duel, seating, game.record, len(games) + 1))
+                            advance(1)
+
+                return await compare_bots(
+                    bench.workers, duel, test, deals, keep, deals, _DEALS_A_SITTING
+                )
+
+    games: list[PastSeat] = []
+    forfeits = forfeits_in_words(run_until_interrupted(play), [bot, coach])
+    return ReviewedGames.of(bot, games, "\n".join(forfeits))
+
+
+def _as_past(duel: Duel, seating: Seating, record: GameRecord, number: int) -> PastSeat:
+    names = [duel.bots[seating.in_seat(seat)].name for seat in range(duel.rules.seats)]
+    export = export_game(str(number), names, record)
+    return PastSeat(export, duel.rules, seating.seat, record.deal.seed(seating.seat))
 
 
 def games_in_file(
