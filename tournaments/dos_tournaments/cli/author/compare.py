@@ -42,7 +42,7 @@ against = click.option(
     multiple=True,
     metavar="BOT",
     callback=lambda _, __, bots: tuple(dict.fromkeys(bots)),
-    help="Play this opponent, in place of each other. Repeat it for a field.",
+    help="An opponent that both must play. Repeat it for a field.",
 )
 
 
