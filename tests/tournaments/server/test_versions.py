@@ -92,6 +92,10 @@ def test_what_a_version_says_stays_private_and_what_is_withdrawn_leaves_no_trace
         assert re.search(f"{old.bundle[:8]}  withdrawn", dos("status").stdout)
         assert "has been withdrawn" in dos("check", "version:1", status=1).stderr
 
+        enter(owls, python_bot("pass"))
+        second = owls.withdraw_version(2).bundle  # While the server rests from the first wipe.
+        assert not list(data.glob(f"bu*/{second}*"))
+
         finish(host, host.start_tournament())
         larks.download_site("public")
         larks.download_audit("public/audit")

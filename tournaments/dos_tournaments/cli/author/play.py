@@ -61,9 +61,9 @@ def play(
 ) -> None:
     """Play one game, and tell it move by move.
 
-    A BOT is a Python file, a folder or archive with bot.py or bot.toml, or a house bot:
-    house:random, house:eager, house:greedy or house:search. Give `me` to play yourself. Copies of
-    the last bot take any seats that are left.
+    A BOT is a Python file, a folder or archive with bot.py or bot.toml, one of your versions such
+    as version:3, or a house bot: house:random, house:eager, house:greedy or house:search. Give `me`
+    to play yourself. Copies of the last bot take any seats that are left.
     """
     if len(bots) not in SEAT_COUNTS:
         raise UserError(f"A game takes 2 to 4 bots, not {len(bots)}.")

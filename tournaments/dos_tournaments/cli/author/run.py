@@ -60,9 +60,9 @@ def run(
 ) -> None:
     """Play a tournament with no server, and print the standings.
 
-    A BOT is a Python file, a folder or archive with bot.py or bot.toml, or a house bot:
-    house:random, house:eager, house:greedy or house:search. Copies of the last bot take any seats
-    that are left.
+    A BOT is a Python file, a folder or archive with bot.py or bot.toml, one of your versions such
+    as version:3, or a house bot: house:random, house:eager, house:greedy or house:search. Copies of
+    the last bot take any seats that are left.
 
     The same command again resumes a tournament that was interrupted.
     """
