@@ -94,3 +94,11 @@ def sandbox():
 @pytest.fixture
 def bundle_store(tmp_path):
     return BundleStore(tmp_path / "bundle_store")
+
+
+@pytest.fixture
+def few_guesses(monkeypatch):
+    """A review guesses at the hidden cards only as often as a gross flaw needs."""
+    monkeypatch.setattr("dos_tournaments.authoring.review.findings._GUESSES_A_GAME", 200)
+    monkeypatch.setattr("dos_tournaments.authoring.review.findings._FEWEST_GUESSES", 3000)
+    monkeypatch.setattr("dos_tournaments.authoring.review.examples._GUESSES", 50)

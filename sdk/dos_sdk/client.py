@@ -400,10 +400,21 @@ class Client:
             yield from page.games
 
     def export(
-        self, tournament: int = 0, game: int = 0, *, bot: str = "", version: int = 0
+        self,
+        tournament: int = 0,
+        game: int = 0,
+        *,
+        bot: str = "",
+        version: int = 0,
+        sample: int = 0,
     ) -> Iterator[str]:
         request = rpc.ExportGamesRequest(
-            competition=self.competition, tournament=tournament, game=game, bot=bot, version=version
+            competition=self.competition,
+            tournament=tournament,
+            game=game,
+            bot=bot,
+            version=version,
+            sample=sample,
         )
         line = b""
         for response in self._server.stream(self._stub.ExportGames, request):

@@ -13,6 +13,7 @@ from dos_sdk import (
     IllegalMove,
     Move,
     MoveKind,
+    Phase,
     Rules,
     effect,
     play_games,
@@ -32,6 +33,17 @@ def test_a_position_has_the_legal_moves_of_its_edition():
     assert second.legal == (Move.parse("draw"),)
     assert second.rules == Rules.of(Edition.SECOND, 3)
     assert (second.hand_sizes, second.scores, second.stock_size) == ((3, 1, 9), (0, 5, 499), 97)
+
+
+def test_a_position_can_lead_to_a_bonus_a_call_or_a_catch():
+    bonus = position("G3 B9 Y7", row="R5 R1", after="draw, match R5 on R5, pass", stock="R5 G8")
+    assert (bonus.phase, str(bonus.row), len(bonus.legal)) == (Phase.BONUS, "(R1, G8)", 3)
+    assert position("R1 G4", piles="R5 B9", caller=0).phase is Phase.CALL
+    catch = position("R1", row="R5 B9", others=[2, 5], caller=1)
+    assert (catch.phase, catch.caller) == (Phase.CATCH, 1)
+    ahead = sample(catch, Random(0))
+    ahead.play(Move.parse("catch"))
+    assert (ahead.seat, ahead.round.debts) == (1, [0, 2, 0])
 
 
 def test_the_cards_that_a_position_names_are_not_unseen():
@@ -57,6 +69,11 @@ def test_the_cards_that_a_position_names_are_not_unseen():
         ("R1", {"row": "R3", "others": [200]}, "cannot hold 200"),
         ("R1", {"row": "R3", "others": []}, "2, 3 or 4 seats"),
         ("R1", {"row": "R3", "demand": 2}, "needs piles"),
+        ("R1", {"row": "R3", "caller": 0}, "a seat with two cards"),
+        ("R1 G4", {"row": "R3", "caller": 2}, "a seat with two cards"),
+        ("R1", {"row": "R3", "after": "pass"}, "not legal"),
+        ("R1 G4 G5 G6", {"row": "B1 B9", "after": "match R1 on B1, pass"}, "not your step"),
+        ("R9", {"row": "R9", "stock": "R9"}, "has 2 of R9, not 3"),
         ("R1", {"row": "R3", "scores": [0, 200]}, "2 scores from 0 to 199"),
     ],
 )

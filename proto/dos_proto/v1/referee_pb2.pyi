@@ -1676,6 +1676,7 @@ class ExportGamesRequest(google.protobuf.message.Message):
     GAME_FIELD_NUMBER: builtins.int
     BOT_FIELD_NUMBER: builtins.int
     VERSION_FIELD_NUMBER: builtins.int
+    SAMPLE_FIELD_NUMBER: builtins.int
     competition: builtins.str
     tournament: builtins.int
     game: builtins.int
@@ -1684,6 +1685,8 @@ class ExportGamesRequest(google.protobuf.message.Message):
     """Only this bot's games. Empty means everyone's, or with a `version`, the calling team's."""
     version: builtins.int
     """Only the games of this version of that bot, or 0 for all."""
+    sample: builtins.int
+    """At most so many of those games, picked at random. 0 means all."""
     def __init__(
         self,
         *,
@@ -1692,8 +1695,9 @@ class ExportGamesRequest(google.protobuf.message.Message):
         game: builtins.int = ...,
         bot: builtins.str = ...,
         version: builtins.int = ...,
+        sample: builtins.int = ...,
     ) -> None: ...
-    def ClearField(self, field_name: typing.Literal["bot", b"bot", "competition", b"competition", "game", b"game", "tournament", b"tournament", "version", b"version"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["bot", b"bot", "competition", b"competition", "game", b"game", "sample", b"sample", "tournament", b"tournament", "version", b"version"]) -> None: ...
 
 global___ExportGamesRequest = ExportGamesRequest
 

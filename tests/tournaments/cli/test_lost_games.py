@@ -57,7 +57,7 @@ def test_a_game_that_is_not_there_or_not_the_bots_is_an_error(data):
     assert "owl did not play in game" in refusal
 
 
-def test_the_list_filters_by_result_and_opponent_and_its_coach_works(data):
+def test_the_list_filters_by_result_and_opponent_and_its_hint_works(data):
     def listed(*flags):
         return dos_json("replay", "list", "OWL", *flags, *data)["games"]
 
@@ -77,7 +77,7 @@ def test_the_list_filters_by_result_and_opponent_and_its_coach_works(data):
     assert "Name the bot" in dos("replay", "list", "--result", "lost", *data, status=1).stderr
     assert "It met house:" in dos("replay", "list", "owl", "--against", "x", *data, status=1).stderr
     hint = dos("replay", "list", "owl", "--result", "lost", *data).stderr.partition(": dos ")[2]
-    assert f"of seat {lost[0]['bots'].index('owl')}'s" in dos(*shlex.split(hint)).stdout
+    assert "1 game of owl, which it lost" in dos(*shlex.split(hint), "--workers", 1).stdout
 
 
 def test_a_deal_is_lost_only_from_all_the_seats_of_one_lineup():

@@ -42,6 +42,16 @@ def test_any_team_gets_the_games_of_any_team_or_version(cup):
         list(cup.call(results.export, 1, 3, "Owls"))
 
 
+def test_a_sample_is_spread_over_the_games_that_were_asked_for(cup):
+    def sampled(size):
+        lines = cup.call(results.export, 1, 0, "Owls", 0, size, by="Larks")
+        return [int(json.loads(line)["id"]) for line in lines]
+
+    assert sampled(99) == exported(cup, "Larks", "Owls")
+    assert len(set(sampled(4)) & set(sampled(99))) == 4
+    assert min(sampled(4)) <= 4 < 9 <= max(sampled(4))
+
+
 def test_a_round_robin_knows_the_version_that_played(cup):
     played = cup.finish().id
     assert len(exported(cup, "Larks", "Owls", 2, played)) == 8

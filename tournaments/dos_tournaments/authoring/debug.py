@@ -99,7 +99,7 @@ def _find_seat(export: Export, names: Iterable[str], seat: int | None) -> int:
     Failing those, it is the only one that is no house bot's, which is the one to coach.
     """
     bots = export["bots"]
-    named = (_seats_named(bots, name) for name in names)
+    named = (seats_named(bots, name) for name in names)
     forfeited = [forfeit["seat"] for forfeit in export["forfeits"]]
     own = [place for place, name in enumerate(bots) if not name.startswith(HOUSE_PREFIX)]
     candidates = [seat] if seat is not None else next(filter(None, named), forfeited or own)
@@ -110,7 +110,7 @@ def _find_seat(export: Export, names: Iterable[str], seat: int | None) -> int:
     return int(candidates[0])
 
 
-def _seats_named(bots: list[str], name: str) -> list[int]:
+def seats_named(bots: list[str], name: str) -> list[int]:
     """The seats with this name, or else those of the same bot with other parameters."""
     exact = [seat for seat, bot in enumerate(bots) if folded(bot) == folded(name)]
     plain = folded(name.partition("@")[0])

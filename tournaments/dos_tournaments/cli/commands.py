@@ -19,7 +19,7 @@ SECTIONS = {
         "review": ("author.review", "Find the habits that lose its games, and what each costs."),
         "compare": ("author.compare", "Find out whether a change helped."),
         "tune": ("author.tune", "Search for better values of a bot's parameters."),
-        "debug": ("author.debug", "Run a bot, or a coach, through a finished game again."),
+        "debug": ("author.debug", "Run a bot through a finished game again."),
         "check-engine": (
             "author.check_engine",
             "Compare your own engine with the referee's rules.",

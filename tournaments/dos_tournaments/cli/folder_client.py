@@ -40,9 +40,17 @@ class FolderClient:
         return self._results.games(tournament, bot, forfeits_only, version=version)
 
     def export(
-        self, tournament: int = 0, game: int = 0, *, bot: str = "", version: int = 0
+        self,
+        tournament: int = 0,
+        game: int = 0,
+        *,
+        bot: str = "",
+        version: int = 0,
+        sample: int = 0,
     ) -> Iterator[str]:
-        return self._results.export(tournament, game, core_count(), bot=bot, version=version)
+        return self._results.export(
+            tournament, game, core_count(), bot=bot, version=version, sample=sample
+        )
 
     def logs(self, bot: str = "", tournament: int = 0, game: int = 0) -> Iterator[Log]:
         return self._results.logs(bot, tournament, game)

@@ -79,12 +79,13 @@ def export(
     game: int,
     bot: str = "",
     version: int = 0,
+    sample: int = 0,
 ) -> Iterator[str]:
     """Exports all games, or one bot's. A team that names only a version gets its own."""
     if version and not bot:
         bot = _own_bot(folder, caller, competition, "")
     results = results_of(folder, caller, competition)
-    return results.export(tournament, game, bot=bot, version=version)
+    return results.export(tournament, game, bot=bot, version=version, sample=sample)
 
 
 @allowed_for(Role.HOST, Role.TEAM)

@@ -4,6 +4,7 @@ import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property
+from random import Random
 from typing import Any
 
 from sqlmodel import col, select
@@ -65,7 +66,7 @@ class OpenGames:
             )
 
     def export(
-        self, game: int = 0, cores: int = 1, bot: str = "", version: int = 0
+        self, game: int = 0, cores: int = 1, bot: str = "", version: int = 0, sample: int = 0
     ) -> Iterator[str]:
         """A line of JSON for each game, for each of one bot's, or for the one named."""
 
@@ -82,6 +83,9 @@ class OpenGames:
             wanted = self.stored([min(game, LARGEST_ID)])
         else:
             wanted = self._counting(self.numbers, *self._played_by(bot, version))
+        if sample:  # The first games would all be against one opponent.
+            numbers = [each.number for each in wanted]
+            wanted = self.stored(Random(0).sample(numbers, min(sample, len(numbers))))
         calls = (
             (str(each.number), each.bots, each.record, for_rating(each.entries)) for each in wanted
         )

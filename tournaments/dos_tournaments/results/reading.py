@@ -170,9 +170,16 @@ class Results:
         return self.open_games(tournament).summaries(bot, forfeits_only, after, version)
 
     def export(
-        self, tournament: int = 0, game: int = 0, cores: int = 1, *, bot: str = "", version: int = 0
+        self,
+        tournament: int = 0,
+        game: int = 0,
+        cores: int = 1,
+        *,
+        bot: str = "",
+        version: int = 0,
+        sample: int = 0,
     ) -> Iterator[str]:
-        return self.open_games(tournament).export(game, cores, bot, version)
+        return self.open_games(tournament).export(game, cores, bot, version, sample)
 
     def logs(self, bot: str, tournament: int = 0, game: int = 0) -> Iterator[results_pb2.Log]:
         return self.open_games(tournament).logs(bot, game)

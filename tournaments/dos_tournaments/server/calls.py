@@ -353,7 +353,9 @@ class Referee(RefereeServiceServicer):
         self, request: rpc.ExportGamesRequest, context: Context
     ) -> Iterator[rpc.ExportGamesResponse]:
         wanted = request.competition, request.tournament, request.game
-        for line in self._call(results.export, *wanted, request.bot, request.version):
+        for line in self._call(
+            results.export, *wanted, request.bot, request.version, request.sample
+        ):
             data = f"{line}\n".encode()
             for start in range(0, len(data), MIB):
                 yield rpc.ExportGamesResponse(chunk=data[start : start + MIB])

@@ -18,9 +18,6 @@ from dos_tournaments.site.rendering import joined_assets
 
 def review_page(report: Report) -> str:
     findings, is_one_game = report.findings, report.games == 1
-    costly = findings.costly_steps(0) if is_one_game else []
-    examples = [each.difference for some in findings.examples.values() for each in some]
-    marked = {(step.game, step.step): step for step in (*costly, *examples)}
 
     def game_with_advice(place: int) -> dict[str, Any]:
         advice = [
@@ -31,8 +28,8 @@ def review_page(report: Report) -> str:
                 "plan": plan_in_words(step.coached),
                 "verdict": report.verdict_on(step),
             }
-            for (game, _), step in sorted(marked.items())
-            if game == place
+            for step in findings.steps_shown
+            if step.game == place
         ]
         return game_in_page(findings.games[place].export) | {"advice": advice}
 
@@ -48,7 +45,6 @@ def review_page(report: Report) -> str:
         "review.html",
         report=report,
         bars=_bars([*report.flaws, *report.strengths]),
-        costly=[marked[step.game, step.step] for step in costly],
         address=address,
         choice_in_words=choice_in_words,
         plan_in_words=plan_in_words,

@@ -4,8 +4,7 @@ from collections.abc import Callable, Sequence
 
 import trio
 
-from dos_referee.errors import UserError
-from dos_referee.failure_text import SHOWN_LINES, before_first_fault
+from dos_referee.errors import ungrouped
 from dos_referee.limits import Limits
 from dos_referee.seats.seat import Connect
 from dos_sdk import Move
@@ -13,6 +12,11 @@ from dos_tournaments.authoring.debug import PastDecision, PastSeat
 from dos_tournaments.authoring.refeeding import refeed
 
 _GAMES_A_PROCESS = 5
+
+
+class CoachFailed(Exception):
+    def __init__(self, reason: str, log: str) -> None:
+        self.reason, self.log = reason, log
 
 
 class Advice(dict[int, Move]):
@@ -38,11 +42,11 @@ async def ask_coach(
         for part in parts:
             fault, log = await refeed(part, coach, limits)
             if fault:
-                problem = f"The coach failed, so mend it or name another. {fault.reason}"
-                raise UserError(f"{problem}\n{before_first_fault(log, SHOWN_LINES)}".strip())
+                raise CoachFailed(fault.reason, log)
             on_games(len(part))
 
-    async with trio.open_nursery() as askers:
-        for _ in range(cores):
-            askers.start_soon(keep_asking)
+    with ungrouped(CoachFailed):
+        async with trio.open_nursery() as askers:
+            for _ in range(cores):
+                askers.start_soon(keep_asking)
     return advice

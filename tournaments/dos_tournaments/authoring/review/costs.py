@@ -31,17 +31,13 @@ class Habit:
     def is_strength(self) -> bool:
         return self.cost.value < 0
 
-    @property
-    def least_size(self) -> float:
-        return -self.cost.high if self.is_strength else self.cost.low
-
 
 def find_habits(
     differences: Sequence[Difference], games: int, target: int
 ) -> tuple[list[Habit], list[Habit]]:
     """The habits that are clear, and those that more games could show. The costliest come first.
 
-    The habit that surely explains most takes all its steps, and the next is sought among the rest.
+    The clear habit that explains most takes all its steps, and the next is sought among the rest.
     So a cause is not split among the things that go with it, and no step counts twice.
     """
     habits = []
@@ -55,14 +51,14 @@ def find_habits(
         clear = [
             each
             for each in candidates
-            if each.least_size > 0
+            if not each.cost.low <= 0 <= each.cost.high
             and abs(each.cost.value) >= _TOO_SMALL * target
             # A bot that strays both ways, as one that only breaks ties otherwise, has no habit.
             and _sure_sign([*each.steps, *steps[OPPOSITES[each.name]]], games) * each.cost.value > 0
         ]
         if not clear:
             break
-        habits.append(max(clear, key=lambda each: each.least_size))
+        habits.append(max(clear, key=lambda each: abs(each.cost.value)))
         differences = [each for each in differences if habits[-1].name not in each.habits]
     unclear = [each for each in candidates if each.cost.high > _WORTH_MORE_GAMES * target]
     habits.sort(key=lambda each: -each.cost.value)

@@ -13,7 +13,8 @@ from dos_sdk import Card, Event, Moved, Received, TurnedUp, TurnStarted, View, p
 from dos_tournaments.authoring.debug import PastSeat
 from dos_tournaments.authoring.review.costs import Habit
 from dos_tournaments.authoring.review.differences import Difference
-from dos_tournaments.authoring.review.playouts import Plan, price
+from dos_tournaments.authoring.review.habits import habits_shown
+from dos_tournaments.authoring.review.playouts import Plan, plan_from, price
 
 _CANDIDATES, _SHOWN = 6, 3
 _GUESSES = 200
@@ -54,11 +55,11 @@ def example_of(past: PastSeat, step: Difference) -> Example:
     view = game.view(past.seat)
     seed = f"example {step.game} {step.step}"
     step = replace(step, price=price(view, step.played, step.coached, _GUESSES, seed))
-    better, worse = (step.coached, step.played)[:: 1 if step.price.points > 0 else -1]
-    return Example(step, view, position_test(opening, view, better, worse))
+    better = step.coached if step.price.points > 0 else step.played
+    return Example(step, view, position_test(opening, view, better))
 
 
-def position_test(opening: View, view: View, better: Plan, worse: Plan) -> str:
+def position_test(opening: View, view: View, better: Plan) -> str:
     """Python that expects the better move. `opening` is the view at the start of the turn."""
     hand, given = _arguments(opening, view)
     try:
@@ -67,14 +68,11 @@ def position_test(opening: View, view: View, better: Plan, worse: Plan) -> str:
     except ValueError:  # As when the stock ran out within the turn.
         return ""
     arguments = [json.dumps(hand), *(f"{name}={json.dumps(each)}" for name, each in given.items())]
-    # A turn's plays can come in any order, so each of them is as good a start.
-    first = better.turn[0]
-    starts = [
-        str(move)
-        for move in dict.fromkeys(better.turn)
-        if move.kind is first.kind and move in view.legal and move is not worse.turn[0]
+    # The same plays in another order are as good, and so is a card that differs only in colour.
+    alike = [
+        str(move) for move in view.legal if not habits_shown(view, plan_from(view, move), better)
     ]
-    expected = f"in {json.dumps(starts)}" if len(starts) > 1 else f'== "{first}"'
+    expected = f"in {json.dumps(alike)}" if len(alike) > 1 else f'== "{better.turn[0]}"'
     return f"view = position({', '.join(arguments)})\nassert str(bot.choose(view)) {expected}"
 
 
@@ -82,7 +80,7 @@ def _arguments(opening: View, view: View) -> tuple[str, dict[str, Any]]:
     """The hand and the other arguments with which `position` leads to the view."""
     seat, start = view.seat, opening if view.caller is None else view
     given: dict[str, Any] = {
-        "row": write_cards(start.row),
+        "row": write_cards(start.row or opening.row),  # A call can come before the refill.
         "piles": " ".join(map(str, start.piles)),
         "others": [*start.hand_sizes[seat + 1 :], *start.hand_sizes[:seat]],
         "demand": start.demand,

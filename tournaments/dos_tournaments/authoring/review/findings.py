@@ -72,19 +72,25 @@ class Findings:
     @property
     def games_shown(self) -> list[int]:
         """The places of the games that have an example, or that of the only game."""
-        shown = {each.difference.game for some in self.examples.values() for each in some}
-        return [0] if len(self.games) == 1 else sorted(shown)
+        return [0] if len(self.games) == 1 else sorted({each.game for each in self.steps_shown})
 
-    def costly_steps(self, game: int) -> list[Difference]:
-        """The steps of a game that surely lost something, the costliest first."""
-        sure = [
+    @property
+    def steps_shown(self) -> list[Difference]:
+        """The examples, and a single game's sure mistakes. The costliest come first."""
+        least = _COSTLY_STEP * self.rules.target
+        costly = [
             each
-            for each in self.differences
-            if each.game == game
-            and each.price.points
-            > max(3 * sqrt(each.price.variance), _COSTLY_STEP * self.rules.target)
+            for each in (self.differences if len(self.games) == 1 else ())
+            if each.price.points > max(3 * sqrt(each.price.variance), least)
         ]
-        return sorted(sure, key=lambda each: -each.price.points)
+        examples = [each.difference for some in self.examples.values() for each in some]
+        once = {(each.game, each.step): each for each in (*costly, *examples)}
+        return sorted(once.values(), key=lambda each: -each.price.points)
+
+    @property
+    def costly_steps(self) -> list[Difference]:
+        """The mistakes of a single game. With more games, steps are priced too roughly to list."""
+        return [each for each in self.steps_shown if len(self.games) == 1 and each.price.points > 0]
 
 
 def review_games(

@@ -17,7 +17,8 @@ from dos_tournaments.authoring.review.rival import Average, SideBySide
 from dos_tournaments.authoring.sequential import Estimate
 from dos_tournaments.wording.counts import counted
 
-MOST_GAMES = 2000
+MOST_GAMES = 1000
+_FEW_GAMES = 5  # With fewer, the scatter between games is a wild guess.
 _UNCLEAR_SHOWN = 3
 
 
@@ -111,7 +112,10 @@ class Report:
         """Sentences on what the habits do not explain."""
         findings, gap, share = self.findings, self.gap, self.explained_share
         if not findings.differences:
-            yield "It chose as the coach did at every step."
+            yield "It chose as the coach did in every turn."
+        elif 1 < self.games < _FEW_GAMES:
+            yield "So few games show no habit. Review 100, or a single one for its steps."
+            return
         elif gap is None:
             everything = findings.all_differences
             verb, sign = ("cost", 1) if everything.value >= 0 else ("gain", -1)
@@ -151,8 +155,8 @@ class Report:
         assert self.rival
         return (
             f"Beside {counted(self.rival.games, 'game')} of {self.rival.name}. A kind of move is "
-            "counted only at the steps that offered both it and another. The two may have met "
-            "different opponents."
+            "counted at the steps that offered both it and another. Only a line with “differs” "
+            "shows more than luck. The two may have met different opponents."
         )
 
     def rival_rows(self) -> Iterator[tuple[str, str, str, bool]]:
@@ -170,7 +174,6 @@ class Report:
 
     def as_data(self) -> dict[str, object]:
         findings = self.findings
-        steps = findings.costly_steps(0) if self.games == 1 else []
         return {
             "bot": self.bot,
             "coach": self.coach,
@@ -182,7 +185,7 @@ class Report:
             "gap": self.gap and _cost_as_data(self.gap),
             "all_differences": _cost_as_data(findings.all_differences),
             "explained_share": self.explained_share,
-            "steps": list(map(self._step_as_data, steps)),
+            "steps": list(map(self._step_as_data, findings.costly_steps)),
             "rival": self.rival and _rival_as_data(self.rival),
         }
 

@@ -39,7 +39,7 @@ from dos_tournaments.wording.counts import counted
 _ORDER_OF_SETS = "If the bot's play depends on the order of a set, run this with PYTHONHASHSEED=0."
 
 
-@click.command(epilog="Example: dos debug 17 house:search")
+@click.command(epilog="Example: dos debug 17 mybot --step 41")
 @click.argument("game", metavar="ID_OR_FILE")
 @click.argument("bot")
 @options.count("--step", "Stop at this step, and show what the bot sees there.")
@@ -78,15 +78,13 @@ def debug(
     as_json: bool,
     **where: Any,
 ) -> None:
-    """Run a bot, or a coach, through a finished game again.
+    """Run a bot through a finished game again.
 
     Give the id of a tournament's game, or an exported file. The bot gets the seed that it had, and
     each step at which it would now choose otherwise is shown. A Python bot runs in this process,
     with no sandbox, so a crash happens again with its traceback. Its clock always shows full, and
     never runs out. Any other bot, an archive, or a bot that broke a limit in the game, is built
     and run as in a game.
-
-    With house:search as the BOT, it shows where a strong bot would have played otherwise.
     """
     export, team = _find_game(game, game_id, **where)
     server = where["server"], where["competition"]

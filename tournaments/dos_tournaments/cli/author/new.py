@@ -44,7 +44,7 @@ def new(name: str, language: str | None, example: str | None) -> None:
     # A folder is named once, as "src/", however many files it holds.
     entries = dict.fromkeys("".join(file.partition("/")[:2]) for file in files)
     print(harmless(f"Wrote {', '.join(entries)} in {folder}. Start with `choose`. Next:\n"))
-    print(harmless(f"  dos check {bot}\n  dos play {bot} house:greedy"))
+    print(harmless(f"  dos check {bot}\n  dos play {bot} house:greedy\n  dos review {bot}"))
 
 
 def _as_typed(folder: Path) -> str:

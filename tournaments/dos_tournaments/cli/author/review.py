@@ -12,10 +12,11 @@ from typing import Any
 import click
 
 from dos_referee.errors import UserError
+from dos_referee.failure_text import hint_in
 from dos_referee.limits import Limits
 from dos_referee.text import harmless
 from dos_sdk.sources import is_a_path, split_params
-from dos_tournaments.authoring.review.coaching import Advice, ask_coach
+from dos_tournaments.authoring.review.coaching import Advice, CoachFailed, ask_coach
 from dos_tournaments.authoring.review.costs import Habit
 from dos_tournaments.authoring.review.findings import Findings, review_games
 from dos_tournaments.authoring.review.report import (
@@ -36,6 +37,7 @@ from dos_tournaments.cli.author.reviewed_games import (
 )
 from dos_tournaments.cli.author.rule_choice import RuleChoice, rule_choice
 from dos_tournaments.cli.author.workbench import workbench
+from dos_tournaments.cli.forfeits import quoted_log
 from dos_tournaments.cli.interrupts import run_until_interrupted
 from dos_tournaments.site.review_page import review_page
 from dos_tournaments.whole_files import whole_file, write_export
@@ -169,7 +171,12 @@ async def _ask(
         connect = await bench.connector(bench.entrants[0])
         output.note(f"Asking {coach} what it would have played.")
         with output.progress_bar(len(own.games)) as advance:
-            return await ask_coach(own.games, connect, limits, cores, advance)
+            try:
+                return await ask_coach(own.games, connect, limits, cores, advance)
+            except CoachFailed as failure:
+                cause = hint_in(failure.log) or failure.reason
+                problem = f"The coach {coach} failed, so mend it or name another. {cause}"
+                raise UserError(f"{problem}\n{quoted_log(failure.log)}".rstrip()) from None
 
 
 def _save_examples(findings: Findings) -> Path:
@@ -189,7 +196,7 @@ def _print(report: Report) -> None:
         lines.append("\nNo habit was shown to cost it points.")
     if report.strengths:
         lines += ["\nIts strengths, where it beats the coach:", *_habits(report, report.strengths)]
-    if report.games == 1 and (steps := report.findings.costly_steps(0)[:_STEPS_SHOWN]):
+    if steps := report.findings.costly_steps[:_STEPS_SHOWN]:
         lines.append("\nThe costliest steps:")
         lines += [
             f"  Step {step.step} cost {report.points(step.price.points)}: {step.played.turn[0]}, "

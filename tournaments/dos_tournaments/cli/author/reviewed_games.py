@@ -18,7 +18,7 @@ from dos_referee.text import folded
 from dos_sdk.sources import split_params
 from dos_sdk.versions import VERSION, VERSION_PREFIX
 from dos_tournaments.authoring.compare import Comparison, Duel, Played, Seating, compare_bots
-from dos_tournaments.authoring.debug import PastSeat, read_seat
+from dos_tournaments.authoring.debug import PastSeat, read_seat, seats_named
 from dos_tournaments.authoring.debugged_bot import find_bot
 from dos_tournaments.authoring.sequential import Measure
 from dos_tournaments.cli import output
@@ -95,16 +95,26 @@ def _as_past(duel: Duel, seating: Seating, record: GameRecord, number: int) -> P
 def games_in_file(
     file: Path, bot: str, seat: int | None, most: int, limits: Limits
 ) -> ReviewedGames:
-    """The file's games, or those that the bot has a seat in, if it has one in any."""
-    names = [_name_of(bot, limits)] if bot else []
-    games = [game for _, game in islice(read_export(file), most)]
+    """The first of the file's games that have a bot of this name. If none has, the first of all."""
+
+    def first_games(name: str) -> list[Export]:
+        games = (game for _, game in read_export(file))
+        return list(islice((game for game in games if not name or _has(game, name)), most))
+
+    name = _name_of(bot, limits) if bot else ""
+    games = first_games(name) or first_games("")
     if len({str(game.get("id")) for game in games}) < len(games):  # As from several `dos play`.
         games = [game | {"id": str(number)} for number, game in enumerate(games, 1)]
-    pasts = [read_seat({"id": "1"} | game, names, seat, None) for game in games]
+    pasts = [read_seat({"id": "1"} | game, [name], seat, None) for game in games]
     if len({past.rules for past in pasts}) > 1:
         raise UserError(f"The games in {file} have different rules. Review each kind by itself.")
     seated = {past.export["bots"][past.seat] for past in pasts}
     return ReviewedGames.of(" and ".join(sorted(seated)) or str(file), pasts)
+
+
+def _has(game: Export, name: str) -> bool:
+    bots = game.get("bots")  # `read_seat` reports a game that is not whole.
+    return isinstance(bots, list) and bool(seats_named(list(map(str, bots)), name))
 
 
 def stored_games(
@@ -116,10 +126,10 @@ def stored_games(
     limits: Limits,
     **where: Any,
 ) -> tuple[ReviewedGames, ReviewedGames | None]:
-    """The bot's first games in a tournament or on a ladder, and the rival's."""
+    """A sample of the bot's games in a tournament or on a ladder, and one of the rival's."""
 
     def games_of(name: str, version: int) -> ReviewedGames:
-        lines = islice(source.export(number, bot=name, version=version), most)
+        lines = source.export(number, bot=name, version=version, sample=most)
         exports = list(map(json.loads, lines))
         pasts = [read_seat(each, [], _seat_of(each, name, version), None) for each in exports]
         own_forfeits = (

@@ -121,9 +121,9 @@ def list_games(
         else:
             note("None of these games is of a deal that it lost from every seat.")
     if result != "won" and (lost := next((g for g in games if not losses.has_won(bot, g)), None)):
-        coach = ["dos", "debug", lost.id, "house:search", "--seat", losses.seat_of(bot, lost)]
-        coach += ["--tournament", number, *source_flags(source, **where)]
-        note(f"To see what a strong bot would have played: {shlex.join(map(str, coach))}")
+        review = ["dos", "review", "--game", lost.id, "--seat", losses.seat_of(bot, lost)]
+        review += ["--tournament", number, *source_flags(source, **where)]
+        note(f"To see which steps cost it most: {shlex.join(map(str, review))}")
 
 
 def _with_other_versions_apart(game: GameSummary, bot: str, version: int) -> GameSummary:
@@ -151,8 +151,8 @@ def _own_team(source: Source) -> str:
 def show(game: int, html: bool, as_json: bool, **where: Any) -> None:
     """Print a game, move by move, with your own bot's notes.
 
-    A tournament's games are numbered from 1. To see where a strong bot would have played
-    otherwise, run `dos debug ID house:search`.
+    A tournament's games are numbered from 1. To see what each of your bot's steps cost, run
+    `dos review --game ID`.
     """
     with open_tournament(**where) as (source, number):
         (line,) = source.export(number, game)
