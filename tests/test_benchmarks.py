@@ -82,6 +82,11 @@ IN_THE_SANDBOX = {
         "From rest: passed after {+} s, rated after {+} s",
         "At ±300 after {n} s and {+} games",
     ],
+    "review flaws --runs 1 --games 6 --deals 2": [
+        "costs {n} Elo in 4 games. In {+} s, found. First came Does not call DOS: {+} points",
+        r"Mended, it is \w+ after {+} deals",
+    ],
+    "review sound --runs 1 --games 2": ["accused in {n} of 1 runs"],
     "rush --teams 2 --seconds 1": RUSH,
     "short_commands --times 1": [
         "dos run, of one deal +wall {+} s",
