@@ -9,11 +9,12 @@ import pytest
 
 from dos_proto.v1.competition_pb2 import Settings
 from tests.support.server import arena_in
-from tests.support.system import ROOT, dos, dos_json
+from tests.support.system import ROOT, dos
 
 # The long commands get flags that make them short. Of a flag that is given twice, the later counts.
 SHORTER = {
     "compare": ["--seed", 1],
+    "review": ["--games", 12, "--seed", 1, "--workers", 1],
     "tune": ["--samples", 2, "--deals", 4, "--margin", 600, "--target", 1, "--workers", 1],
     "league": ["--games", 8, "--target", 1, "--workers", 1],
 }
@@ -29,7 +30,7 @@ def output_of(line):
 
 
 @pytest.mark.parametrize("edition", ["first", pytest.param("second", marks=pytest.mark.extended)])
-def test_the_tutorial_works_as_written(sandbox, edition):
+def test_the_tutorial_works_as_written(sandbox, few_guesses, edition):
     tutorial = (ROOT / "docs/tutorial.md").read_text()
     printed = ""
     with arena_in(Path("data"), sandbox) as arena:
@@ -46,10 +47,13 @@ def test_the_tutorial_works_as_written(sandbox, edition):
     assert "Version 1 is now the entry of Owls" in printed
     assert f"{edition} edition" in printed
     assert f"{'first' if edition == 'second' else 'second'} edition" not in printed
-    # The coach sheds higher cards, and doing so is a gain.
-    changes = re.findall(r"(?:lay|play) \w(\d+)[ \w]* in the game, (?:lay|play) \w(\d+)", printed)
-    assert sum(int(now) - int(then) for then, now in changes) > 0
-    assert dos_json("compare", "owl", "owl@high=0", "--seed", 1)["finding"] == "better"
+    habit = {
+        "first": "Lays a lower card than the coach",
+        "second": "Plays low cards and keeps high",
+    }
+    assert re.search(rf"\n\d\. {habit[edition]}", printed)
+    assert habit[edition] in tutorial
+    assert "owl is better than owl@high=0" in printed
     assert re.search(r"worth \d\.\d\d, the best of \d", printed)
     assert re.search(r"(?m)^owl@attack=[\d.]+,high=[\d.]+ ", printed)
     assert "League" in printed

@@ -132,13 +132,13 @@ class Report:
                 f"The habits that were found add up to {explained}, or about {max(share, 0):.0%} "
                 "of that. The rest fits no habit, or needs more than a turn to pay."
             )
-        elif gap and share and findings.explained > gap.high:
-            yield (
-                f"The habits add up to {explained}, which is more. A price supposes good play "
-                "afterwards, so a habit that ruins whole games is priced too high."
-            )
         elif share is not None:
-            yield f"The habits that were found add up to {explained}, and so explain all of that."
+            yield f"The habits that were found add up to {explained}, which covers all of that."
+        if findings.habits:
+            yield (
+                "A price supposes simple play afterwards, so mending a habit can gain a few times "
+                "less or more. `dos compare` measures that."
+            )
         yield "A mistake that the coach makes too is not seen. A stronger --coach may find more."
         if findings.unclear and self.games == 1:
             yield "One game shows few habits. To find those, review many."
