@@ -14,7 +14,7 @@ from tests.support.system import ROOT, dos
 # The long commands get flags that make them short. Of a flag that is given twice, the later counts.
 SHORTER = {
     "compare": ["--seed", 1],
-    "review": ["--games", 12, "--seed", 1, "--workers", 1],
+    "review": ["--games", 30, "--coach", "house:greedy", "--seed", 1, "--workers", 1],
     "tune": ["--samples", 2, "--deals", 4, "--margin", 600, "--target", 1, "--workers", 1],
     "league": ["--games", 8, "--target", 1, "--workers", 1],
 }

@@ -3,6 +3,7 @@
 import json
 import re
 import shlex
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -11,7 +12,7 @@ from dos_sdk import Rules
 from tests.support.bots import json_bot, like, python_bot
 from tests.support.reviews import games_of, greedy, no_calls
 from tests.support.server import arena_in, enter, finish
-from tests.support.system import dos, dos_json
+from tests.support.system import dos, dos_json, until
 
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("few_guesses")]
 QUICK = "--coach", "house:greedy", "--workers", 1
@@ -87,6 +88,24 @@ def test_a_team_reviews_its_own_games_beside_a_rivals(arena):
     assert dos_json("review", "version:1", "--tournament", tournament, *QUICK)["games"] == 12
     assert dos_json("review", "--game", 7, *QUICK)["bot"] == "Owls"
     assert "goes after --against" in dos("review", "Larks", "--remote", status=1).stderr
+
+
+def test_on_the_ladder_a_team_reviews_its_entry_and_not_its_earlier_versions(arena):
+    def is_rated(version):
+        line = owls.status().ladder_standing
+        return line.version == version and line.games
+
+    _, owls = arena.competition("Owls", ladder=True, house_bots=["house:greedy"])
+    dos("join", owls.invitation)
+    assert "no entry" in dos("review", "--ladder", status=1).stderr
+    for version, choose in enumerate((NO_CALL, "pass"), 1):
+        enter(owls, like("greedy", choose))
+        until(partial(is_rated, version))
+    entry = dos_json("review", "--ladder", *QUICK, "--games", 8)
+    assert (entry["bot"], entry["all_differences"]["cost"]) == ("Owls v2", 0)
+    earlier = dos_json("review", "version:1", "--ladder", *QUICK, "--games", 8)
+    assert earlier["bot"] == "Owls v1"
+    assert earlier["all_differences"]["cost"] > 0
 
 
 @pytest.mark.parametrize(

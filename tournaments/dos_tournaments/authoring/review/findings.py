@@ -41,7 +41,7 @@ class Findings:
 
     @property
     def wins(self) -> int:
-        return sum(past.export["winner"] == past.seat for past in self.games)
+        return sum(past.export.get("winner") == past.seat for past in self.games)
 
     @property
     def explained(self) -> float:

@@ -167,7 +167,11 @@ def _whose(source: OpenSource, tournament: int, bot: str, limits: Limits) -> tup
             f"You are {team.name}, and {bot} is no file. Leave it out to review your own games. "
             "A rival's name goes after --against."
         )
-    return team.name, team.entry if tournament == status.ladder.id else 0
+    if tournament != status.ladder.id:
+        return team.name, 0
+    if not team.entry:
+        raise UserError("You have no entry on the ladder. `dos review BOT` plays games at home.")
+    return team.name, team.entry
 
 
 def _name_of(bot: str, limits: Limits) -> str:
