@@ -44,7 +44,7 @@ class Rules:
             raise ValueError(f"DOS is played with 2, 3 or 4 seats, not {seats}.")
         if target is None:
             target = USUAL_TARGET[Edition(edition)]
-        if not 1 <= target <= MAX_TARGET:
+        if not 1 <= target <= MAX_TARGET or target % 1:
             raise ValueError(f"The target must be from 1 to {MAX_TARGET:,}, not {target}.")
         for option in options:
             if option not in HOUSE_RULES:
@@ -53,7 +53,7 @@ class Rules:
             if edition == Edition.FIRST:
                 raise ValueError(f"The house rule {option} needs the second edition.")
         in_order = tuple(option for option in HOUSE_RULES if option in options)
-        return Rules(Edition(edition), seats, target, in_order)
+        return Rules(Edition(edition), seats, int(target), in_order)  # JSON may have 200.0.
 
     def __str__(self) -> str:
         goal = "single rounds" if self.target == 1 else f"games to {self.target}"

@@ -54,6 +54,9 @@ def test_a_file_gives_the_bots_own_games_to_a_coach_in_any_language(sandbox):
     failed = dos("review", "owl", "--game", "games.jsonl", "--coach", coach, status=1).stderr
     assert f"The coach {coach} failed" in failed
     assert "  | KeyError: 'lost'" in failed
+    text = Path("games.jsonl").read_text()  # As pandas writes numbers.
+    Path("games.jsonl").write_text(text.replace('"target": 1,', '"target": 1.0,'))
+    assert dos_json("review", "lark", "--game", "games.jsonl", *QUICK)["games"] == 2
     write_games(*games_of(greedy, rules, 1), *games_of(greedy, Rules.of(), 1))
     assert "different rules" in dos("review", "--game", "games.jsonl", status=1).stderr
 
