@@ -114,7 +114,7 @@ class Report:
         if not findings.differences:
             yield "It chose as the coach did in every turn."
         elif 1 < self.games < _FEW_GAMES:
-            yield "So few games show no habit. Review 100, or a single one for its steps."
+            yield "So few games tell little. Review 100, or a single one for its steps."
             return
         elif gap is None:
             everything = findings.all_differences

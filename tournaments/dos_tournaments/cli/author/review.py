@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 import secrets
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, replace
@@ -98,7 +99,8 @@ def review(
         raise UserError("Name a bot to play, or add --ladder or --tournament for stored games.")
     if not is_at_home and (seed or choice.changes_the_rules):
         raise UserError("Stored games have their own rules and cards. Leave out those flags.")
-    _SAVED.mkdir(exist_ok=True)  # Now, so that no review is lost for want of it.
+    if not os.access(".", os.W_OK):
+        raise UserError(f"The examples go in ./{_SAVED}. Run this where you can write.")
 
     rival_games = None
     if is_at_home:
@@ -184,6 +186,7 @@ def _save_examples(findings: Findings) -> Path:
     lines = [json.dumps(findings.games[place].export) for place in findings.games_shown]
     path = _SAVED / f"{hashlib.sha256(''.join(lines).encode()).hexdigest()[:8]}.jsonl"
     if lines:
+        _SAVED.mkdir(exist_ok=True)
         write_export(lines, path)
     return path
 
