@@ -125,7 +125,7 @@ class Report:
         elif gap.high < 0:
             yield f"It ended ahead of the coach by {self._amount(gap, -1)}."
         else:
-            yield f"The scores alone show no gap to the coach. Its lead was {self._amount(gap, -1)}."
+            yield f"The scores alone show no gap to the coach. Its lead: {self._amount(gap, -1)}."
         explained = self.points(findings.explained)
         if share is not None and share < 1:
             yield (
