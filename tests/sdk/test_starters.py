@@ -216,11 +216,12 @@ def test_nested_folders_are_copied_but_for_pythons_cache(monkeypatch):
 
 @pytest.mark.parametrize("name", ["007", "true", 'a "b" \\ #c', "Zoë 🂡", "it's $HOME", "-x", "me"])
 def test_any_name_stays_text_and_the_next_commands_can_be_pasted(name, bundle_store):
-    *_, check, game = map(shlex.split, dos_new("--", name).splitlines()[-2:])
+    check, game, review = map(shlex.split, dos_new("--", name).splitlines()[-3:])
     assert bundle_store.add(Path(name), Limits()).name == name
     bot = f"./{name}" if name in ("-x", "me") else name
     assert check == ["dos", "check", bot]
     assert game == ["dos", "play", bot, "house:greedy"]
+    assert review == ["dos", "review", bot]
 
 
 def test_a_starter_and_a_copy_of_it_are_named_by_their_folders(bundle_store):

@@ -13,7 +13,6 @@ from dos_tournaments.authoring.review.report import (
     table_in_words,
 )
 from dos_tournaments.site.game_page import game_in_page, page_with_viewer
-from dos_tournaments.site.rendering import joined_assets
 
 
 def review_page(report: Report) -> str:
@@ -49,7 +48,6 @@ def review_page(report: Report) -> str:
         choice_in_words=choice_in_words,
         plan_in_words=plan_in_words,
         table_in_words=table_in_words,
-        review_style=joined_assets("review.css"),
     )
 
 

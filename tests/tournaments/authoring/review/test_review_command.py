@@ -93,6 +93,7 @@ def test_a_team_reviews_its_own_games_beside_a_rivals(arena):
     assert "goes after --against" in dos("review", "Larks", "--remote", status=1).stderr
 
 
+@pytest.mark.extended
 def test_on_the_ladder_a_team_reviews_its_entry_and_not_its_earlier_versions(arena):
     def is_rated(version):
         line = owls.status().ladder_standing
