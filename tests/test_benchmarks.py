@@ -154,6 +154,6 @@ def test_the_engine_for_fastchess_answers_with_the_next_move_of_its_game():
 
 
 def test_every_benchmark_has_a_run():
-    commands = [*IN_ONE_PROCESS, *IN_THE_SANDBOX, *IN_CPP, "chess_engine"]
+    commands = [*IN_ONE_PROCESS, *IN_THE_SANDBOX, *IN_CPP, "chess_engine", "flawed_bot"]
     files = filter(lambda path: path.is_file(), (ROOT / "benchmarks").iterdir())
     assert {path.stem for path in files} == {command.split()[0] for command in commands}
