@@ -9,28 +9,32 @@ from dos_referee.text import folded
 from dos_tournaments.wording.seat_names import with_versions
 
 
-def seat_of(bot: str, game: GameSummary) -> int:
-    """The bot's seat in the game. Where two of its versions meet, it is that of the newer."""
+def seat_of(bot: str, game: GameSummary, version: int = 0) -> int:
+    """The bot's seat. Where two of its versions meet, it is that of `version`, or of the newer."""
     seats = [seat for seat, name in enumerate(game.bots) if folded(name) == folded(bot)]
-    return max(seats, key=lambda seat: game.versions[seat] if game.versions else 0)
+    if not game.versions:
+        return seats[0]
+    return max(seats, key=lambda seat: (game.versions[seat] == version, game.versions[seat]))
 
 
-def has_won(bot: str, game: GameSummary) -> bool:
-    return game.HasField("winner") and game.winner == seat_of(bot, game)
+def has_won(bot: str, game: GameSummary, version: int = 0) -> bool:
+    return game.HasField("winner") and game.winner == seat_of(bot, game, version)
 
 
-def has_forfeited(bot: str, game: GameSummary) -> bool:
-    return any(forfeit.seat == seat_of(bot, game) for forfeit in game.forfeits)
+def has_forfeited(bot: str, game: GameSummary, version: int = 0) -> bool:
+    return any(forfeit.seat == seat_of(bot, game, version) for forfeit in game.forfeits)
 
 
-def against(opponent: str, bot: str, games: Sequence[GameSummary]) -> list[GameSummary]:
+def against(
+    opponent: str, bot: str, games: Sequence[GameSummary], version: int = 0
+) -> list[GameSummary]:
     """The bot's games against `opponent`, which may have its version, as in "owl v2".
 
     Raises UserError if the bot has played, but never met this opponent.
     """
     meetings, met = [], set()
     for game in games:
-        own = seat_of(bot, game)
+        own = seat_of(bot, game, version)
         names = enumerate(zip(game.bots, with_versions(game.bots, game.versions), strict=True))
         others = [pair for seat, pair in names if seat != own]
         met |= {with_version for _, with_version in others}
@@ -48,9 +52,11 @@ def chance_of_losing_every_seat(seats: int) -> float:
     return (1 - 1 / seats) ** seats
 
 
-def lost_from_every_seat(bot: str, games: Iterable[GameSummary]) -> list[GameSummary]:
+def lost_from_every_seat(
+    bot: str, games: Iterable[GameSummary], version: int = 0
+) -> list[GameSummary]:
     """The games of the deals that it never won. Those of each deal come together."""
-    lost = [game for game in games if not has_won(bot, game)]
+    lost = [game for game in games if not has_won(bot, game, version)]
     counts = Counter(map(_deal_and_lineup, lost))
     order = {key: place for place, key in enumerate(counts)}
     whole = [game for game in lost if counts[_deal_and_lineup(game)] >= len(game.bots)]

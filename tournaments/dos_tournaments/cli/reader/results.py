@@ -3,7 +3,6 @@
 import json
 import shlex
 from collections.abc import Iterable
-from copy import copy
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +13,7 @@ from dos_proto.v1.results_pb2 import GameSummary
 from dos_referee.errors import UserError
 from dos_referee.failure_text import REFEREE
 from dos_referee.protocol.json_form import as_dict
-from dos_referee.text import folded, harmless
+from dos_referee.text import harmless
 from dos_tournaments.authoring import losses
 from dos_tournaments.cli import options
 from dos_tournaments.cli.forfeits import forfeits_in, forfeits_of
@@ -98,18 +97,17 @@ def list_games(
             print_games(source.games(number, bot, forfeits, version=version))
             return
         bot = bot or _own_team(source)
-        stored = {game.id: game for game in source.games(number, bot, version=version)}
-    games = [_with_other_versions_apart(game, bot, version) for game in stored.values()]
+        games = list(source.games(number, bot, version=version))
     if against:
-        games = losses.against(against, bot, games)
-    first = losses.lost_from_every_seat(bot, games) if lost_deals_first else []
+        games = losses.against(against, bot, games, version)
+    first = losses.lost_from_every_seat(bot, games, version) if lost_deals_first else []
     places = {game.id: place for place, game in enumerate(first)}
     games.sort(key=lambda game: places.get(game.id, len(places)))
     if result:
-        games = [game for game in games if losses.has_won(bot, game) == (result == "won")]
+        games = [game for game in games if losses.has_won(bot, game, version) == (result == "won")]
     if forfeits:
-        games = [game for game in games if losses.has_forfeited(bot, game)]
-    print_games(stored[game.id] for game in games)
+        games = [game for game in games if losses.has_forfeited(bot, game, version)]
+    print_games(games)
     if lost_deals_first:
         listed = sum(game.id in places for game in games)
         if listed:
@@ -120,21 +118,11 @@ def list_games(
             )
         else:
             note("None of these games is of a deal that it lost from every seat.")
-    if result != "won" and (lost := next((g for g in games if not losses.has_won(bot, g)), None)):
-        review = ["dos", "review", "--game", lost.id, "--seat", losses.seat_of(bot, lost)]
+    lost = next((game for game in games if not losses.has_won(bot, game, version)), None)
+    if lost and result != "won":
+        review = ["dos", "review", "--game", lost.id, "--seat", losses.seat_of(bot, lost, version)]
         review += ["--tournament", number, *source_flags(source, **where)]
         note(f"To see which steps cost it most: {shlex.join(map(str, review))}")
-
-
-def _with_other_versions_apart(game: GameSummary, bot: str, version: int) -> GameSummary:
-    """The game, with names such as "owl v2" for the bot's other versions, which are its rivals."""
-    if not (version and game.versions):
-        return game
-    renamed = copy(game)
-    for seat, name in enumerate(with_versions(game.bots, game.versions)):
-        if folded(game.bots[seat]) == folded(bot) and game.versions[seat] != version:
-            renamed.bots[seat] = name
-    return renamed
 
 
 def _own_team(source: Source) -> str:
