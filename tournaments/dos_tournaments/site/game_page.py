@@ -58,7 +58,8 @@ def viewer_page(
 def single_game_page(export: Export, notes: Iterable[tuple[int, str]] = ()) -> str:
     """One game in a page that needs no other file. Only this shows `notes`, each with its step."""
     notes = list(notes)
-    record, game = record_of(export), game_in_page(export, notes)
+    record = record_of(export)
+    game = game_in_page(export, record, notes)
     return page_with_viewer(
         record.rules,
         {"game": game},
@@ -77,10 +78,12 @@ def page_with_viewer(
     return _viewer(rules, source, template, style=style, script=script, **values).text
 
 
-def game_in_page(export: Export, notes: Sequence[tuple[int, str]] = ()) -> dict[str, Any]:
+def game_in_page(
+    export: Export, record: GameRecord, notes: Sequence[tuple[int, str]] = ()
+) -> dict[str, Any]:
     """A game as records.js expects it in a page."""
     bots = told_apart(export["bots"], export.get("versions", ()))
-    return {"id": export["id"], "bots": bots, "record": compact(record_of(export)), "notes": notes}
+    return {"id": export["id"], "bots": bots, "record": compact(record), "notes": notes}
 
 
 def record_of(export: Export) -> GameRecord:

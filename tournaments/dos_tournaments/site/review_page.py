@@ -12,7 +12,7 @@ from dos_tournaments.authoring.review.report import (
     plan_in_words,
     table_in_words,
 )
-from dos_tournaments.site.game_page import game_in_page, page_with_viewer
+from dos_tournaments.site.game_page import game_in_page, page_with_viewer, record_of
 
 
 def review_page(report: Report) -> str:
@@ -30,7 +30,8 @@ def review_page(report: Report) -> str:
             for step in findings.steps_shown
             if step.game == place
         ]
-        return game_in_page(findings.games[place].export) | {"advice": advice}
+        export = findings.games[place].export
+        return game_in_page(export, record_of(export)) | {"advice": advice}
 
     def address(step: Difference) -> str:
         """The table just before the step, as the bot's seat saw it."""

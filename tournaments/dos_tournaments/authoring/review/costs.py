@@ -68,9 +68,14 @@ def find_habits(
 def cost_of(steps: Sequence[Difference], games: int) -> Estimate:
     """The points that these steps cost in a game. For a single game, it is that game's cost."""
     by_game = _by_game(steps, games, [each.price.points for each in steps])
-    cost, guessing = float(by_game.mean()), _variance_from_guessing(steps)
-    margin = margin_of_sum(by_game - cost, guessing, ERROR_RATE) / games
-    return Estimate(cost, cost - margin, cost + margin)
+    return mean_of(by_game, _variance_from_guessing(steps))
+
+
+def mean_of(by_game: Floats, least_variance: float = 0) -> Estimate:
+    """The mean of the games' values, with its interval. `least_variance` is that of their sum."""
+    mean = float(by_game.mean())
+    margin = margin_of_sum(by_game - mean, least_variance, ERROR_RATE) / len(by_game)
+    return Estimate(mean, mean - margin, mean + margin)
 
 
 def _sure_sign(steps: Sequence[Difference], games: int) -> float:

@@ -9,13 +9,7 @@ import numpy as np
 
 from dos_sdk import Move, Rules
 from dos_tournaments.authoring.debug import PastSeat
-from dos_tournaments.authoring.review.costs import (
-    ERROR_RATE,
-    Habit,
-    cost_of,
-    find_habits,
-    margin_of_sum,
-)
+from dos_tournaments.authoring.review.costs import Habit, cost_of, find_habits, mean_of
 from dos_tournaments.authoring.review.differences import Difference, price_game
 from dos_tournaments.authoring.review.examples import Example, candidates, clearest, example_of
 from dos_tournaments.authoring.review.playouts import lead_from_round
@@ -56,18 +50,14 @@ class Findings:
     @property
     def points_behind(self) -> Estimate:
         """How far the bot really ended behind the other seats, in a game."""
-        behind = -np.array(
-            [
-                sum(
-                    lead_from_round(past.rules, past.seat, each["winner"], each["points"])
-                    for each in past.export["rounds"]
-                )
-                for past in self.games
-            ]
-        )
-        mean = float(behind.mean())
-        margin = margin_of_sum(behind - mean, 0, ERROR_RATE) / len(behind)
-        return Estimate(mean, mean - margin, mean + margin)
+        leads = [
+            sum(
+                lead_from_round(past.rules, past.seat, each["winner"], each["points"])
+                for each in past.export["rounds"]
+            )
+            for past in self.games
+        ]
+        return mean_of(-np.array(leads))
 
     @property
     def games_shown(self) -> list[int]:

@@ -172,21 +172,19 @@ OPPOSITES = {one: other for pair in _PAIRS for one, other in (pair, pair[::-1])}
 
 def habits_shown(view: View, played: Plan, coached: Plan) -> list[str]:
     """The names of all the habits that this difference could be a case of."""
+    own_move, coachs_move = played.turn[0], coached.turn[0]
     if view.legal[0] in _CALLS:
-        return [_CALLS[view.legal[0]][played.turn[0] is view.legal[0]]]
+        return [_CALLS[view.legal[0]][own_move is view.legal[0]]]
     own, coach = Turn(view, played), Turn(view, coached)
     names = _differences(_TRAITS, own, coach)
-    if _stops(played.turn[0]) != _stops(coached.turn[0]) and DRAW not in (
-        played.turn[0],
-        coached.turn[0],
-    ):
-        names.append(_STOPS if _stops(played.turn[0]) else _GOES_ON)
+    if stops(own_move) != stops(coachs_move) and DRAW not in (own_move, coachs_move):
+        names.append(_STOPS if stops(own_move) else _GOES_ON)
     elif own.plays and coach.plays and len(own.plays) != len(coach.plays):
         names.append(_FEWER_PLAYS if len(own.plays) < len(coach.plays) else _MORE_PLAYS)
     return names or _differences(_FINE_TRAITS, own, coach)
 
 
-def _stops(move: Move) -> bool:
+def stops(move: Move) -> bool:
     return move.kind in (MoveKind.PASS, MoveKind.LAY)
 
 

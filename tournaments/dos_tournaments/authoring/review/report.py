@@ -232,14 +232,12 @@ def _rival_as_data(rival: Rival) -> dict[str, object]:
 
 def table_in_words(view: View) -> str:
     """The cards that a seat chose by, in notation."""
-    face_up = f"row {write_cards(view.row)}" if view.row else ""
-    face_up = f"piles {view.piles[0]} {view.piles[1]}" if view.piles else face_up or "an empty row"
-    others = [size for seat, size in enumerate(view.hand_sizes) if seat != view.seat]
-    held = (
-        f"the other holds {others[0]}"
-        if len(others) == 1
-        else f"the others hold {str(others)[1:-1]}"
-    )
+    if view.piles:
+        face_up = f"piles {view.piles[0]} {view.piles[1]}"
+    else:
+        face_up = f"row {write_cards(view.row)}" if view.row else "an empty row"
+    others = [str(size) for seat, size in enumerate(view.hand_sizes) if seat != view.seat]
+    held = f"{'the other holds' if len(others) == 1 else 'the others hold'} {', '.join(others)}"
     return f"hand {write_cards(view.hand)}, {face_up}, and {held}"
 
 

@@ -9,10 +9,10 @@ import numpy as np
 
 from dos_referee.records.export import replay_export
 from dos_referee.rules.moves import CALL, CATCH, DRAW
-from dos_sdk import CardKind, Move, MoveKind, Phase, Round
+from dos_sdk import CardKind, Move, Phase, Round
 from dos_tournaments.authoring.debug import PastSeat
 from dos_tournaments.authoring.review.costs import ERROR_RATE, margin_of_sum
-from dos_tournaments.authoring.review.habits import ATTACKS, WILD, count_of, is_play
+from dos_tournaments.authoring.review.habits import ATTACKS, WILD, count_of, is_play, stops
 
 ROUNDS_WON = "Rounds won"
 POINTS_WON = "Points scored in a won round"
@@ -20,7 +20,7 @@ POINTS_LOST = "Points held in a lost round"
 
 
 def _ends_turn(move: Move, now: Round) -> bool:
-    return now.phase is Phase.TURN and move.kind in (MoveKind.PASS, MoveKind.LAY)
+    return now.phase is Phase.TURN and stops(move)
 
 
 def _lays_highest(move: Move, now: Round) -> bool:
