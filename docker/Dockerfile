@@ -17,7 +17,7 @@ WORKDIR /source
 COPY . .
 RUN python3 -m venv /opt/dos-arena \
     && DOS_COMPILE=1 /opt/dos-arena/bin/pip install --no-cache-dir \
-        --constraint constraints.txt '.[postgres,cluster]'
+        --constraint constraints.txt '.[postgres,cluster,notify]'
 
 FROM base
 # A new volume takes its owner from the folder that it is mounted on.

@@ -35,7 +35,7 @@ from dos_sdk.bot import Bot
 from dos_sdk.connection import CALL_SECONDS, TRANSFER_SECONDS, Connection, ServerError
 from dos_sdk.downloads import check_is_vacant, save_bot, save_files, save_site
 from dos_sdk.invitation import Invitation
-from dos_sdk.login import usual_invitation
+from dos_sdk.login import usual_invitation, which_competition
 from dos_sdk.params import params_of
 from dos_sdk.responder import Responder
 from dos_sdk.sources import is_a_path, neighbours_taken, source_of, split_params, store_bot
@@ -55,7 +55,7 @@ class Packed:
 
 
 class Client:
-    """docs/client.md describes each method. `competition` is needed only by a host with several."""
+    """docs/client.md describes each method. `competition` is for whoever has several."""
 
     def __init__(
         self, invitation: str | None = None, competition: str = "", *, timeout: float = CALL_SECONDS
@@ -76,9 +76,18 @@ class Client:
 
     # Competitions
 
-    def create_competition(self, name: str, settings: Settings | None = None) -> Competition:
+    def create_competition(
+        self,
+        name: str,
+        settings: Settings | None = None,
+        *,
+        earlier: str = "",
+        fields: Iterable[str] = (),
+    ) -> Competition:
         request = rpc.CreateCompetitionRequest(
-            competition=Competition(name=name, settings=settings)
+            competition=Competition(name=name, settings=settings),
+            earlier=earlier,
+            update_mask=FieldMask(paths=fields),
         )
         return self._server.call(
             self._stub.CreateCompetition, request, TRANSFER_SECONDS
@@ -91,6 +100,10 @@ class Client:
         return self._server.call(
             self._stub.UpdateCompetition, request, TRANSFER_SECONDS
         ).competition
+
+    def set_closed(self, closed: bool = True) -> Competition:
+        request = rpc.SetClosedRequest(competition=self.competition, closed=closed)
+        return self._server.call(self._stub.SetClosed, request).competition
 
     def get_competition(self) -> tuple[Competition, Software]:
         request = rpc.GetCompetitionRequest(competition=self.competition)
@@ -161,17 +174,20 @@ class Client:
         )
         return self._server.call(self._stub.ImportRoster, request, TRANSFER_SECONDS)
 
-    def join(self, team: str) -> Invited:
-        return self._server.call(self._stub.Join, rpc.JoinRequest(team=team)).team
+    def join(self, team: str, *, contact: str = "", division: str = "") -> Invited:
+        request = rpc.JoinRequest(team=team, contact=contact, division=division)
+        return self._server.call(self._stub.Join, request).team
 
     def teams(self) -> Iterator[Team]:
         request = rpc.ListTeamsRequest(competition=self.competition)
         for page in self._server.pages(self._stub.ListTeams, request):
             yield from page.teams
 
-    def update_team(self, team: Team, fields: Iterable[str]) -> Team:
+    def update_team(self, team: Team, fields: Iterable[str], *, milestone: str = "") -> Team:
         mask = FieldMask(paths=fields)
-        request = rpc.UpdateTeamRequest(competition=self.competition, team=team, update_mask=mask)
+        request = rpc.UpdateTeamRequest(
+            competition=self.competition, team=team, update_mask=mask, milestone=milestone
+        )
         return self._server.call(self._stub.UpdateTeam, request).team
 
     def rename_team(self, name: str, team: str = "") -> Team:
@@ -206,6 +222,9 @@ class Client:
             return files
 
         competition, _ = self._server.insist(self.get_competition)
+        earlier = [other.name for other in competition.others if other.takes_uploads]
+        if earlier and not self.competition:
+            raise UserError(f"Not submitted. {which_competition([competition.name, *earlier])}")
         try:
             with tempfile.TemporaryDirectory() as folder, versions_from(fetch):
                 bundle_store = BundleStore(Path(folder))
@@ -251,7 +270,7 @@ class Client:
         ).submission
 
     def follow_submission(self, submission: int) -> Iterator[Submission]:
-        request = rpc.FollowSubmissionRequest(submission=submission)
+        request = rpc.FollowSubmissionRequest(submission=submission, competition=self.competition)
         for response in self._server.follow(self._stub.FollowSubmission, request):
             yield response.submission
 
@@ -320,12 +339,46 @@ class Client:
     # Tournaments
 
     def start_tournament(
-        self, deals: int = 0, seed: str = "", *, final: bool = False, dry_run: bool = False
+        self,
+        deals: int = 0,
+        seed: str = "",
+        *,
+        final: bool = False,
+        dry_run: bool = False,
+        milestone: str = "",
     ) -> Tournament:
         request = rpc.StartTournamentRequest(
-            competition=self.competition, deals=deals, seed=seed, final=final, dry_run=dry_run
+            competition=self.competition,
+            deals=deals,
+            seed=seed,
+            final=final,
+            dry_run=dry_run,
+            milestone=milestone,
         )
         return self._server.call(self._stub.StartTournament, request).tournament
+
+    def start_knockout(
+        self,
+        teams: int,
+        tournament: int = 0,
+        *,
+        division: str = "",
+        deals: int = 0,
+        hold: bool | None = None,
+        seed: str = "",
+        dry_run: bool = False,
+    ) -> Tournament:
+        request = rpc.StartKnockoutRequest(
+            competition=self.competition,
+            teams=teams,
+            tournament=tournament,
+            division=division,
+            deals=deals,
+            hold=hold,
+            seed=seed,
+            dry_run=dry_run,
+        )
+        return self._server.call(self._stub.StartKnockout, request).tournament
 
     def add_stage(
         self, tournament: int = 0, deals: int = 0, settle: int = 0, max_deals: int = 0
@@ -336,16 +389,24 @@ class Client:
         )
         return self._server.call(self._stub.AddStage, request).tournament
 
-    def final_report(self) -> FinalReport:
-        request = rpc.GetFinalReportRequest(competition=self.competition)
+    def final_report(self, tournament: int = 0) -> FinalReport:
+        request = rpc.GetFinalReportRequest(competition=self.competition, tournament=tournament)
         return self._server.call(self._stub.GetFinalReport, request).report
 
-    def publish_tournament(self) -> Tournament:
-        request = rpc.PublishTournamentRequest(competition=self.competition)
+    def publish_tournament(self, tournament: int = 0) -> Tournament:
+        request = rpc.PublishTournamentRequest(competition=self.competition, tournament=tournament)
         return self._server.call(self._stub.PublishTournament, request).tournament
 
-    def judge_team(self, team: str, deals: int = 0) -> Tournament:
-        request = rpc.JudgeTeamRequest(competition=self.competition, team=team, deals=deals)
+    def judge_team(
+        self, team: str, deals: int = 0, *, tournament: int = 0, version: int = 0
+    ) -> Tournament:
+        request = rpc.JudgeTeamRequest(
+            competition=self.competition,
+            team=team,
+            deals=deals,
+            tournament=tournament,
+            version=version,
+        )
         return self._server.call(self._stub.JudgeTeam, request).tournament
 
     def pause_tournament(self, tournament: int = 0) -> Tournament:

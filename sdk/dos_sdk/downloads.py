@@ -16,8 +16,8 @@ SITE_MANIFEST = ".dos-site"  # It also marks a folder as a site.
 STANDINGS_JSON = "standings.json"  # It is the first file of a tournament's folder, and the last.
 # A site's folder may hold a user's files too, so only these names are ever removed.
 _SITE_FILE = re.compile(
-    r"""(competition|projector|front)-\d+\.html | \.dos-(replays | front-\d+)
-    | \.([\w-]+\.html | \.dos-site)\.part
+    r"""(competition|projector|front)-\d+\.html | feed-\d+\.xml | \.dos-(replays | front-\d+)
+    | \.([\w-]+\.(html|xml) | \.dos-site)\.part
     | guides/(dos_arena-.*\.whl | \.dos-.*)
     | tournament-\d+/([^/]*\.html | standings\.(csv|json) | (audit|games)/.*)
     | tournament-\d+/(\.dos-.* | \..*\.part)""",

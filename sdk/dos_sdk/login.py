@@ -1,6 +1,8 @@
 """Finding the invitation that `dos join` has saved, for the commands and for `Client()`."""
 
 import os
+import shlex
+from collections.abc import Sequence
 from pathlib import Path
 
 import click
@@ -37,3 +39,11 @@ def usual_invitation() -> Invitation:
             "You have joined no server. Run `dos join INVITATION`, or give Client an invitation."
         )
     return invitation_of(server)
+
+
+def which_competition(names: Sequence[str]) -> str:
+    """The refusal for a team whose work could be meant for several competitions."""
+    return (
+        f"Your invitation is for {' and '.join(names)}. Say which one this is for, "
+        f"as in --competition {shlex.quote(names[-1])}."
+    )

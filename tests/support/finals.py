@@ -2,7 +2,7 @@
 
 import time
 
-from dos_tournaments.hosting import results, tournaments
+from dos_tournaments.hosting import publishing, results, tournaments
 from dos_tournaments.hosting.timetable import Timetable
 from dos_tournaments.results import Results
 from dos_tournaments.store.visibility import THE_PUBLIC
@@ -35,7 +35,7 @@ class FinalCup(Cup):
         return self.call(tournaments.judge, team, deals)
 
     def publish(self):
-        return self.call(tournaments.publish)
+        return self.call(publishing.publish)
 
 
 def move_clock(monkeypatch, seconds):

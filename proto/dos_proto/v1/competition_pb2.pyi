@@ -68,14 +68,22 @@ class Competition(google.protobuf.message.Message):
     SETTINGS_FIELD_NUMBER: builtins.int
     OPEN_FIELD_NUMBER: builtins.int
     ANNOUNCEMENTS_FIELD_NUMBER: builtins.int
+    CLOSED_FIELD_NUMBER: builtins.int
+    OTHERS_FIELD_NUMBER: builtins.int
     name: builtins.str
     open: builtins.bool
     """Whether anyone with its link can join."""
+    closed: builtins.bool
+    """Then it can be read, but takes no uploads and plays no games."""
     @property
     def settings(self) -> global___Settings: ...
     @property
     def announcements(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___Announcement]:
         """Newest first."""
+
+    @property
+    def others(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___OtherCompetition]:
+        """For a team: the other competitions that its invitation is good for, newest first."""
 
     def __init__(
         self,
@@ -84,11 +92,56 @@ class Competition(google.protobuf.message.Message):
         settings: global___Settings | None = ...,
         open: builtins.bool = ...,
         announcements: collections.abc.Iterable[global___Announcement] | None = ...,
+        closed: builtins.bool = ...,
+        others: collections.abc.Iterable[global___OtherCompetition] | None = ...,
     ) -> None: ...
     def HasField(self, field_name: typing.Literal["settings", b"settings"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["announcements", b"announcements", "name", b"name", "open", b"open", "settings", b"settings"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["announcements", b"announcements", "closed", b"closed", "name", b"name", "open", b"open", "others", b"others", "settings", b"settings"]) -> None: ...
 
 global___Competition = Competition
+
+@typing.final
+class OtherCompetition(google.protobuf.message.Message):
+    """One more competition that a team is in."""
+
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: builtins.int
+    TAKES_UPLOADS_FIELD_NUMBER: builtins.int
+    name: builtins.str
+    takes_uploads: builtins.bool
+    """Whether this team can still submit to it."""
+    def __init__(
+        self,
+        *,
+        name: builtins.str = ...,
+        takes_uploads: builtins.bool = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["name", b"name", "takes_uploads", b"takes_uploads"]) -> None: ...
+
+global___OtherCompetition = OtherCompetition
+
+@typing.final
+class Milestone(google.protobuf.message.Message):
+    """An earlier deadline, after which the entries that the teams had then play a round robin."""
+
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: builtins.int
+    DEADLINE_FIELD_NUMBER: builtins.int
+    name: builtins.str
+    @property
+    def deadline(self) -> google.protobuf.timestamp_pb2.Timestamp: ...
+    def __init__(
+        self,
+        *,
+        name: builtins.str = ...,
+        deadline: google.protobuf.timestamp_pb2.Timestamp | None = ...,
+    ) -> None: ...
+    def HasField(self, field_name: typing.Literal["deadline", b"deadline"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["deadline", b"deadline", "name", b"name"]) -> None: ...
+
+global___Milestone = Milestone
 
 @typing.final
 class Announcement(google.protobuf.message.Message):
@@ -143,6 +196,11 @@ class Settings(google.protobuf.message.Message):
     LADDER_FREEZE_FIELD_NUMBER: builtins.int
     DESCRIPTION_FIELD_NUMBER: builtins.int
     CHALLENGES_PER_DAY_FIELD_NUMBER: builtins.int
+    MILESTONES_FIELD_NUMBER: builtins.int
+    DIVISIONS_FIELD_NUMBER: builtins.int
+    APPROVE_TEAMS_FIELD_NUMBER: builtins.int
+    NEWS_TO_FIELD_NUMBER: builtins.int
+    ALERTS_TO_FIELD_NUMBER: builtins.int
     deals: builtins.int
     """For each pairing."""
     submissions_per_day: builtins.int
@@ -162,11 +220,15 @@ class Settings(google.protobuf.message.Message):
     settle_games: builtins.int
     """The most games that this may add. The default is 15 times those of the final's first stage."""
     hold_final: builtins.bool
-    """Whether only the host sees a final, until `PublishTournament`. Absent, it is held."""
+    """Whether only the host sees a final, a milestone or a knock-out, until
+    `PublishTournament`. Absent, it is held.
+    """
     description: builtins.str
     """What the competition is about, as plain text of at most 4,000 characters. It is public."""
     challenges_per_day: builtins.int
     """How many challenges each team may start in any 24 hours. Absent, it is 10. Zero turns them off."""
+    approve_teams: builtins.bool
+    """Whether a team that joins by the link must wait for the host, before it can submit."""
     @property
     def rules(self) -> dos_proto.v1.game_pb2.Rules: ...
     @property
@@ -179,7 +241,7 @@ class Settings(google.protobuf.message.Message):
 
     @property
     def house_bots(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]:
-        """Such as "house:greedy"."""
+        """Such as "house:greedy". The host submits a bot of its own as the team "house:NAME" first."""
 
     @property
     def deadline(self) -> google.protobuf.timestamp_pb2.Timestamp:
@@ -205,6 +267,20 @@ class Settings(google.protobuf.message.Message):
         That ends when the final has finished and is not held.
         """
 
+    @property
+    def milestones(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___Milestone]:
+        """Earliest first."""
+
+    @property
+    def divisions(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]:
+        """Those that a team can be in. All teams play together."""
+
+    @property
+    def news_to(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]:
+        """Apprise URLs for the public news, and for the host's alerts. Only the host is given them."""
+
+    @property
+    def alerts_to(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]: ...
     def __init__(
         self,
         *,
@@ -229,9 +305,14 @@ class Settings(google.protobuf.message.Message):
         ladder_freeze: google.protobuf.duration_pb2.Duration | None = ...,
         description: builtins.str = ...,
         challenges_per_day: builtins.int | None = ...,
+        milestones: collections.abc.Iterable[global___Milestone] | None = ...,
+        divisions: collections.abc.Iterable[builtins.str] | None = ...,
+        approve_teams: builtins.bool = ...,
+        news_to: collections.abc.Iterable[builtins.str] | None = ...,
+        alerts_to: collections.abc.Iterable[builtins.str] | None = ...,
     ) -> None: ...
     def HasField(self, field_name: typing.Literal["_challenges_per_day", b"_challenges_per_day", "_hold_final", b"_hold_final", "_ladder", b"_ladder", "challenges_per_day", b"challenges_per_day", "deadline", b"deadline", "deals", b"deals", "hold_final", b"hold_final", "interval", b"interval", "keep_for", b"keep_for", "ladder", b"ladder", "ladder_freeze", b"ladder_freeze", "length", b"length", "limits", b"limits", "rules", b"rules", "time_budget", b"time_budget"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["_challenges_per_day", b"_challenges_per_day", "_hold_final", b"_hold_final", "_ladder", b"_ladder", "anchor", b"anchor", "challenges_per_day", b"challenges_per_day", "deadline", b"deadline", "deals", b"deals", "description", b"description", "hold_final", b"hold_final", "house_bots", b"house_bots", "interval", b"interval", "keep_for", b"keep_for", "ladder", b"ladder", "ladder_freeze", b"ladder_freeze", "ladder_precision", b"ladder_precision", "length", b"length", "limits", b"limits", "max_games", b"max_games", "packages", b"packages", "rules", b"rules", "settle", b"settle", "settle_games", b"settle_games", "submissions_per_day", b"submissions_per_day", "time_budget", b"time_budget", "time_zone", b"time_zone"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["_challenges_per_day", b"_challenges_per_day", "_hold_final", b"_hold_final", "_ladder", b"_ladder", "alerts_to", b"alerts_to", "anchor", b"anchor", "approve_teams", b"approve_teams", "challenges_per_day", b"challenges_per_day", "deadline", b"deadline", "deals", b"deals", "description", b"description", "divisions", b"divisions", "hold_final", b"hold_final", "house_bots", b"house_bots", "interval", b"interval", "keep_for", b"keep_for", "ladder", b"ladder", "ladder_freeze", b"ladder_freeze", "ladder_precision", b"ladder_precision", "length", b"length", "limits", b"limits", "max_games", b"max_games", "milestones", b"milestones", "news_to", b"news_to", "packages", b"packages", "rules", b"rules", "settle", b"settle", "settle_games", b"settle_games", "submissions_per_day", b"submissions_per_day", "time_budget", b"time_budget", "time_zone", b"time_zone"]) -> None: ...
     @typing.overload
     def WhichOneof(self, oneof_group: typing.Literal["_challenges_per_day", b"_challenges_per_day"]) -> typing.Literal["challenges_per_day"] | None: ...
     @typing.overload
@@ -379,6 +460,11 @@ class Team(google.protobuf.message.Message):
     ROSTER_FIELD_NUMBER: builtins.int
     DISQUALIFICATION_REASON_FIELD_NUMBER: builtins.int
     LATE_AFTER_FIELD_NUMBER: builtins.int
+    DIVISION_FIELD_NUMBER: builtins.int
+    CONTACT_FIELD_NUMBER: builtins.int
+    JOINED_AT_FIELD_NUMBER: builtins.int
+    AWAITS_APPROVAL_FIELD_NUMBER: builtins.int
+    MILESTONE_EXTENSIONS_FIELD_NUMBER: builtins.int
     name: builtins.str
     """The one that is published."""
     members: builtins.str
@@ -394,6 +480,12 @@ class Team(google.protobuf.message.Message):
     """What it was added as, if that is not `name`. It is never published, but calls take either."""
     disqualification_reason: builtins.str
     """Only the team and the host see it."""
+    division: builtins.str
+    """One of the competition's, or empty."""
+    contact: builtins.str
+    """What it left when it joined by the link. Only the team and the host see it."""
+    awaits_approval: builtins.bool
+    """Then it cannot submit yet."""
     @property
     def extension(self) -> google.protobuf.timestamp_pb2.Timestamp:
         """A later deadline for this team alone. What it submits until then plays as a late entry."""
@@ -406,6 +498,12 @@ class Team(google.protobuf.message.Message):
     def late_after(self) -> google.protobuf.timestamp_pb2.Timestamp:
         """If set, an upload after this time counts as late, although the extension lets it in."""
 
+    @property
+    def joined_at(self) -> google.protobuf.timestamp_pb2.Timestamp:
+        """Set if it joined by the link."""
+
+    @property
+    def milestone_extensions(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___MilestoneExtension]: ...
     def __init__(
         self,
         *,
@@ -418,11 +516,42 @@ class Team(google.protobuf.message.Message):
         roster: collections.abc.Iterable[global___Member] | None = ...,
         disqualification_reason: builtins.str = ...,
         late_after: google.protobuf.timestamp_pb2.Timestamp | None = ...,
+        division: builtins.str = ...,
+        contact: builtins.str = ...,
+        joined_at: google.protobuf.timestamp_pb2.Timestamp | None = ...,
+        awaits_approval: builtins.bool = ...,
+        milestone_extensions: collections.abc.Iterable[global___MilestoneExtension] | None = ...,
     ) -> None: ...
-    def HasField(self, field_name: typing.Literal["extension", b"extension", "late_after", b"late_after"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["disqualification_reason", b"disqualification_reason", "disqualified", b"disqualified", "entry", b"entry", "extension", b"extension", "late_after", b"late_after", "members", b"members", "name", b"name", "roster", b"roster", "roster_name", b"roster_name"]) -> None: ...
+    def HasField(self, field_name: typing.Literal["extension", b"extension", "joined_at", b"joined_at", "late_after", b"late_after"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["awaits_approval", b"awaits_approval", "contact", b"contact", "disqualification_reason", b"disqualification_reason", "disqualified", b"disqualified", "division", b"division", "entry", b"entry", "extension", b"extension", "joined_at", b"joined_at", "late_after", b"late_after", "members", b"members", "milestone_extensions", b"milestone_extensions", "name", b"name", "roster", b"roster", "roster_name", b"roster_name"]) -> None: ...
 
 global___Team = Team
+
+@typing.final
+class MilestoneExtension(google.protobuf.message.Message):
+    """A team's later deadline for one milestone. The times are as in `Team`."""
+
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    MILESTONE_FIELD_NUMBER: builtins.int
+    EXTENSION_FIELD_NUMBER: builtins.int
+    LATE_AFTER_FIELD_NUMBER: builtins.int
+    milestone: builtins.str
+    @property
+    def extension(self) -> google.protobuf.timestamp_pb2.Timestamp: ...
+    @property
+    def late_after(self) -> google.protobuf.timestamp_pb2.Timestamp: ...
+    def __init__(
+        self,
+        *,
+        milestone: builtins.str = ...,
+        extension: google.protobuf.timestamp_pb2.Timestamp | None = ...,
+        late_after: google.protobuf.timestamp_pb2.Timestamp | None = ...,
+    ) -> None: ...
+    def HasField(self, field_name: typing.Literal["extension", b"extension", "late_after", b"late_after"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["extension", b"extension", "late_after", b"late_after", "milestone", b"milestone"]) -> None: ...
+
+global___MilestoneExtension = MilestoneExtension
 
 @typing.final
 class Invited(google.protobuf.message.Message):

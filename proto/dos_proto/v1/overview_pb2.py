@@ -26,7 +26,7 @@ from dos_proto.v1 import results_pb2 as dos__proto_dot_v1_dot_results__pb2
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1b\x64os_proto/v1/overview.proto\x12\x0c\x64os_proto.v1\x1a\x1a\x64os_proto/v1/results.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xba\x02\n\x08Overview\x12\x37\n\x0c\x63ompetitions\x18\x01 \x03(\x0b\x32!.dos_proto.v1.CompetitionOverview\x12\x0f\n\x07workers\x18\x02 \x01(\r\x12\x14\n\x0c\x62usy_workers\x18\x03 \x01(\r\x12\x12\n\ndisk_bytes\x18\x04 \x01(\x04\x12\x17\n\x0f\x66ree_disk_bytes\x18\x05 \x01(\x04\x12\x0e\n\x06\x66\x61ults\x18\x06 \x01(\r\x12\x30\n\rrecent_faults\x18\x07 \x03(\x0b\x32\x19.dos_proto.v1.ServerFault\x12.\n\nstarted_at\x18\x08 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12/\n\x0blast_backup\x18\t \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"\x8b\x03\n\x13\x43ompetitionOverview\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07\x65ntered\x18\x02 \x03(\t\x12\x10\n\x08on_trial\x18\x03 \x03(\t\x12\x13\n\x0bonly_failed\x18\x04 \x03(\t\x12\x13\n\x0bnever_tried\x18\x05 \x03(\t\x12\x14\n\x0c\x64isqualified\x18\x06 \x03(\t\x12\x16\n\x0ewaiting_trials\x18\x07 \x01(\r\x12\x16\n\x0erunning_trials\x18\x08 \x01(\r\x12)\n\x07unended\x18\t \x03(\x0b\x32\x18.dos_proto.v1.Tournament\x12-\n\x0bunpublished\x18\n \x03(\x0b\x32\x18.dos_proto.v1.Tournament\x12\x46\n\x0bnot_working\x18\x0b \x03(\x0b\x32\x31.dos_proto.v1.CompetitionOverview.NotWorkingEntry\x1a\x31\n\x0fNotWorkingEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"W\n\x0bServerFault\x12\x0c\n\x04text\x18\x01 \x01(\t\x12+\n\x07last_at\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\r\n\x05times\x18\x03 \x01(\rb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1b\x64os_proto/v1/overview.proto\x12\x0c\x64os_proto.v1\x1a\x1a\x64os_proto/v1/results.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xba\x02\n\x08Overview\x12\x37\n\x0c\x63ompetitions\x18\x01 \x03(\x0b\x32!.dos_proto.v1.CompetitionOverview\x12\x0f\n\x07workers\x18\x02 \x01(\r\x12\x14\n\x0c\x62usy_workers\x18\x03 \x01(\r\x12\x12\n\ndisk_bytes\x18\x04 \x01(\x04\x12\x17\n\x0f\x66ree_disk_bytes\x18\x05 \x01(\x04\x12\x0e\n\x06\x66\x61ults\x18\x06 \x01(\r\x12\x30\n\rrecent_faults\x18\x07 \x03(\x0b\x32\x19.dos_proto.v1.ServerFault\x12.\n\nstarted_at\x18\x08 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12/\n\x0blast_backup\x18\t \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"\x94\x04\n\x13\x43ompetitionOverview\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07\x65ntered\x18\x02 \x03(\t\x12\x10\n\x08on_trial\x18\x03 \x03(\t\x12\x13\n\x0bonly_failed\x18\x04 \x03(\t\x12\x13\n\x0bnever_tried\x18\x05 \x03(\t\x12\x14\n\x0c\x64isqualified\x18\x06 \x03(\t\x12\x16\n\x0ewaiting_trials\x18\x07 \x01(\r\x12\x16\n\x0erunning_trials\x18\x08 \x01(\r\x12)\n\x07unended\x18\t \x03(\x0b\x32\x18.dos_proto.v1.Tournament\x12-\n\x0bunpublished\x18\n \x03(\x0b\x32\x18.dos_proto.v1.Tournament\x12\x46\n\x0bnot_working\x18\x0b \x03(\x0b\x32\x31.dos_proto.v1.CompetitionOverview.NotWorkingEntry\x12\x19\n\x11\x61waiting_approval\x18\x0c \x03(\t\x12\x34\n\x0fsigned_up_alike\x18\r \x03(\x0b\x32\x1b.dos_proto.v1.SignedUpAlike\x12&\n\x07overdue\x18\x0e \x03(\x0b\x32\x15.dos_proto.v1.Overdue\x12\x0e\n\x06\x63losed\x18\x0f \x01(\x08\x1a\x31\n\x0fNotWorkingEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\",\n\rSignedUpAlike\x12\x0c\n\x04same\x18\x01 \x01(\t\x12\r\n\x05teams\x18\x02 \x03(\t\"Z\n\x07Overdue\x12\x11\n\tmilestone\x18\x01 \x01(\t\x12,\n\x08\x64\x65\x61\x64line\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0e\n\x06reason\x18\x03 \x01(\t\"W\n\x0bServerFault\x12\x0c\n\x04text\x18\x01 \x01(\t\x12+\n\x07last_at\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\r\n\x05times\x18\x03 \x01(\rb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -38,9 +38,13 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_OVERVIEW']._serialized_start=107
   _globals['_OVERVIEW']._serialized_end=421
   _globals['_COMPETITIONOVERVIEW']._serialized_start=424
-  _globals['_COMPETITIONOVERVIEW']._serialized_end=819
-  _globals['_COMPETITIONOVERVIEW_NOTWORKINGENTRY']._serialized_start=770
-  _globals['_COMPETITIONOVERVIEW_NOTWORKINGENTRY']._serialized_end=819
-  _globals['_SERVERFAULT']._serialized_start=821
-  _globals['_SERVERFAULT']._serialized_end=908
+  _globals['_COMPETITIONOVERVIEW']._serialized_end=956
+  _globals['_COMPETITIONOVERVIEW_NOTWORKINGENTRY']._serialized_start=907
+  _globals['_COMPETITIONOVERVIEW_NOTWORKINGENTRY']._serialized_end=956
+  _globals['_SIGNEDUPALIKE']._serialized_start=958
+  _globals['_SIGNEDUPALIKE']._serialized_end=1002
+  _globals['_OVERDUE']._serialized_start=1004
+  _globals['_OVERDUE']._serialized_end=1094
+  _globals['_SERVERFAULT']._serialized_start=1096
+  _globals['_SERVERFAULT']._serialized_end=1183
 # @@protoc_insertion_point(module_scope)

@@ -103,13 +103,18 @@ class CompetitionOverview(google.protobuf.message.Message):
     UNENDED_FIELD_NUMBER: builtins.int
     UNPUBLISHED_FIELD_NUMBER: builtins.int
     NOT_WORKING_FIELD_NUMBER: builtins.int
+    AWAITING_APPROVAL_FIELD_NUMBER: builtins.int
+    SIGNED_UP_ALIKE_FIELD_NUMBER: builtins.int
+    OVERDUE_FIELD_NUMBER: builtins.int
+    CLOSED_FIELD_NUMBER: builtins.int
     name: builtins.str
     waiting_trials: builtins.int
     """The versions that wait for a trial, and those in one."""
     running_trials: builtins.int
+    closed: builtins.bool
     @property
     def entered(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]:
-        """Each team is in one of these five lists, by the name that it was added as."""
+        """Each team is in one of these five lists or in `awaiting_approval`, by the name that it was added as."""
 
     @property
     def on_trial(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]:
@@ -127,12 +132,20 @@ class CompetitionOverview(google.protobuf.message.Message):
 
     @property
     def unpublished(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[dos_proto.v1.results_pb2.Tournament]:
-        """The latest final and its late entries, as far as they have finished and wait to be published."""
+        """The finals, milestones, late entries and knock-outs that have finished, and are held."""
 
     @property
     def not_working(self) -> google.protobuf.internal.containers.ScalarMap[builtins.str, builtins.str]:
         """What is wrong, for each team whose chosen version passed a trial once and no longer works."""
 
+    @property
+    def awaiting_approval(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]: ...
+    @property
+    def signed_up_alike(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___SignedUpAlike]:
+        """Signs that one person has made several teams."""
+
+    @property
+    def overdue(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___Overdue]: ...
     def __init__(
         self,
         *,
@@ -147,10 +160,62 @@ class CompetitionOverview(google.protobuf.message.Message):
         unended: collections.abc.Iterable[dos_proto.v1.results_pb2.Tournament] | None = ...,
         unpublished: collections.abc.Iterable[dos_proto.v1.results_pb2.Tournament] | None = ...,
         not_working: collections.abc.Mapping[builtins.str, builtins.str] | None = ...,
+        awaiting_approval: collections.abc.Iterable[builtins.str] | None = ...,
+        signed_up_alike: collections.abc.Iterable[global___SignedUpAlike] | None = ...,
+        overdue: collections.abc.Iterable[global___Overdue] | None = ...,
+        closed: builtins.bool = ...,
     ) -> None: ...
-    def ClearField(self, field_name: typing.Literal["disqualified", b"disqualified", "entered", b"entered", "name", b"name", "never_tried", b"never_tried", "not_working", b"not_working", "on_trial", b"on_trial", "only_failed", b"only_failed", "running_trials", b"running_trials", "unended", b"unended", "unpublished", b"unpublished", "waiting_trials", b"waiting_trials"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["awaiting_approval", b"awaiting_approval", "closed", b"closed", "disqualified", b"disqualified", "entered", b"entered", "name", b"name", "never_tried", b"never_tried", "not_working", b"not_working", "on_trial", b"on_trial", "only_failed", b"only_failed", "overdue", b"overdue", "running_trials", b"running_trials", "signed_up_alike", b"signed_up_alike", "unended", b"unended", "unpublished", b"unpublished", "waiting_trials", b"waiting_trials"]) -> None: ...
 
 global___CompetitionOverview = CompetitionOverview
+
+@typing.final
+class SignedUpAlike(google.protobuf.message.Message):
+    """Teams that joined by the link, and have something in common."""
+
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    SAME_FIELD_NUMBER: builtins.int
+    TEAMS_FIELD_NUMBER: builtins.int
+    same: builtins.str
+    """"contact" or "network address"."""
+    @property
+    def teams(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]: ...
+    def __init__(
+        self,
+        *,
+        same: builtins.str = ...,
+        teams: collections.abc.Iterable[builtins.str] | None = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["same", b"same", "teams", b"teams"]) -> None: ...
+
+global___SignedUpAlike = SignedUpAlike
+
+@typing.final
+class Overdue(google.protobuf.message.Message):
+    """The final or a milestone, whose deadline has passed, and which has not started."""
+
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    MILESTONE_FIELD_NUMBER: builtins.int
+    DEADLINE_FIELD_NUMBER: builtins.int
+    REASON_FIELD_NUMBER: builtins.int
+    milestone: builtins.str
+    """Empty for the final."""
+    reason: builtins.str
+    @property
+    def deadline(self) -> google.protobuf.timestamp_pb2.Timestamp: ...
+    def __init__(
+        self,
+        *,
+        milestone: builtins.str = ...,
+        deadline: google.protobuf.timestamp_pb2.Timestamp | None = ...,
+        reason: builtins.str = ...,
+    ) -> None: ...
+    def HasField(self, field_name: typing.Literal["deadline", b"deadline"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["deadline", b"deadline", "milestone", b"milestone", "reason", b"reason"]) -> None: ...
+
+global___Overdue = Overdue
 
 @typing.final
 class ServerFault(google.protobuf.message.Message):

@@ -7,8 +7,10 @@ Every call carries a token as metadata: "authorization: Bearer TOKEN". Each
 call's comment says whose token it takes: the host's, a team's, or that of a
 competition's link.
 
-An empty `competition` is the caller's own, or the host's only one. An empty
-`team` is the caller's own. A `tournament` of 0 is the latest.
+An empty `competition` is the caller's newest, or the host's only one that is
+not closed. A team must name it for a change, while another of its
+competitions takes uploads. An empty `team` is the caller's own. A
+`tournament` of 0 is the latest.
 
 A list comes in pages of `page_size` (100 by default, at most 500). Send
 `next_page_token` back as `page_token`, until it is empty.
@@ -36,15 +38,27 @@ class CreateCompetitionRequest(google.protobuf.message.Message):
     DESCRIPTOR: google.protobuf.descriptor.Descriptor
 
     COMPETITION_FIELD_NUMBER: builtins.int
+    EARLIER_FIELD_NUMBER: builtins.int
+    UPDATE_MASK_FIELD_NUMBER: builtins.int
+    earlier: builtins.str
+    """A competition whose teams it takes over, with their invitations, and whose settings, apart
+    from the deadline and the milestones.
+    """
     @property
     def competition(self) -> dos_proto.v1.competition_pb2.Competition: ...
+    @property
+    def update_mask(self) -> google.protobuf.field_mask_pb2.FieldMask:
+        """With `earlier`: which of the settings to take from `competition` instead."""
+
     def __init__(
         self,
         *,
         competition: dos_proto.v1.competition_pb2.Competition | None = ...,
+        earlier: builtins.str = ...,
+        update_mask: google.protobuf.field_mask_pb2.FieldMask | None = ...,
     ) -> None: ...
-    def HasField(self, field_name: typing.Literal["competition", b"competition"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["competition", b"competition"]) -> None: ...
+    def HasField(self, field_name: typing.Literal["competition", b"competition", "update_mask", b"update_mask"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["competition", b"competition", "earlier", b"earlier", "update_mask", b"update_mask"]) -> None: ...
 
 global___CreateCompetitionRequest = CreateCompetitionRequest
 
@@ -109,6 +123,41 @@ class UpdateCompetitionResponse(google.protobuf.message.Message):
     def ClearField(self, field_name: typing.Literal["competition", b"competition"]) -> None: ...
 
 global___UpdateCompetitionResponse = UpdateCompetitionResponse
+
+@typing.final
+class SetClosedRequest(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    COMPETITION_FIELD_NUMBER: builtins.int
+    CLOSED_FIELD_NUMBER: builtins.int
+    competition: builtins.str
+    closed: builtins.bool
+    def __init__(
+        self,
+        *,
+        competition: builtins.str = ...,
+        closed: builtins.bool = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["closed", b"closed", "competition", b"competition"]) -> None: ...
+
+global___SetClosedRequest = SetClosedRequest
+
+@typing.final
+class SetClosedResponse(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    COMPETITION_FIELD_NUMBER: builtins.int
+    @property
+    def competition(self) -> dos_proto.v1.competition_pb2.Competition: ...
+    def __init__(
+        self,
+        *,
+        competition: dos_proto.v1.competition_pb2.Competition | None = ...,
+    ) -> None: ...
+    def HasField(self, field_name: typing.Literal["competition", b"competition"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["competition", b"competition"]) -> None: ...
+
+global___SetClosedResponse = SetClosedResponse
 
 @typing.final
 class GetCompetitionRequest(google.protobuf.message.Message):
@@ -410,8 +459,8 @@ class AddTeamsRequest(google.protobuf.message.Message):
     competition: builtins.str
     @property
     def teams(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[dos_proto.v1.competition_pb2.Team]:
-        """Only `name`, `members` and `roster` are read. A team with `roster_name` in place of `name`
-        gets a public name such as "Team 4821".
+        """Only `name`, `members`, `roster` and `division` are read. A team with `roster_name` in place
+        of `name` gets a public name such as "Team 4821".
         """
 
     def __init__(
@@ -535,13 +584,21 @@ class JoinRequest(google.protobuf.message.Message):
     DESCRIPTOR: google.protobuf.descriptor.Descriptor
 
     TEAM_FIELD_NUMBER: builtins.int
+    CONTACT_FIELD_NUMBER: builtins.int
+    DIVISION_FIELD_NUMBER: builtins.int
     team: builtins.str
+    contact: builtins.str
+    """How the host can reach it, in at most 200 characters. It is needed if the host approves teams."""
+    division: builtins.str
+    """It is needed if the competition has divisions."""
     def __init__(
         self,
         *,
         team: builtins.str = ...,
+        contact: builtins.str = ...,
+        division: builtins.str = ...,
     ) -> None: ...
-    def ClearField(self, field_name: typing.Literal["team", b"team"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["contact", b"contact", "division", b"division", "team", b"team"]) -> None: ...
 
 global___JoinRequest = JoinRequest
 
@@ -609,14 +666,19 @@ class UpdateTeamRequest(google.protobuf.message.Message):
     COMPETITION_FIELD_NUMBER: builtins.int
     TEAM_FIELD_NUMBER: builtins.int
     UPDATE_MASK_FIELD_NUMBER: builtins.int
+    MILESTONE_FIELD_NUMBER: builtins.int
     competition: builtins.str
+    milestone: builtins.str
+    """If set, "extension", "late_after" and "disqualified" are for this milestone alone."""
     @property
     def team(self) -> dos_proto.v1.competition_pb2.Team:
         """Found by its name."""
 
     @property
     def update_mask(self) -> google.protobuf.field_mask_pb2.FieldMask:
-        """Any of "members", "extension", "late_after", "disqualified" and "disqualification_reason"."""
+        """Any of "members", "extension", "late_after", "disqualified", "disqualification_reason",
+        "division" and "awaits_approval".
+        """
 
     def __init__(
         self,
@@ -624,9 +686,10 @@ class UpdateTeamRequest(google.protobuf.message.Message):
         competition: builtins.str = ...,
         team: dos_proto.v1.competition_pb2.Team | None = ...,
         update_mask: google.protobuf.field_mask_pb2.FieldMask | None = ...,
+        milestone: builtins.str = ...,
     ) -> None: ...
     def HasField(self, field_name: typing.Literal["team", b"team", "update_mask", b"update_mask"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["competition", b"competition", "team", b"team", "update_mask", b"update_mask"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["competition", b"competition", "milestone", b"milestone", "team", b"team", "update_mask", b"update_mask"]) -> None: ...
 
 global___UpdateTeamRequest = UpdateTeamRequest
 
@@ -756,6 +819,7 @@ class GetStatusResponse(google.protobuf.message.Message):
     PREVIOUS_STANDING_FIELD_NUMBER: builtins.int
     NOT_WORKING_FIELD_NUMBER: builtins.int
     FINAL_HASHES_FIELD_NUMBER: builtins.int
+    AWAITED_FIELD_NUMBER: builtins.int
     submissions_left: builtins.int
     """How many more the quota allows now."""
     not_working: builtins.str
@@ -786,6 +850,8 @@ class GetStatusResponse(google.protobuf.message.Message):
     def final_hashes(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]:
         """While the results of the final are still to come, the hash of each of its stages' secrets."""
 
+    @property
+    def awaited(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[dos_proto.v1.results_pb2.Awaited]: ...
     def __init__(
         self,
         *,
@@ -799,9 +865,10 @@ class GetStatusResponse(google.protobuf.message.Message):
         previous_standing: dos_proto.v1.standings_pb2.Standing | None = ...,
         not_working: builtins.str = ...,
         final_hashes: collections.abc.Iterable[builtins.str] | None = ...,
+        awaited: collections.abc.Iterable[dos_proto.v1.results_pb2.Awaited] | None = ...,
     ) -> None: ...
     def HasField(self, field_name: typing.Literal["competition", b"competition", "ladder", b"ladder", "ladder_standing", b"ladder_standing", "previous_standing", b"previous_standing", "standing", b"standing", "team", b"team", "tournament", b"tournament"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["competition", b"competition", "final_hashes", b"final_hashes", "ladder", b"ladder", "ladder_standing", b"ladder_standing", "not_working", b"not_working", "previous_standing", b"previous_standing", "standing", b"standing", "submissions_left", b"submissions_left", "team", b"team", "tournament", b"tournament"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["awaited", b"awaited", "competition", b"competition", "final_hashes", b"final_hashes", "ladder", b"ladder", "ladder_standing", b"ladder_standing", "not_working", b"not_working", "previous_standing", b"previous_standing", "standing", b"standing", "submissions_left", b"submissions_left", "team", b"team", "tournament", b"tournament"]) -> None: ...
 
 global___GetStatusResponse = GetStatusResponse
 
@@ -902,13 +969,17 @@ class FollowSubmissionRequest(google.protobuf.message.Message):
     DESCRIPTOR: google.protobuf.descriptor.Descriptor
 
     SUBMISSION_FIELD_NUMBER: builtins.int
+    COMPETITION_FIELD_NUMBER: builtins.int
     submission: builtins.int
+    competition: builtins.str
+    """It matters only to a team that is in several."""
     def __init__(
         self,
         *,
         submission: builtins.int = ...,
+        competition: builtins.str = ...,
     ) -> None: ...
-    def ClearField(self, field_name: typing.Literal["submission", b"submission"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["competition", b"competition", "submission", b"submission"]) -> None: ...
 
 global___FollowSubmissionRequest = FollowSubmissionRequest
 
@@ -1269,6 +1340,7 @@ class StartTournamentRequest(google.protobuf.message.Message):
     SEED_FIELD_NUMBER: builtins.int
     FINAL_FIELD_NUMBER: builtins.int
     DRY_RUN_FIELD_NUMBER: builtins.int
+    MILESTONE_FIELD_NUMBER: builtins.int
     competition: builtins.str
     deals: builtins.int
     """In place of the competition's own setting."""
@@ -1278,6 +1350,8 @@ class StartTournamentRequest(google.protobuf.message.Message):
     """Play the final again. Only after the deadline."""
     dry_run: builtins.bool
     """Start nothing, and only say how many games it would be and how long it should take."""
+    milestone: builtins.str
+    """Play this milestone again, after it was cancelled."""
     def __init__(
         self,
         *,
@@ -1286,8 +1360,9 @@ class StartTournamentRequest(google.protobuf.message.Message):
         seed: builtins.str = ...,
         final: builtins.bool = ...,
         dry_run: builtins.bool = ...,
+        milestone: builtins.str = ...,
     ) -> None: ...
-    def ClearField(self, field_name: typing.Literal["competition", b"competition", "deals", b"deals", "dry_run", b"dry_run", "final", b"final", "seed", b"seed"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["competition", b"competition", "deals", b"deals", "dry_run", b"dry_run", "final", b"final", "milestone", b"milestone", "seed", b"seed"]) -> None: ...
 
 global___StartTournamentRequest = StartTournamentRequest
 
@@ -1307,6 +1382,67 @@ class StartTournamentResponse(google.protobuf.message.Message):
     def ClearField(self, field_name: typing.Literal["tournament", b"tournament"]) -> None: ...
 
 global___StartTournamentResponse = StartTournamentResponse
+
+@typing.final
+class StartKnockoutRequest(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    COMPETITION_FIELD_NUMBER: builtins.int
+    TEAMS_FIELD_NUMBER: builtins.int
+    TOURNAMENT_FIELD_NUMBER: builtins.int
+    DIVISION_FIELD_NUMBER: builtins.int
+    DEALS_FIELD_NUMBER: builtins.int
+    HOLD_FIELD_NUMBER: builtins.int
+    SEED_FIELD_NUMBER: builtins.int
+    DRY_RUN_FIELD_NUMBER: builtins.int
+    competition: builtins.str
+    teams: builtins.int
+    """How many of the best teams play, from 2 to 128. If there are fewer, all do."""
+    tournament: builtins.int
+    """Whose standings give the seeds. Here 0 is the final, or before there is one, the ladder."""
+    division: builtins.str
+    """Only the teams of this one."""
+    deals: builtins.int
+    """The most deals of one match. By default the competition's `deals`, or up to 1,000."""
+    hold: builtins.bool
+    """Whether only the host sees it, until `PublishTournament`. Absent, it follows `hold_final`."""
+    seed: builtins.str
+    """As in `StartTournamentRequest`."""
+    dry_run: builtins.bool
+    def __init__(
+        self,
+        *,
+        competition: builtins.str = ...,
+        teams: builtins.int = ...,
+        tournament: builtins.int = ...,
+        division: builtins.str = ...,
+        deals: builtins.int = ...,
+        hold: builtins.bool | None = ...,
+        seed: builtins.str = ...,
+        dry_run: builtins.bool = ...,
+    ) -> None: ...
+    def HasField(self, field_name: typing.Literal["_hold", b"_hold", "hold", b"hold"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["_hold", b"_hold", "competition", b"competition", "deals", b"deals", "division", b"division", "dry_run", b"dry_run", "hold", b"hold", "seed", b"seed", "teams", b"teams", "tournament", b"tournament"]) -> None: ...
+    def WhichOneof(self, oneof_group: typing.Literal["_hold", b"_hold"]) -> typing.Literal["hold"] | None: ...
+
+global___StartKnockoutRequest = StartKnockoutRequest
+
+@typing.final
+class StartKnockoutResponse(google.protobuf.message.Message):
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    TOURNAMENT_FIELD_NUMBER: builtins.int
+    @property
+    def tournament(self) -> dos_proto.v1.results_pb2.Tournament: ...
+    def __init__(
+        self,
+        *,
+        tournament: dos_proto.v1.results_pb2.Tournament | None = ...,
+    ) -> None: ...
+    def HasField(self, field_name: typing.Literal["tournament", b"tournament"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["tournament", b"tournament"]) -> None: ...
+
+global___StartKnockoutResponse = StartKnockoutResponse
 
 @typing.final
 class ControlTournamentRequest(google.protobuf.message.Message):
@@ -1396,13 +1532,17 @@ class GetFinalReportRequest(google.protobuf.message.Message):
     DESCRIPTOR: google.protobuf.descriptor.Descriptor
 
     COMPETITION_FIELD_NUMBER: builtins.int
+    TOURNAMENT_FIELD_NUMBER: builtins.int
     competition: builtins.str
+    tournament: builtins.int
+    """As in `PublishTournamentRequest`."""
     def __init__(
         self,
         *,
         competition: builtins.str = ...,
+        tournament: builtins.int = ...,
     ) -> None: ...
-    def ClearField(self, field_name: typing.Literal["competition", b"competition"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["competition", b"competition", "tournament", b"tournament"]) -> None: ...
 
 global___GetFinalReportRequest = GetFinalReportRequest
 
@@ -1428,13 +1568,17 @@ class PublishTournamentRequest(google.protobuf.message.Message):
     DESCRIPTOR: google.protobuf.descriptor.Descriptor
 
     COMPETITION_FIELD_NUMBER: builtins.int
+    TOURNAMENT_FIELD_NUMBER: builtins.int
     competition: builtins.str
+    tournament: builtins.int
+    """Here 0 is the final, unless that is out already, and just one milestone or knock-out is held."""
     def __init__(
         self,
         *,
         competition: builtins.str = ...,
+        tournament: builtins.int = ...,
     ) -> None: ...
-    def ClearField(self, field_name: typing.Literal["competition", b"competition"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["competition", b"competition", "tournament", b"tournament"]) -> None: ...
 
 global___PublishTournamentRequest = PublishTournamentRequest
 
@@ -1444,9 +1588,7 @@ class PublishTournamentResponse(google.protobuf.message.Message):
 
     TOURNAMENT_FIELD_NUMBER: builtins.int
     @property
-    def tournament(self) -> dos_proto.v1.results_pb2.Tournament:
-        """The final."""
-
+    def tournament(self) -> dos_proto.v1.results_pb2.Tournament: ...
     def __init__(
         self,
         *,
@@ -1464,18 +1606,28 @@ class JudgeTeamRequest(google.protobuf.message.Message):
     COMPETITION_FIELD_NUMBER: builtins.int
     TEAM_FIELD_NUMBER: builtins.int
     DEALS_FIELD_NUMBER: builtins.int
+    TOURNAMENT_FIELD_NUMBER: builtins.int
+    VERSION_FIELD_NUMBER: builtins.int
     competition: builtins.str
     team: builtins.str
     deals: builtins.int
     """For each bot of the field. By default it plays about as much as they did in the first stage."""
+    tournament: builtins.int
+    """A milestone's tournament, or 0 for the final."""
+    version: builtins.int
+    """Which of the team's versions. By default its entry, or for a milestone, the one that it had
+    then, unless the host has sent its entry.
+    """
     def __init__(
         self,
         *,
         competition: builtins.str = ...,
         team: builtins.str = ...,
         deals: builtins.int = ...,
+        tournament: builtins.int = ...,
+        version: builtins.int = ...,
     ) -> None: ...
-    def ClearField(self, field_name: typing.Literal["competition", b"competition", "deals", b"deals", "team", b"team"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["competition", b"competition", "deals", b"deals", "team", b"team", "tournament", b"tournament", "version", b"version"]) -> None: ...
 
 global___JudgeTeamRequest = JudgeTeamRequest
 

@@ -45,6 +45,11 @@ class RefereeServiceStub(object):
                 request_serializer=dos__proto_dot_v1_dot_referee__pb2.UpdateCompetitionRequest.SerializeToString,
                 response_deserializer=dos__proto_dot_v1_dot_referee__pb2.UpdateCompetitionResponse.FromString,
                 _registered_method=True)
+        self.SetClosed = channel.unary_unary(
+                '/dos_proto.v1.RefereeService/SetClosed',
+                request_serializer=dos__proto_dot_v1_dot_referee__pb2.SetClosedRequest.SerializeToString,
+                response_deserializer=dos__proto_dot_v1_dot_referee__pb2.SetClosedResponse.FromString,
+                _registered_method=True)
         self.GetCompetition = channel.unary_unary(
                 '/dos_proto.v1.RefereeService/GetCompetition',
                 request_serializer=dos__proto_dot_v1_dot_referee__pb2.GetCompetitionRequest.SerializeToString,
@@ -175,6 +180,11 @@ class RefereeServiceStub(object):
                 request_serializer=dos__proto_dot_v1_dot_referee__pb2.StartTournamentRequest.SerializeToString,
                 response_deserializer=dos__proto_dot_v1_dot_referee__pb2.StartTournamentResponse.FromString,
                 _registered_method=True)
+        self.StartKnockout = channel.unary_unary(
+                '/dos_proto.v1.RefereeService/StartKnockout',
+                request_serializer=dos__proto_dot_v1_dot_referee__pb2.StartKnockoutRequest.SerializeToString,
+                response_deserializer=dos__proto_dot_v1_dot_referee__pb2.StartKnockoutResponse.FromString,
+                _registered_method=True)
         self.ControlTournament = channel.unary_unary(
                 '/dos_proto.v1.RefereeService/ControlTournament',
                 request_serializer=dos__proto_dot_v1_dot_referee__pb2.ControlTournamentRequest.SerializeToString,
@@ -275,6 +285,13 @@ class RefereeServiceServicer(object):
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def SetClosed(self, request, context):
+        """Host. Closes a competition that has nothing left to play, or opens it again.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def GetCompetition(self, request, context):
         """Host, team or link. Gives a competition's settings, and what its bots can use.
         """
@@ -360,7 +377,7 @@ class RefereeServiceServicer(object):
         raise NotImplementedError('Method not implemented!')
 
     def UpdateTeam(self, request, context):
-        """Host. Gives an extension, disqualifies, or undoes either.
+        """Host. Gives an extension, disqualifies, approves, or sets the division.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -459,6 +476,13 @@ class RefereeServiceServicer(object):
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def StartKnockout(self, request, context):
+        """Host. Starts a knock-out of the best teams of a tournament or of the ladder.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def ControlTournament(self, request, context):
         """Host. Pauses, resumes or cancels a tournament. Sittings in play are stopped, and not scored.
         """
@@ -474,21 +498,22 @@ class RefereeServiceServicer(object):
         raise NotImplementedError('Method not implemented!')
 
     def GetFinalReport(self, request, context):
-        """Host. Lists the latest final's forfeits and odd pairings, with the places that depend on them.
+        """Host. Lists the forfeits and odd pairings of what is to be published.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def PublishTournament(self, request, context):
-        """Host. Releases the latest final, with its late entries that have finished, and ends a freeze.
+        """Host. Releases a final, a milestone or a knock-out, with its late entries that have finished.
+        A final's release ends a freeze.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def JudgeTeam(self, request, context):
-        """Host. Has a team's entry play the field of the latest final, as a late entry.
+        """Host. Has a team's entry play the field of the final or of a milestone, as a late entry.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -585,6 +610,11 @@ def add_RefereeServiceServicer_to_server(servicer, server):
                     servicer.UpdateCompetition,
                     request_deserializer=dos__proto_dot_v1_dot_referee__pb2.UpdateCompetitionRequest.FromString,
                     response_serializer=dos__proto_dot_v1_dot_referee__pb2.UpdateCompetitionResponse.SerializeToString,
+            ),
+            'SetClosed': grpc.unary_unary_rpc_method_handler(
+                    servicer.SetClosed,
+                    request_deserializer=dos__proto_dot_v1_dot_referee__pb2.SetClosedRequest.FromString,
+                    response_serializer=dos__proto_dot_v1_dot_referee__pb2.SetClosedResponse.SerializeToString,
             ),
             'GetCompetition': grpc.unary_unary_rpc_method_handler(
                     servicer.GetCompetition,
@@ -715,6 +745,11 @@ def add_RefereeServiceServicer_to_server(servicer, server):
                     servicer.StartTournament,
                     request_deserializer=dos__proto_dot_v1_dot_referee__pb2.StartTournamentRequest.FromString,
                     response_serializer=dos__proto_dot_v1_dot_referee__pb2.StartTournamentResponse.SerializeToString,
+            ),
+            'StartKnockout': grpc.unary_unary_rpc_method_handler(
+                    servicer.StartKnockout,
+                    request_deserializer=dos__proto_dot_v1_dot_referee__pb2.StartKnockoutRequest.FromString,
+                    response_serializer=dos__proto_dot_v1_dot_referee__pb2.StartKnockoutResponse.SerializeToString,
             ),
             'ControlTournament': grpc.unary_unary_rpc_method_handler(
                     servicer.ControlTournament,
@@ -852,6 +887,33 @@ class RefereeService(object):
             '/dos_proto.v1.RefereeService/UpdateCompetition',
             dos__proto_dot_v1_dot_referee__pb2.UpdateCompetitionRequest.SerializeToString,
             dos__proto_dot_v1_dot_referee__pb2.UpdateCompetitionResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def SetClosed(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/dos_proto.v1.RefereeService/SetClosed',
+            dos__proto_dot_v1_dot_referee__pb2.SetClosedRequest.SerializeToString,
+            dos__proto_dot_v1_dot_referee__pb2.SetClosedResponse.FromString,
             options,
             channel_credentials,
             insecure,
@@ -1554,6 +1616,33 @@ class RefereeService(object):
             '/dos_proto.v1.RefereeService/StartTournament',
             dos__proto_dot_v1_dot_referee__pb2.StartTournamentRequest.SerializeToString,
             dos__proto_dot_v1_dot_referee__pb2.StartTournamentResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def StartKnockout(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/dos_proto.v1.RefereeService/StartKnockout',
+            dos__proto_dot_v1_dot_referee__pb2.StartKnockoutRequest.SerializeToString,
+            dos__proto_dot_v1_dot_referee__pb2.StartKnockoutResponse.FromString,
             options,
             channel_credentials,
             insecure,

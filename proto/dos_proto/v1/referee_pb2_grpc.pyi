@@ -7,8 +7,10 @@ Every call carries a token as metadata: "authorization: Bearer TOKEN". Each
 call's comment says whose token it takes: the host's, a team's, or that of a
 competition's link.
 
-An empty `competition` is the caller's own, or the host's only one. An empty
-`team` is the caller's own. A `tournament` of 0 is the latest.
+An empty `competition` is the caller's newest, or the host's only one that is
+not closed. A team must name it for a change, while another of its
+competitions takes uploads. An empty `team` is the caller's own. A
+`tournament` of 0 is the latest.
 
 A list comes in pages of `page_size` (100 by default, at most 500). Send
 `next_page_token` back as `page_token`, until it is empty.
@@ -43,6 +45,12 @@ class RefereeServiceStub:
         dos_proto.v1.referee_pb2.UpdateCompetitionResponse,
     ]
     """Host. Changes settings. Tournaments that have started keep theirs."""
+
+    SetClosed: grpc.UnaryUnaryMultiCallable[
+        dos_proto.v1.referee_pb2.SetClosedRequest,
+        dos_proto.v1.referee_pb2.SetClosedResponse,
+    ]
+    """Host. Closes a competition that has nothing left to play, or opens it again."""
 
     GetCompetition: grpc.UnaryUnaryMultiCallable[
         dos_proto.v1.referee_pb2.GetCompetitionRequest,
@@ -120,7 +128,7 @@ class RefereeServiceStub:
         dos_proto.v1.referee_pb2.UpdateTeamRequest,
         dos_proto.v1.referee_pb2.UpdateTeamResponse,
     ]
-    """Host. Gives an extension, disqualifies, or undoes either."""
+    """Host. Gives an extension, disqualifies, approves, or sets the division."""
 
     RenameTeam: grpc.UnaryUnaryMultiCallable[
         dos_proto.v1.referee_pb2.RenameTeamRequest,
@@ -204,6 +212,12 @@ class RefereeServiceStub:
     ]
     """Host. Starts a round robin of the present entries. A competition has one at a time."""
 
+    StartKnockout: grpc.UnaryUnaryMultiCallable[
+        dos_proto.v1.referee_pb2.StartKnockoutRequest,
+        dos_proto.v1.referee_pb2.StartKnockoutResponse,
+    ]
+    """Host. Starts a knock-out of the best teams of a tournament or of the ladder."""
+
     ControlTournament: grpc.UnaryUnaryMultiCallable[
         dos_proto.v1.referee_pb2.ControlTournamentRequest,
         dos_proto.v1.referee_pb2.ControlTournamentResponse,
@@ -220,19 +234,21 @@ class RefereeServiceStub:
         dos_proto.v1.referee_pb2.GetFinalReportRequest,
         dos_proto.v1.referee_pb2.GetFinalReportResponse,
     ]
-    """Host. Lists the latest final's forfeits and odd pairings, with the places that depend on them."""
+    """Host. Lists the forfeits and odd pairings of what is to be published."""
 
     PublishTournament: grpc.UnaryUnaryMultiCallable[
         dos_proto.v1.referee_pb2.PublishTournamentRequest,
         dos_proto.v1.referee_pb2.PublishTournamentResponse,
     ]
-    """Host. Releases the latest final, with its late entries that have finished, and ends a freeze."""
+    """Host. Releases a final, a milestone or a knock-out, with its late entries that have finished.
+    A final's release ends a freeze.
+    """
 
     JudgeTeam: grpc.UnaryUnaryMultiCallable[
         dos_proto.v1.referee_pb2.JudgeTeamRequest,
         dos_proto.v1.referee_pb2.JudgeTeamResponse,
     ]
-    """Host. Has a team's entry play the field of the latest final, as a late entry."""
+    """Host. Has a team's entry play the field of the final or of a milestone, as a late entry."""
 
     FollowTournament: grpc.UnaryStreamMultiCallable[
         dos_proto.v1.referee_pb2.FollowTournamentRequest,
@@ -319,6 +335,12 @@ class RefereeServiceAsyncStub:
     ]
     """Host. Changes settings. Tournaments that have started keep theirs."""
 
+    SetClosed: grpc.aio.UnaryUnaryMultiCallable[
+        dos_proto.v1.referee_pb2.SetClosedRequest,
+        dos_proto.v1.referee_pb2.SetClosedResponse,
+    ]
+    """Host. Closes a competition that has nothing left to play, or opens it again."""
+
     GetCompetition: grpc.aio.UnaryUnaryMultiCallable[
         dos_proto.v1.referee_pb2.GetCompetitionRequest,
         dos_proto.v1.referee_pb2.GetCompetitionResponse,
@@ -395,7 +417,7 @@ class RefereeServiceAsyncStub:
         dos_proto.v1.referee_pb2.UpdateTeamRequest,
         dos_proto.v1.referee_pb2.UpdateTeamResponse,
     ]
-    """Host. Gives an extension, disqualifies, or undoes either."""
+    """Host. Gives an extension, disqualifies, approves, or sets the division."""
 
     RenameTeam: grpc.aio.UnaryUnaryMultiCallable[
         dos_proto.v1.referee_pb2.RenameTeamRequest,
@@ -479,6 +501,12 @@ class RefereeServiceAsyncStub:
     ]
     """Host. Starts a round robin of the present entries. A competition has one at a time."""
 
+    StartKnockout: grpc.aio.UnaryUnaryMultiCallable[
+        dos_proto.v1.referee_pb2.StartKnockoutRequest,
+        dos_proto.v1.referee_pb2.StartKnockoutResponse,
+    ]
+    """Host. Starts a knock-out of the best teams of a tournament or of the ladder."""
+
     ControlTournament: grpc.aio.UnaryUnaryMultiCallable[
         dos_proto.v1.referee_pb2.ControlTournamentRequest,
         dos_proto.v1.referee_pb2.ControlTournamentResponse,
@@ -495,19 +523,21 @@ class RefereeServiceAsyncStub:
         dos_proto.v1.referee_pb2.GetFinalReportRequest,
         dos_proto.v1.referee_pb2.GetFinalReportResponse,
     ]
-    """Host. Lists the latest final's forfeits and odd pairings, with the places that depend on them."""
+    """Host. Lists the forfeits and odd pairings of what is to be published."""
 
     PublishTournament: grpc.aio.UnaryUnaryMultiCallable[
         dos_proto.v1.referee_pb2.PublishTournamentRequest,
         dos_proto.v1.referee_pb2.PublishTournamentResponse,
     ]
-    """Host. Releases the latest final, with its late entries that have finished, and ends a freeze."""
+    """Host. Releases a final, a milestone or a knock-out, with its late entries that have finished.
+    A final's release ends a freeze.
+    """
 
     JudgeTeam: grpc.aio.UnaryUnaryMultiCallable[
         dos_proto.v1.referee_pb2.JudgeTeamRequest,
         dos_proto.v1.referee_pb2.JudgeTeamResponse,
     ]
-    """Host. Has a team's entry play the field of the latest final, as a late entry."""
+    """Host. Has a team's entry play the field of the final or of a milestone, as a late entry."""
 
     FollowTournament: grpc.aio.UnaryStreamMultiCallable[
         dos_proto.v1.referee_pb2.FollowTournamentRequest,
@@ -597,6 +627,14 @@ class RefereeServiceServicer(metaclass=abc.ABCMeta):
         context: _ServicerContext,
     ) -> typing.Union[dos_proto.v1.referee_pb2.UpdateCompetitionResponse, collections.abc.Awaitable[dos_proto.v1.referee_pb2.UpdateCompetitionResponse]]:
         """Host. Changes settings. Tournaments that have started keep theirs."""
+
+    @abc.abstractmethod
+    def SetClosed(
+        self,
+        request: dos_proto.v1.referee_pb2.SetClosedRequest,
+        context: _ServicerContext,
+    ) -> typing.Union[dos_proto.v1.referee_pb2.SetClosedResponse, collections.abc.Awaitable[dos_proto.v1.referee_pb2.SetClosedResponse]]:
+        """Host. Closes a competition that has nothing left to play, or opens it again."""
 
     @abc.abstractmethod
     def GetCompetition(
@@ -700,7 +738,7 @@ class RefereeServiceServicer(metaclass=abc.ABCMeta):
         request: dos_proto.v1.referee_pb2.UpdateTeamRequest,
         context: _ServicerContext,
     ) -> typing.Union[dos_proto.v1.referee_pb2.UpdateTeamResponse, collections.abc.Awaitable[dos_proto.v1.referee_pb2.UpdateTeamResponse]]:
-        """Host. Gives an extension, disqualifies, or undoes either."""
+        """Host. Gives an extension, disqualifies, approves, or sets the division."""
 
     @abc.abstractmethod
     def RenameTeam(
@@ -811,6 +849,14 @@ class RefereeServiceServicer(metaclass=abc.ABCMeta):
         """Host. Starts a round robin of the present entries. A competition has one at a time."""
 
     @abc.abstractmethod
+    def StartKnockout(
+        self,
+        request: dos_proto.v1.referee_pb2.StartKnockoutRequest,
+        context: _ServicerContext,
+    ) -> typing.Union[dos_proto.v1.referee_pb2.StartKnockoutResponse, collections.abc.Awaitable[dos_proto.v1.referee_pb2.StartKnockoutResponse]]:
+        """Host. Starts a knock-out of the best teams of a tournament or of the ladder."""
+
+    @abc.abstractmethod
     def ControlTournament(
         self,
         request: dos_proto.v1.referee_pb2.ControlTournamentRequest,
@@ -832,7 +878,7 @@ class RefereeServiceServicer(metaclass=abc.ABCMeta):
         request: dos_proto.v1.referee_pb2.GetFinalReportRequest,
         context: _ServicerContext,
     ) -> typing.Union[dos_proto.v1.referee_pb2.GetFinalReportResponse, collections.abc.Awaitable[dos_proto.v1.referee_pb2.GetFinalReportResponse]]:
-        """Host. Lists the latest final's forfeits and odd pairings, with the places that depend on them."""
+        """Host. Lists the forfeits and odd pairings of what is to be published."""
 
     @abc.abstractmethod
     def PublishTournament(
@@ -840,7 +886,9 @@ class RefereeServiceServicer(metaclass=abc.ABCMeta):
         request: dos_proto.v1.referee_pb2.PublishTournamentRequest,
         context: _ServicerContext,
     ) -> typing.Union[dos_proto.v1.referee_pb2.PublishTournamentResponse, collections.abc.Awaitable[dos_proto.v1.referee_pb2.PublishTournamentResponse]]:
-        """Host. Releases the latest final, with its late entries that have finished, and ends a freeze."""
+        """Host. Releases a final, a milestone or a knock-out, with its late entries that have finished.
+        A final's release ends a freeze.
+        """
 
     @abc.abstractmethod
     def JudgeTeam(
@@ -848,7 +896,7 @@ class RefereeServiceServicer(metaclass=abc.ABCMeta):
         request: dos_proto.v1.referee_pb2.JudgeTeamRequest,
         context: _ServicerContext,
     ) -> typing.Union[dos_proto.v1.referee_pb2.JudgeTeamResponse, collections.abc.Awaitable[dos_proto.v1.referee_pb2.JudgeTeamResponse]]:
-        """Host. Has a team's entry play the field of the latest final, as a late entry."""
+        """Host. Has a team's entry play the field of the final or of a milestone, as a late entry."""
 
     @abc.abstractmethod
     def FollowTournament(

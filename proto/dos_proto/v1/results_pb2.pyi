@@ -46,6 +46,34 @@ TOURNAMENT_STATE_FINISHED: TournamentState.ValueType  # 3
 TOURNAMENT_STATE_CANCELLED: TournamentState.ValueType  # 4
 global___TournamentState = TournamentState
 
+class _MatchEnding:
+    ValueType = typing.NewType("ValueType", builtins.int)
+    V: typing_extensions.TypeAlias = ValueType
+
+class _MatchEndingEnumTypeWrapper(google.protobuf.internal.enum_type_wrapper._EnumTypeWrapper[_MatchEnding.ValueType], builtins.type):
+    DESCRIPTOR: google.protobuf.descriptor.EnumDescriptor
+    MATCH_ENDING_UNSPECIFIED: _MatchEnding.ValueType  # 0
+    """It has not."""
+    MATCH_ENDING_SHOWN_BETTER: _MatchEnding.ValueType  # 1
+    MATCH_ENDING_OUT_OF_DEALS: _MatchEnding.ValueType  # 2
+    """The side with more wins goes on, or if they are level, the better seed."""
+    MATCH_ENDING_BYE: _MatchEnding.ValueType  # 3
+    MATCH_ENDING_WALKOVER: _MatchEnding.ValueType  # 4
+    """The other side was disqualified or erased."""
+
+class MatchEnding(_MatchEnding, metaclass=_MatchEndingEnumTypeWrapper):
+    """Why a match ended."""
+
+MATCH_ENDING_UNSPECIFIED: MatchEnding.ValueType  # 0
+"""It has not."""
+MATCH_ENDING_SHOWN_BETTER: MatchEnding.ValueType  # 1
+MATCH_ENDING_OUT_OF_DEALS: MatchEnding.ValueType  # 2
+"""The side with more wins goes on, or if they are level, the better seed."""
+MATCH_ENDING_BYE: MatchEnding.ValueType  # 3
+MATCH_ENDING_WALKOVER: MatchEnding.ValueType  # 4
+"""The other side was disqualified or erased."""
+global___MatchEnding = MatchEnding
+
 @typing.final
 class Tournament(google.protobuf.message.Message):
     """Games between a set of entries, under one set of rules."""
@@ -74,8 +102,11 @@ class Tournament(google.protobuf.message.Message):
     HELD_FIELD_NUMBER: builtins.int
     LATE_FOR_FIELD_NUMBER: builtins.int
     LATE_BOT_FIELD_NUMBER: builtins.int
+    LATE_VERSION_FIELD_NUMBER: builtins.int
     FROZEN_FIELD_NUMBER: builtins.int
     CHALLENGER_FIELD_NUMBER: builtins.int
+    MILESTONE_FIELD_NUMBER: builtins.int
+    BRACKET_FIELD_NUMBER: builtins.int
     id: builtins.int
     """From 1, over all competitions."""
     competition: builtins.str
@@ -105,12 +136,16 @@ class Tournament(google.protobuf.message.Message):
     late_for: builtins.int
     """If set, this is no round robin: `late_bot` alone plays the field of the final with this id."""
     late_bot: builtins.str
+    late_version: builtins.int
+    """Which of its team's versions that is."""
     frozen: builtins.bool
     """A ladder as it stood when its freeze began. While that lasts, it is given as finished then."""
     challenger: builtins.str
     """In a challenge, the team that asked for it. A challenge has no standings, and only its
     own teams and the host can read it.
     """
+    milestone: builtins.str
+    """The milestone that it is played for, as its round robin or as a late entry."""
     @property
     def rules(self) -> dos_proto.v1.game_pb2.Rules: ...
     @property
@@ -128,6 +163,10 @@ class Tournament(google.protobuf.message.Message):
     @property
     def goal(self) -> global___Goal:
         """Absent unless stages are added until places are settled."""
+
+    @property
+    def bracket(self) -> global___Bracket:
+        """Only a knock-out has one."""
 
     def __init__(
         self,
@@ -154,13 +193,121 @@ class Tournament(google.protobuf.message.Message):
         held: builtins.bool = ...,
         late_for: builtins.int = ...,
         late_bot: builtins.str = ...,
+        late_version: builtins.int = ...,
         frozen: builtins.bool = ...,
         challenger: builtins.str = ...,
+        milestone: builtins.str = ...,
+        bracket: global___Bracket | None = ...,
     ) -> None: ...
-    def HasField(self, field_name: typing.Literal["expected", b"expected", "finished_at", b"finished_at", "goal", b"goal", "rules", b"rules", "started_at", b"started_at"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["bots", b"bots", "challenger", b"challenger", "competition", b"competition", "deals", b"deals", "expected", b"expected", "expired", b"expired", "fewest_meetings", b"fewest_meetings", "final", b"final", "finished_at", b"finished_at", "frozen", b"frozen", "games", b"games", "games_played", b"games_played", "goal", b"goal", "held", b"held", "id", b"id", "ladder", b"ladder", "late_bot", b"late_bot", "late_for", b"late_for", "most_meetings", b"most_meetings", "reason", b"reason", "rules", b"rules", "stages", b"stages", "started_at", b"started_at", "state", b"state"]) -> None: ...
+    def HasField(self, field_name: typing.Literal["bracket", b"bracket", "expected", b"expected", "finished_at", b"finished_at", "goal", b"goal", "rules", b"rules", "started_at", b"started_at"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["bots", b"bots", "bracket", b"bracket", "challenger", b"challenger", "competition", b"competition", "deals", b"deals", "expected", b"expected", "expired", b"expired", "fewest_meetings", b"fewest_meetings", "final", b"final", "finished_at", b"finished_at", "frozen", b"frozen", "games", b"games", "games_played", b"games_played", "goal", b"goal", "held", b"held", "id", b"id", "ladder", b"ladder", "late_bot", b"late_bot", "late_for", b"late_for", "late_version", b"late_version", "milestone", b"milestone", "most_meetings", b"most_meetings", "reason", b"reason", "rules", b"rules", "stages", b"stages", "started_at", b"started_at", "state", b"state"]) -> None: ...
 
 global___Tournament = Tournament
+
+@typing.final
+class Bracket(google.protobuf.message.Message):
+    """A knock-out's matches. It has one secret, and each match has a range of that secret's deals."""
+
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    SEEDS_FIELD_NUMBER: builtins.int
+    SEEDED_FROM_FIELD_NUMBER: builtins.int
+    DIVISION_FIELD_NUMBER: builtins.int
+    DEALS_FIELD_NUMBER: builtins.int
+    MATCHES_FIELD_NUMBER: builtins.int
+    seeded_from: builtins.int
+    """The tournament or ladder whose standings gave them."""
+    division: builtins.str
+    """Set if they are all from one division."""
+    deals: builtins.int
+    """The most deals of one match. Match i, from 0, has those from i * deals + 1 on."""
+    @property
+    def seeds(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]:
+        """The names of its entries, the first seed first. That of a disqualified one is empty."""
+
+    @property
+    def matches(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___Match]:
+        """Round by round. The match for third place comes just before the last."""
+
+    def __init__(
+        self,
+        *,
+        seeds: collections.abc.Iterable[builtins.str] | None = ...,
+        seeded_from: builtins.int = ...,
+        division: builtins.str = ...,
+        deals: builtins.int = ...,
+        matches: collections.abc.Iterable[global___Match] | None = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["deals", b"deals", "division", b"division", "matches", b"matches", "seeded_from", b"seeded_from", "seeds", b"seeds"]) -> None: ...
+
+global___Bracket = Bracket
+
+@typing.final
+class Match(google.protobuf.message.Message):
+    """Two entries of a knock-out, of which one goes on."""
+
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    ROUND_FIELD_NUMBER: builtins.int
+    FOR_THIRD_PLACE_FIELD_NUMBER: builtins.int
+    ENTRIES_FIELD_NUMBER: builtins.int
+    WINS_FIELD_NUMBER: builtins.int
+    DEALS_FIELD_NUMBER: builtins.int
+    WINNER_FIELD_NUMBER: builtins.int
+    ENDING_FIELD_NUMBER: builtins.int
+    round: builtins.int
+    """From 1."""
+    for_third_place: builtins.bool
+    deals: builtins.int
+    winner: builtins.int
+    """One of `entries`, once it has ended."""
+    ending: global___MatchEnding.ValueType
+    @property
+    def entries(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.int]:
+        """Indexes into `Bracket.seeds`. A bye has one, and so has a match that waits for its other side."""
+
+    @property
+    def wins(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.int]:
+        """The games that each won, in `deals`. Both are left out if one of the two is disqualified."""
+
+    def __init__(
+        self,
+        *,
+        round: builtins.int = ...,
+        for_third_place: builtins.bool = ...,
+        entries: collections.abc.Iterable[builtins.int] | None = ...,
+        wins: collections.abc.Iterable[builtins.int] | None = ...,
+        deals: builtins.int = ...,
+        winner: builtins.int | None = ...,
+        ending: global___MatchEnding.ValueType = ...,
+    ) -> None: ...
+    def HasField(self, field_name: typing.Literal["_winner", b"_winner", "winner", b"winner"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["_winner", b"_winner", "deals", b"deals", "ending", b"ending", "entries", b"entries", "for_third_place", b"for_third_place", "round", b"round", "winner", b"winner", "wins", b"wins"]) -> None: ...
+    def WhichOneof(self, oneof_group: typing.Literal["_winner", b"_winner"]) -> typing.Literal["winner"] | None: ...
+
+global___Match = Match
+
+@typing.final
+class Awaited(google.protobuf.message.Message):
+    """A milestone or a knock-out whose results only the host sees as yet."""
+
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    MILESTONE_FIELD_NUMBER: builtins.int
+    COMMITMENT_FIELD_NUMBER: builtins.int
+    milestone: builtins.str
+    """Empty for a knock-out."""
+    commitment: builtins.str
+    """The hash of its secret."""
+    def __init__(
+        self,
+        *,
+        milestone: builtins.str = ...,
+        commitment: builtins.str = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["commitment", b"commitment", "milestone", b"milestone"]) -> None: ...
+
+global___Awaited = Awaited
 
 @typing.final
 class Challenge(google.protobuf.message.Message):

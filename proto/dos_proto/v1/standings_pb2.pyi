@@ -34,8 +34,14 @@ class Standing(google.protobuf.message.Message):
     MORE_DEALS_FIELD_NUMBER: builtins.int
     ENTRY_FIELD_NUMBER: builtins.int
     VERSION_FIELD_NUMBER: builtins.int
+    HOUSE_FIELD_NUMBER: builtins.int
+    DIVISION_FIELD_NUMBER: builtins.int
+    AMONG_TEAMS_FIELD_NUMBER: builtins.int
+    IN_DIVISION_FIELD_NUMBER: builtins.int
     rank: builtins.int
-    """From 1, within the bot's group. Bots with the same Elo share a rank. 0 if it is not rated."""
+    """From 1, within the bot's group. Bots with the same Elo share a rank. 0 if it is not rated.
+    In a knock-out it is how far the bot came, and `best_rank` is how far it can still come.
+    """
     bot: builtins.str
     elo: builtins.float
     low: builtins.float
@@ -64,6 +70,18 @@ class Standing(google.protobuf.message.Message):
     """
     version: builtins.int
     """On a ladder, which of its team's versions this is. `bot` is then the team's name."""
+    house: builtins.bool
+    """Whether it is a competition's house bot, and so no team's."""
+    division: builtins.str
+    """Its team's, if that has one."""
+    @property
+    def among_teams(self) -> global___Place:
+        """Its place without the house bots. Absent if there are none, or if it is one."""
+
+    @property
+    def in_division(self) -> global___Place:
+        """Its place among the teams of its division."""
+
     def __init__(
         self,
         *,
@@ -82,15 +100,58 @@ class Standing(google.protobuf.message.Message):
         more_deals: builtins.int = ...,
         entry: builtins.int = ...,
         version: builtins.int | None = ...,
+        house: builtins.bool = ...,
+        division: builtins.str = ...,
+        among_teams: global___Place | None = ...,
+        in_division: global___Place | None = ...,
     ) -> None: ...
-    def HasField(self, field_name: typing.Literal["_better_than_next", b"_better_than_next", "_version", b"_version", "better_than_next", b"better_than_next", "version", b"version"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["_better_than_next", b"_better_than_next", "_version", b"_version", "best_rank", b"best_rank", "better_than_next", b"better_than_next", "bot", b"bot", "elo", b"elo", "entry", b"entry", "forfeits", b"forfeits", "games", b"games", "group", b"group", "high", b"high", "low", b"low", "more_deals", b"more_deals", "rank", b"rank", "version", b"version", "wins", b"wins", "worst_rank", b"worst_rank"]) -> None: ...
+    def HasField(self, field_name: typing.Literal["_better_than_next", b"_better_than_next", "_version", b"_version", "among_teams", b"among_teams", "better_than_next", b"better_than_next", "in_division", b"in_division", "version", b"version"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["_better_than_next", b"_better_than_next", "_version", b"_version", "among_teams", b"among_teams", "best_rank", b"best_rank", "better_than_next", b"better_than_next", "bot", b"bot", "division", b"division", "elo", b"elo", "entry", b"entry", "forfeits", b"forfeits", "games", b"games", "group", b"group", "high", b"high", "house", b"house", "in_division", b"in_division", "low", b"low", "more_deals", b"more_deals", "rank", b"rank", "version", b"version", "wins", b"wins", "worst_rank", b"worst_rank"]) -> None: ...
     @typing.overload
     def WhichOneof(self, oneof_group: typing.Literal["_better_than_next", b"_better_than_next"]) -> typing.Literal["better_than_next"] | None: ...
     @typing.overload
     def WhichOneof(self, oneof_group: typing.Literal["_version", b"_version"]) -> typing.Literal["version"] | None: ...
 
 global___Standing = Standing
+
+@typing.final
+class Place(google.protobuf.message.Message):
+    """A rated bot's place among some of the bots, from the same fit. The fields are as in `Standing`."""
+
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    RANK_FIELD_NUMBER: builtins.int
+    BEST_RANK_FIELD_NUMBER: builtins.int
+    WORST_RANK_FIELD_NUMBER: builtins.int
+    BETTER_THAN_NEXT_FIELD_NUMBER: builtins.int
+    MORE_DEALS_FIELD_NUMBER: builtins.int
+    SETTLED_FIELD_NUMBER: builtins.int
+    OF_FIELD_NUMBER: builtins.int
+    rank: builtins.int
+    best_rank: builtins.int
+    worst_rank: builtins.int
+    better_than_next: builtins.float
+    more_deals: builtins.int
+    settled: builtins.bool
+    """Whether it is one of their first places that are settled. See `Standings.settled_places`."""
+    of: builtins.int
+    """How many bots they are."""
+    def __init__(
+        self,
+        *,
+        rank: builtins.int = ...,
+        best_rank: builtins.int = ...,
+        worst_rank: builtins.int = ...,
+        better_than_next: builtins.float | None = ...,
+        more_deals: builtins.int = ...,
+        settled: builtins.bool = ...,
+        of: builtins.int = ...,
+    ) -> None: ...
+    def HasField(self, field_name: typing.Literal["_better_than_next", b"_better_than_next", "better_than_next", b"better_than_next"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["_better_than_next", b"_better_than_next", "best_rank", b"best_rank", "better_than_next", b"better_than_next", "more_deals", b"more_deals", "of", b"of", "rank", b"rank", "settled", b"settled", "worst_rank", b"worst_rank"]) -> None: ...
+    def WhichOneof(self, oneof_group: typing.Literal["_better_than_next", b"_better_than_next"]) -> typing.Literal["better_than_next"] | None: ...
+
+global___Place = Place
 
 @typing.final
 class WinShare(google.protobuf.message.Message):

@@ -11,7 +11,7 @@ from dos_tournaments.audit import MANIFEST
 from dos_tournaments.audit.manifest import Manifest
 from dos_tournaments.audit.verify_ladder import LadderAudit
 from dos_tournaments.errors import NotFound
-from dos_tournaments.hosting import erasing, ladders, results, submissions, tournaments
+from dos_tournaments.hosting import erasing, ladders, publishing, results, submissions, tournaments
 from dos_tournaments.hosting.paging import Page
 from dos_tournaments.hosting.timetable import Timetable
 from dos_tournaments.play.expiry import expire
@@ -107,7 +107,7 @@ def test_teams_see_the_ladder_as_it_stood_until_the_final_is_published(cup, monk
     cup.finish(cup.tournaments()[0])
     look(cup)
     assert seen(cup, "Owls") == frozen
-    cup.call(tournaments.publish)
+    cup.call(publishing.publish)
     assert seen(cup, "Owls").standings == hosts.standings
     assert cup.call(tournaments.get, interim.id, by="Owls")
     assert problems(cup, "Owls") == ([], 8)

@@ -4,7 +4,7 @@ import pytest
 
 from dos_proto.v1.competition_pb2 import Team
 from dos_referee.errors import UserError
-from dos_tournaments.hosting import competitions, teams
+from dos_tournaments.hosting import competitions, sign_up, teams
 from tests.support.hosting import Cup
 
 
@@ -16,7 +16,7 @@ def cup(folder):
 
 
 def join(cup, name):
-    invited = teams.join(cup.folder, cup.link, name, "127.0.0.1", str, cup.allowances)
+    invited = sign_up.join(cup.folder, cup.link, name, "127.0.0.1", str, cup.allowances)
     cup.callers[name] = cup.caller_with(invited.invitation)
     return invited
 

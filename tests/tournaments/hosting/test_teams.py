@@ -3,7 +3,7 @@ import pytest
 from dos_proto.v1.competition_pb2 import Team
 from dos_referee.errors import UserError
 from dos_tournaments.errors import AlreadyExists, OverLimit
-from dos_tournaments.hosting import competitions, erasing, teams
+from dos_tournaments.hosting import competitions, erasing, sign_up, teams
 from dos_tournaments.hosting.access import make_host_token
 from dos_tournaments.hosting.paging import Page
 from dos_tournaments.hosting.rate_limits import RateLimit
@@ -46,10 +46,10 @@ def test_only_joins_that_succeed_use_the_allowance(folder):
     link = cup.caller_with(cup.call(competitions.set_link, True, str))
     cup.allowances.joins = RateLimit(1, DAY, "No more.")
     with pytest.raises(AlreadyExists):
-        teams.join(folder, link, "Owls", "here", str, cup.allowances)
-    assert teams.join(folder, link, "Hawks", "here", str, cup.allowances).team == "Hawks"
+        sign_up.join(folder, link, "Owls", "here", str, cup.allowances)
+    assert sign_up.join(folder, link, "Hawks", "here", str, cup.allowances).team == "Hawks"
     with pytest.raises(OverLimit):
-        teams.join(folder, link, "Larks", "here", str, cup.allowances)
+        sign_up.join(folder, link, "Larks", "here", str, cup.allowances)
 
 
 def test_a_rate_limit_is_regained_evenly_and_is_each_callers_own():

@@ -30,6 +30,7 @@ INSIDERS = OWNERS | {"other team"}
 ALLOWED = {
     "CreateCompetition": HOST,
     "UpdateCompetition": HOST,
+    "SetClosed": HOST,
     "GetCompetition": INSIDERS | {"link"},
     "ListCompetitions": HOST,
     "SetLink": HOST,
@@ -56,6 +57,7 @@ ALLOWED = {
     "StartChallenge": OWNERS,
     "ListChallenges": OWNERS,
     "StartTournament": HOST,
+    "StartKnockout": HOST,
     "ControlTournament": HOST,
     "AddStage": HOST,
     "GetFinalReport": HOST,

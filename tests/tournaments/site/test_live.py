@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from dos_tournaments.hosting import competitions, tournaments
+from dos_tournaments.hosting import competitions, publishing
 from dos_tournaments.results import Results
 from dos_tournaments.site.build import build_site
 from tests.support.browser import assert_accessible, assert_fits
@@ -110,7 +110,7 @@ def test_the_projector_plays_game_after_game_and_then_reveals_the_released_final
         page.clock.run_for(2000)
     assert "tournament-1/replay.html#game=" in game.get_attribute("src")
 
-    cup.call(tournaments.publish)
+    cup.call(publishing.publish)
     renewed(page, cup)
     expect(page.locator("h1")).to_have_text("Cup: the final")
     shown = page.locator("#board tbody th:visible")

@@ -9,7 +9,7 @@ import pytest
 
 from dos_proto.v1.results_pb2 import TOURNAMENT_STATE_PAUSED
 from dos_proto.v1.standings_pb2 import Standing
-from dos_tournaments.hosting import competitions, erasing, freeze, tournaments
+from dos_tournaments.hosting import competitions, erasing, freeze, publishing, tournaments
 from dos_tournaments.results import Results
 from dos_tournaments.site import rendering
 from dos_tournaments.site.build import build_site
@@ -192,7 +192,7 @@ def test_a_held_final_shows_only_its_hash_until_the_host_publishes(folder):
     build_site(folder.database, Path("site"), also=final.id)
     assert files_in("site") == before
 
-    cup.call(tournaments.publish)
+    cup.call(publishing.publish)
     assert re.search(r"Tournament 2 \(final\).*Ladder 1 ?2 teams, 4 games", page(cup))
     assert not re.search("still to come|frozen", page(cup))
     assert "The final is newer" in text_of("site/tournament-1/index.html")

@@ -15,6 +15,7 @@ from dos_tournaments.audit.checks import Claim, check_promises, check_secret, ju
 from dos_tournaments.audit.manifest import Manifest, compare_standings, reading
 from dos_tournaments.ratings import error_rate_for
 from dos_tournaments.ratings.counting import last_late_entries
+from dos_tournaments.ratings.divisions import labels_in
 from dos_tournaments.ratings.late_entry import late_standings
 from dos_tournaments.ratings.outcomes import NO_WINNER, Outcomes
 from dos_tournaments.ratings.standings import standings_of
@@ -89,8 +90,12 @@ class Audit:
         # With a wrong game the standings are sure to differ, and that would say nothing new.
         if (outcomes := (yield from self._replay(games, on_games))) is None:
             return
-        error_rate = error_rate_for(self.description.goal)
-        true = standings_of(outcomes, error_rate, self.published.anchor, self._method)
+        if unsound := self._kind.result_problems(self.description, outcomes):
+            yield from unsound
+            return
+        terms = error_rate_for(self.description.goal), self.published.anchor, self._method
+        rated = standings_of(outcomes, *terms, labels_in(self.published.standings))
+        true = self._kind.ranked(self.description, rated)
         for late in self.late:
             for problem in late._problems_as_late_entry(self, outcomes, true, on_games):
                 yield f"Late entry {late.description.id}: {problem}"
@@ -105,7 +110,8 @@ class Audit:
             yield from unsound
         elif outcomes := (yield from self._replay(self._folder / GAMES, on_games)):
             terms = scale.error_rate, scale.anchor, final._method
-            true = late_standings(field, outcomes, LATE_BOT, *terms)
+            labels = labels_in(scale.standings), labels_in(self.published.standings).get(LATE_BOT)
+            true = late_standings(field, outcomes, LATE_BOT, *terms, *labels)
             yield from compare_standings(self.published, true)
 
     def _check_against(self, final: "Audit") -> Iterator[str]:

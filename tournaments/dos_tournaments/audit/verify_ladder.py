@@ -16,6 +16,7 @@ from dos_tournaments.audit import BATCHES, ENTRIES, FILE_LIST, TALLIES
 from dos_tournaments.audit.checks import check_game, check_promises, check_secret, outcome_of
 from dos_tournaments.audit.lines import read_tallies, tally_lines
 from dos_tournaments.audit.manifest import MALFORMED, Manifest, compare_standings, reading
+from dos_tournaments.ratings.divisions import labels_in
 from dos_tournaments.ratings.ladder_ratings import rate_ladder
 from dos_tournaments.ratings.outcomes import Outcomes
 from dos_tournaments.ratings.tallies import Tallies
@@ -237,9 +238,8 @@ class LadderAudit:
             yield "The standings list an entry that is unknown or disqualified."
             return
         pinned = next((n for n in current if self._entries[n][0] == published.anchor), None)
-        true = rate_ladder(
-            counted, len(self._entries), current, pinned, self._manifest.method
-        ).standings
+        terms = pinned, self._manifest.method, labels_in(published.standings)
+        true = rate_ladder(counted, len(self._entries), current, *terms).standings
         true.ClearField("head_to_head")  # A ladder does not publish it.
         true.anchor = "" if pinned is None else published.anchor
         true.provisional = self.description.state != TOURNAMENT_STATE_FINISHED

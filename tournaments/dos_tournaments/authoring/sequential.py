@@ -1,8 +1,4 @@
-"""A test that may be looked at after every deal, and stopped as soon as it is clear.
-
-An ordinary 95% interval, watched in that way, calls equal bots different more than half the time.
-This one is a normal-mixture confidence sequence: it holds at all times at once.
-"""
+"""Whether a new bot is better than an old one, by a test that may stop after any deal."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -10,7 +6,9 @@ from enum import StrEnum
 from math import copysign, log, log10, sqrt, tanh
 from typing import NamedTuple
 
-_ERROR_RATE = 0.05
+from dos_tournaments.ratings import ERROR_RATE
+from dos_tournaments.ratings.running_mean import SCALE_OF_WINS, Estimate, Sums
+
 MOST_ELO = 1200  # Stands for a gap that the deals put no limit on.
 
 
@@ -26,9 +24,8 @@ class Measure(StrEnum):
     POINTS = "points"
 
 
-# In squared wins. With these, the interval is tightest near the gaps that are worth looking for.
 # Points scatter about 1.6 times less, and so get there in 1.6 times fewer deals: 100 / 1.6² ≈ 40.
-_SCALES = {Measure.WINS: 100, Measure.POINTS: 40}
+_SCALES = {Measure.WINS: SCALE_OF_WINS, Measure.POINTS: 40}
 # An average over opponents scatters less, and gets a smaller scale. But opponents that play alike
 # hardly lessen the scatter, and the error rate needs a scale far above that of one deal.
 _MOST_OPPONENTS_IN_A_SCALE = 4
@@ -39,40 +36,6 @@ class Lead(NamedTuple):
 
     wins: float  # 1 for a win and 0 for a loss, less a fair share.
     points: float  # Its final score, less the average of the other seats'.
-
-
-class Estimate(NamedTuple):
-    value: float
-    low: float
-    high: float
-
-
-@dataclass
-class Sums:
-    """The running sums of a score that each deal has."""
-
-    scale: float
-    error_rate: float = _ERROR_RATE
-    deals: int = 0
-    total: float = 0
-    squares: float = 0
-
-    def add(self, score: float) -> None:
-        self.deals += 1
-        self.total += score
-        self.squares += score * score
-
-    @property
-    def scatter(self) -> float:
-        """The sum of the squared deviations from the mean."""
-        return max(self.squares - self.total**2 / self.deals, 0)
-
-    def mean(self, worth: float = 1) -> Estimate:
-        """Estimates the mean in wins for each deal, if one unit of the score is `worth` so many."""
-        spread = worth**2 * self.scatter + self.scale
-        radius = sqrt(spread * log(spread / (self.scale * self.error_rate**2)))
-        total = worth * self.total
-        return Estimate(*((total + step) / self.deals for step in (0, -radius, radius)))
 
 
 @dataclass
@@ -199,7 +162,7 @@ class PairedTest(SequentialTest):
         super().__init__(margin, by, seats, sums)
         # These share the error rate, so that all their intervals hold at once.
         self.meetings = [
-            Meetings(Sums(_SCALES[Measure.WINS], _ERROR_RATE / opponents)) for _ in range(opponents)
+            Meetings(Sums(_SCALES[Measure.WINS], ERROR_RATE / opponents)) for _ in range(opponents)
         ]
         # Against a far stronger field, an extra point seldom turns a game.
         self._worth_of_extra = _PointsWorth()

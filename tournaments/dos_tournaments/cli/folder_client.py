@@ -10,6 +10,7 @@ from dos_proto.v1.results_pb2 import GameSummary, Goal, Log, Tournament
 from dos_proto.v1.standings_pb2 import Standings
 from dos_tournaments.cli.options import FolderOptions
 from dos_tournaments.cli.output import note
+from dos_tournaments.cli.sources import id_of
 from dos_tournaments.errors import NotFound
 from dos_tournaments.folder import DataFolder
 from dos_tournaments.results import Results
@@ -30,6 +31,9 @@ class FolderClient:
 
     def tournament(self, tournament: int = 0) -> Tournament:
         return self._results.tournament(tournament)
+
+    def tournaments(self) -> Iterator[Tournament]:
+        return iter(self._results.tournaments())
 
     def standings(self, tournament: int = 0, anchor: str = "") -> Standings:
         return self._results.standings(tournament, anchor)
@@ -63,7 +67,7 @@ class FolderClient:
     def download_site(self, folder: Path) -> Path:
         from dos_tournaments.site.build import build_site, check_usual_scope_is_meant
 
-        named, scope = self._options.site_includes, None
+        named, scope = id_of(self, self._options.site_includes), None
         with self._results.snapshot() as snapshot:
             try:
                 also = snapshot.view(named)

@@ -22,6 +22,7 @@ FILE = click.Path(dir_okay=False, path_type=Path)
 COUNT = click.IntRange(1, 2**31 - 1)
 _EDITION = click.Choice(["first", "second"], case_sensitive=False)
 Command = Callable[..., Any]
+Which = int | str | None  # What --tournament gives.
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,7 @@ class FolderOptions:
     """The flags that mean something only in a data folder. A server has its own settings."""
 
     replays: str | None = None
-    site_includes: int = 0  # A tournament to show even if it is unfinished. 0 is the latest.
+    site_includes: Which = None  # A tournament to show even if unfinished. By default, the latest.
     workers: int | None = None
     cluster: str | None = None
     no_sandbox: bool = False
@@ -55,6 +56,21 @@ def count(
 
     explanation += f"  [default: {default}]" if default else ""
     return click.option(name, type=read, default=default, metavar=metavar, help=explanation)
+
+
+def which_tournament(explanation: str) -> Callable[[Command], Command]:
+    """--tournament, which gives an id or a name. `sources.id_of` turns a name into an id."""
+
+    def read(text: str) -> int | str:
+        if not (typed := text.strip()) or (typed.isdecimal() and not 0 < int(typed) < 2**31):
+            raise ValueError(f"{text!r} is neither a tournament's id nor a milestone's name.")
+        return int(typed) if typed.isdecimal() else typed
+
+    return click.option("--tournament", type=read, metavar="ID|NAME", help=explanation)
+
+
+def division(explanation: str) -> Callable[[Command], Command]:
+    return click.option("--division", default="", metavar="NAME", help=explanation)
 
 
 def _out_of_the_environment(_: click.Context, __: click.Parameter, url: str | None) -> str | None:
@@ -127,7 +143,7 @@ no_sandbox = click.option(
     help="Run bots as ordinary programs. Only for code that you trust.",
 )
 team = click.option("--team", default="", metavar="NAME", help="For the host: which team.")
-tournament = count("--tournament", "Which tournament.  [default: the latest]", metavar="ID")
+tournament = which_tournament("Its id, a milestone's name, or final.  [default: the latest]")
 server = together(
     click.option(
         "--server",
@@ -140,7 +156,7 @@ server = together(
         default="",
         callback=_with_versions_as_bots,
         metavar="NAME",
-        help="For a host that has several.",
+        help="Which one, if you have several.",
     ),
 )
 _remote = click.option(

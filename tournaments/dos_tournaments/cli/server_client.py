@@ -22,12 +22,16 @@ from dos_tournaments.cli.output import note
 from dos_tournaments.whole_files import write_secret
 
 
+def _file_for(folder: str, invitation: Invitation, *names: str) -> Path:
+    key = hashlib.sha256(" ".join([invitation.token, *map(folded, names)]).encode()).hexdigest()
+    return login_file().with_name(folder) / key
+
+
 class KeptCompetition:
     """What a server last said to this invitation. `name` is for a host that has several."""
 
     def __init__(self, invitation: Invitation, name: str) -> None:
-        key = hashlib.sha256(f"{invitation.token} {folded(name)}".encode()).hexdigest()
-        self._file: Path = login_file().with_name("competitions") / key
+        self._file = _file_for("competitions", invitation, name)
 
     def read(self) -> GetCompetitionResponse | None:
         with suppress(OSError, DecodeError):
@@ -60,7 +64,15 @@ class ServerClient(Client):
         self, invitation: str, competition: str = "", timeout: float = CALL_SECONDS
     ) -> None:
         super().__init__(invitation, competition, timeout=timeout)
-        self._kept = KeptCompetition(Invitation.parse(invitation), competition)
+        self._invitation = Invitation.parse(invitation)
+
+    @property
+    def _kept(self) -> KeptCompetition:
+        return KeptCompetition(self._invitation, self.competition)
+
+    def memory_of_status(self, team: str) -> Path:
+        """The file in which `dos status` keeps what it last showed."""
+        return _file_for("statuses", self._invitation, self.competition, team)
 
     def get_competition(self) -> tuple[Competition, Software]:
         competition, software = super().get_competition()

@@ -6,13 +6,18 @@ from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from dos_proto.v1.results_pb2 import Tournament
+from dos_proto.v1.results_pb2 import (
+    TOURNAMENT_STATE_CANCELLED,
+    TOURNAMENT_STATE_FINISHED,
+    Tournament,
+)
 from dos_referee.errors import UserError
+from dos_referee.text import folded
 from dos_sdk.login import has_joined, invitation_of
 from dos_tournaments.cli import options, questions
 from dos_tournaments.cli.commands import importing_quickly
 from dos_tournaments.cli.login import folder_of_server
-from dos_tournaments.cli.options import DEFAULT_DATA, FolderOptions
+from dos_tournaments.cli.options import DEFAULT_DATA, FolderOptions, Which
 from dos_tournaments.cli.output import note
 from dos_tournaments.cli.standings import title
 from dos_tournaments.errors import NotFound
@@ -29,7 +34,25 @@ OpenSource: TypeAlias = "ServerClient | FolderClient"  # These also have `tourna
 _CHANGE = "change"
 
 
-def requested(source: OpenSource, tournament: int | None, ladder: bool) -> Tournament:
+def id_of(source: Source, tournament: Which) -> int:
+    """The id of the tournament that --tournament names, or 0."""
+    if not isinstance(tournament, str):
+        return tournament or 0
+    graded = [each for each in source.tournaments() if each.final or each.milestone]
+    graded = [each for each in graded if not each.late_for]
+    named = [each for each in graded if folded(each.milestone or "final") == folded(tournament)]
+    if len({each.competition for each in named}) > 1:
+        raise UserError(f"Several competitions have {tournament}. Say which, with --competition.")
+    if named:  # Newest first. Only if all were cancelled, it is one of those.
+        return min(named, key=lambda each: each.state == TOURNAMENT_STATE_CANCELLED).id
+    names = ", ".join(dict.fromkeys(each.milestone or "final" for each in reversed(graded)))
+    raise NotFound(
+        f"There are no results of {tournament!r:.60} to show. It may be still to come, or not yet "
+        f"published. {f'There are those of: {names}.' if names else ''}".strip()
+    )
+
+
+def requested(source: OpenSource, tournament: Which, ladder: bool) -> Tournament:
     """The tournament that --tournament or --ladder names.
 
     With neither, it is the latest tournament, or else the ladder. A ladder is read like a
@@ -40,7 +63,7 @@ def requested(source: OpenSource, tournament: int | None, ladder: bool) -> Tourn
     if ladder:
         return source.ladder()
     try:
-        return source.tournament(tournament or 0)
+        return source.tournament(id_of(source, tournament))
     except UserError as missing:
         if not tournament and _is_not_found(missing):
             with suppress(UserError):
@@ -50,16 +73,24 @@ def requested(source: OpenSource, tournament: int | None, ladder: bool) -> Tourn
 
 @contextmanager
 def open_tournament(
-    tournament: int | None, ladder: bool, **where: Any
+    tournament: Which, ladder: bool, **where: Any
 ) -> Iterator[tuple[OpenSource, int]]:
     """Opens the source of the requested games, and gives it with their tournament's id.
 
-    For a team that asks for none, its late entry stands in for the final, as in its status.
+    Unless a team gives an id, its late entry stands in for the final or the milestone.
     """
     with open_source(**where, wanted=(tournament, ladder)) as source:
         wanted = requested(source, tournament, ladder)
-        if wanted.final and not tournament and (status := own_status(source)):
-            wanted = status.tournament if status.tournament.late_for == wanted.id else wanted
+        is_graded = wanted.final or wanted.milestone
+        if is_graded and not isinstance(tournament, int) and (status := own_status(source)):
+            own = (
+                each
+                for each in source.tournaments()
+                if (each.late_for, each.late_bot) == (wanted.id, status.team.name)
+                and each.state == TOURNAMENT_STATE_FINISHED
+                and each.late_bot in each.bots
+            )
+            wanted = next(own, wanted)
         note(title(wanted))
         yield source, wanted.id
 
@@ -120,7 +151,7 @@ def open_source(
     changing: bool = False,
     for_folder: FolderOptions | None = None,
     verb: str = "",
-    wanted: tuple[int | None, bool] | None = None,
+    wanted: tuple[Which, bool] | None = None,
 ) -> Iterator[OpenSource]:
     """Opens the folder or the server that `choose_folder` picks, and names it.
 
@@ -175,7 +206,8 @@ def name_server(client: "Client", server: str | None) -> None:
     competitions = f", for {client.competition}" if client.competition else ""
     if not competitions:
         with suppress(UserError):  # The command's own call reports what is wrong.
-            if names := [each.name for each in client.competitions()]:
+            if every := list(client.competitions()):
+                names = (f"{each.name} (closed)" if each.closed else each.name for each in every)
                 competitions = f", which holds {', '.join(names)}"
     note(f"Using {_server_in_words(server)}{competitions}.")
 

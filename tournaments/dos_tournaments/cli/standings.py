@@ -8,8 +8,10 @@ from dos_proto.v1.standings_pb2 import Standing, Standings
 from dos_referee.errors import UserError
 from dos_referee.protocol.messages import read_rules
 from dos_referee.text import harmless
+from dos_tournaments.cli.bracket import print_bracket
 from dos_tournaments.cli.output import print_columns, print_json
 from dos_tournaments.ratings.counting import lines_that_count, replaced_bots
+from dos_tournaments.ratings.divisions import among_teams, divisions_in, in_division
 from dos_tournaments.wording import results as words
 from dos_tournaments.wording.counts import counted
 
@@ -39,8 +41,17 @@ def print_standings(standings: Standings, as_json: bool = False, anchor: str = "
     if standings.HasField("tournament"):
         games, deals = counted(tournament.games_played, "game"), counted(tournament.deals, "deal")
         print(f"{title(tournament)}; {games} on {deals}\n")
+    if tournament.HasField("bracket"):
+        print_bracket(standings)
+        return
+    standings = among_teams(standings)
     _print_table(standings)
-    findings = [words.headline(standings), *words.warnings(standings), *words.notes(standings)]
+    findings = [
+        words.headline(standings),
+        *_of_divisions(standings),
+        *words.warnings(standings),
+        *words.notes(standings),
+    ]
     for paragraph in (findings, _pairings(standings), _hints(standings)):
         if lines := list(filter(None, paragraph)):
             print("", *map(harmless, lines), sep="\n")
@@ -58,6 +69,8 @@ def _print_table(standings: Standings) -> None:
     if standings.late_entries:
         late = [f"tournament {each.late_entry}" if each.late_entry else "" for each in counting]
         add_column(len(header), "Late entry", late)
+    if any(each.line.division for each in counting):
+        add_column(2, "Division", [_division(each.line) for each in counting])
     if any(each.line.version for each in counting):
         add_column(2, ">Version", [each.line.version for each in counting])
     if standings.groups > 1:
@@ -65,17 +78,38 @@ def _print_table(standings: Standings) -> None:
     print_columns(header, rows)
 
 
+def _division(line: Standing) -> str:
+    """Its division and its place there, such as "open: 2 (1 to 3)"."""
+    place = line.in_division
+    could_be = (
+        f" ({place.best_rank} to {place.worst_rank})" if place.best_rank != place.worst_rank else ""
+    )
+    return f"{line.division}: {place.rank}{could_be}" if place.rank else line.division
+
+
+def _of_divisions(standings: Standings) -> Iterator[str]:
+    """Which places are settled in each division, unless all the lines are of one."""
+    if len({line.division for line in standings.standings}) > 1:
+        for division in divisions_in(standings):
+            if headline := words.headline(in_division(standings, division)):
+                yield f"In {division}: {headline}"
+
+
 def _hints(standings: Standings) -> Iterator[str]:
     tournament = standings.tournament
     if tournament.late_for:
-        yield f"It played the field of the final, tournament {tournament.late_for}."
+        field = words.played_for(tournament.milestone)
+        yield f"It played the field of {field}, tournament {tournament.late_for}."
     if tournament.late_for or standings.late_entries:
         yield fill(words.LATE_ENTRIES, 100)
     if tournament.id and any(row.line.forfeits for row in lines_that_count(standings)):
         yield f"`dos logs BOT{' --ladder' if tournament.ladder else ''}` says why a bot forfeited."
     if tournament.held:
-        is_of_a_final = tournament.final or tournament.late_for
-        until = "`dos tournament publish`" if is_of_a_final else "the freeze ends"
+        until = (
+            "`dos tournament publish`"
+            if words.waits_for_the_host(tournament)
+            else "the freeze ends"
+        )
         yield f"Only the host sees this, until {until}."
 
 
@@ -86,11 +120,11 @@ def _row(line: Standing) -> list[object]:
     ranks = " to ".join(map(str, sorted({line.best_rank, line.worst_rank})))
     chance = ">99%" if line.better_than_next > 0.99 else f"{line.better_than_next:.0%}"
     return [
-        line.rank,
+        line.rank or "-",
         line.bot,
         f"{line.elo:.0f}",
         words.interval_in_words(line),
-        ranks,
+        ranks if line.rank else "-",
         chance if line.HasField("better_than_next") else "-",
         *counts,
     ]

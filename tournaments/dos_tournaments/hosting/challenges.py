@@ -18,7 +18,7 @@ from dos_tournaments.folder import DataFolder
 from dos_tournaments.hosting.access import Caller, Role, allowed_for
 from dos_tournaments.hosting.paging import Page
 from dos_tournaments.hosting.results import snapshot_of
-from dos_tournaments.hosting.team_rules import check_not_disqualified
+from dos_tournaments.hosting.team_rules import check_may_play
 from dos_tournaments.kinds import challenge as challenge_kind
 from dos_tournaments.kinds import describe
 from dos_tournaments.kinds.base import cause_in_words
@@ -50,9 +50,9 @@ def start(
 ) -> tuple[Challenge, int]:
     """Starts a challenge. Gives it, and how many more the team's quota allows now."""
     with folder.database.write() as session:
-        competition, now = caller.competition(session, competition_name), time.time()
+        competition, now = caller.competition_to_change(session, competition_name), time.time()
         challenger, settings = caller.team(session, competition, team), settings_of(competition)
-        check_not_disqualified(challenger)
+        check_may_play(challenger)
         _check_open(competition, now)
         entrants = _lineup(session, competition, challenger, opponents)
         left = _left_today(session, challenger, competition, now)

@@ -10,31 +10,54 @@ from dos_proto.v1 import competition_pb2 as messages
 from dos_proto.v1.competition_pb2 import Settings
 from dos_referee.bundles.packages import environment
 from dos_referee.errors import UserError
-from dos_referee.limits import Limits
 from dos_referee.protocol.json_form import as_dict
 from dos_referee.sandbox.opening import run_python
 from dos_referee.sandbox.process import Launcher
-from dos_sdk.sources import store_bot
+from dos_tournaments.errors import NotNow
 from dos_tournaments.folder import DataFolder
+from dos_tournaments.hosting import house_bots, milestones, recipients, timetable
 from dos_tournaments.hosting.access import Caller, Invite, Role, allowed_for, new_token, token_hash
+from dos_tournaments.hosting.next_assignment import take_over_teams
 from dos_tournaments.hosting.paging import Page
-from dos_tournaments.hosting.settings import changed, completed, hosts_text, terms_of_a_trial
-from dos_tournaments.store import competitions, submissions, teams
-from dos_tournaments.store.models import Competition, Submission, Trial
+from dos_tournaments.hosting.settings import (
+    changed,
+    completed,
+    for_the_next,
+    hosts_text,
+    terms_of_a_trial,
+    without_private,
+)
+from dos_tournaments.play import lifecycle
+from dos_tournaments.store import competitions, submissions, teams, tournaments
+from dos_tournaments.store.models import Cause, Competition, KindName
 
 _LONGEST_ANNOUNCEMENT = 1000
 
 
 @allowed_for(Role.HOST)
 def create(
-    folder: DataFolder, caller: Caller, name: str, settings: Settings, launcher: Launcher
+    folder: DataFolder,
+    caller: Caller,
+    name: str,
+    settings: Settings,
+    launcher: Launcher,
+    earlier: str = "",
+    fields: FieldMask | None = None,
 ) -> messages.Competition:
+    """Opens a competition. It takes over all but the `fields` from an `earlier` one."""
+    if earlier:
+        with folder.database.read() as session:
+            old = competitions.settings_of(competitions.find(session, earlier))
+        settings = changed(for_the_next(old), settings, fields or FieldMask())
     settings = completed(settings)
+    recipients.check_addresses(settings)
     _install_packages(folder, settings, launcher)
     with folder.database.write() as session:
         competition = competitions.create(session, name)
+        if earlier:
+            take_over_teams(session, competitions.find(session, earlier), competition, settings)
         _apply(folder, session, competition, settings)
-    return competition_message(competition)
+    return competition_message(competition, caller)
 
 
 @allowed_for(Role.HOST)
@@ -46,22 +69,41 @@ def update(
     fields: FieldMask,
     launcher: Launcher,
 ) -> messages.Competition:
+    recipients.check_addresses(settings)
     if "packages" in fields.paths:
         _install_packages(folder, settings, launcher)
     with folder.database.write() as session:
-        competition = caller.competition(session, competition_name)
+        competition = caller.competition_to_change(session, competition_name)
         old = competitions.settings_of(competition)
         new = changed(old, settings, fields)
         if terms_of_a_trial(new) != terms_of_a_trial(old):
             submissions.outdate_trials(session, competition)
         _apply(folder, session, competition, new)
-    return competition_message(competition)
+    return competition_message(competition, caller)
+
+
+@allowed_for(Role.HOST)
+def set_closed(
+    folder: DataFolder, caller: Caller, competition_name: str, closed: bool
+) -> messages.Competition:
+    """Closes a competition, which then takes no uploads and plays nothing, or opens it again."""
+    with folder.database.write() as session:
+        competition = caller.competition(session, competition_name)
+        if closed and not competition.closed:
+            _check_has_finished(session, competition)
+        competition.closed = closed
+        for ladder in tournaments.unended(session, competition.id, KindName.LADDER):
+            if closed:
+                lifecycle.pause(ladder, Cause.CLOSED)
+            elif ladder.cause is Cause.CLOSED:
+                lifecycle.resume(ladder)
+    return competition_message(competition, caller)
 
 
 @allowed_for(*Role)
 def get(folder: DataFolder, caller: Caller, competition: str) -> messages.Competition:
     with folder.database.read() as session:
-        return competition_message(caller.competition(session, competition))
+        return competition_message(caller.competition(session, competition), caller)
 
 
 @allowed_for(Role.HOST)
@@ -70,7 +112,7 @@ def listed(
 ) -> tuple[list[messages.Competition], str]:
     with folder.database.read() as session:
         rows, token = page.read(session, select(Competition), Competition.id)
-    return list(map(competition_message, rows)), token
+    return [competition_message(row, caller) for row in rows], token
 
 
 @allowed_for(Role.HOST)
@@ -104,13 +146,28 @@ def withdraw_announcement(
         competitions.withdraw_announcement(caller.competition(session, competition), number)
 
 
-def competition_message(competition: Competition) -> messages.Competition:
+def competition_message(competition: Competition, reader: Caller) -> messages.Competition:
+    settings = competitions.settings_of(competition)
     return messages.Competition(
         name=competition.name,
-        settings=competitions.settings_of(competition),
+        settings=settings if reader.is_host else without_private(settings),
         open=competition.link_hash is not None,
         announcements=competitions.announcements_of(competition),
+        closed=competition.closed,
+        others=[messages.OtherCompetition(**other._asdict()) for other in reader.others],
     )
+
+
+def _check_has_finished(session: Session, competition: Competition) -> None:
+    kinds = (kind for kind in KindName if kind is not KindName.LADDER)
+    if unended := tournaments.unended(session, competition.id, *kinds):
+        raise NotNow(
+            f"Tournament {unended[0].id} is {unended[0].state}. Let it finish, or cancel it."
+        )
+    if submissions.on_trial(session, competition):
+        raise NotNow("A version is still on trial. Try again in a moment.")
+    if timetable.is_about_to_play(session, competition, time.time()):
+        raise NotNow("A deadline has just passed, and its games are about to start. Let them.")
 
 
 def _install_packages(folder: DataFolder, settings: Settings, launcher: Launcher) -> None:
@@ -125,12 +182,15 @@ def _install_packages(folder: DataFolder, settings: Settings, launcher: Launcher
 def _apply(
     folder: DataFolder, session: Session, competition: Competition, settings: Settings
 ) -> None:
-    """A house bot is entered like any other, and so has a trial and a version."""
+    """Stores the settings, once they fit what the competition has by now."""
+    milestones.keep_those_played(session, competition, settings)
+    for team in teams.all_in(session, competition):
+        if team.division and team.division not in settings.divisions:
+            raise NotNow(
+                f"{team.name} is in the division {team.division}. Keep that in the list, until "
+                "`dos team move` has moved its teams."
+            )
+    entered = {house_bots.enter(folder, session, competition, n) for n in settings.house_bots}
+    settings.house_bots[:] = sorted(entered)
+    recipients.follow_settings(session, competition, settings)
     competition.settings = as_dict(settings)
-    for name in settings.house_bots:
-        team = teams.find_or_add(session, competition, name)
-        team.house = True
-        bundle = store_bot(name, folder.bundle_store, Limits()).hash
-        chosen = submissions.last_chosen(session, team.id, Submission.state != Trial.FAILED)
-        if chosen is None or chosen.bundle != bundle:
-            submissions.add(session, team, bundle, time.time())

@@ -56,7 +56,8 @@ def _delete_team(session: Session, competition: Competition, team: Team) -> list
     for entry in teams.entries_of(session, team):
         tournament = session.get_one(Tournament, entry.tournament_id)
         entry.name, entry.bundle = stand_in, ""
-        entry.disqualified |= team.disqualified
+        fixed = entry.team_disqualified
+        entry.disqualified |= team.disqualified if fixed is None else fixed
         if tournament.round_robin:  # A guess at the name could be tried against this hash.
             tournament.round_robin.fingerprint = ""
         reports = update(SeatReport).filter_by(tournament_id=tournament.id, entry=entry.number)

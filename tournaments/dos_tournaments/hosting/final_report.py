@@ -1,4 +1,4 @@
-"""What deserves a host's look before a final is published."""
+"""What deserves a host's look before a final, a milestone or a knock-out is published."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -7,9 +7,10 @@ from dos_proto.v1.final_report_pb2 import FinalReport, PlaceChange
 from dos_proto.v1.standings_pb2 import Standings
 from dos_tournaments.folder import DataFolder
 from dos_tournaments.hosting.access import Caller, Role, allowed_for
+from dos_tournaments.hosting.publishing import to_publish
 from dos_tournaments.hosting.results import snapshot_of
-from dos_tournaments.hosting.tournaments import finished_final
 from dos_tournaments.ratings.counting import lines_that_count
+from dos_tournaments.ratings.divisions import among_teams, labels_in
 from dos_tournaments.ratings.late_entry import joined, late_standings
 from dos_tournaments.ratings.odd_pairings import odd_pairings, without_pairings
 from dos_tournaments.ratings.outcomes import NO_WINNER, Outcomes
@@ -25,16 +26,26 @@ class _Played:
     games: Outcomes
     late_games: dict[int, Outcomes]  # Of each late entry that counts, by its tournament.
 
+    @property
+    def is_ranked_by_rating(self) -> bool:
+        return not self.standings.tournament.HasField("bracket")
+
     def changes_with(self, keep: Callable[[Outcomes], Outcomes]) -> list[PlaceChange]:
         """The ranks that would differ if only some of the games counted."""
         field, error_rate = keep(self.games), self.standings.error_rate
-        lines = list(standings_of(field, error_rate, method=self.method).standings)
-        for late in self.late_games.values():
-            rated = late_standings(field, keep(late), LATE_BOT, error_rate, "", self.method)
-            lines += rated.standings
-        # A late entry comes later, and so takes the place of its team's line.
-        ranks = {row.line.bot: row.line.rank for row in lines_that_count(self.standings)}
-        without = {line.bot: line.rank for line in lines}
+        labels = labels_in(self.standings.standings)
+        other = standings_of(field, error_rate, method=self.method, labels=labels)
+        for late in self.standings.late_entries:
+            games, own = (
+                keep(self.late_games[late.tournament]),
+                labels_in([late.standing])[LATE_BOT],
+            )
+            rated = late_standings(field, games, LATE_BOT, error_rate, "", self.method, labels, own)
+            other.late_entries.add(tournament=late.tournament, standing=rated.standings[0])
+        ranks, without = (
+            {row.line.bot: row.line.rank for row in lines_that_count(among_teams(each))}
+            for each in (self.standings, other)
+        )
         return [
             PlaceChange(bot=bot, rank=ranks[bot], rank_without=without[bot])
             for bot in sorted(ranks, key=ranks.__getitem__)
@@ -43,16 +54,17 @@ class _Played:
 
 
 @allowed_for(Role.HOST)
-def get(folder: DataFolder, caller: Caller, competition: str) -> FinalReport:
+def get(folder: DataFolder, caller: Caller, competition: str, tournament: int = 0) -> FinalReport:
     with snapshot_of(folder, caller, competition) as (snapshot, own):
-        final = snapshot.view(finished_final(snapshot.session, own).id)
+        final = to_publish(snapshot, own, tournament)
         standings = final.standings()
         late = [each.tournament for each in standings.late_entries]
         late_games = {number: snapshot.view(number).outcomes for number in late}
         played = _Played(standings, final.rating_method, final.outcomes, late_games)
         report = FinalReport(final=standings.tournament)
         _add_forfeits(report, played, snapshot)
-    _add_pairings(report, played)
+    if played.is_ranked_by_rating:
+        _add_pairings(report, played)
     return report
 
 
@@ -68,7 +80,7 @@ def _add_forfeits(report: FinalReport, played: _Played, snapshot: Snapshot) -> N
                 report.forfeits.add(
                     bot=bot, tournament=tournament, forfeits=lost, games=total, reason=reason
                 )
-    if report.forfeits:
+    if report.forfeits and played.is_ranked_by_rating:
         changes = played.changes_with(lambda every: every.where(every.forfeited == 0))
         report.without_forfeits.extend(changes)
 

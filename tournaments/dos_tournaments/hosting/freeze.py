@@ -11,7 +11,7 @@ from dos_tournaments.play import lifecycle
 from dos_tournaments.store import ladders, tournaments
 from dos_tournaments.store.competitions import settings_of
 from dos_tournaments.store.models import Competition, Tournament
-from dos_tournaments.store.tournaments import IS_FINAL, IS_UNENDED, OF_A_FINAL
+from dos_tournaments.store.tournaments import IS_FINAL, IS_TO_PUBLISH, IS_UNENDED
 
 
 def is_on(session: Session, competition: Competition, now: float) -> bool:
@@ -38,7 +38,9 @@ def follow(session: Session, competition: Competition, now: float) -> None:
             ladder_kind.freeze(session, ladder, now)
     elif competition.frozen_at is not None:
         competition.frozen_at = None
-        played = select(Tournament).where(Tournament.competition_id == competition.id, ~OF_A_FINAL)
+        played = select(Tournament).where(
+            Tournament.competition_id == competition.id, ~IS_TO_PUBLISH
+        )
         for tournament in session.exec(played).all():
             if tournament.held:
                 lifecycle.release(tournament)

@@ -60,7 +60,11 @@ def keep_in_step(database: Database) -> None:
     for key in sorted(concerned):
         with database.write() as session:
             competition = session.get(Competition, key)
-            if competition and (ladder := _ladder_for_settings(session, competition)):
+            if (
+                competition
+                and not competition.closed
+                and (ladder := _ladder_for_settings(session, competition))
+            ):
                 freeze.follow(session, competition, time.time())  # Before new entries can show.
                 _follow_entries(session, competition, ladder)
 
@@ -119,6 +123,7 @@ def _follow_entries(session: Session, competition: Competition, ladder: Tourname
                 bundle=submission.bundle,
                 submission_id=key,
                 version=submission.version,
+                division=team.division,
             )
             session.add(entry)
             count += 1

@@ -1,14 +1,16 @@
-"""Having one team play the field of a final afterwards: after an extension, or a dispute."""
+"""Having one team play a final's or a milestone's field afterwards, as after an extension."""
 
 import time
+from math import inf
 
 from sqlmodel import Session, col, select
 
+from dos_referee.text import folded
 from dos_tournaments.errors import NotNow
+from dos_tournaments.hosting.planning import entrant_of
 from dos_tournaments.kinds import late_entry
 from dos_tournaments.scheduling.late_entry import LATE_BOT
-from dos_tournaments.scheduling.plan import Entrant
-from dos_tournaments.store import submissions, teams, tournaments
+from dos_tournaments.store import milestones, submissions, teams, tournaments
 from dos_tournaments.store.competitions import settings_of
 from dos_tournaments.store.models import (
     UNENDED,
@@ -25,40 +27,69 @@ LastPlayed = dict[int, tuple[Tournament, int]]  # By the team's id, with the sub
 
 
 def start(
-    session: Session, competition: Competition, final: Tournament, team: Team, deals: int = 0
+    session: Session,
+    competition: Competition,
+    final: Tournament,
+    team: Team,
+    deals: int = 0,
+    version: Submission | None = None,
 ) -> Tournament:
-    """Has the team's present entry play the final's field."""
+    """Has a version play the final's field. By default it is the team's entry for that."""
     if team.disqualified:
         raise NotNow(f"{team.name} has been disqualified.")
-    if submissions.on_trial(session, competition, Team.id == team.id):
+    if _is_on_trial(session, competition, final, team):
         raise NotNow(f"A version of {team.name} is still on trial. Try again in a moment.")
-    if (entry := submissions.entry_of(session, team.id)) is None:
-        raise NotNow(f"{team.name} has no version that has passed its trial.")
+    if (version := version or entry_for(session, final, team)) is None:
+        when = " in time" if final.milestone else ""
+        raise NotNow(f"{team.name} has no version that has passed its trial{when}.")
     if _is_playing(_last_played(session, final), team):
         raise NotNow(f"{team.name} is being judged already. Let that finish, or cancel it.")
-    entrant, held = Entrant(team.name, entry.bundle, entry.id), settings_of(competition).hold_final
-    return late_entry.create(session, final, entrant, deals, held)
+    held = settings_of(competition).hold_final
+    if final.milestone:
+        if milestones.part_of(session, team, final.milestone).disqualified:
+            raise NotNow(
+                f"{team.name} is disqualified from this milestone. First undo that, with "
+                "`dos team disqualify --undo --tournament`."
+            )
+        held |= competition.frozen_at is not None
+    return late_entry.create(session, final, entrant_of(team, version), deals, held)
+
+
+def entry_for(session: Session, final: Tournament, team: Team) -> Submission | None:
+    """The team's entry. For a milestone, it is the one that it had at its own deadline."""
+    if not final.milestone:
+        return submissions.entry_of(session, team.id)
+    chosen = submissions.entry_at(session, team.id, _cut_off(session, final, team))
+    return chosen[0] if chosen else None
 
 
 def due(session: Session, competition: Competition, now: float) -> list[tuple[Tournament, Team]]:
     """The teams whose extension has ended with a new entry, each with the final to play."""
-    final = tournaments.latest_final(session, competition.id)
-    deadline = settings_of(competition).deadline.seconds
-    if final is None or final.state != State.FINISHED or final.started_at <= deadline:
-        return []
-    played = _last_played(session, final)
-    return [
-        (final, team)
-        for team, ends in extensions(session, competition)
-        if now > ends
-        and not _is_playing(played, team)
-        and _has_new_entry(session, played, team, ends)
-        and not submissions.on_trial(session, competition, Team.id == team.id)
-    ]
+    settings, pairs = settings_of(competition), []
+    deadlines = {"": settings.deadline} | {each.name: each.deadline for each in settings.milestones}
+    for milestone, deadline in deadlines.items():
+        ended = [each for each in extensions(session, competition, milestone) if now > each[1]]
+        final = tournaments.latest_final(session, competition.id, milestone) if ended else None
+        if final is None or final.state != State.FINISHED or final.started_at <= deadline.seconds:
+            continue
+        played = _last_played(session, final)
+        pairs += [
+            (final, team)
+            for team, ends in ended
+            if not _is_playing(played, team)
+            and _has_new_entry(session, final, played, team, ends)
+            and not _is_on_trial(session, competition, final, team)
+        ]
+    return pairs
 
 
-def extensions(session: Session, competition: Competition) -> list[tuple[Team, float]]:
-    """The teams that may submit after the deadline, each with the end of its extension."""
+def extensions(
+    session: Session, competition: Competition, milestone: str = ""
+) -> list[tuple[Team, float]]:
+    """The teams that may submit after a deadline, each with the end of its extension."""
+    if milestone:
+        every = milestones.extensions(session, competition)
+        return [(team, n.extension or 0) for team, n in every if n.milestone == folded(milestone)]
     settings = settings_of(competition)
     if not settings.deadline.seconds:
         return []
@@ -68,18 +99,30 @@ def extensions(session: Session, competition: Competition) -> list[tuple[Team, f
 
 
 def awaited(session: Session, competition: Competition, final_id: int) -> list[Team]:
-    """The teams that may yet get a new result in this final."""
+    """The teams that may yet get a new result in this final or milestone."""
     final = session.get_one(Tournament, final_id)
     played, now = _last_played(session, final), time.time()
     to_come = {
         team.id
-        for team, ends in extensions(session, competition)
+        for team, ends in extensions(session, competition, final.milestone)
         if now <= ends
-        or _has_new_entry(session, played, team, ends)
-        or submissions.on_trial(session, competition, Team.id == team.id)
+        or _has_new_entry(session, final, played, team, ends)
+        or _is_on_trial(session, competition, final, team)
     }
     everyone = teams.all_in(session, competition)
     return [team for team in everyone if team.id in to_come or _is_playing(played, team)]
+
+
+def _cut_off(session: Session, final: Tournament, team: Team) -> float:
+    """The time after which the team's uploads are for something later. A final has none."""
+    if not (final.milestone and final.final):
+        return inf
+    return milestones.deadline_of(session, team, final.milestone, final.final.deadline or 0)
+
+
+def _is_on_trial(session: Session, competition: Competition, final: Tournament, team: Team) -> bool:
+    in_time = Submission.uploaded_at <= _cut_off(session, final, team)
+    return submissions.on_trial(session, competition, Team.id == team.id, in_time)
 
 
 def _last_played(session: Session, final: Tournament) -> LastPlayed:
@@ -97,12 +140,18 @@ def _is_playing(played: LastPlayed, team: Team) -> bool:
     return bool(last and last.late_entry and last.state in UNENDED)
 
 
-def _has_new_entry(session: Session, played: LastPlayed, team: Team, until: float) -> bool:
+def _has_new_entry(
+    session: Session, final: Tournament, played: LastPlayed, team: Team, until: float
+) -> bool:
     """Whether the team has chosen another entry within its extension.
 
     Neither the host's later changes count, nor a fall back to an earlier version under new rules.
     """
+    last, submission = played.get(team.id, (None, 0))
+    if final.milestone and final.final:  # The team goes on submitting, so its entry says nothing.
+        since = last.started_at if last and last.late_entry else final.final.deadline or 0
+        entry, chosen_at = submissions.entry_at(session, team.id, until) or (None, 0)
+        return entry is not None and entry.id != submission and chosen_at > since
     entry = submissions.entry_of(session, team.id)
-    _, submission = played.get(team.id, (None, 0))
     last_choice = session.get_one(Submission, submission).choice if submission else 0
     return entry is not None and entry.choice > last_choice and entry.chosen_at <= until

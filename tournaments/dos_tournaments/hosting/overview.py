@@ -1,15 +1,17 @@
 """What the data folder can tell a host at a glance: the teams, the queues, disk and backups."""
 
 import shutil
+import time
 from collections import Counter, defaultdict
 from dataclasses import replace
 
 from sqlmodel import col, func, select
 
 from dos_proto.v1.overview_pb2 import CompetitionOverview, Overview
-from dos_proto.v1.results_pb2 import TOURNAMENT_STATE_FINISHED
 from dos_tournaments.folder import LAST_BACKUP, DataFolder
+from dos_tournaments.hosting import timetable
 from dos_tournaments.hosting.access import Caller, Role, allowed_for
+from dos_tournaments.hosting.sign_up import signed_up_alike
 from dos_tournaments.results import RATED, Results, Snapshot
 from dos_tournaments.store import notices, submissions
 from dos_tournaments.store.models import (
@@ -21,7 +23,14 @@ from dos_tournaments.store.models import (
 )
 
 # The lists of teams in a `CompetitionOverview`.
-TEAM_STATES = ("entered", "on_trial", "only_failed", "never_tried", "disqualified")
+TEAM_STATES = (
+    "entered",
+    "on_trial",
+    "only_failed",
+    "never_tried",
+    "awaiting_approval",
+    "disqualified",
+)
 
 
 @allowed_for(Role.HOST)
@@ -59,13 +68,15 @@ def _of_competition(snapshot: Snapshot, competition: Competition) -> Competition
         waiting_trials=versions[Trial.WAITING],
         running_trials=versions[Trial.BUILDING] + versions[Trial.PLAYING],
         unended=[view.description for view in reversed(snapshot.views(*RATED, unended=True))],
+        unpublished=[view.description for view in snapshot.unpublished()],
+        overdue=timetable.overdue(session, competition, time.time()),
+        closed=competition.closed,
     )
-    if (final := snapshot.final()) and final.description.state == TOURNAMENT_STATE_FINISHED:
-        results = (view.description for view in (final, *final.late_entries))
-        overview.unpublished.extend(each for each in results if each.held)
     broken = submissions.broken_query(Team.id).scalar_subquery()
     every_team = select(Team, broken).where(Team.competition_id == competition.id)
-    for team, version in session.exec(every_team.order_by(col(Team.id))).all():
+    rows = session.exec(every_team.order_by(col(Team.id))).all()
+    overview.signed_up_alike.extend(signed_up_alike([team for team, _ in rows]))
+    for team, version in rows:
         if version and not team.disqualified:
             overview.not_working[team.roster_name or team.name] = notices.of_broken(
                 session, version
@@ -79,6 +90,8 @@ def _of_competition(snapshot: Snapshot, competition: Competition) -> Competition
 def _state_of(team: Team, trials: set[str]) -> str:
     if team.disqualified:
         return "disqualified"
+    if team.awaits_approval:
+        return "awaiting_approval"
     if Trial.PASSED in trials:
         return "entered"
     if trials.intersection(UNDECIDED):

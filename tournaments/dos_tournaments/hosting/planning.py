@@ -6,11 +6,12 @@ from statistics import fmean
 
 from sqlmodel import Session
 
-from dos_proto.v1.competition_pb2 import Settings
+from dos_proto.v1.competition_pb2 import Milestone, Settings
 from dos_proto.v1.results_pb2 import Goal
 from dos_referee.protocol.messages import read_limits, read_rules
+from dos_referee.text import folded
 from dos_tournaments.errors import NotNow
-from dos_tournaments.hosting import estimating, freeze
+from dos_tournaments.hosting import estimating, freeze, milestones
 from dos_tournaments.kinds.round_robin import RoundRobinKind
 from dos_tournaments.play import lifecycle
 from dos_tournaments.scheduling.budget import (
@@ -35,13 +36,23 @@ class Proposal:
     seconds: float
     budget_seconds: int | None
     block_ends: list[int]
+    milestone: Milestone | None = None
 
 
 def propose(
-    session: Session, competition: Competition, workers: int, deals: int = 0, seed: str = ""
+    session: Session,
+    competition: Competition,
+    workers: int,
+    deals: int = 0,
+    seed: str = "",
+    milestone: Milestone | None = None,
 ) -> Proposal:
     settings = settings_of(competition)
-    rules, entries = read_rules(settings.rules), submissions.current_entries(session, competition)
+    rules = read_rules(settings.rules)
+    if milestone:
+        entries = submissions.entries_at(session, competition, milestone.deadline.seconds)
+    else:
+        entries = submissions.current_entries(session, competition)
     if submissions.on_trial(session, competition, Team.house):
         raise NotNow("The house bots are still on trial. Try again in a moment.")
     if submissions.on_trial(session, competition, Submission.passed_before):
@@ -56,7 +67,7 @@ def propose(
         fmean(entry.startup_seconds for _, entry in entries),
     )
     size = size_for(settings, len(entries), pace, workers, deals)
-    entrants = tuple(Entrant(team.name, entry.bundle, entry.id) for team, entry in entries)
+    entrants = tuple(entrant_of(team, entry) for team, entry in entries)
     limits, packages = read_limits(settings.limits), tuple(settings.packages)
     plan = Plan(
         entrants,
@@ -71,7 +82,11 @@ def propose(
     if budget:
         slowest = estimating.paces(rules, limits, None)["whole_clock"]
         ends = block_ends(size, budget, pace, slowest, workers)
-    return Proposal(plan, size.games, size.seconds(pace, workers), budget, ends)
+    return Proposal(plan, size.games, size.seconds(pace, workers), budget, ends, milestone)
+
+
+def entrant_of(team: Team, version: Submission) -> Entrant:
+    return Entrant(team.name, version.bundle, version.id, division=team.division)
 
 
 def budget_of(settings: Settings) -> int | None:
@@ -97,13 +112,20 @@ def size_for(settings: Settings, entries: int, pace: Pace, workers: int, deals: 
 def start(
     session: Session, competition: Competition, proposal: Proposal, final: bool
 ) -> Tournament:
-    settings, row = settings_of(competition), None
+    """Starts a round robin: the proposal's milestone, the `final`, or one for no grades."""
+    settings, row, milestone = settings_of(competition), None, proposal.milestone
     freeze.follow(session, competition, time.time())
-    held = settings.hold_final if final else competition.frozen_at is not None
-    if final:
-        row = Final(
-            deadline=settings.deadline.seconds, last_choice=submissions.last_choice(session)
-        )
+    held = competition.frozen_at is not None
+    if milestone:
+        names = [folded(entrant.name) for entrant in proposal.plan.in_order]
+        anchor = names.index(folded(settings.anchor)) if folded(settings.anchor) in names else None
+        row = Final(deadline=milestone.deadline.seconds, name=milestone.name, anchor=anchor)
+        held |= settings.hold_final
+        milestones.note_who_is_in(session, competition, milestone)
+    elif final:
+        last_choice = submissions.last_choice(session)
+        row = Final(deadline=settings.deadline.seconds, last_choice=last_choice)
+        held = settings.hold_final
     tournament = lifecycle.start(
         session, proposal.plan, competition.id, row, held, proposal.block_ends
     )

@@ -21,6 +21,7 @@ from dos_referee.sitting import play_sitting
 from dos_sdk.sources import HOUSE_BOTS, store_bot
 from dos_tournaments.folder import DataFolder
 from dos_tournaments.hosting.access import Caller, Role, allowed_for
+from dos_tournaments.hosting.team_rules import check_may_play
 from dos_tournaments.store.competitions import settings_of
 
 _NAME = "remote"
@@ -49,7 +50,10 @@ class RemoteGame:
 @allowed_for(Role.HOST, Role.TEAM)
 def arrange(folder: DataFolder, caller: Caller, wanted: RemoteTable) -> RemoteGame:
     with folder.database.read() as session:
-        settings = settings_of(caller.competition(session, wanted.competition))
+        competition = caller.competition(session, wanted.competition)
+        if not caller.is_host and (team := caller.team(session, competition, "")).awaits_approval:
+            check_may_play(team)
+    settings = settings_of(competition)
     opponents = tuple(wanted.opponents)
     if not (
         1 <= len(opponents) <= 3

@@ -3,8 +3,10 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from typing import Any, cast
 
-from sqlmodel import Session
+from sqlalchemy.orm import object_session
+from sqlmodel import Session, col, select
 
 from dos_proto.v1 import competition_pb2 as messages
 from dos_proto.v1.referee_pb2 import ImportRosterResponse
@@ -12,7 +14,15 @@ from dos_referee.errors import UserError
 from dos_referee.text import folded, harmless
 from dos_tournaments.errors import AlreadyExists
 from dos_tournaments.folder import DataFolder
-from dos_tournaments.hosting.access import Caller, Invite, Role, allowed_for, new_token, token_hash
+from dos_tournaments.hosting.access import (
+    Caller,
+    Invite,
+    Role,
+    allowed_for,
+    bare,
+    new_token,
+    token_hash,
+)
 from dos_tournaments.hosting.team_rules import members_text, not_of_the_house
 from dos_tournaments.store import members, teams
 from dos_tournaments.store.models import Competition, Member, Team
@@ -47,7 +57,7 @@ def import_roster(
 ) -> ImportRosterResponse:
     """Adds all of a roster's teams, or none. Whoever has an invitation already keeps it."""
     with folder.database.write(announce=not dry_run) as session:
-        competition = caller.competition(session, competition_name)
+        competition = caller.competition_to_change(session, competition_name)
         before = {team.id: team for team in teams.all_in(session, competition) if not team.house}
         named = [(_find_or_add(session, competition, each), each) for each in wanted]
         listed: dict[int, _ListedTeam] = {}
@@ -88,6 +98,8 @@ def _find_or_add(session: Session, competition: Competition, wanted: messages.Te
     team = teams.find_or_add(session, competition, name, private=not wanted.name)
     if team.folded_roster_name not in (None, folded(name)):  # It is not that team.
         raise AlreadyExists(f"{team.roster_name} has taken the name {team.name}. Rename it first.")
+    if wanted.division:
+        teams.set_division(session, competition, team, wanted.division)
     return team
 
 
@@ -230,6 +242,19 @@ def member_message(member: Member) -> messages.Member:
 
 
 def _renew(holder: Team | Member, invite: Invite) -> str:
-    token = new_token()
-    holder.token_hash = token_hash(token)
+    """Replaces a token, also in the other competitions where the same people hold it."""
+    token, session = new_token(), cast(Session, object_session(holder))
+    model, old = type(holder), holder.token_hash
+    same_token: Any = select(model).where(col(model.token_hash).startswith(bare(old or "")))
+    for each in session.exec(same_token).all() if old else ():
+        if each.token_hash and _people_of(session, each) == _people_of(session, holder):
+            each.token_hash = each.token_hash.replace(bare(each.token_hash), token_hash(token))
+    if not old:
+        holder.token_hash = token_hash(token)
     return invite(token)
+
+
+def _people_of(session: Session, holder: Team | Member) -> set[str]:
+    """Who is in a team. If it has other members now, they get nothing of its earlier work."""
+    people = members.by_team(session, [holder])[holder.id] if isinstance(holder, Team) else []
+    return {folded(member.key or member.name) for member in people}

@@ -3,20 +3,21 @@
 A team's `dos competition show` loads this module, so it imports neither NumPy nor pydantic.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict, dataclass, replace
 from math import inf
 from typing import Any
 
 from google.protobuf.field_mask_pb2 import FieldMask
+from google.protobuf.timestamp_pb2 import Timestamp
 
-from dos_proto.v1.competition_pb2 import Settings
+from dos_proto.v1.competition_pb2 import Milestone, Settings
 from dos_referee.errors import UserError, user_errors
 from dos_referee.limits import LARGEST, Limits
 from dos_referee.protocol.messages import limits_message, read_limits, read_rules, rules_message
 from dos_referee.rules.settings import USUAL_TARGET, Rules
-from dos_referee.text import folded, harmless
-from dos_sdk.sources import HOUSE_PREFIX, source_of
+from dos_referee.text import checked_name, folded, harmless
+from dos_sdk.sources import HOUSE_PREFIX
 from dos_tournaments.scheduling.budget import DEFAULT_LENGTH, DEFAULT_PRECISION
 from dos_tournaments.scheduling.challenges import PER_DAY
 from dos_tournaments.wording.times import (
@@ -28,6 +29,8 @@ from dos_tournaments.wording.times import (
     zone_name,
 )
 
+THE_FINAL = "final"  # What --tournament takes for it.
+_MOST_NAMES = 30
 _LAST_SECOND = 4102444800  # The year 2100.
 # They bound a bundle, its build or its log.
 _LIMITS_OF_NO_GAME = ("build_s", "packed_mib", "unpacked_mib", "files", "log_kib")
@@ -39,6 +42,7 @@ class Kind:
 
     metavar: str
     type: Any  # Of what `read` gives. For a table, it is a dict with the kind of each key.
+    # For several tables, it is a list with one such dict.
     must_be: str = ""
     read: Callable[[Any, str], Any] = lambda typed, _: typed  # To what `Settings` takes.
     show: Callable[[Any, str], str] = lambda value, _: str(value)
@@ -57,6 +61,8 @@ class Setting:
     unset: str = ""  # What holds while it has no value, if that is worth saying.
     check: Callable[[Any], Any] = lambda value: value  # The server's. It gives what is stored.
     flag: str = ""  # If it is not spelt like the key.
+    in_file: str = ""  # Likewise, its key in the TOML file.
+    private: bool = False  # Only the host is given it.
     rule: str = ""  # The name of its field, if that is in `rules`.
 
 
@@ -89,10 +95,54 @@ def _lifetime(typed: Any, _: str) -> dict[str, int]:
 
 
 def _house_bots(names: Iterable[str]) -> list[str]:
-    bots = sorted({HOUSE_PREFIX + name.removeprefix(HOUSE_PREFIX) for name in names})
-    for bot in bots:
-        source_of(bot)
-    return bots
+    return sorted({HOUSE_PREFIX + name.removeprefix(HOUSE_PREFIX) for name in names})
+
+
+def _milestone_tables(typed: Any, zone: str) -> Any:
+    """The tables of a file, or those that flags of the form NAME=TIME stand for."""
+    if not isinstance(typed, tuple):
+        return [] if is_none(typed) else typed
+    parts = [flag.rpartition("=") for flag in _names(typed, zone)]
+    if not all(equals for _, equals, _ in parts):
+        raise UserError("Write it as NAME=TIME, such as 'Week 3=2027-01-17 23:59'.")
+    return [{"name": name, "deadline": deadline} for name, _, deadline in parts]
+
+
+def _milestones(given: Iterable[Milestone]) -> list[Milestone]:
+    milestones = sorted(given, key=lambda each: each.deadline.seconds)
+    names = _distinct([each.name for each in milestones], "milestone")
+    for name, milestone in zip(names, milestones, strict=True):
+        if name.isdecimal() or folded(name) == THE_FINAL:
+            raise UserError(
+                f"A milestone cannot be called {name}, since --tournament {name} means something "
+                "else. Give it a name such as 'Milestone 1'."
+            )
+        if not milestone.deadline.seconds:
+            raise UserError(f"The milestone {name} needs a deadline.")
+        check_time(milestone.deadline.seconds, f"deadline of {name}")
+    return [
+        Milestone(name=name, deadline=Timestamp(seconds=each.deadline.seconds))
+        for name, each in zip(names, milestones, strict=True)
+    ]
+
+
+def _distinct(given: Sequence[str], what: str) -> list[str]:
+    """Checks the names of the milestones or of the divisions."""
+    if len(given) > _MOST_NAMES:
+        raise UserError(f"A competition can have at most {_MOST_NAMES} {what}s.")
+    names = [checked_name(name, f"A {what}'s name") for name in given]
+    if twice := [name for name in names if list(map(folded, names)).count(folded(name)) > 1]:
+        raise UserError(f"Two {what}s are called {twice[0]}. Give each a name of its own.")
+    return names
+
+
+def _show_milestones(milestones: Iterable[Milestone], zone: str) -> str:
+    return "; ".join(f"{n.name}, {local_time(n.deadline.seconds, zone)}" for n in milestones)
+
+
+def _show_addresses(addresses: Iterable[str], _: str) -> str:
+    """Only the kind of each address, since the rest is as good as a password."""
+    return ", ".join(f"{address.partition('://')[0]}://…" for address in addresses)
 
 
 # fmt: off
@@ -111,6 +161,9 @@ LENGTH = Kind("LENGTH", dict, read=lambda typed, _: {"seconds": parse_duration(t
               show=lambda length, _: duration(length.seconds))
 _EDITION = Kind("", int, read=lambda typed, _: rules_message(Rules.of(folded(str(typed)))).edition)
 _LIMIT = replace(COUNT, must_be=f"a whole number from 1 to {LARGEST:,}", most=LARGEST)
+_MILESTONES = Kind("NAME=TIME", [{"name": TEXT, "deadline": TIME}],
+                   "tables, each under a line [[milestone]]", _milestone_tables, _show_milestones)
+_ADDRESSES = replace(NAMES, metavar="URL", must_be="a list of URLs in quotes", show=_show_addresses)
 _LIMITS = Kind("", dict.fromkeys(asdict(Limits()), _LIMIT), "a table under a line [limits]")
 
 SETTINGS = {
@@ -120,11 +173,16 @@ SETTINGS = {
     "seats": Setting(COUNT, rule="seats"),
     "target": Setting(COUNT, rule="target"),
     "house_rules": Setting(NAMES, rule="options"),
-    "house_bots": Setting(replace(NAMES, metavar="BOT"), "Enter it too. Can be repeated.",
+    "house_bots": Setting(replace(NAMES, metavar="BOT"), "A house bot, or a path. Can be repeated.",
                           unset="none", check=_house_bots, flag="--house-bot"),
+    "divisions": Setting(NAMES, "Rank its teams by themselves too. Can be repeated.",
+                         check=lambda names: _distinct(names, "division"), flag="--division"),
+    "approve_teams": Setting(SWITCH, "Approve each team that joins by the link."),
     "submissions_per_day": Setting(COUNT, "For each team.", default=10),
     "challenges_per_day": Setting(QUOTA, "For each team. 0 turns them off.", default=PER_DAY),
     "deadline": Setting(TIME, "Such as '2027-01-31 23:59 Europe/Berlin'.", unset="none"),
+    "milestones": Setting(_MILESTONES, "An earlier deadline, with grades. Can be repeated.",
+                          check=_milestones, flag="--milestone", in_file="milestone"),
     "time_zone": Setting(replace(TEXT, metavar="ZONE"), "In which times are read and shown.",
                          check=zone_name),
     "ladder": Setting(SWITCH, "Rate each new version at once.", default=True),
@@ -132,7 +190,7 @@ SETTINGS = {
                                 "±{} Elo", default=DEFAULT_PRECISION),
     "ladder_freeze": Setting(LENGTH, "Freeze it this long before the deadline.",
                              "from {} before the deadline"),
-    "hold_final": Setting(SWITCH, "Hide the final until you publish it.", default=True),
+    "hold_final": Setting(SWITCH, "Hide results that count until you publish them.", default=True),
     "deals": Setting(COUNT, "For each pairing, in each tournament.", "{} a pairing",
                      unset=DEFAULT_LENGTH),
     "time_budget": Setting(LENGTH, "In place of --deals, such as 30m.", "{} for each tournament"),
@@ -146,6 +204,8 @@ SETTINGS = {
     "keep_for": Setting(replace(LENGTH, read=_lifetime), "How long old games and logs stay.",
                         "{}, then old games and logs go", unset="ever"),
     "packages": Setting(NAMES, "For pip to install for the bots.", flag="--package"),
+    "news_to": Setting(_ADDRESSES, "Send the news to this Apprise URL.", private=True),
+    "alerts_to": Setting(_ADDRESSES, "Send your alerts to this Apprise URL.", private=True),
     "limits": Setting(_LIMITS),
 }
 # fmt: on
@@ -156,6 +216,21 @@ def shown(settings: Settings, key: str) -> str:
     row = SETTINGS[key]
     value = _values_in(settings).get(key, row.default)
     return row.unset if value is None else row.line.format(row.kind.show(value, settings.time_zone))
+
+
+def without_private(settings: Settings) -> Settings:
+    """Clears the settings that only the host may see, and gives the rest."""
+    for key, row in SETTINGS.items():
+        if row.private:
+            settings.ClearField(key)  # type: ignore[arg-type]
+    return settings
+
+
+def for_the_next(settings: Settings) -> Settings:
+    """Clears the dates, which the next assignment does not take over, and gives the rest."""
+    settings.ClearField("deadline")
+    settings.ClearField("milestones")
+    return settings
 
 
 def completed(given: Settings) -> Settings:

@@ -17,16 +17,18 @@ from dos_referee.protocol.messages import read_limits
 from dos_referee.text import folded
 from dos_tournaments.errors import NotAllowed, NotFound, NotNow, OverLimit
 from dos_tournaments.folder import DataFolder
+from dos_tournaments.hosting import house_bots, milestones
 from dos_tournaments.hosting.access import Caller, Role, allowed_for
 from dos_tournaments.hosting.ladders import ratings_of
 from dos_tournaments.hosting.origins import Origin, sender_of
 from dos_tournaments.hosting.paging import Page
 from dos_tournaments.hosting.rate_limits import Allowances
 from dos_tournaments.hosting.team_rules import (
-    check_not_disqualified,
+    check_may_play,
     check_not_replaced,
     check_own_work,
     is_of_the_house,
+    is_the_hosts_own,
 )
 from dos_tournaments.hosting.uploads import Uploads
 from dos_tournaments.results import Results
@@ -112,7 +114,7 @@ def choose_version(
     folder: DataFolder, caller: Caller, competition_name: str, team: str, version: int
 ) -> messages.Submission:
     with folder.database.write() as session:
-        now, competition = time.time(), caller.competition(session, competition_name)
+        now, competition = time.time(), caller.competition_to_change(session, competition_name)
         owner = caller.team(session, competition, team)
         if not caller.is_host:
             _check_may_change(owner, competition, now)
@@ -130,7 +132,7 @@ def _store(
 ) -> messages.Submission:
     upload.origin.check()
     with folder.database.read() as session:
-        competition = caller.competition(session, upload.competition)
+        competition = caller.competition_to_change(session, upload.competition)
         if not caller.is_host:
             team = caller.team(session, competition, upload.team)
             _check_may_change(team, competition, time.time())
@@ -178,8 +180,11 @@ def _accept(
     now: float,
 ) -> tuple[Submission, int]:
     """Gives the version with these files. If it is an earlier one, also the one it displaces."""
-    competition = session.get_one(Competition, competition_id)
-    if caller.is_host:
+    name = session.get_one(Competition, competition_id).name
+    competition = caller.competition_to_change(session, name)
+    if caller.is_host and is_the_hosts_own(upload.team):
+        team = house_bots.team_for(session, competition, upload.team)
+    elif caller.is_host:
         name = upload.team or upload.bot_name
         if is_of_the_house(name):
             check_not_replaced(folded(name), bundle)
@@ -204,11 +209,12 @@ def _accept(
     added = submissions.add(session, team, bundle, now, due_at)
     added.params = dict(params)
     upload.origin.record(added, caller)
+    milestones.note_upload(session, team, added)
     return added, 0
 
 
 def _check_may_change(team: Team, competition: Competition, now: float) -> None:
-    check_not_disqualified(team)
+    check_may_play(team)
     deadline = teams.deadline_of(team, competition)
     if deadline and now > deadline:
         raise NotNow(

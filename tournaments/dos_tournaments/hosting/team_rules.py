@@ -1,4 +1,4 @@
-"""What a team's name, texts and bot may be, and what a disqualified team is told."""
+"""What a team's name, texts and bot may be, and what a team that may not play is told."""
 
 from functools import cache
 from pathlib import Path
@@ -16,6 +16,7 @@ from dos_tournaments.wording.look_alikes import look_alike
 
 _MAX_MEMBERS_TEXT = 2000
 _MAX_REASON = 500
+_MAX_CONTACT = 200
 
 
 def is_of_the_house(name: str) -> bool:
@@ -51,6 +52,18 @@ def check_not_disqualified(team: Team) -> None:
         raise NotNow(f"{team.name} has been disqualified.{why}")
 
 
+def check_may_play(team: Team) -> None:
+    check_not_disqualified(team)
+    if team.awaits_approval:
+        raise NotNow(
+            f"The host has yet to approve {team.name}. `dos status` says when that is done."
+        )
+
+
+def contact_text(text: str) -> str:
+    return _one_line(text, "A contact", _MAX_CONTACT)
+
+
 def _one_line(text: str, what: str, longest: int) -> str:
     if len(text) > longest:
         raise UserError(f"{what} must fit in {longest:,} characters.")
@@ -71,6 +84,12 @@ def check_own_work(bundle: str) -> None:
             f"That is {house_bot}, and a team must enter a bot of its own. "
             "`dos new NAME` writes one to start from."
         )
+
+
+def is_the_hosts_own(name: str) -> bool:
+    """Whether it is a name for a house bot of the host's, and like none that comes with us."""
+    is_taken = any(folded(name) == bot or look_alike(name, bot) for bot in HOUSE_BOTS)
+    return name.startswith(HOUSE_PREFIX) and name != HOUSE_PREFIX and not is_taken
 
 
 def check_not_replaced(house_bot: str, bundle: str) -> None:

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from sqlmodel import Session, col, select
 
@@ -9,9 +10,9 @@ from dos_proto.v1 import competition_pb2 as messages
 from dos_proto.v1.referee_pb2 import GetStatusResponse
 from dos_referee.errors import UserError
 from dos_referee.text import folded
-from dos_tournaments.errors import NotFound, NotNow
+from dos_tournaments.errors import NotFound
 from dos_tournaments.folder import DataFolder
-from dos_tournaments.hosting import rosters
+from dos_tournaments.hosting import milestones, rosters
 from dos_tournaments.hosting.access import Caller, Invite, Role, allowed_for
 from dos_tournaments.hosting.competitions import competition_message
 from dos_tournaments.hosting.ladders import ratings_of
@@ -28,7 +29,7 @@ from dos_tournaments.hosting.team_rules import (
 )
 from dos_tournaments.play import lifecycle
 from dos_tournaments.results import Results, Snapshot
-from dos_tournaments.store import members, notices, stages, submissions, teams
+from dos_tournaments.store import members, notices, stages, submissions, teams, visibility
 from dos_tournaments.store.competitions import settings_of
 from dos_tournaments.store.models import Member, Team
 from dos_tournaments.store.team_status import TeamStatus, team_status
@@ -46,25 +47,6 @@ def add(
 ) -> list[messages.Invited]:
     """Adds and invites teams. One that has an invitation already keeps it."""
     return list(rosters.import_roster(folder, caller, competition, wanted, invite).teams)
-
-
-@allowed_for(Role.LINK)
-def join(
-    folder: DataFolder,
-    caller: Caller,
-    name: str,
-    address: str,
-    invite: Invite,
-    allowances: Allowances,
-) -> messages.Invited:
-    with folder.database.write() as session:
-        competition = caller.competition(session, "")
-        if 0 < settings_of(competition).deadline.seconds < time.time():
-            raise NotNow(f"The deadline of {competition.name} has passed.")
-        name = teams.free_name(session, competition, no_mail_address(name), None, by_host=False)
-        team = teams.add(session, competition, not_of_the_house(name))
-        allowances.joins.use(address)  # Last, so that a refused name costs nothing.
-        return invite_team(team, invite)
 
 
 @allowed_for(Role.HOST)
@@ -86,6 +68,7 @@ def update(
     competition_name: str,
     wanted: messages.Team,
     fields: Sequence[str],
+    milestone: str = "",
 ) -> messages.Team:
     check_time(wanted.extension.seconds, "extension")
     check_time(wanted.late_after.seconds, "late_after")
@@ -95,12 +78,19 @@ def update(
         "late_after": wanted.late_after.seconds or None,
         "disqualified": wanted.disqualified,
         "disqualification_reason": reason_text(wanted.disqualification_reason),
+        "awaits_approval": wanted.awaits_approval,
     }
-    if not {"members", *values} >= set(fields):
-        raise UserError(f"Of a team, only members, {', '.join(values)} can be changed.")
+    if not {"members", "division", *values} >= set(fields):
+        raise UserError(f"Of a team, only members, division, {', '.join(values)} can be changed.")
     with folder.database.write() as session:
-        competition = caller.competition(session, competition_name)
+        competition = caller.competition_to_change(session, competition_name)
         team = caller.team(session, competition, wanted.name)
+        if milestone:
+            milestones.update_team(session, team, milestone, wanted, fields)
+            fields = ()
+        if "division" in fields:
+            not_of_the_house(team.name)
+            teams.set_division(session, competition, team, wanted.division)
         if "extension" in fields and wanted.extension.seconds:
             _check_extension(wanted.extension.seconds, settings_of(competition))
         if "disqualified" in fields:
@@ -125,7 +115,9 @@ def rename(
     allowances: Allowances,
 ) -> messages.Team:
     with folder.database.write() as session:
-        competition = caller.competition(session, competition_name)
+        # The host may have to take a name off the site, even of a closed competition.
+        find = caller.competition if caller.is_host else caller.competition_to_change
+        competition = find(session, competition_name)
         renamed = caller.team(session, competition, team)
         not_of_the_house(renamed.name)
         if not caller.is_host:
@@ -170,12 +162,13 @@ def status(folder: DataFolder, caller: Caller, competition: str, team: str) -> G
         session, team_id = snapshot.session, caller.team_id
         if team_id is None or team or competition:
             team_id = caller.team(session, caller.competition(session, competition), team).id
-        return _status_message(snapshot, team_status(session, team_id, time.time()))
+        as_a_team = replace(caller, role=Role.TEAM)  # The host is shown what the team sees.
+        return _status_message(snapshot, team_status(session, team_id, time.time()), as_a_team)
 
 
-def _status_message(snapshot: Snapshot, status: TeamStatus) -> GetStatusResponse:
+def _status_message(snapshot: Snapshot, status: TeamStatus, reader: Caller) -> GetStatusResponse:
     session = snapshot.session
-    competition = competition_message(status.competition)
+    competition = competition_message(status.competition, reader)
     answer = GetStatusResponse(
         team=_team_message(session, status.team, status.version or 0),
         competition=competition,
@@ -184,6 +177,8 @@ def _status_message(snapshot: Snapshot, status: TeamStatus) -> GetStatusResponse
     )
     if final := final_to_come(session, status.competition, time.time()):
         answer.final_hashes.extend(stages.commitments(session, final.id))
+    if status.awaited:
+        answer.awaited.extend(visibility.awaited(session, status.competition, time.time()))
     if status.last_tournament is not None and status.last_entry is not None:
         last = snapshot.view_for_team(status.team.id, status.last_tournament)
         line = last.line(status.last_entry)
@@ -212,11 +207,12 @@ def _member_named(team: Team, people: Sequence[Member], wanted: str) -> Member:
 
 
 def _check_extension(until: int, settings: messages.Settings) -> None:
+    hint = " For a milestone, add --tournament NAME." if settings.milestones else ""
     if not settings.deadline.seconds:
-        raise UserError("The competition has no deadline to extend.")
+        raise UserError(f"The competition has no deadline to extend.{hint}")
     if until <= settings.deadline.seconds:
         deadline = local_time(settings.deadline.seconds, settings.time_zone)
-        raise UserError(f"An extension must end after the deadline, which is {deadline}.")
+        raise UserError(f"An extension must end after the deadline, which is {deadline}.{hint}")
 
 
 def _described(session: Session, team: Team, people: Iterable[Member] = ()) -> messages.Team:
@@ -237,7 +233,13 @@ def _team_message(session: Session, team: Team, version: int) -> messages.Team:
         disqualified=team.disqualified,
         disqualification_reason=team.disqualification_reason,
         entry=version,
+        division=team.division,
+        contact=team.contact,
+        awaits_approval=team.awaits_approval,
+        milestone_extensions=milestones.extensions_of(session, team),
     )
+    if team.joined_at:
+        message.joined_at.FromSeconds(int(team.joined_at))
     if team.extension:
         message.extension.FromSeconds(int(team.extension))
     if team.late_after:

@@ -1,4 +1,4 @@
-"""What happens by itself: the final, late entries, interim tournaments and the ladder's freeze."""
+"""What happens by itself: milestones, the final, late entries, other tournaments and the freeze."""
 
 import logging
 import time
@@ -9,14 +9,18 @@ from typing import NamedTuple
 
 from sqlmodel import Session, select
 
+from dos_proto.v1.competition_pb2 import Milestone
+from dos_proto.v1.overview_pb2 import Overdue
 from dos_referee.errors import UserError
+from dos_referee.text import folded
 from dos_tournaments.hosting import freeze, late_entries, planning
+from dos_tournaments.hosting.milestones import waits_for_trials
 from dos_tournaments.hosting.settings import freeze_starts_at
 from dos_tournaments.hosting.uploads import Uploads
-from dos_tournaments.store import submissions, tournaments
+from dos_tournaments.store import milestones, submissions, tournaments
 from dos_tournaments.store.competitions import settings_of
 from dos_tournaments.store.database import Database
-from dos_tournaments.store.models import UNENDED, Competition
+from dos_tournaments.store.models import UNENDED, Competition, KindName, Tournament
 from dos_tournaments.store.visibility import finals_open_at
 
 log = logging.getLogger(__name__)
@@ -27,6 +31,7 @@ class _Passed(NamedTuple):
     interval: bool
     freeze: bool
     extensions: int
+    milestones: int
 
 
 class _Times(NamedTuple):
@@ -36,6 +41,8 @@ class _Times(NamedTuple):
     freeze: float
     extensions: list[float]  # Their ends.
     finals_open: float
+    milestones: list[float]  # The deadlines of those that have yet to start.
+    closed: bool
 
     def passed(self, now: float) -> _Passed:
         """The last start lies far ahead if the clock was wrong then, and is not waited for."""
@@ -44,6 +51,7 @@ class _Times(NamedTuple):
             abs(now - self.last_start) >= self.interval,
             now >= self.freeze,
             sum(now > end for end in self.extensions),
+            sum(now > deadline for deadline in self.milestones),
         )
 
 
@@ -60,7 +68,7 @@ class Timetable:
         self._times_read_at = -1  # In changes.
         self._times: dict[int, _Times] = {}  # By competition.
         self._last_seen: dict[int, object] = {}
-        self._finals_are_open: dict[int, bool] = {}
+        self._opened: dict[int, tuple[bool, int]] = {}
         self._complaints: dict[tuple[int, str], str] = {}
 
     def outdate(self) -> None:
@@ -76,13 +84,16 @@ class Timetable:
         for key, times in self._times.items():
             now = self._clock()  # First, so that an upload which ends after this look is too late.
             passed, receiving = times.passed(now), self._uploads.under_way(key)
-            if any(passed) and self._last_seen.get(key) != (changes, passed, receiving):
+            is_new = self._last_seen.get(key) != (changes, passed, receiving)
+            if any(passed) and is_new and not times.closed:
                 self._freeze_if_due(key, now)
+                if passed.milestones and not receiving:
+                    self._start_milestones(key, now, workers)
                 self._start_if_due(key, now, receiving, workers)
                 if passed.extensions and not receiving:
                     self._start_late_entries(key, now)
                 self._last_seen[key] = (changes, passed, receiving)
-            self._announce_finals(key, now > times.finals_open)
+            self._announce_finals(key, (now > times.finals_open, passed.extensions))
 
     def _freeze_if_due(self, key: int, now: float) -> None:
         with self._database.read() as session:
@@ -110,6 +121,21 @@ class Timetable:
                 proposal = planning.propose(session, competition, workers)
                 planning.start(session, competition, proposal, final)
 
+    def _start_milestones(self, key: int, now: float, workers: int) -> None:
+        def due(session: Session) -> list[tuple[Competition, Milestone]]:
+            competition = session.get(Competition, key)
+            every = milestones_due(session, competition, now) if competition else []
+            return [(competition, each) for each in every if competition]
+
+        with self._database.read() as session:
+            if not due(session):
+                return
+        with self._database.write() as session:
+            for competition, milestone in due(session):
+                with self._complaining(key, f"the milestone {milestone.name}"):
+                    proposal = planning.propose(session, competition, workers, milestone=milestone)
+                    planning.start(session, competition, proposal, final=False)
+
     def _start_late_entries(self, key: int, now: float) -> None:
         with self._database.read() as session:
             competition = session.get(Competition, key)
@@ -121,13 +147,14 @@ class Timetable:
                     with self._complaining(key, f"the late entry of team {team.id}"):
                         late_entries.start(session, competition, final, team)
 
-    def _announce_finals(self, key: int, are_open: bool) -> None:
-        """Marks the final as changed when time alone opens it, so that the site is written."""
-        if self._finals_are_open.get(key, are_open) != are_open:
+    def _announce_finals(self, key: int, opened: tuple[bool, int]) -> None:
+        """Marks finals and milestones as changed when time alone may open them, for the site."""
+        if self._opened.get(key, opened) != opened:
+            graded = Tournament.competition_id == key, tournaments.FOLLOWS_A_DEADLINE
             with self._database.write() as session:
-                if final := tournaments.latest(session, key, tournaments.IS_FINAL):
+                for final in session.exec(select(Tournament).where(*graded)):
                     tournaments.mark_changed(final)
-        self._finals_are_open[key] = are_open
+        self._opened[key] = opened
 
     @contextmanager
     def _complaining(self, key: int, what: str) -> Iterator[None]:
@@ -162,6 +189,57 @@ def final_is_due(session: Session, competition: Competition, now: float) -> bool
     )
 
 
+def milestones_due(session: Session, competition: Competition, now: float) -> list[Milestone]:
+    return [
+        each
+        for each in milestones.not_started(session, competition)
+        if now > each.deadline.seconds
+        and not waits_for_trials(session, competition, each.deadline.seconds)
+    ]
+
+
+def overdue(session: Session, competition: Competition, now: float) -> list[Overdue]:
+    """The milestones and the final whose deadlines have passed, and that have not started."""
+    waiting = list(milestones.not_started(session, competition))
+    deadline = settings_of(competition).deadline
+    last = tournaments.latest(session, competition.id, tournaments.IS_FINAL)
+    if deadline.seconds and not (last and last.started_at > deadline.seconds):
+        waiting.append(Milestone(deadline=deadline))
+    return [
+        Overdue(
+            milestone=each.name,
+            deadline=each.deadline,
+            reason=_obstacle(session, competition, each) or "It is about to start.",
+        )
+        for each in waiting
+        if now > each.deadline.seconds and not competition.closed
+    ]
+
+
+def is_about_to_play(session: Session, competition: Competition, now: float) -> bool:
+    """Whether the next look at the timetable would start games that count."""
+    starting = (
+        Milestone(name=each.milestone, deadline=each.deadline)
+        for each in overdue(session, competition, now)
+    )
+    can_start = any(not _obstacle(session, competition, each) for each in starting)
+    return can_start or bool(late_entries.due(session, competition, now))
+
+
+def _obstacle(session: Session, competition: Competition, due: Milestone) -> str:
+    """What keeps a milestone from starting, or if it has no name, the final."""
+    if waits_for_trials(session, competition, due.deadline.seconds if due.name else inf):
+        return "It waits for the last trials."
+    for other in tournaments.unended(session, competition.id, KindName.ROUND_ROBIN):
+        if other.final and other.milestone == folded(due.name):
+            return f"It waits for tournament {other.id}, which is {other.state}."
+    try:
+        planning.propose(session, competition, workers=1, milestone=due if due.name else None)
+    except UserError as obstacle:
+        return str(obstacle)
+    return ""
+
+
 def interim_is_due(session: Session, competition: Competition, now: float) -> bool:
     passed = _times_of(session, competition).passed(now)
     if passed.deadline or not passed.interval:
@@ -178,11 +256,16 @@ def _times_of(session: Session, competition: Competition) -> _Times:
     last = tournaments.latest(session, competition.id)
     # Once a freeze has begun, any change may end it, even one that takes it out of the settings.
     has_frozen = competition.frozen_at is not None
+    extensions = [end for _, end in late_entries.extensions(session, competition)]
+    if settings_of(competition).milestones:
+        extensions += [n.extension or 0 for _, n in milestones.extensions(session, competition)]
     return _Times(
         deadline=settings_of(competition).deadline.seconds or inf,
         last_start=last.started_at if last else 0,
         interval=interval if interval and not (last and last.state in UNENDED) else inf,
         freeze=-inf if has_frozen else freeze_starts_at(settings_of(competition)),
-        extensions=[end for _, end in late_entries.extensions(session, competition)],
+        extensions=extensions,
+        milestones=[each.deadline.seconds for each in milestones.not_started(session, competition)],
+        closed=competition.closed,
         finals_open=finals_open_at(session, competition),
     )

@@ -7,18 +7,28 @@ from math import ceil
 from sqlmodel import Session
 
 from dos_proto.v1 import results_pb2 as messages
+from dos_proto.v1.competition_pb2 import Milestone
 from dos_referee.errors import UserError
 from dos_referee.protocol.messages import rules_message
-from dos_tournaments.errors import NotNow
+from dos_tournaments.errors import NotFound, NotNow
 from dos_tournaments.folder import DataFolder
-from dos_tournaments.hosting import freeze, late_entries, planning
+from dos_tournaments.hosting import late_entries, planning
 from dos_tournaments.hosting.access import Caller, Role, allowed_for
 from dos_tournaments.hosting.paging import Page
+from dos_tournaments.hosting.publishing import no_final_yet
 from dos_tournaments.hosting.results import results_of, snapshot_of
 from dos_tournaments.hosting.uploads import Uploads
-from dos_tournaments.kinds import describe, kind_of
+from dos_tournaments.kinds import describe
 from dos_tournaments.play import lifecycle
-from dos_tournaments.store.models import Cause, Competition, KindName, State, Tournament
+from dos_tournaments.results import LISTED
+from dos_tournaments.store import milestones, submissions
+from dos_tournaments.store.models import (
+    LARGEST_ID,
+    Cause,
+    Competition,
+    Tournament,
+    Trial,
+)
 from dos_tournaments.store.tournaments import latest_final
 
 log = logging.getLogger(__name__)
@@ -26,12 +36,18 @@ log = logging.getLogger(__name__)
 
 @allowed_for(Role.HOST)
 def propose(
-    folder: DataFolder, caller: Caller, competition_name: str, deals: int, workers: int
+    folder: DataFolder,
+    caller: Caller,
+    competition_name: str,
+    deals: int,
+    workers: int,
+    milestone: str = "",
 ) -> messages.Tournament:
     """What `start` would begin, and how long it would take."""
     with folder.database.read() as session:
         competition = caller.competition(session, competition_name)
-        proposal = planning.propose(session, competition, workers, deals)
+        due = milestones.named(competition, milestone) if milestone else None
+        proposal = planning.propose(session, competition, workers, deals, milestone=due)
     plan = proposal.plan
     message = messages.Tournament(
         competition=competition.name,
@@ -54,9 +70,14 @@ def start(
     final: bool,
     workers: int,
     uploads: Uploads,
+    milestone: str = "",
 ) -> messages.Tournament:
     with folder.database.write() as session:
-        competition = caller.competition(session, competition_name)
+        competition = caller.competition_to_change(session, competition_name)
+        if milestone:
+            again = _cancelled_milestone(session, competition, milestone)
+            proposal = planning.propose(session, competition, workers, deals, seed, again)
+            return describe(session, planning.start(session, competition, proposal, final=False))
         proposal = planning.propose(session, competition, workers, deals, seed)
         now = time.time()  # First, so that an upload which ends after the look below is too late.
         if final and (
@@ -70,50 +91,56 @@ def start(
         return describe(session, planning.start(session, competition, proposal, final))
 
 
+def _cancelled_milestone(session: Session, competition: Competition, name: str) -> Milestone:
+    milestone = milestones.named(competition, name)
+    if played := latest_final(session, competition.id, name):
+        raise NotNow(
+            f"{milestone.name} is tournament {played.id}, which is {played.state}. Only one that "
+            "was cancelled is played again. For one team, use `dos tournament judge`."
+        )
+    if milestone in milestones.not_started(session, competition):
+        raise NotNow(f"{milestone.name} starts by itself. To hold it sooner, move its deadline.")
+    return milestone
+
+
 @allowed_for(Role.HOST)
 def judge(
-    folder: DataFolder, caller: Caller, competition_name: str, team: str, deals: int
+    folder: DataFolder,
+    caller: Caller,
+    competition_name: str,
+    team: str,
+    deals: int,
+    tournament: int = 0,
+    version: int = 0,
 ) -> messages.Tournament:
-    """The team's entry plays the field of the latest final, and that result counts."""
+    """A team plays the field of the final or of a milestone, and that result counts."""
     with folder.database.write() as session:
-        competition = caller.competition(session, competition_name)
+        competition = caller.competition_to_change(session, competition_name)
         judged = caller.team(session, competition, team)
-        late = late_entries.start(
-            session, competition, _latest_final(session, competition), judged, deals
-        )
+        final = _to_judge_in(session, competition, tournament)
+        chosen = submissions.entry_of(session, judged.id)
+        if version:
+            chosen = submissions.numbered(session, judged, version)
+            if chosen.state not in (Trial.PASSED, Trial.OUTDATED):
+                raise NotNow(f"Version {version} has not passed its trial.")
+        elif not (chosen and chosen.sent_by_host):  # What the host sent is a mended version.
+            chosen = late_entries.entry_for(session, final, judged)
+        late = late_entries.start(session, competition, final, judged, deals, chosen)
         description = describe(session, late)
     log.info("Tournament %d: the host has %s judged.", description.id, description.late_bot)
     return description
 
 
-@allowed_for(Role.HOST)
-def publish(folder: DataFolder, caller: Caller, competition_name: str) -> messages.Tournament:
-    """Releases the latest final, with those of its late entries that have finished."""
-    with folder.database.write() as session:
-        competition = caller.competition(session, competition_name)
-        final = finished_final(session, competition)
-        for each in (final, *kind_of(session, final).late_entries()):
-            if each.held:
-                lifecycle.release(each)
-        freeze.follow(session, competition, time.time())
-        description = describe(session, final)
-    log.info("Tournament %d: the host published it.", description.id)
-    return description
-
-
-def finished_final(session: Session, competition: Competition) -> Tournament:
-    final = _latest_final(session, competition)
-    if final.state != State.FINISHED:
-        raise NotNow(
-            f"The final, tournament {final.id}, is {final.state}. Publish it when it has finished."
+def _to_judge_in(session: Session, competition: Competition, number: int) -> Tournament:
+    named = session.get(Tournament, min(number, LARGEST_ID))
+    final = latest_final(session, competition.id, named.milestone if named else "")
+    if number and not (final and final is named):
+        raise NotFound(
+            f"Tournament {number} is not the final or a milestone of {competition.name}."
         )
+    if final is None:
+        raise NotNow(no_final_yet(competition))
     return final
-
-
-def _latest_final(session: Session, competition: Competition) -> Tournament:
-    if final := latest_final(session, competition.id):
-        return final
-    raise NotNow(f"{competition.name} has no final yet. It starts after the deadline.")
 
 
 @allowed_for(Role.HOST)
@@ -127,7 +154,7 @@ def control(
     """Pauses, resumes or cancels it."""
     number = results_of(folder, caller, competition).tournament(tournament).id
     with folder.database.write() as session:
-        stored = session.get_one(Tournament, number)
+        stored = _to_change(session, caller, number)
         if state == messages.TOURNAMENT_STATE_RUNNING:
             lifecycle.resume(stored)
         elif state == messages.TOURNAMENT_STATE_PAUSED:
@@ -152,11 +179,20 @@ def add_stage(
 ) -> messages.Tournament:
     number = results_of(folder, caller, competition).tournament(tournament).id
     with folder.database.write() as session:
-        stored = session.get_one(Tournament, number)
+        stored = _to_change(session, caller, number)
         lifecycle.add_stage(session, stored, deals, goal)
         description = describe(session, stored)
     log.info("Tournament %d: the host added a stage.", stored.id)
     return description
+
+
+def _to_change(session: Session, caller: Caller, number: int) -> Tournament:
+    stored = session.get_one(Tournament, number)
+    if stored.competition_id:
+        caller.competition_to_change(
+            session, session.get_one(Competition, stored.competition_id).name
+        )
+    return stored
 
 
 @allowed_for(Role.HOST, Role.TEAM)
@@ -171,6 +207,5 @@ def listed(
     folder: DataFolder, caller: Caller, competition: str, page: Page
 ) -> tuple[list[messages.Tournament], str]:
     with snapshot_of(folder, caller, competition) as (snapshot, _):
-        kinds = KindName.ROUND_ROBIN, KindName.LATE_ENTRY
-        on_page, token = page.cut(snapshot.views(*kinds, before=page.after, most=page.size + 1))
+        on_page, token = page.cut(snapshot.views(*LISTED, before=page.after, most=page.size + 1))
         return [view.description for view in on_page], token

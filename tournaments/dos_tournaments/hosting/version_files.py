@@ -11,6 +11,7 @@ from sqlmodel import Session, col, select
 from dos_proto.v1 import competition_pb2 as messages
 from dos_tournaments.errors import NotNow
 from dos_tournaments.folder import DataFolder
+from dos_tournaments.hosting import milestones
 from dos_tournaments.hosting.access import Caller, Role, allowed_for
 from dos_tournaments.hosting.lost_files import report_loss
 from dos_tournaments.hosting.submissions import described
@@ -73,7 +74,7 @@ def withdraw(
     An `Erasure` notes what the disk still holds. Its games stay, and so does its hash in them.
     """
     with folder.database.write() as session:
-        competition = caller.competition(session, competition_name)
+        competition = caller.competition_meant(session, competition_name)
         owner = caller.team(session, competition, team)
         row = submissions.numbered(session, owner, version)
         _check_may_go(session, caller, owner, row)
@@ -119,6 +120,10 @@ def _check_host_can_spare(
 ) -> None:
     """Keeps a team from removing what the host may have to look at."""
     check_not_disqualified(team)
+    if milestones.is_wanted_for_grading(session, competition, row):
+        raise NotNow(
+            f"Version {row.version} counts for a milestone. Only the host can withdraw it."
+        )
     deadline = teams.deadline_of(team, competition)
     is_graded = not submissions.entry_of(session, team.id) and (
         submissions.last_uploaded(session, team.id) is row

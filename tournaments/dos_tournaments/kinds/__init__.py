@@ -5,6 +5,7 @@ from sqlmodel import Session
 from dos_proto.v1 import results_pb2
 from dos_tournaments.kinds.base import Kind
 from dos_tournaments.kinds.challenge import ChallengeKind
+from dos_tournaments.kinds.knockout import KnockoutKind
 from dos_tournaments.kinds.ladder import LadderKind
 from dos_tournaments.kinds.late_entry import LateEntryKind
 from dos_tournaments.kinds.round_robin import RoundRobinKind
@@ -15,6 +16,7 @@ KINDS: dict[KindName, type[Kind]] = {
     KindName.LADDER: LadderKind,
     KindName.LATE_ENTRY: LateEntryKind,
     KindName.CHALLENGE: ChallengeKind,
+    KindName.KNOCKOUT: KnockoutKind,
 }
 
 
@@ -31,4 +33,6 @@ def kind_described(description: results_pb2.Tournament) -> type[Kind]:
     """The kind of a tournament that is known only from its published files."""
     if description.ladder:
         return LadderKind
+    if description.HasField("bracket"):
+        return KnockoutKind
     return LateEntryKind if description.late_for else RoundRobinKind

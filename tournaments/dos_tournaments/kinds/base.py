@@ -21,9 +21,11 @@ from dos_referee.rules.settings import Rules
 from dos_referee.text import folded
 from dos_tournaments.errors import Expired, NotNow
 from dos_tournaments.ratings import ERROR_RATE
+from dos_tournaments.ratings.divisions import Label, Labels
 from dos_tournaments.ratings.outcomes import Ints, Outcomes
 from dos_tournaments.store import games, sittings, stages, tournaments
 from dos_tournaments.store.columns import meetings, sitting_columns
+from dos_tournaments.store.competitions import settings_of
 from dos_tournaments.store.games import OpenNumbers
 from dos_tournaments.store.models import (
     UNENDED,
@@ -41,6 +43,8 @@ _CAUSES = {
     Cause.HOST_PAUSED: "The host paused it.",
     Cause.HOST_CANCELLED: "The host cancelled it.",
     Cause.FINAL_BEGAN: "The final took its place.",
+    Cause.MILESTONE_BEGAN: "A milestone took its place.",
+    Cause.CLOSED: "The competition is closed.",
     Cause.TEAM_LEFT: "One of its teams is no longer playing.",
     Cause.TOO_FEW_LEFT: "A team was erased, and too few were left.",
     Cause.PAUSED_BEFORE_ERASURE: "It was paused before a team was erased. The host can resume it.",
@@ -193,7 +197,17 @@ class Kind:
         from dos_tournaments.ratings.standings import standings_of
 
         method = self.tournament.rating_method
-        return Ratings(standings_of(self.outcomes, self.error_rate, anchor, method))
+        return Ratings(standings_of(self.outcomes, self.error_rate, anchor, method, self.labels))
+
+    @property
+    def labels(self) -> Labels:
+        """Among whom each of its lines is ranked."""
+        return {entry.number: Label(bool(entry.house), entry.division) for entry in self._listed()}
+
+    @property
+    def usual_anchor(self) -> str:
+        """The name to pin at 1500, unless a reader asks for another."""
+        return settings_of(self.competition).anchor if self.competition else ""
 
     @property
     def outcomes(self) -> Outcomes:
@@ -243,6 +257,20 @@ class Kind:
 
         return list(check_round_robin(description, bots, lineups, deal, seating))
 
+    @staticmethod
+    def result_problems(description: results_pb2.Tournament, outcomes: Outcomes) -> list[str]:
+        """What its description claims, and its games do not show."""
+        return []
+
+    @staticmethod
+    def ranked(description: results_pb2.Tournament, rated: Standings) -> Standings:
+        """Its standings, from those that the fit of its games gives."""
+        return rated
+
+    def _listed(self) -> list[EntryInfo]:
+        """The entries that have a line in its standings."""
+        return [entry for entry in self.entries if not entry.disqualified]
+
     def _games_opened_before(self) -> int:
         return 0
 
@@ -250,7 +278,7 @@ class Kind:
         session, tournament = self.session, self.tournament
         every_stage = stages.stages_of(session, tournament.id)
         unplayed = sittings.unplayed_games(session, tournament.id)
-        message.bots.extend(entry.name for entry in self.entries if not entry.disqualified)
+        message.bots.extend(entry.name for entry in self._listed())
         message.fewest_meetings = tournament.fewest_meetings
         message.most_meetings = tournament.most_meetings
         message.deals = sum(stage.deals for stage in every_stage)

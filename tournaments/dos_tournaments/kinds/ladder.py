@@ -118,7 +118,8 @@ class LadderKind(Kind):
         pinned, anchor = find_version(anchor, {n.number: (n.name, n.version) for n in listed})
         tallies = self.batches.tallies.without(self.disqualified)
         current = [entry.number for entry in listed]
-        rated = rate_ladder(tallies, len(entries), current, pinned, self.tournament.rating_method)
+        method = self.tournament.rating_method
+        rated = rate_ladder(tallies, len(entries), current, pinned, method, self.labels)
 
         def named(line: Standing) -> Standing:
             line.bot, line.version = entries[line.entry].name, entries[line.entry].version

@@ -1,4 +1,4 @@
-"""A late entry: one bot plays the field of a final afterwards, and is rated on its scale."""
+"""A late entry: one bot plays a final's or a milestone's field afterwards, on its scale."""
 
 from sqlmodel import Session
 
@@ -20,7 +20,7 @@ def create(
 ) -> Tournament:
     """Schedules `deals` against each bot of the field, or with 0, as many as the final had."""
     if final.state != State.FINISHED:
-        raise NotNow(f"The final, tournament {final.id}, is {final.state}. Let it finish first.")
+        raise NotNow(f"Tournament {final.id} is {final.state}. Let it finish first.")
     played = RoundRobinKind(session, final)
     field = [
         Entrant(entry.name, entry.bundle, entry.submission_id)
@@ -36,6 +36,7 @@ def create(
     terms = Rules.of(**final.rules), Limits(**final.limits), final.packages, [entrant, *field]
     late = tournaments.create(session, KindName.LATE_ENTRY, final.competition_id, *terms)
     late.late_entry, late.rating_method = LateEntry(final_id=final.id), final.rating_method
+    late.milestone = final.milestone
     stages.add_stage(session, late, schedule)
     late.held = held or final.held
     share = schedule.deals * shape.seats / shape.games(first_stage.deals)
@@ -47,6 +48,9 @@ class LateEntryKind(Kind):
     def describe(self) -> results_pb2.Tournament:
         message = super().describe()
         message.late_for = self.tournament.late_entry.final_id
+        if graded := self.scale.tournament.final:
+            message.milestone = graded.name
+        message.late_version = self.entries[LATE_BOT].submission_version or 0
         message.late_bot = self.entries[LATE_BOT].name
         return message
 
@@ -63,7 +67,14 @@ class LateEntryKind(Kind):
         from dos_tournaments.ratings.late_entry import late_standings  # It needs SciPy.
 
         terms = self.scale.error_rate, anchor, self.tournament.rating_method
-        return Ratings(late_standings(self.scale.outcomes, self.outcomes, LATE_BOT, *terms))
+        labels = self.scale.labels, self.labels.get(LATE_BOT)
+        return Ratings(
+            late_standings(self.scale.outcomes, self.outcomes, LATE_BOT, *terms, *labels)
+        )
+
+    @property
+    def usual_anchor(self) -> str:
+        return self.scale.usual_anchor
 
     @property
     def scale(self) -> Kind:

@@ -1,4 +1,4 @@
-"""A round robin: all entries play the same deals. A practice run and a final are both of this kind.
+"""A round robin: all entries play the same deals, in a practice run, a milestone or a final.
 
 A goal adds stages until the first places are settled, as `scheduling/settling.py` chooses them.
 """
@@ -15,6 +15,7 @@ from dos_referee.errors import UserError
 from dos_tournaments.errors import NotNow
 from dos_tournaments.kinds.base import Kind
 from dos_tournaments.ratings import error_rate_for
+from dos_tournaments.ratings.divisions import among_teams
 from dos_tournaments.scheduling import settling
 from dos_tournaments.scheduling.plan import Plan
 from dos_tournaments.scheduling.round_robin import Shape
@@ -55,7 +56,8 @@ def unended_with_plan(session: Session, plan: Plan) -> Tournament | None:
 class RoundRobinKind(Kind):
     def describe(self) -> results_pb2.Tournament:
         message = super().describe()
-        message.final = self.tournament.final is not None
+        if final := self.tournament.final:
+            message.final, message.milestone = not final.name, final.name
         if self.tournament.goal:
             message.goal.CopyFrom(self._goal_message())
         return message
@@ -67,8 +69,8 @@ class RoundRobinKind(Kind):
         return stages.deals_in(self.session, tournament.id) < goal.max_deals
 
     def add_next_stage(self, standings: Standings) -> bool:
-        places = self._goal_message().places
-        if standings.settled_places >= places:
+        places, standings = self._goal_message().places, among_teams(standings)
+        if standings.settled_places >= min(places, sum(not n.house for n in standings.standings)):
             return False
         return self.add_stage_towards_goal(settling.contenders(standings, places, self.shape.seats))
 
@@ -135,6 +137,12 @@ class RoundRobinKind(Kind):
     def error_rate(self) -> float:
         return error_rate_for(self._goal_message())
 
+    @property
+    def usual_anchor(self) -> str:
+        if (final := self.tournament.final) and final.name:
+            return "" if final.anchor is None else self.entries[final.anchor].name
+        return super().usual_anchor
+
     def late_entries(self, *conditions: Any) -> Sequence[Tournament]:
         query = select(Tournament).join(LateEntry).where(LateEntry.final_id == self.tournament.id)
         query = query.where(Tournament.state == State.FINISHED, *conditions)
@@ -199,11 +207,17 @@ class RoundRobinKind(Kind):
         session, tournament = self.session, self.tournament
         if tournament.state != State.FINISHED:
             raise NotNow(f"Tournament {tournament.id} is {tournament.state}, not finished.")
+        if tournaments.is_sealed(tournament):
+            raise NotNow(
+                f"Tournament {tournament.id} is a milestone, whose grades stand. For more games of "
+                "one team, use `dos tournament judge` with --deals."
+            )
         tournaments.check_not_expired(session, tournament.id)
         entries = tournaments.entries_of(session, tournament.id)
         if any(not entry.bundle and not entry.disqualified for entry in entries):
             raise NotNow(
                 f"A team of tournament {tournament.id} was erased. Start a new tournament."
             )
-        if tournament.competition_id and tournaments.unended(session, tournament.competition_id):
+        key = tournament.competition_id
+        if key and tournaments.unended(session, key, KindName.ROUND_ROBIN):
             raise NotNow("Another tournament is under way. Let it finish, or cancel it.")

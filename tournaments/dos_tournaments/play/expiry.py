@@ -28,7 +28,7 @@ from dos_tournaments.store.models import (
     Team,
     Tournament,
 )
-from dos_tournaments.store.tournaments import IS_FINAL, IS_UNENDED, is_a
+from dos_tournaments.store.tournaments import IS_UNENDED, is_a
 from dos_tournaments.store.visibility import THE_PUBLIC
 
 _ROWS_AT_ONCE = 2000
@@ -84,7 +84,7 @@ def _due(session: Session, competition: Competition, now: float) -> list[int]:
         Tournament.competition_id == competition.id,
         Tournament.id < (latest.id if latest else 0),
         is_a(KindName.ROUND_ROBIN),
-        ~IS_FINAL,
+        ~tournaments.FOLLOWS_A_DEADLINE,
         ~col(Tournament.expired),
         ~IS_UNENDED,
         _kept_since(competition, now) > _ENDED_AT,

@@ -14,11 +14,12 @@ from time import time
 from sqlmodel import Session
 
 from dos_proto.v1.results_pb2 import Goal
+from dos_referee.text import folded
 from dos_tournaments.errors import NotNow
 from dos_tournaments.kinds import kind_of, round_robin
-from dos_tournaments.kinds.base import Turn
+from dos_tournaments.kinds.base import Turn, cause_in_words
 from dos_tournaments.scheduling.plan import Plan
-from dos_tournaments.store import ladders, stages, teams, tournaments
+from dos_tournaments.store import ladders, milestones, stages, teams, tournaments
 from dos_tournaments.store.database import Database
 from dos_tournaments.store.models import (
     UNENDED,
@@ -26,6 +27,7 @@ from dos_tournaments.store.models import (
     Cause,
     Entry,
     Final,
+    KindName,
     State,
     Submission,
     Team,
@@ -43,16 +45,22 @@ def start(
     held: bool = False,
     block_ends: Sequence[int] = (),
 ) -> Tournament:
-    """Starts a competition's round robin. It plays one at a time, and a final goes first."""
-    if unended := tournaments.unended(session, competition_id):
-        if unended.final or not final:
+    """Starts a competition's round robin. Any but a final or a milestone plays alone.
+
+    Those cancel such a one. They play beside each other, so that no deadline waits for another.
+    """
+    milestone = folded(final.name) if final else ""
+    for unended in tournaments.unended(session, competition_id, KindName.ROUND_ROBIN):
+        if not final or (unended.final and unended.milestone == milestone):
             raise NotNow(
                 f"Tournament {unended.id} is {unended.state}. Let it finish, or cancel it."
             )
-        cancel(session, unended, Cause.FINAL_BEGAN)
-        log.info("Tournament %d: cancelled, as the final takes its place.", unended.id)
+        if not unended.final:
+            cause = Cause.MILESTONE_BEGAN if milestone else Cause.FINAL_BEGAN
+            cancel(session, unended, cause)
+            log.info("Tournament %d: cancelled. %s", unended.id, cause_in_words(cause))
     tournament = round_robin.create(session, plan, competition_id, block_ends)
-    tournament.final, tournament.held = final, held
+    tournament.final, tournament.milestone, tournament.held = final, milestone, held
     return tournament
 
 
@@ -69,7 +77,7 @@ def start_or_resume(session: Session, plan: Plan, goal: Goal) -> tuple[Tournamen
 
 def release(tournament: Tournament) -> None:
     """Shows a tournament that was held."""
-    tournament.held = False
+    tournament.held, tournament.released_at = False, time()
     tournaments.mark_changed(tournament)
 
 
@@ -152,21 +160,42 @@ def rest_entry(session: Session, ladder: Tournament, number: int, reason: str) -
 
 
 def set_disqualified(session: Session, team: Team, disqualified: bool) -> None:
-    """Drops a team from what it is playing, or brings it back where that is still fair."""
+    """Drops a team from what it is playing, or brings it back where that is still fair.
+
+    Finished milestones stay as they are.
+    """
     if team.disqualified == disqualified:
         return
     team.disqualified = disqualified
     teams.mark_tournaments_changed(session, team)
     for entry in teams.entries_of(session, team):
         tournament = session.get_one(Tournament, entry.tournament_id)
-        if disqualified and tournament.state in UNENDED:
-            _drop(session, tournament, entry)
-        elif not disqualified and not kind_of(session, tournament).readmit(entry):
-            log.warning(
-                "Tournament %d: %s stays out of it, because a stage ended without its games. "
-                "To rate it, start a new tournament.",
-                *(tournament.id, entry.name),
-            )
+        if entry.team_disqualified is None and tournaments.is_sealed(tournament):
+            entry.team_disqualified = not disqualified
+        elif entry.team_disqualified is None:
+            _drop_or_readmit(session, tournament, entry, disqualified)
+
+
+def set_disqualified_in(session: Session, team: Team, milestone: str, disqualified: bool) -> None:
+    """Drops a team from one milestone and its late entries, or brings it back."""
+    milestones.part_of(session, team, milestone).disqualified = disqualified
+    teams.mark_tournaments_changed(session, team)
+    for entry in teams.entries_of(session, team):
+        tournament = session.get_one(Tournament, entry.tournament_id)
+        if tournament.milestone == folded(milestone):
+            entry.team_disqualified = disqualified
+            _drop_or_readmit(session, tournament, entry, disqualified)
+
+
+def _drop_or_readmit(session: Session, tournament: Tournament, entry: Entry, drop: bool) -> None:
+    if drop and tournament.state in UNENDED:
+        _drop(session, tournament, entry)
+    elif not drop and not kind_of(session, tournament).readmit(entry):
+        log.warning(
+            "Tournament %d: %s stays out of it, because a stage ended without its games. "
+            "To rate it, start a new tournament.",
+            *(tournament.id, entry.name),
+        )
 
 
 def withdraw_erased(session: Session, tournament: Tournament, entry: Entry) -> None:

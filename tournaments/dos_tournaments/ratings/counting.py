@@ -36,7 +36,7 @@ def lines_that_count(standings: Standings) -> list[CountedLine]:
         return list(map(CountedLine, field))
     replaced = replaced_bots(standings)
     rows = [CountedLine(copy(line)) for line in field if line.bot not in replaced] + late
-    rows.sort(key=lambda row: (not row.line.group, row.line.group, row.line.rank, -row.line.elo))
+    rows.sort(key=lambda row: (not row.line.group, row.line.group, -row.line.elo))
     was_above = {lower.entry: upper.entry for upper, lower in pairwise(field)}
     for upper, lower in zip(rows, [*rows[1:], None], strict=True):
         if not lower or lower.late_entry or was_above.get(lower.line.entry) != upper.line.entry:

@@ -8,6 +8,7 @@ import numpy as np
 from dos_proto.v1.standings_pb2 import Standing, Standings
 from dos_tournaments.ratings import ERROR_RATE
 from dos_tournaments.ratings.breakdown import ladder_head_to_head
+from dos_tournaments.ratings.divisions import Labels, add_label
 from dos_tournaments.ratings.ladder_fit import fit_ladder
 from dos_tournaments.ratings.meetings import group_labels
 from dos_tournaments.ratings.outcomes import Ints, Outcomes
@@ -24,7 +25,12 @@ class LadderRatings:
     """
 
     def __init__(
-        self, tallies: Tallies, entries: int, current: Sequence[int], pinned: int | None
+        self,
+        tallies: Tallies,
+        entries: int,
+        current: Sequence[int],
+        pinned: int | None,
+        labels: Labels,
     ) -> None:
         self.standings = Standings(error_rate=ERROR_RATE)
         tallies = tallies.by_lineup()
@@ -45,12 +51,11 @@ class LadderRatings:
             elo, (down, up) = fitted.elo.round(2), fitted.margins
             self._group[versions], self._figures[:, versions] = number, [elo, elo - down, elo + up]
             if listed := versions[is_current[versions]].tolist():
-                add_group(
-                    self.standings, fitted.current, [("", each) for each in listed], len(current)
-                )
+                bots = [("", each) for each in listed]
+                add_group(self.standings, fitted.current, bots, len(current), labels)
         for entry in sorted(current):
             if not self._group[entry]:
-                self.standings.standings.add(entry=entry)
+                add_label(self.standings.standings.add(entry=entry), labels)
         self._current = {line.entry: self._counted(line) for line in self.standings.standings}
         self.standings.head_to_head.extend(ladder_head_to_head(tallies, self.standings, entries))
 
@@ -70,11 +75,16 @@ class LadderRatings:
 
 
 def rate_ladder(
-    tallies: Tallies, entries: int, current: Sequence[int], pinned: int | None, method: int
+    tallies: Tallies,
+    entries: int,
+    current: Sequence[int],
+    pinned: int | None,
+    method: int,
+    labels: Labels | None = None,
 ) -> LadderRatings:
     """Rates a ladder that has had so many `entries`, numbered in the order that they joined."""
     check_method(method)  # Every method that a ladder can have rates it alike.
-    return LadderRatings(tallies, entries, current, pinned)
+    return LadderRatings(tallies, entries, current, pinned, labels or {})
 
 
 def ladder_standings_of(games: Outcomes, pinned: int | None) -> Standings:
@@ -88,7 +98,7 @@ def ladder_standings_of(games: Outcomes, pinned: int | None) -> Standings:
     parts = (Tallies.of_batch(0, games.rows(rows)) for rows in of_each_lineup)
     bots = len(games.names)
     tallies = Tallies.joined(games.seats.shape[1], parts)
-    standings = LadderRatings(tallies, bots, range(bots), pinned).standings
+    standings = LadderRatings(tallies, bots, range(bots), pinned, {}).standings
     # A tally takes each deal to be played in every rotation, which part of an export may not be.
     add_counts(standings.standings, [line.entry for line in standings.standings], games)
     return standings

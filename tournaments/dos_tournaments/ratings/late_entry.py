@@ -4,16 +4,18 @@ The final's games and the late ones are fitted together, so the interval include
 the field's own ratings. Only the late bot's line is taken from that fit.
 """
 
+from copy import copy
 from math import hypot
 
 import numpy as np
 
-from dos_proto.v1.standings_pb2 import Standing, Standings
+from dos_proto.v1.standings_pb2 import Place, Standing, Standings
 from dos_tournaments.ratings import LONGEST_MARGIN
+from dos_tournaments.ratings.divisions import Label, Labels, labels_in, rankings
 from dos_tournaments.ratings.fit import fit, weights_of
 from dos_tournaments.ratings.likelihood import MEAN_ELO, Lineups
 from dos_tournaments.ratings.outcomes import NO_WINNER, Floats, Outcomes
-from dos_tournaments.ratings.places import places_of
+from dos_tournaments.ratings.places import add_places_among_some, places_of
 from dos_tournaments.ratings.standings import add_counts, standings_of
 
 # A share of a bot's games. Over 200 of them, luck seldom makes half of this.
@@ -21,21 +23,29 @@ _LARGEST_CHANGE_IN_FORFEITS = 0.2
 
 
 def late_standings(
-    final: Outcomes, late: Outcomes, entry: int, error_rate: float, anchor: str, method: int
+    final: Outcomes,
+    late: Outcomes,
+    entry: int,
+    error_rate: float,
+    anchor: str,
+    method: int,
+    labels: Labels | None = None,
+    own_label: Label | None = None,
 ) -> Standings:
     """Standings with one line, for `entry` of `late`, or with none if it is disqualified.
 
     The other bots of `late` are those of `final` with the same names. `anchor` is the exact name of
-    one in `final`, or empty. `error_rate` and `method` are the final's.
+    one in `final`, or empty. `error_rate`, `method` and `labels` are the final's.
     """
     standings = Standings(error_rate=error_rate, anchor=anchor)
     if entry not in late.entries:
         return standings
     (bot,) = late.bots_of([entry])
     line = standings.standings.add(bot=late.names[bot], entry=entry)
+    line.house, line.division = own_label or Label()
     add_counts([line], [bot], late)
 
-    scale = standings_of(final, error_rate, method=method).standings
+    scale = standings_of(final, error_rate, method=method, labels=labels).standings
     field = [each for each in scale if each.group == 1]
     final = final.where(final.winner != NO_WINNER).among(final.bots_of(e.entry for e in field))
     games = joined(final, late.where(late.winner != NO_WINNER), bot, method)
@@ -95,6 +105,16 @@ def _rate(
     places, place = places_of(leads, fitted.deals[order], error_rate), order.index(late)
     line.rank = place + 1
     line.best_rank, line.worst_rank = places.best_rank[place], places.worst_rank[place]
+
+    # They are numbered anew, since the late bot's entry is one of another tournament.
+    lines = [copy(line if bot == late else field[bot]) for bot in order]
+    for number, each in enumerate(lines):
+        each.entry = number
+    add_places_among_some(lines, leads, fitted.deals[order], error_rate, labels_in(lines))
+    for name, _ in rankings(labels_in(lines)):
+        if (found := getattr(lines[place], name)).rank:
+            ranks = {key: getattr(found, key) for key in ("rank", "best_rank", "worst_rank", "of")}
+            getattr(line, name).CopyFrom(Place(**ranks))
 
 
 def _measure_from(pinned: Standing, line: Standing) -> None:

@@ -1,5 +1,6 @@
 """What the gaps between one group's ratings prove about their order."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from math import ceil, log10
 
@@ -7,6 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import ndtri, stdtr
 
+from dos_proto.v1.standings_pb2 import Place, Standing
+from dos_tournaments.ratings.divisions import Labels, rankings
 from dos_tournaments.ratings.outcomes import Floats, Ints
 from dos_tournaments.ratings.small_samples import critical_value, degrees_of_freedom
 
@@ -56,6 +59,30 @@ def places_of(lead: Floats, played: Ints, error_rate: float) -> Places:
             for bot, gaps in enumerate(open_gaps)
         ],
     )
+
+
+def add_places_among_some(
+    lines: Sequence[Standing], lead: Floats, played: Ints, error_rate: float, labels: Labels
+) -> None:
+    """Gives one group's lines their places among the teams, and in their divisions."""
+    for field, entries in rankings(labels):
+        if not (rows := [row for row, line in enumerate(lines) if line.entry in entries]):
+            continue
+        places = places_of(lead[np.ix_(rows, rows)], played[rows], error_rate)
+        elo = np.array([lines[row].elo for row in rows])
+        for number, row in enumerate(rows):
+            place = Place(
+                rank=1 + int((elo > elo[number]).sum()),
+                best_rank=places.best_rank[number],
+                worst_rank=places.worst_rank[number],
+                more_deals=places.more_deals[number],
+                # Unless all are in this group, the others could be anywhere.
+                settled=number < places.settled and len(rows) == len(entries),
+                of=len(entries),
+            )
+            if number + 1 < len(rows):
+                place.better_than_next = round(places.better_than_next[number], 4)
+            getattr(lines[row], field).CopyFrom(place)
 
 
 def _holm(p_values: Floats, error_rate: float) -> NDArray[np.bool_]:

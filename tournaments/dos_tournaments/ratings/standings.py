@@ -9,11 +9,12 @@ from dos_referee.errors import UserError
 from dos_referee.text import folded
 from dos_tournaments.ratings import ERROR_RATE, RATING_METHOD
 from dos_tournaments.ratings.breakdown import first_seat, head_to_head
+from dos_tournaments.ratings.divisions import Labels, add_label
 from dos_tournaments.ratings.first_method import SymmetricFit, symmetric_fit
 from dos_tournaments.ratings.fit import Fit, fit
 from dos_tournaments.ratings.meetings import groups_of
 from dos_tournaments.ratings.outcomes import NO_WINNER, Outcomes
-from dos_tournaments.ratings.places import places_of
+from dos_tournaments.ratings.places import add_places_among_some, places_of
 
 _Method = Callable[[Outcomes, int | None], Fit | SymmetricFit]
 _METHODS: dict[int, _Method] = {1: symmetric_fit, 2: fit, 3: fit}
@@ -24,6 +25,7 @@ def standings_of(
     error_rate: float = ERROR_RATE,
     anchor: str = "",
     method: int = RATING_METHOD,
+    labels: Labels | None = None,
 ) -> Standings:
     """Rates and ranks the bots of some games.
 
@@ -33,7 +35,7 @@ def standings_of(
     check_method(method)
     named = [bot for bot, name in enumerate(outcomes.names) if folded(name) == folded(anchor)]
     pinned = outcomes.entries[named[0]] if named else None
-    standings = _standings(_METHODS[method], outcomes, error_rate, pinned)
+    standings = _standings(_METHODS[method], outcomes, error_rate, pinned, labels or {})
     standings.anchor = outcomes.names[named[0]] if named else ""
     return standings
 
@@ -47,7 +49,7 @@ def check_method(method: int) -> None:
 
 
 def _standings(
-    method: _Method, outcomes: Outcomes, error_rate: float, pinned: int | None
+    method: _Method, outcomes: Outcomes, error_rate: float, pinned: int | None, labels: Labels
 ) -> Standings:
     standings = Standings(error_rate=error_rate)
     if len(outcomes.names) < 2:  # The rest were disqualified, and all games went with them.
@@ -58,9 +60,10 @@ def _standings(
         unrated.difference_update(group.tolist())
         games = decided.among(group.tolist())
         bots = list(zip(games.names, games.entries, strict=True))
-        add_group(standings, method(games, pinned), bots, len(outcomes.names))
+        add_group(standings, method(games, pinned), bots, len(outcomes.names), labels)
     for bot in sorted(unrated, key=outcomes.tie_break):
-        standings.standings.add(bot=outcomes.names[bot], entry=outcomes.entries[bot])
+        line = standings.standings.add(bot=outcomes.names[bot], entry=outcomes.entries[bot])
+        add_label(line, labels)
 
     ranking = outcomes.bots_of(line.entry for line in standings.standings)
     add_counts(standings.standings, ranking, outcomes)
@@ -73,7 +76,11 @@ def _standings(
 
 
 def add_group(
-    standings: Standings, fitted: Fit | SymmetricFit, bots: list[tuple[str, int]], field: int
+    standings: Standings,
+    fitted: Fit | SymmetricFit,
+    bots: list[tuple[str, int]],
+    field: int,
+    labels: Labels,
 ) -> None:
     """Adds a line for each of `bots`, a name and an entry. Only a whole `field` settles places."""
     elo = np.round(fitted.elo, 2)  # So that the last bits of a float break no tie.
@@ -95,8 +102,11 @@ def add_group(
             worst_rank=places.worst_rank[place],
             more_deals=places.more_deals[place],
         )
+        add_label(line, labels)
         if place + 1 < len(order):
             line.better_than_next = round(places.better_than_next[place], 4)
+    lines = standings.standings[-len(order) :]
+    add_places_among_some(lines, leads, fitted.deals[order], standings.error_rate, labels)
     if len(bots) == field:
         standings.settled_places = places.settled
         standings.more_deals = places.more_deals[min(places.settled, field - 1)]

@@ -5,13 +5,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from sqlmodel import Session, col, select
+from sqlmodel import Session, col, func, select
 
-from dos_proto.v1.competition_pb2 import Announcement, Settings
+from dos_proto.v1.competition_pb2 import Announcement, Milestone, Settings
+from dos_proto.v1.results_pb2 import Awaited
 from dos_tournaments.store.competitions import announcements_of, settings_of
-from dos_tournaments.store.models import Competition, Submission, Team, Trial
+from dos_tournaments.store.models import Competition, Lead, Submission, Team, Tournament, Trial
 from dos_tournaments.store.stages import commitments
-from dos_tournaments.store.visibility import final_to_come
+from dos_tournaments.store.visibility import awaited, final_to_come
 
 _UPLOADS = 6
 
@@ -34,6 +35,11 @@ class Bulletin:
     # While the final's results are still to come, the hash of each of its stages' secrets.
     final_hashes: Sequence[str] = ()
     frozen_at: float | None = None
+    next_milestone: Milestone | None = None
+    awaited: Sequence[Awaited] = ()
+    closed: bool = False
+    created_at: float = 0
+    last_lead: int | None = None  # It tells when the news has a new leader.
 
     @property
     def zone(self) -> str:
@@ -46,15 +52,22 @@ def read_bulletins(session: Session) -> list[Bulletin]:
 
 
 def _bulletin(session: Session, competition: Competition) -> Bulletin:
-    final = final_to_come(session, competition, time.time())
+    now, settings = time.time(), settings_of(competition)
+    final = final_to_come(session, competition, now)
+    leads = select(func.max(Lead.id)).join(Tournament)
     return Bulletin(
         competition.id,
         competition.name,
-        settings_of(competition),
+        settings,
         announcements_of(competition),
         _recent_uploads(session, competition),
         commitments(session, final.id) if final else [],
         competition.frozen_at,
+        next((each for each in settings.milestones if now <= each.deadline.seconds), None),
+        awaited(session, competition, now),
+        competition.closed,
+        competition.created_at,
+        session.exec(leads.where(Tournament.competition_id == competition.id)).one(),
     )
 
 

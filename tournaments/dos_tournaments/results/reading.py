@@ -20,6 +20,7 @@ from dos_tournaments.store.models import LARGEST_ID, Competition, KindName, Stat
 from dos_tournaments.store.visibility import THE_HOST, Audience
 
 RATED = tuple(kind for kind in KindName if kind is not KindName.CHALLENGE)
+LISTED = KindName.ROUND_ROBIN, KindName.LATE_ENTRY, KindName.KNOCKOUT  # In a list of tournaments.
 
 
 @dataclass(frozen=True)
@@ -33,9 +34,10 @@ class Snapshot:
     exact: bool = False  # See `View`.
 
     def view(self, tournament: int = 0) -> View:
-        """The tournament with this id. 0 is the latest round robin."""
+        """The tournament with this id. 0 is the latest round robin or knock-out."""
         named = Tournament.id == min(tournament, LARGEST_ID)
-        if view := self._latest(named if tournament else tournaments.is_a(KindName.ROUND_ROBIN)):
+        usual = tournaments.is_a(KindName.ROUND_ROBIN, KindName.KNOCKOUT)
+        if view := self._latest(named if tournament else usual):
             return view
         raise NotFound(self._why_missing(tournament) + self._what_may_be_hidden())
 
@@ -45,6 +47,24 @@ class Snapshot:
     def final(self) -> View | None:
         """The latest final that was not cancelled."""
         return self._latest(tournaments.IS_FINAL, Tournament.state != State.CANCELLED)
+
+    def unpublished(self) -> list[View]:
+        """The finals, milestones, late entries and knock-outs that have finished and are held.
+
+        They are oldest first. A final that a newer one has replaced is left out.
+        """
+        held = tournaments.IS_TO_PUBLISH, col(Tournament.held), Tournament.state == State.FINISHED
+        views = list(map(self._view_of, reversed(self.session.exec(self._query(*held)).all())))
+        final = self.final() if views else None
+
+        def counts(described: results_pb2.Tournament) -> bool:
+            if described.late_for and described.late_bot not in described.bots:
+                return False
+            if described.milestone or described.HasField("bracket"):
+                return True
+            return final is not None and final.id in (described.id, described.late_for)
+
+        return [view for view in views if counts(view.description)]
 
     def views(
         self,
@@ -101,15 +121,16 @@ class Snapshot:
         if self.audience.team_id is None:
             return ""
         settings = competitions.settings_of(self.session.get_one(Competition, self.competition_id))
-        if not settings.deadline.seconds:
+        if not (settings.deadline.seconds or settings.milestones):
             return ""
+        what = "A final or a milestone" if settings.milestones else "A final"
         published = ", and the host has published it" if settings.hold_final else ""
-        return f" A final shows only once no team can submit any more{published}."
+        return f" {what} shows only once no team can submit any more{published}."
 
 
 @dataclass(frozen=True)
 class Results:
-    """Answers each question from one snapshot. Tournament 0 is the latest round robin."""
+    """Answers each question from one snapshot. Tournament 0 is the latest."""
 
     database: Database
     competition_id: int | None = None
@@ -140,6 +161,10 @@ class Results:
         raise NotFound(
             "There is no ladder. The host starts one with `dos competition set --ladder`."
         )
+
+    def tournaments(self) -> list[results_pb2.Tournament]:
+        with self.snapshot() as snapshot:
+            return [view.description for view in snapshot.views(*LISTED)]
 
     def standings(self, tournament: int = 0, anchor: str = "") -> Standings:
         with self.snapshot() as snapshot:

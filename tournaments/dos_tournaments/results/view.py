@@ -15,7 +15,6 @@ from dos_tournaments.ratings.outcomes import Outcomes
 from dos_tournaments.results import cache
 from dos_tournaments.results.games import OpenGames
 from dos_tournaments.store import sittings, summaries
-from dos_tournaments.store.competitions import settings_of
 from dos_tournaments.store.database import Database
 from dos_tournaments.store.games import OpenNumbers, StoredGame
 from dos_tournaments.store.models import UNENDED, Tournament
@@ -74,8 +73,17 @@ class View:
 
     @property
     def deadline(self) -> float | None:
-        """The deadline that a final was played for."""
+        """The deadline that a final or a milestone was played for."""
         return self._tournament.final.deadline if self._tournament.final else None
+
+    @property
+    def packages(self) -> list[str] | None:
+        return self._tournament.packages
+
+    @property
+    def released_at(self) -> float | None:
+        """When the host published it, or a freeze let it out. None if it was never held."""
+        return self._tournament.released_at
 
     @property
     def entries(self) -> list[EntryInfo]:
@@ -115,7 +123,7 @@ class View:
     @cached_property
     def late_entries(self) -> list["View"]:
         """Its finished late entries, oldest first, even those that a later one replaces."""
-        if not self.description.final:
+        if not (self.description.final or self.description.milestone):
             return []
         seen = map(self._view_of, self._kind.late_entries(self._audience.sees(self._session)))
         return [late for late in seen if late.description.late_bot in late.description.bots]
@@ -187,8 +195,7 @@ class View:
 
     @cached_property
     def _usual_anchor(self) -> str:
-        competition = self._kind.competition
-        return settings_of(competition).anchor if competition else ""
+        return self._kind.usual_anchor
 
     @cached_property
     def _scale(self) -> results_pb2.Tournament:
@@ -213,6 +220,7 @@ class View:
             (tournament.rating_method, tournament.started_at, tournament.finished_at),
             (self._revision, self.description.games_played, self._scale.games_played),
             (sorted(self.disqualified), sorted(self._kind.scale.disqualified)),
+            (self._kind.labels, self._kind.scale.labels),
             anchor and self._scale.bots[:].index(anchor),
         ]
         # One file with an anchor and one without, so that trying anchors cannot fill the disk.

@@ -1,13 +1,15 @@
 """Checking that a published schedule is whole and fair."""
 
 from collections.abc import Iterator
+from itertools import zip_longest
 from math import comb
 
 import numpy as np
 
-from dos_proto.v1.results_pb2 import Stage, Tournament
+from dos_proto.v1.results_pb2 import Bracket, Match, Stage, Tournament
 from dos_tournaments.ratings.meetings import group_labels
-from dos_tournaments.ratings.outcomes import Ints
+from dos_tournaments.ratings.outcomes import Ints, Outcomes
+from dos_tournaments.scheduling import bracket
 from dos_tournaments.scheduling.late_entry import LATE_BOT
 from dos_tournaments.scheduling.round_robin import Shape, fewest_lineups
 
@@ -59,6 +61,47 @@ def check_late_entry(
         yield "The late bot does not play in every game."
     elif np.ptp(np.delete(np.bincount(seating.ravel(), minlength=bots), LATE_BOT)):
         yield "The late bot meets some of the field more often than others."
+
+
+def check_knockout(description: Tournament, bots: int, deal: Ints, seating: Ints) -> Iterator[str]:
+    """One secret gives all the deals, and each deal is played once from each seat."""
+    planned, stages = description.bracket, description.stages
+    if len(planned.seeds) != bots or not 2 <= bots <= bracket.MOST_ENTRIES or not planned.deals:
+        yield "The bracket does not fit the entries."
+    elif [stage.first_deal for stage in stages] != [1] or deal.min() < 1:
+        yield "A knock-out must have one secret for all its deals."
+    elif seating.shape[1] != 2 or len(deal) != 2 * len(np.unique(deal)):
+        yield "The schedule does not give each deal one pair of bots."
+    elif not _is_rotated(deal, seating):
+        yield _NOT_ROTATED
+
+
+def check_matches(published: Bracket, outcomes: Outcomes) -> Iterator[str]:
+    """Each match follows from the seeds and its games. One of a disqualified bot has none."""
+    names = dict(zip(outcomes.entries, outcomes.names, strict=True))
+    if published.seeds[:] != [names.get(entry, "") for entry in range(len(published.seeds))]:
+        yield "The seeds are not the entries, in their order."
+        return
+    counted: list[int] = []
+
+    def decide(number: int, match: Match) -> None:
+        if all(entry in names for entry in match.entries):
+            games = bracket.games_of(number, published.deals, outcomes)
+            games = games.among(games.bots_of(match.entries))
+            bracket.score(match, games, published.deals)
+            counted.extend(np.repeat(np.arange(match.deals) + number * published.deals + 1, 2))
+        elif number < len(published.matches):
+            claim = published.matches[number]
+            if claim.winner in match.entries:
+                match.winner, match.ending = claim.winner, claim.ending
+
+    true = bracket.matches_of(len(published.seeds), decide)
+    for number, (claim, fact) in enumerate(zip_longest(published.matches, true), 1):
+        if claim != fact or not fact.ending:
+            yield f"Match {number} is not what the seeds and the games give."
+            return
+    if not np.array_equal(counted, np.sort(outcomes.deal)):
+        yield "Some games are not those that their matches called for."
 
 
 def _stage_problem(whole: Shape, number: int, stage: Stage, deal: Ints, seating: Ints) -> str:

@@ -25,6 +25,7 @@ class Entrant:
     bundle: str
     submission_id: int | None = None
     params: Params = field(default_factory=dict, hash=False)  # In place of its bundle's defaults.
+    division: str = ""
 
 
 @dataclass(frozen=True)

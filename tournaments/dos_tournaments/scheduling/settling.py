@@ -52,15 +52,16 @@ def next_deals(shape: Shape, so_far: Extent, budget: Extent) -> int:
 
 
 def contenders(standings: Standings, places: int, seats: int) -> list[int] | None:
-    """The entries that could take an unsettled one of the first places, or None if all play.
+    """The teams that could take an unsettled one of the first places, or None if all bots play.
 
     The next best bots fill a table that would be short.
     """
-    lines = list(standings.standings)
+    lines = [line for line in standings.standings if not line.house]
     if any(line.group != 1 for line in lines):  # Some cannot be compared yet.
         return None
     settled = standings.settled_places
     chosen = [line for line in lines[settled:] if line.best_rank <= places]
     others = [line for line in lines[settled:] if line.best_rank > places] + lines[:settled][::-1]
     chosen += others[: max(seats - len(chosen), 0)]
-    return sorted(line.entry for line in chosen) if len(chosen) < len(lines) else None
+    leaves_some_out = seats <= len(chosen) < len(standings.standings)
+    return sorted(line.entry for line in chosen) if leaves_some_out else None

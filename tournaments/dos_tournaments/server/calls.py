@@ -18,11 +18,14 @@ from dos_tournaments.hosting import (
     competitions,
     erasing,
     final_report,
+    knockouts,
     ladders,
     overview,
+    publishing,
     remote_games,
     results,
     rosters,
+    sign_up,
     submissions,
     teams,
     tournaments,
@@ -64,7 +67,8 @@ class Referee(RefereeServiceServicer):
         self, request: rpc.CreateCompetitionRequest, context: Context
     ) -> rpc.CreateCompetitionResponse:
         wanted, launcher = request.competition, self._dispatcher.launcher
-        made = self._call(competitions.create, wanted.name, wanted.settings, launcher)
+        earlier = request.earlier, request.update_mask
+        made = self._call(competitions.create, wanted.name, wanted.settings, launcher, *earlier)
         return rpc.CreateCompetitionResponse(competition=made)
 
     def UpdateCompetition(
@@ -73,6 +77,10 @@ class Referee(RefereeServiceServicer):
         change = request.competition, request.settings, request.update_mask
         changed = self._call(competitions.update, *change, self._dispatcher.launcher)
         return rpc.UpdateCompetitionResponse(competition=changed)
+
+    def SetClosed(self, request: rpc.SetClosedRequest, context: Context) -> rpc.SetClosedResponse:
+        changed = self._call(competitions.set_closed, request.competition, request.closed)
+        return rpc.SetClosedResponse(competition=changed)
 
     def GetCompetition(
         self, request: rpc.GetCompetitionRequest, context: Context
@@ -142,9 +150,8 @@ class Referee(RefereeServiceServicer):
         return self._call(rosters.import_roster, *wanted, request.dry_run, request.invite_members)
 
     def Join(self, request: rpc.JoinRequest, context: Context) -> rpc.JoinResponse:
-        invited = self._call(
-            teams.join, request.team, address.get(), self._invite, self._allowances
-        )
+        wanted = request.team, address.get(), self._invite, self._allowances
+        invited = self._call(sign_up.join, *wanted, request.contact, request.division)
         return rpc.JoinResponse(team=invited)
 
     def ListTeams(self, request: rpc.ListTeamsRequest, context: Context) -> rpc.ListTeamsResponse:
@@ -154,9 +161,8 @@ class Referee(RefereeServiceServicer):
     def UpdateTeam(
         self, request: rpc.UpdateTeamRequest, context: Context
     ) -> rpc.UpdateTeamResponse:
-        team = self._call(
-            teams.update, request.competition, request.team, request.update_mask.paths
-        )
+        change = request.team, request.update_mask.paths, request.milestone
+        team = self._call(teams.update, request.competition, *change)
         return rpc.UpdateTeamResponse(team=team)
 
     def RenameTeam(
@@ -278,11 +284,18 @@ class Referee(RefereeServiceServicer):
     ) -> rpc.StartTournamentResponse:
         workers, uploads = self._dispatcher.cores.for_tournaments.capacity, self._dispatcher.uploads
         if request.dry_run:
-            planned = self._call(tournaments.propose, request.competition, request.deals, workers)
+            size = request.deals, workers, request.milestone
+            planned = self._call(tournaments.propose, request.competition, *size)
         else:
             wanted = request.competition, request.deals, request.seed, request.final
-            planned = self._call(tournaments.start, *wanted, workers, uploads)
+            planned = self._call(tournaments.start, *wanted, workers, uploads, request.milestone)
         return rpc.StartTournamentResponse(tournament=planned)
+
+    def StartKnockout(
+        self, request: rpc.StartKnockoutRequest, context: Context
+    ) -> rpc.StartKnockoutResponse:
+        workers = self._dispatcher.cores.for_tournaments.capacity
+        return rpc.StartKnockoutResponse(tournament=self._call(knockouts.start, request, workers))
 
     def ControlTournament(
         self, request: rpc.ControlTournamentRequest, context: Context
@@ -301,16 +314,18 @@ class Referee(RefereeServiceServicer):
     def GetFinalReport(
         self, request: rpc.GetFinalReportRequest, context: Context
     ) -> rpc.GetFinalReportResponse:
-        return rpc.GetFinalReportResponse(report=self._call(final_report.get, request.competition))
+        report = self._call(final_report.get, request.competition, request.tournament)
+        return rpc.GetFinalReportResponse(report=report)
 
     def PublishTournament(
         self, request: rpc.PublishTournamentRequest, context: Context
     ) -> rpc.PublishTournamentResponse:
-        final = self._call(tournaments.publish, request.competition)
+        final = self._call(publishing.publish, request.competition, request.tournament)
         return rpc.PublishTournamentResponse(tournament=final)
 
     def JudgeTeam(self, request: rpc.JudgeTeamRequest, context: Context) -> rpc.JudgeTeamResponse:
-        late = self._call(tournaments.judge, request.competition, request.team, request.deals)
+        wanted = request.team, request.deals, request.tournament, request.version
+        late = self._call(tournaments.judge, request.competition, *wanted)
         return rpc.JudgeTeamResponse(tournament=late)
 
     def FollowTournament(

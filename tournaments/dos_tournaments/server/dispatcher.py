@@ -28,6 +28,7 @@ from dos_tournaments.scheduling.challenges import whose_turn
 from dos_tournaments.server.cleanup import Cleanup
 from dos_tournaments.server.cores import Cores
 from dos_tournaments.server.jobs import Job, Jobs, logged
+from dos_tournaments.server.notifier import Notifier
 from dos_tournaments.server.publisher import Publisher
 from dos_tournaments.store.database import Changes
 from dos_tournaments.store.leagues import IS_LEAGUE
@@ -35,6 +36,8 @@ from dos_tournaments.store.models import (
     UNDECIDED,
     Competition,
     Entry,
+    Lead,
+    MilestoneTeam,
     Notice,
     Stage,
     State,
@@ -48,8 +51,8 @@ from dos_tournaments.workers.sharing import OneAtATime
 log = logging.getLogger(__name__)
 T = TypeVar("T")
 _TICK_SECONDS = 1
-_ON_THE_SITE = {Competition, Tournament, Entry, Stage}
-_IN_THE_NEWS = {Team, Submission}
+_ON_THE_SITE = {Competition, Tournament, Entry, Stage, MilestoneTeam}
+_IN_THE_NEWS = {Team, Submission, Lead}
 _FOLLOWED = {Competition, Team, Submission, Tournament}  # By ladders and challenges.
 
 
@@ -73,6 +76,7 @@ class Dispatcher:
         self._has_changes_to_follow = True
         self._tournament_is_running = False  # Unlike `tournaments`, this leaves out challenges.
         self._cleanup = Cleanup(folder, self.publisher)
+        self._notifier = Notifier(folder)
         self._timetable = Timetable(folder.database, self.uploads)
         self._woken = trio.Event()
         self._database_is_down = False
@@ -84,6 +88,7 @@ class Dispatcher:
     async def run(self) -> None:
         self.tasks.start_soon(self.publisher.run)
         self.tasks.start_soon(self._cleanup.run)
+        self.tasks.start_soon(self._notifier.run)
         with self.folder.database.announcing(self._on_changes):
             while True:
                 self._woken = trio.Event()
@@ -135,6 +140,7 @@ class Dispatcher:
             self._has_changes_to_follow = True
         if changes.tables & _ON_THE_SITE:
             self.publisher.outdate()
+            self._notifier.outdate()
         elif changes.tables & _IN_THE_NEWS:
             self.publisher.outdate_news()
         self._wake()
@@ -232,10 +238,15 @@ class Dispatcher:
 
     async def _play_ladder(self, key: int, job: Job) -> None:
         """Plays a ladder, but begins no batch during a tournament. Its workers yield to trials."""
+
+        def on_new_ratings() -> None:
+            self.publisher.outdate_soon()
+            self._notifier.outdate()
+
         await play_ladder(
             self.folder.database,
             self.cores.for_tournaments,
             key,
             lambda: not self._tournament_is_running,
-            self.publisher.outdate_soon,
+            on_new_ratings,
         )

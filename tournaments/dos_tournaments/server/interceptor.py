@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar
+from itertools import chain
 from typing import Any
 
 import grpc
@@ -83,15 +84,20 @@ class Interceptor(grpc.ServerInterceptor):
             or handler.stream_unary
             or handler.stream_stream
         )
-        holder = None
+        holder, token = None, ""
         try:
             if not path.startswith(_PUBLIC):
                 sent = _headers(context, "authorization")
-                holder = self._tokens.holder_of(sent[-1].removeprefix("Bearer ") if sent else "")
+                token = sent[-1].removeprefix("Bearer ") if sent else ""
+                holder = self._tokens.holder_of(token)
             forwarded = _headers(context, "x-forwarded-for")
             address.set(callers_address(context.peer(), forwarded, self._proxy))
             with self._admitted(call, holder, handler):
                 request: Any = call.receive(requests)
+                if holder and holder.caller.others and (first := next(request, None)) is not None:
+                    holder = self._tokens.holder_of(token, _competition_in(first))
+                    self._serve_as(call, holder)
+                    request = chain([first], request)
                 if not handler.request_streaming and (request := next(request, None)) is None:
                     raise UserError("The call has no request.")
                 answer = behaviour(request, context)
@@ -120,10 +126,19 @@ class Interceptor(grpc.ServerInterceptor):
             stack.callback(self._open.pop, call)
             this_call.set(call)
             if holder:
-                caller.set(holder.caller)
-                if self._tokens.is_revoked(holder):  # Just now, before the call was in `_open`.
-                    call.end()
+                self._serve_as(call, holder)
             yield
+
+    def _serve_as(self, call: OpenCall, holder: TokenHolder) -> None:
+        self._open[call] = holder
+        caller.set(holder.caller)
+        if self._tokens.is_revoked(holder):  # Just now, before the call was in `_open`.
+            call.end()
+
+
+def _competition_in(request: Any) -> str:
+    """The competition that a call's first request names."""
+    return str(getattr(getattr(request, "table", request), "competition", ""))
 
 
 def _headers(context: grpc.ServicerContext, name: str) -> list[str]:

@@ -4,6 +4,8 @@ from collections.abc import Iterable
 
 VIEWER = "replay.html"
 PLAY = "play.html"
+FEED = "feed.xml"
+REVEAL = "projector.html"  # In a knock-out's folder.
 ASSETS = "assets"
 GUIDES = "guides"
 PIECES = "games"  # The folder of the records that the viewer loads.
@@ -20,6 +22,11 @@ def competition_path(competition: int) -> str:
 def own_front_page(competition: int) -> str:
     """The front page of a copy of the site that has only this competition."""
     return f"front-{competition}.html"
+
+
+def own_feed(competition: int) -> str:
+    """The feed of such a copy."""
+    return f"feed-{competition}.xml"
 
 
 def projector_path(competition: int | None) -> str:
@@ -53,4 +60,5 @@ def part_of_site(competition: int, tournaments: Iterable[int]) -> dict[str, str]
     """The files and folders of a site of one competition, each with its name on the whole site."""
     own = competition_path(competition), projector_path(competition)
     names = ASSETS, GUIDES, PLAY, *own, *map(tournament_folder, tournaments)
-    return {name: name for name in names} | {"index.html": own_front_page(competition)}
+    renamed = {"index.html": own_front_page(competition), FEED: own_feed(competition)}
+    return {name: name for name in names} | renamed

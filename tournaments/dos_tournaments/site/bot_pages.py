@@ -42,7 +42,7 @@ class BotPage:
     line: Standing
     version: str
     place: ChartRow | None  # None if this result does not count.
-    ranked: int  # How many bots are.
+    ranked: int  # How many teams there are.
     replaced_by: ChartRow | None = None
     games: dict[str, GameList] = field(default_factory=dict)
     recent: Sequence[Shown] = ()
@@ -79,7 +79,7 @@ def bot_pages(
     edition = view.rules.edition
     everyone = _habits(sum((each.style for each in conduct.values()), Counter[str]()), edition)
     final = published.final or published
-    charts = rating_charts(final.view.standings(), link=final.link_to)
+    charts = rating_charts(final.standings(), link=final.link_to)
     rows = [row for chart in charts for row in chart.rows]
     by_link, by_name = {row.link: row for row in rows}, {row.line.bot: row for row in rows}
     for line, cells in zip(standings.standings, cross.values(), strict=True):
@@ -90,7 +90,7 @@ def bot_pages(
             line,
             version_of(entry),
             place=place,
-            ranked=len(rows),
+            ranked=sum(not row.line.house for row in rows),
             replaced_by=None if place else by_name[line.bot],
             games=games.of_bot(line.entry) if games else {},
             forfeits=[

@@ -12,6 +12,7 @@ from dos_sdk.downloads import SITE_MANIFEST
 from dos_tournaments.results import THE_PUBLIC, KindName, Results, Snapshot, View
 from dos_tournaments.results.bulletin import Bulletin
 from dos_tournaments.site.addresses import ASSETS
+from dos_tournaments.site.feed import feeds
 from dos_tournaments.site.front_pages import Section, front_pages
 from dos_tournaments.site.game_page import play_page
 from dos_tournaments.site.guides import guides
@@ -70,15 +71,16 @@ def build_site(
         if replays:
             writer.options["replays"] = replays
         sections = list(_sections(snapshot, scope, also))
-        writer.write(_targets(sections, writer.options.get("replays", AUTO)))
+        writer.write(_targets(snapshot, sections, writer.options.get("replays", AUTO)))
     return folder / "index.html"
 
 
 def _sections(snapshot: Snapshot, scope: Scope | None, also: int) -> Iterator[Section]:
-    bulletins, views = snapshot.bulletins(), snapshot.views(KindName.ROUND_ROBIN, KindName.LADDER)
+    with_an_end = KindName.ROUND_ROBIN, KindName.KNOCKOUT
+    bulletins, views = snapshot.bulletins(), snapshot.views(*with_an_end, KindName.LADDER)
     if scope is None:
         scope = [bulletin.competition for bulletin in bulletins] or PRACTICE
-    unended = snapshot.views(KindName.ROUND_ROBIN, unended=True)
+    unended = snapshot.views(*with_an_end, unended=True)
     for bulletin in [*bulletins, Bulletin()]:
         if (key := bulletin.competition) not in scope:
             continue
@@ -95,7 +97,7 @@ def _has_results(view: View) -> bool:
     return view.description.ladder or view.description.HasField("finished_at")
 
 
-def _targets(sections: list[Section], replays: str) -> Iterator[Target]:
+def _targets(snapshot: Snapshot, sections: list[Section], replays: str) -> Iterator[Target]:
     yield Folder(ASSETS, (design(), engine_script()), assets)
     yield play_page()
     for section in sections:
@@ -105,6 +107,7 @@ def _targets(sections: list[Section], replays: str) -> Iterator[Target]:
             yield folder_of(each, replays)
     if any(section.bulletin.competition for section in sections):  # Or nobody could enter.
         yield guides()
+        yield from feeds(snapshot, sections)
     yield from front_pages(sections)
 
 

@@ -2,7 +2,7 @@
 
 import posixpath
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
 from dos_proto.v1 import results_pb2
@@ -15,7 +15,12 @@ from dos_tournaments.scheduling.budget import DEFAULT_LENGTH
 from dos_tournaments.site.addresses import competition_path, own_front_page, projector_path
 from dos_tournaments.site.portable_wheel import VERSION, WHEEL
 from dos_tournaments.site.published import Published
-from dos_tournaments.site.rating_chart import RatingChart, rating_charts
+from dos_tournaments.site.rating_chart import (
+    DivisionCharts,
+    RatingChart,
+    division_charts,
+    rating_charts,
+)
 from dos_tournaments.site.rendering import render
 from dos_tournaments.site.replays import playlist
 from dos_tournaments.site.selection import Pick
@@ -38,7 +43,7 @@ class Board:
 
     @cached_property
     def standings(self) -> Standings:
-        return self.published.view.standings()
+        return self.published.standings()
 
     @property
     def headline(self) -> str:
@@ -56,12 +61,23 @@ class Board:
         if tournament.final:
             return notice if self.is_the_final else f"This is an earlier final. {notice}"
         if tournament.competition and not tournament.ladder:
-            return f"This is {words.label(tournament)}, and not the final. {notice}"
+            name = words.role(tournament) if tournament.milestone else words.label(tournament)
+            return f"This is {name}, and not the final. {notice}"
         return notice
 
     def charts(self, only_leaders: bool = False) -> list[RatingChart]:
         most = _LEADERS if only_leaders else None
         return rating_charts(self.standings, most, self._link_from_the_top)
+
+    def divisions(self) -> list[DivisionCharts]:
+        """The charts of its divisions, and then of any teams that are in none."""
+        every = division_charts(self.standings, self._link_from_the_top)
+        charts = [
+            replace(chart, rows=rows)
+            for chart in (self.charts() if every else ())
+            if (rows := [n for n in chart.rows if not (n.line.division or n.line.house)])
+        ]
+        return every + ([DivisionCharts("No division", "Ranks overall.", charts)] if charts else [])
 
     def _link_from_the_top(self, row: CountedLine) -> str:
         return posixpath.normpath(f"{self.published.folder}/{self.published.link_to(row)}")
@@ -79,13 +95,21 @@ class Section:
     def boards(self) -> list[Board]:
         """The final, then the ladder. Until there is a final, the latest tournament comes last."""
         ladders = [Board(each) for each in self.published if each.is_current_ladder]
-        tournaments = [Board(each) for each in self.published if not each.description.ladder]
+        tournaments = [
+            Board(each)
+            for each in self.published
+            if not (each.description.ladder or each.is_knockout)
+        ]
         final = next((board for board in tournaments if board.is_the_final), None)
         return [final, *ladders] if final else [*ladders, *tournaments[:1]]
 
+    @property
+    def knockouts(self) -> list[Published]:
+        return [each for each in self.published if each.is_knockout]
+
     def others(self, ladders: bool) -> list[Published]:
         """The tournaments or the ladders that have no board."""
-        shown = [board.published for board in self.boards]
+        shown = [*self.knockouts, *(board.published for board in self.boards)]
         return [n for n in self.published if n.description.ladder == ladders and n not in shown]
 
     @cached_property
@@ -138,6 +162,12 @@ def _competition_page(competition: int, bulletin: Bulletin) -> Page:
 
 
 def _terms(settings: Settings) -> Iterator[tuple[str, str]]:
+    for milestone in settings.milestones:
+        moment = spoken_time(milestone.deadline.seconds, settings.time_zone)
+        yield (
+            f"Milestone {milestone.name}",
+            f"{moment}. The entries of that moment play a round robin.",
+        )
     if settings.HasField("deadline"):
         moment = spoken_time(settings.deadline.seconds, settings.time_zone)
         yield "Deadline", f"{moment}. The final follows."
@@ -151,7 +181,8 @@ def _terms(settings: Settings) -> Iterator[tuple[str, str]]:
     if settings.ladder:
         aim = f"It plays until every rating is within {settings.ladder_precision:,} Elo."
         yield "The ladder", f"It rates each new entry at once. {aim}"
-        yield "Prizes and grades", "They come from the final, and not from the ladder."
+        graded = "the milestones and the final" if settings.milestones else "the final"
+        yield "Prizes and grades", f"They come from {graded}, and not from the ladder."
     if settings.HasField("time_budget"):
         yield "A tournament", f"As many deals as fit in {duration(settings.time_budget.seconds)}"
     elif settings.deals:
@@ -167,3 +198,7 @@ def _terms(settings: Settings) -> Iterator[tuple[str, str]]:
     yield "Python packages", ", ".join(["NumPy", *packages])
     if settings.house_bots:
         yield "House bots", ", ".join(settings.house_bots)
+    if settings.divisions:
+        yield "Divisions", f"{', '.join(settings.divisions)}. All teams play together."
+    if settings.approve_teams:
+        yield "Joining", "A team that joins by the link can submit once the host has approved it."

@@ -78,10 +78,11 @@ class LadderPages:
             rows, seats = np.divmod(order[starts[number] : starts[number + 1]], kept.seats)
             played, forfeited = kept.batch[rows], kept.batch[rows[kept.forfeits[rows, seats] > 0]]
             rating = line.games, line.group, round(line.elo), line.rank, row.could_be
+            in_division = line.in_division.rank, line.in_division.of
             steps = self.histories[number].steps if number in self.histories else []
             last_elo = round(steps[-1].line.elo) if steps else None
             versions = len(self._versions[entry.owner]), [n.line.games for n in steps], last_elo
-            stamp = shared_stamp, entry, versions, rating, len(played)
+            stamp = shared_stamp, entry, versions, rating, in_division, len(played)
             make = partial(self._team_page, row, played, forfeited)
             yield File(row.link, stamp, make, may_wait=number not in watched)
 
@@ -98,7 +99,7 @@ class LadderPages:
             line,
             str(line.version),
             place=row,
-            ranked=len(self._rows),
+            ranked=sum(not each.line.house for each in self._rows.values()),
             games={name: GameList.of(np.array(games)) for name, games in results.items() if games},
             recent=[Shown(game) for game in view.games.stored(chain(*deals))][::-1],
             forfeits=self._forfeits(line.entry, forfeited[-_RECENT_BATCHES:].tolist()),

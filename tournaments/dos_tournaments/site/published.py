@@ -7,6 +7,7 @@ from functools import cached_property
 
 from dos_proto.v1.standings_pb2 import Standing, Standings
 from dos_tournaments.ratings.counting import CountedLine, lines_that_count
+from dos_tournaments.ratings.divisions import among_teams
 from dos_tournaments.results import View
 from dos_tournaments.results.bulletin import Bulletin
 from dos_tournaments.results.view import EntryInfo
@@ -45,11 +46,16 @@ class Published:
     def __init__(self, view: View, bulletin: Bulletin, others: Sequence["Published"]) -> None:
         self.view, self.bulletin, self._others = view, bulletin, others
         self.description, self.folder = view.description, tournament_folder(view.id)
+        self.is_knockout = self.description.HasField("bracket")
+
+    def standings(self) -> Standings:
+        """Its standings as the pages show them, in which a house bot takes no rank."""
+        return among_teams(self.view.standings())
 
     @cached_property
     def counting(self) -> list[CountedLine]:
         """Its lines that count. Unlike its pairings, they take little memory."""
-        standings = self.view.standings()
+        standings = self.standings()
         standings.ClearField("head_to_head")
         return lines_that_count(Standings.FromString(standings.SerializeToString()))
 
@@ -62,9 +68,11 @@ class Published:
         """The next that counts as much. The newest would change all old pages each time."""
         old = self.description
         later = [each for each in self._others if each.view.id > (old.late_for or old.id)]
+        later = [each for each in later if not (each.is_knockout or self.is_knockout)]
         for each in reversed(later) if old.competition else ():
             new = each.description
-            if new.final or (new.ladder == old.ladder and not (old.final or old.late_for)):
+            is_graded = old.final or old.milestone or old.late_for
+            if new.final or (new.ladder == old.ladder and not is_graded):
                 title = f"{'Ladder' if new.ladder else 'Tournament'} {new.id}"
                 latest = f"../index.html#competition-{self.view.competition_id}"
                 return Newer(
@@ -76,6 +84,12 @@ class Published:
     def final(self) -> "Published | None":
         """The final whose field it played, if it is a late entry."""
         return next((n for n in self._others if n.view.id == self.description.late_for), None)
+
+    @property
+    def seeds_page(self) -> str:
+        """For a knock-out, the standings that gave its seeds, if those are on the site."""
+        source = (n for n in self._others if n.view.id == self.description.bracket.seeded_from)
+        return next((f"../{each.folder}/index.html" for each in source), "")
 
     @property
     def is_current_ladder(self) -> bool:
@@ -97,14 +111,16 @@ class Published:
         earlier = [
             each
             for each in self._others
-            if each.view.id <= last and each.description.rules == rules and not each.view.batches
+            if each.view.id <= last and each.description.rules == rules
+            if not (each.view.batches or each.is_knockout)
         ]
         by_owner = defaultdict(list)
         for each in reversed(earlier[:_HISTORY]):
+            teams = sum(not row.line.house for row in each.counting)
             for row in each.counting:
                 if (line := row.line).group:
                     entry = each.view.played_in(row).entries[line.entry]
-                    place = Appearance(each.view.id, version_of(entry), line, len(each.counting))
+                    place = Appearance(each.view.id, version_of(entry), line, teams)
                     by_owner[entry.owner].append(place)
         return dict(by_owner)
 

@@ -5,11 +5,13 @@ from dataclasses import dataclass
 from itertools import count, groupby
 from math import ceil, floor
 from statistics import median
+from typing import NamedTuple
 
 from dos_proto.v1.standings_pb2 import Standing, Standings
 from dos_tournaments.ratings.counting import CountedLine, lines_that_count, settled_places
+from dos_tournaments.ratings.divisions import divisions_in, in_division
 from dos_tournaments.site.addresses import bot_path
-from dos_tournaments.wording.results import margins
+from dos_tournaments.wording.results import headline, margins
 
 _STEPS = 6
 _OUTLIER = 5
@@ -70,7 +72,7 @@ class ChartRow:
     @property
     def could_be(self) -> str:
         ranks = sorted({self.line.best_rank, self.line.worst_rank})
-        return "" if self.settled else "\N{EN DASH}".join(map(str, ranks))
+        return "" if self.settled or not self.line.rank else "\N{EN DASH}".join(map(str, ranks))
 
     @property
     def better_than_next(self) -> str:
@@ -100,10 +102,10 @@ def rating_charts(
         ChartRow(
             row.line,
             link(row),
-            place < settled or row.line.best_rank == row.line.worst_rank,
+            row.line.rank <= settled or row.line.best_rank == row.line.worst_rank,
             bool(row.late_entry),
         )
-        for place, row in enumerate(lines_that_count(standings)[:most])
+        for row in lines_that_count(standings)[:most]
     ]
     charts = []
     for group, members in groupby(rows, lambda row: row.line.group):
@@ -111,3 +113,19 @@ def rating_charts(
         title = (f"Group {group}" if standings.groups > 1 else "") if group else "Not rated"
         charts.append(RatingChart(title, bool(group), Scale.around(row.line for row in own), own))
     return charts
+
+
+class DivisionCharts(NamedTuple):
+    name: str
+    headline: str
+    charts: list[RatingChart]
+
+
+def division_charts(
+    standings: Standings, link: Callable[[CountedLine], str]
+) -> list[DivisionCharts]:
+    """The teams of each division, ranked among themselves."""
+    own = {name: in_division(standings, name) for name in divisions_in(standings)}
+    return [
+        DivisionCharts(name, headline(n), rating_charts(n, link=link)) for name, n in own.items()
+    ]

@@ -18,7 +18,16 @@ from dos_tournaments.site.addresses import competition_path, game_address, proje
 from dos_tournaments.site.rating_chart import margin
 from dos_tournaments.site.writer import Page
 from dos_tournaments.wording.counts import counted
-from dos_tournaments.wording.results import interval_in_words, label, ladder_state, state_of
+from dos_tournaments.wording.results import (
+    interval_in_words,
+    label,
+    ladder_state,
+    played_for,
+    role,
+    state_of,
+    still_to_come,
+    upper_first,
+)
 
 ASSETS = Path(__file__).parent / "assets"
 _TEMPLATES = Environment(
@@ -39,6 +48,10 @@ _TEMPLATES.filters.update(
     machine_time=wording.machine_time,
     state=state_of,
     label=label,
+    capitalize=upper_first,
+    role=role,
+    played_for=played_for,
+    still_to_come=still_to_come,
     ladder_state=ladder_state,
     competition_path=competition_path,
     projector_path=projector_path,

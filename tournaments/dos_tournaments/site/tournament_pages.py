@@ -7,21 +7,28 @@ from functools import partial
 from itertools import groupby
 from typing import Any
 
-from dos_proto.v1.standings_pb2 import Standing, Standings
+from dos_proto.v1.standings_pb2 import Standings
 from dos_referee.errors import UserError
 from dos_referee.protocol.json_form import as_dict
 from dos_sdk.downloads import STANDINGS_JSON
 from dos_tournaments.audit.files import AuditFile, audit_files
 from dos_tournaments.ratings.counting import lines_that_count
+from dos_tournaments.ratings.divisions import (
+    DIVISION_COLUMNS,
+    among_teams,
+    division_cells,
+    team_place,
+)
 from dos_tournaments.results.view import ShownBatches
 from dos_tournaments.site.bot_pages import bot_pages
+from dos_tournaments.site.bracket_pages import bracket_pages
 from dos_tournaments.site.game_lists import GameLists
 from dos_tournaments.site.game_page import game_page, viewer_page
 from dos_tournaments.site.game_pieces import pieces
 from dos_tournaments.site.ladder_pages import LadderPages
 from dos_tournaments.site.pairings import cross_table, pairing_pages, surprises
 from dos_tournaments.site.published import Published
-from dos_tournaments.site.rating_chart import rating_charts
+from dos_tournaments.site.rating_chart import division_charts, rating_charts
 from dos_tournaments.site.rendering import render
 from dos_tournaments.site.replays import games_to_show, recent_games
 from dos_tournaments.site.wording import name_in_text
@@ -31,7 +38,9 @@ from dos_tournaments.wording import results as words
 
 _FEW_BOTS = 10  # Their cross-table is spelt out, and fits under the standings.
 _SURPRISES = 8
-_COLUMNS = [*(field.name for field in Standing.DESCRIPTOR.fields), "late_entry"]
+_OF_A_LINE = ["rank", "bot", "elo", "low", "high", "games", "wins", "forfeits", "group"]
+_OF_A_LINE += ["best_rank", "worst_rank", "better_than_next", "more_deals", "entry", "version"]
+_COLUMNS = [*_OF_A_LINE, "late_entry", "team_rank", *DIVISION_COLUMNS]
 _COUNTS = ["bot", "games", "wins", "forfeits", "entry", "version"]  # All that an unrated bot has.
 
 
@@ -41,6 +50,8 @@ def folder_of(published: Published, replays: str) -> Folder:
     stamp = [design(), view.stamp, published.newer]
     if view.batches:
         stamp += [published.bulletin.zone, published.is_current_ladder and published.bulletin]
+    elif published.is_knockout:
+        stamp += [published.seeds_page]
     elif not published.description.expired:
         stamp += [published.histories, replays, published.final and published.final.view.stamp]
     return Folder(published.folder, stamp, make, may_wait=not view.batches)
@@ -52,6 +63,7 @@ def _targets(published: Published, replays: str) -> Iterator[Target]:
     if tournament.expired:  # They grow with the square of the bots.
         standings.ClearField("head_to_head")
     yield from _downloads(standings)
+    standings = among_teams(standings)
     yield render("rules.html", "rules.html", published=published, stages=tournament.stages)
     if _has_audit(published):
         yield Folder("audit", view.stamp, lambda: _as_targets(audit_files(view)), may_wait=True)
@@ -61,6 +73,8 @@ def _targets(published: Published, replays: str) -> Iterator[Target]:
     yield viewer_page(published.description, closed_after, numbers.expired, published.newer)
     if view.batches:
         yield from _of_ladder(published, standings, view.batches)
+    elif published.is_knockout:
+        yield from bracket_pages(published, standings, _has_audit(published))
     elif tournament.expired:
         yield _standings_page(published, standings)
     else:
@@ -118,6 +132,7 @@ def _standings_page(published: Published, standings: Standings, **extras: Any) -
         notes=list(words.notes(standings, name_in_text)),
         late_entries=words.LATE_ENTRIES if standings.late_entries or published.final else "",
         charts=rating_charts(standings, link=published.link_to),
+        divisions=division_charts(standings, published.link_to),
         removed_entries=0 if published.view.batches else len(published.view.disqualified),
         has_audit=_has_audit(published),
         extras=defaultdict(lambda: None, extras),
@@ -128,8 +143,10 @@ def _downloads(standings: Standings) -> Iterator[Page]:
     yield Page(STANDINGS_JSON, json.dumps(as_dict(standings), separators=(",", ":")) + "\n")
     rows = []
     for line, late_entry in lines_that_count(standings):
-        cells = {key: cell for key, cell in as_dict(line).items() if line.group or key in _COUNTS}
-        rows.append(cells | {"late_entry": late_entry or ""})
+        known = _OF_A_LINE if line.group or line.rank else _COUNTS
+        cells = {key: cell for key, cell in as_dict(line).items() if key in known}
+        cells |= {"late_entry": late_entry or "", "team_rank": team_place(line).rank or ""}
+        rows.append(cells | division_cells(line))
     yield Page("standings.csv", as_csv(_COLUMNS, rows))
 
 

@@ -15,6 +15,7 @@ from dos_tournaments.spreadsheets import gradebooks
 from dos_tournaments.spreadsheets.roster_columns import Table, find_table, has_headings
 from dos_tournaments.spreadsheets.roster_headings import (
     PERSONAL,
+    Kind,
     is_mail_address,
     kind_of,
     may_list_groups,
@@ -39,6 +40,7 @@ class Choices:
     sheet: str = ""
     ignore_group: Sequence[str] = ()
     empty_cells: str | None = None  # "above" or "skip".
+    has_divisions: bool = False  # Otherwise a column Division is like any other.
 
 
 @dataclass
@@ -85,7 +87,10 @@ class _Reader:
         self._table, self._choices = table, choices
         self._heading = table.headings[table.team]
         self._teams_are_people = kind_of(self._heading) in PERSONAL
-        self._people = People(table.headings, None if self._teams_are_people else table.team)
+        kinds = list(map(kind_of, table.headings)) if choices.has_divisions else []
+        self._division = kinds.index(Kind.DIVISION) if Kind.DIVISION in kinds else None
+        about_teams = {self._division, None if self._teams_are_people else table.team}
+        self._people = People(table.headings, about_teams)
         self._public = choices.public
         if self._public is None and (self._teams_are_people or not mentions_teams(self._heading)):
             self._public = False
@@ -102,6 +107,13 @@ class _Reader:
                 self._roster.skipped += [f"{each.name} (line {row.line})" for each in members]
                 continue
             team = self._team(row.line, name)
+            if self._division is not None and (division := row.cells[self._division]):
+                if team.division and folded(team.division) != folded(division):
+                    raise UserError(
+                        f"line {row.line} puts {name} in the division {division!r:.60}, and an "
+                        f"earlier line in {team.division!r:.60}. A team has one."
+                    )
+                team.division = division
             team.roster.extend([each for each in members if self._is_new(each, row.line, team)])
         self._warn_of_lists()
         return self._roster

@@ -209,7 +209,8 @@ def _persons_column(table: Table) -> int:
         _refuse(table.headings, "")
     for place, heading in used.items():
         values = list(filter(None, table.column(place)))
-        repeats = kinds[place] not in (*PERSONAL, Kind.SECTION) and len(set(values)) < len(values)
+        may_repeat = kinds[place] in (*PERSONAL, Kind.SECTION, Kind.DIVISION)
+        repeats = not may_repeat and len(set(values)) < len(values)
         if repeats or mentions_teams(heading):
             raise UserError(
                 f"Name may be the members' column, and {heading!r:.60} the teams'. "

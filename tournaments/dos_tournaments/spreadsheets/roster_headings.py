@@ -26,6 +26,7 @@ class Kind(Enum):
     LOGIN = "(sis)?login(id)?|username|anmeldename|netid"
     NUMBER = "(canvas|sis)?(user|student)?(id|number|idnumber|idnummer)|matrikelnummer"
     SECTION = "sections?"
+    DIVISION = "divisions?"
     OTHER = ".*"
 
 

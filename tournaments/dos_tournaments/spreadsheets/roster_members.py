@@ -1,7 +1,7 @@
 """The people in one row of a roster. A form's row has several, and any other row has one."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from dos_proto.v1.competition_pb2 import Member
 from dos_referee.text import MAX_PRIVATE_NAME
@@ -21,9 +21,9 @@ _ADDRESS_OR_ID = re.compile(r"@|\d{4}")
 
 
 class People:
-    def __init__(self, headings: list[str], team: int | None) -> None:
-        """Sorts the columns by person. `team` is the place of one that is about no one person."""
-        self._team = team
+    def __init__(self, headings: list[str], about_teams: Collection[int | None]) -> None:
+        """Sorts the columns by person. Those at the places `about_teams` are about none."""
+        self._about_teams = about_teams
         self._columns: dict[str, dict[int, str]] = {"": {}}  # By a person's number, and by place.
         self._kinds: dict[str, Kind] = {}
         for place, (number, heading) in enumerate(map(numbered, headings)):
@@ -36,14 +36,14 @@ class People:
         return bool(self._numbers)
 
     def in_row(self, values: list[str]) -> Iterator[Member]:
-        def cells(wanted: str, without: int | None = None) -> Cells:
+        def cells(wanted: str, without: Collection[int | None] = ()) -> Cells:
             return [
                 (heading, values[place])
                 for place, heading in self._columns[wanted].items()
-                if place != without and (heading or values[place])
+                if place not in without and (heading or values[place])
             ]
 
-        shared, personal = cells(""), cells("", without=self._team)
+        shared, personal = cells(""), cells("", without=self._about_teams)
         # In a form, the columns with no number are about whoever filled it in. If they give no
         # name, that is one of the numbered people, and we cannot tell which.
         if self._values(personal, *NAMES) if self.is_a_form else any(v for _, v in personal):

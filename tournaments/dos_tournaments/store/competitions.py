@@ -37,11 +37,13 @@ def create(session: Session, name: str) -> Competition:
 
 
 def find(session: Session, name: str) -> Competition:
-    """An empty name means the only one."""
+    """An empty name means the only one, or the only one that is not closed."""
     every = session.exec(select(Competition).order_by(col(Competition.id))).all()
     if not every:
         raise NotFound("There is no competition yet. The host opens one: dos competition create")
     named = [each for each in every if not name or each.folded_name == folded(name)]
+    if not name:
+        named = [each for each in every if not each.closed] or named
     names = ", ".join(each.name for each in every[:50])
     if not named:
         raise NotFound(f"There is no competition {name!r:.60}. There are: {names}.")

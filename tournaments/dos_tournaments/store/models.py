@@ -47,6 +47,7 @@ class KindName(StrEnum):
     LADDER = "ladder"
     LATE_ENTRY = "late_entry"
     CHALLENGE = "challenge"
+    KNOCKOUT = "knockout"
 
 
 class State(StrEnum):
@@ -67,6 +68,8 @@ class Cause(StrEnum):
     HOST_PAUSED = "host_paused"
     HOST_CANCELLED = "host_cancelled"
     FINAL_BEGAN = "final_began"
+    MILESTONE_BEGAN = "milestone_began"
+    CLOSED = "closed"
     TEAM_LEFT = "team_left"
     TOO_FEW_LEFT = "too_few_left"
     PAUSED_BEFORE_ERASURE = "paused_before_erasure"
@@ -127,6 +130,7 @@ class Competition(SQLModel, table=True):
     announcements: list[dict[str, Any]] | None = Field(default=None, sa_type=JSON)
     last_announcement: int = Field(default=0, sa_column_kwargs={"server_default": "0"})
     frozen_at: float | None = Field(default=None, sa_type=Double)  # While its freeze lasts.
+    closed: bool = Field(default=False, sa_column_kwargs={"server_default": false()})
 
 
 class Team(SQLModel, table=True):
@@ -150,6 +154,24 @@ class Team(SQLModel, table=True):
     disqualification_reason: str = Field(default="", sa_column_kwargs={"server_default": ""})
     # Without this, nothing that it uploads within its extension counts as late.
     late_after: float | None = Field(default=None, sa_type=Double)
+    division: str = Field(default="", sa_column_kwargs={"server_default": ""})
+    # The rest is for a team that joined by the link.
+    joined_at: float | None = Field(default=None, sa_type=Double)
+    contact: str = Field(default="", sa_column_kwargs={"server_default": ""})
+    # Of its network address, only to see which teams had the same.
+    address_hash: str = Field(default="", sa_column_kwargs={"server_default": ""})
+    awaits_approval: bool = Field(default=False, sa_column_kwargs={"server_default": false()})
+
+
+class MilestoneTeam(SQLModel, table=True):
+    """What a team's grade in one milestone depends on, apart from its games."""
+
+    team_id: int = Field(foreign_key="team.id", ondelete="CASCADE", primary_key=True)
+    milestone: str = Field(primary_key=True)  # Its folded name.
+    extension: float | None = Field(default=None, sa_type=Double)  # These two are as in `Team`.
+    late_after: float | None = Field(default=None, sa_type=Double)
+    disqualified: bool = False
+    last_upload: int | None = None  # Its last submission in time. It is graded if none passed.
 
 
 class Member(SQLModel, table=True):
@@ -210,6 +232,14 @@ class Submission(SQLModel, table=True):
     params: dict[str, Any] | None = Field(default=None, sa_type=JSON)  # Those of its bot.toml.
 
 
+class EarlierChoice(SQLModel, table=True):
+    """A version's `choice` and `chosen_at`, before it was chosen again."""
+
+    submission_id: int = Field(foreign_key="submission.id", ondelete="CASCADE", primary_key=True)
+    choice: int = Field(primary_key=True)
+    chosen_at: float = Field(sa_type=Double)
+
+
 class Tournament(SQLModel, table=True):
     __table_args__ = _FRESH_IDS
 
@@ -234,14 +264,18 @@ class Tournament(SQLModel, table=True):
     held: bool = Field(default=False, sa_column_kwargs={"server_default": false()})
     kind: KindName = _enum(KindName.ROUND_ROBIN, added_later=True)
     cause: Cause = _enum(Cause.NONE, added_later=True)
-    # It goes up only when one of its teams is renamed, disqualified, readmitted or erased.
+    # It goes up only when one of its teams is renamed, moved, disqualified, readmitted or erased.
     team_revision: int = Field(default=0, sa_column_kwargs={"server_default": "0"})
+    # The folded name of the milestone that it is played for, as its round robin or a late entry.
+    milestone: str = Field(default="", sa_column_kwargs={"server_default": ""})
+    released_at: float | None = Field(default=None, sa_type=Double)  # If it was held.
 
     round_robin: "RoundRobin" = _row_beside()
     goal: Optional["Goal"] = _row_beside()
     final: Optional["Final"] = _row_beside()
     late_entry: "LateEntry" = _row_beside()
     challenge: "Challenge" = _row_beside()
+    knockout: "Knockout" = _row_beside()
     marks: "LadderMarks" = _row_beside("joined")  # Every status call needs them.
 
 
@@ -272,11 +306,14 @@ class Goal(SQLModel, table=True):
 
 
 class Final(SQLModel, table=True):
-    """The round robin that is played after a deadline."""
+    """The round robin that is played after a deadline: the competition's, or a milestone's."""
 
     tournament_id: int = _part_of_a_tournament()
     deadline: float | None = Field(default=None, sa_type=Double)
     last_choice: int = 0  # The last `Submission.choice` that was made before it started.
+    # A milestone keeps its name as it was spelt, and the entry that was pinned at 1500 Elo.
+    name: str = Field(default="", sa_column_kwargs={"server_default": ""})
+    anchor: int | None = None
 
 
 class LateEntry(SQLModel, table=True):
@@ -289,6 +326,13 @@ class LateEntry(SQLModel, table=True):
 class Challenge(SQLModel, table=True):
     tournament_id: int = _part_of_a_tournament()
     challenger: int  # The entry that asked for it.
+
+
+class Knockout(SQLModel, table=True):
+    """Its entries are numbered by their seeds."""
+
+    tournament_id: int = _part_of_a_tournament()
+    bracket: dict[str, Any] = Field(sa_type=JSON)  # The JSON form of `Bracket`, without `seeds`.
 
 
 class LadderMarks(SQLModel, table=True):
@@ -316,6 +360,9 @@ class Entry(SQLModel, table=True):
     current: bool = Field(default=False, sa_column_kwargs={"server_default": false()})
     # Values that replace the defaults in its bot.toml. Only an author's own entries have any.
     params: dict[str, Any] | None = Field(default=None, sa_type=JSON)
+    division: str = Field(default="", sa_column_kwargs={"server_default": ""})
+    # In a finished milestone, this stands in for `Team.disqualified`, once the two could differ.
+    team_disqualified: bool | None = None
 
 
 class Stage(SQLModel, table=True):
@@ -391,6 +438,28 @@ class TallyPage(SQLModel, table=True):
     tournament_id: int = _part_of_a_tournament()
     number: int = Field(primary_key=True)
     tallies: bytes
+
+
+class Lead(SQLModel, table=True):
+    """An entry took first place on a ladder, as the public saw it."""
+
+    __table_args__ = _FRESH_IDS
+
+    id: int = Field(default=None, primary_key=True)
+    tournament_id: int = Field(foreign_key="tournament.id", ondelete="CASCADE", index=True)
+    entry: int
+    division: str  # Empty for the lead among all teams.
+    at: float = Field(sa_type=Double)
+    is_clear: bool  # Whether it was shown better than all the others.
+
+
+class Recipient(SQLModel, table=True):
+    """What one of the addresses in a competition's settings has been sent."""
+
+    competition_id: int = Field(foreign_key="competition.id", ondelete="CASCADE", primary_key=True)
+    key: str = Field(primary_key=True)  # A hash of the address and of what it is for.
+    since: float = Field(sa_type=Double)  # It gets no news from before.
+    sent: dict[str, float] = Field(default_factory=dict, sa_type=JSON)  # When, by message.
 
 
 class Erasure(SQLModel, table=True):

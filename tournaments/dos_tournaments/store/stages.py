@@ -1,14 +1,14 @@
 """A tournament's stages, each with a secret and a schedule of its own."""
 
 import secrets
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import islice
 
 from sqlalchemy import ColumnElement, delete, insert, or_, text, update
 from sqlmodel import Session, col, func, select
 
 from dos_referee.rules.deal import commitment, secret_from_seed
-from dos_tournaments.scheduling.schedule import Schedule
+from dos_tournaments.scheduling.schedule import Block, Schedule
 from dos_tournaments.scheduling.settling import Extent
 from dos_tournaments.store.columns import for_each_seat, meetings, sitting_columns
 from dos_tournaments.store.models import (
@@ -21,6 +21,7 @@ from dos_tournaments.store.models import (
     Team,
     Tournament,
 )
+from dos_tournaments.store.tournaments import IS_DISQUALIFIED
 
 _PAGE = 500
 
@@ -91,18 +92,25 @@ def insert_stage(
         contenders=schedule.contenders,
     )
     session.add(stage)
+    insert_sittings(session, tournament, number, schedule.blocks)
+    return stage
+
+
+def insert_sittings(
+    session: Session, tournament: Tournament, stage: int, blocks: Iterable[Block]
+) -> None:
+    """Adds sittings to a stage, whose secret must still be closed."""
 
     sittings, games = last_numbers(session, tournament.id)
-    blocks = iter(schedule.blocks)
+    blocks = iter(blocks)
     while page := list(islice(blocks, _PAGE)):
         rows = []
         for block in page:
             sittings += 1
-            place = {"tournament_id": tournament.id, "number": sittings, "stage": number}
+            place = {"tournament_id": tournament.id, "number": sittings, "stage": stage}
             rows.append(place | vars(block) | {"first_game": games + 1, "played": False})
             games += block.deals
         session.execute(insert(Sitting), rows)
-    return stage
 
 
 def skip_dropped_entries(session: Session, tournament: Tournament) -> None:
@@ -128,7 +136,7 @@ def unskip(session: Session, tournament: Tournament, entry: int) -> None:
 
 def _dropped_entries(session: Session, tournament: Tournament) -> Sequence[int]:
     query = select(Entry.number).outerjoin(Submission).outerjoin(Team)
-    dropped = col(Entry.disqualified) | col(Team.disqualified) | (col(Entry.bundle) == "")
+    dropped = IS_DISQUALIFIED | (col(Entry.bundle) == "")
     return session.exec(query.where(Entry.tournament_id == tournament.id, dropped)).all()
 
 

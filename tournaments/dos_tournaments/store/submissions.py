@@ -13,8 +13,10 @@ from dos_tournaments.store.models import (
     LARGEST_ID,
     UNDECIDED,
     Competition,
+    EarlierChoice,
     Entry,
     Final,
+    MilestoneTeam,
     Notice,
     Submission,
     Team,
@@ -80,6 +82,11 @@ def add(
 
 def choose(session: Session, submission: Submission, now: float) -> None:
     """Makes it the entry, after a new trial if it needs one. A rested one plays again."""
+    session.merge(
+        EarlierChoice(
+            submission_id=submission.id, choice=submission.choice, chosen_at=submission.chosen_at
+        )
+    )
     submission.choice, submission.chosen_at = last_choice(session) + 1, now
     submission.rested_for = ""
     if submission.state == Trial.OUTDATED:
@@ -128,13 +135,41 @@ def numbered(session: Session, team: Team, version: int) -> Submission:
     return submission
 
 
-def last_uploaded(session: Session, team_id: int) -> Submission | None:
-    query = select(Submission).where(Submission.team_id == team_id)
+def last_uploaded(session: Session, team_id: int, *conditions: Any) -> Submission | None:
+    query = select(Submission).where(Submission.team_id == team_id, *conditions)
     return session.exec(query.order_by(col(Submission.id).desc()).limit(1)).first()
 
 
 def entry_of(session: Session, team_id: int) -> Submission | None:
     return session.exec(_ENTRY, params={"team": team_id}).first()
+
+
+def entry_at(session: Session, team_id: int, moment: float) -> tuple[Submission, float] | None:
+    """The version that was the team's entry at a past moment, and when the team had chosen it.
+
+    A trial that ended later counts, and so does one that new rules have outdated since.
+    """
+    has_passed = col(Submission.state).in_((Trial.PASSED, Trial.OUTDATED))
+    own = Submission.team_id == team_id, has_passed, NOT_WITHDRAWN
+    present = select(Submission.choice, Submission.id, Submission.chosen_at)
+    earlier = select(EarlierChoice.choice, Submission.id, EarlierChoice.chosen_at).join(Submission)
+    choices = [row for query in (present, earlier) for row in session.exec(query.where(*own))]
+    if not (in_time := [(choice, key, at) for choice, key, at in choices if at <= moment]):
+        return None
+    _, key, chosen_at = max(in_time)
+    return session.get_one(Submission, key), chosen_at
+
+
+def entries_at(
+    session: Session, competition: Competition, moment: float
+) -> list[tuple[Team, Submission]]:
+    """The entries that the teams had at a past moment, and those of today's house bots."""
+    entries = [(team, n) for team, n in current_entries(session, competition) if team.house]
+    playing = Team.competition_id == competition.id, ~col(Team.house), ~col(Team.disqualified)
+    for team in session.exec(select(Team).where(*playing)).all():
+        if chosen := entry_at(session, team.id, moment):
+            entries.append((team, chosen[0]))
+    return entries
 
 
 def current_entries(session: Session, competition: Competition) -> list[tuple[Team, Submission]]:
@@ -207,10 +242,11 @@ def is_needed(session: Session, bundle: str) -> bool:
 
 
 def superseded_failures(session: Session, team_id: int) -> list[str]:
-    """The team's bundles that only ever failed, and are no team's latest, which an export wants."""
+    """The team's bundles that only ever failed, and that no export wants as a last upload."""
     latest = select(func.max(Submission.id)).group_by(col(Submission.team_id))
-    wanted = col(Submission.id).in_(latest), NOT_WITHDRAWN
-    kept = set(session.exec(select(Submission.bundle).where(*wanted)))
+    in_time = select(MilestoneTeam.last_upload)
+    wanted = col(Submission.id).in_(latest) | col(Submission.id).in_(in_time)
+    kept = set(session.exec(select(Submission.bundle).where(wanted, NOT_WITHDRAWN)))
     failed = select(Submission.bundle).where(
         Submission.team_id == team_id, Submission.state == Trial.FAILED
     )

@@ -19,11 +19,12 @@ from dos_tournaments.store.models import (
 )
 from dos_tournaments.store.submissions import broken_query, entry_query, quota_query
 from dos_tournaments.store.tournaments import is_a
-from dos_tournaments.store.visibility import finals_are_open, seen_by_team
+from dos_tournaments.store.visibility import finals_are_open, is_awaited, seen_by_team
 
 _ENTRY = entry_query(Team.id).with_only_columns(col(Submission.version))
 _BROKEN = broken_query(Team.id)
-_QUOTA_USED = quota_query(Team.id, bindparam("now", type_=Double))
+_NOW = bindparam("now", type_=Double)
+_QUOTA_USED = quota_query(Team.id, _NOW)
 # A late entry that ended while its team was disqualified never counts.
 _AS_LATE_BOT = (col(Entry.number) == LATE_BOT) & ~col(Entry.disqualified)
 _LAST_ENTRY = (
@@ -38,8 +39,13 @@ _LAST_ENTRY = (
 _LADDER = (
     select(col(Tournament.id))
     .where(is_a(KindName.LADDER), col(Tournament.competition_id) == Team.competition_id)
-    .where(seen_by_team(Team.id, sees_finals=True))
+    .where(seen_by_team(Team.id, sees_finals=True, now=_NOW))
     .order_by(col(Tournament.id).desc())
+    .correlate(Team)
+)
+_AWAITED = (
+    select(col(Tournament.id))
+    .where(col(Tournament.competition_id) == Team.competition_id, is_awaited(_NOW))
     .correlate(Team)
 )
 _ON_LADDER = (
@@ -53,9 +59,9 @@ _ON_LADDER = (
 
 @cache
 def _status_query(sees_finals: bool) -> Any:
-    seen = _LAST_ENTRY.where(seen_by_team(Team.id, sees_finals))
+    seen = _LAST_ENTRY.where(seen_by_team(Team.id, sees_finals, _NOW))
     last_played = [seen.with_only_columns(col(c)) for c in (Entry.tournament_id, Entry.number)]
-    parts = (_ENTRY, _BROKEN, _QUOTA_USED, *last_played, _LADDER)
+    parts = (_ENTRY, _BROKEN, _QUOTA_USED, *last_played, _LADDER, _AWAITED)
     figures = (each.limit(1).scalar_subquery() for each in parts)
     query = select(Team, Competition, *figures).join_from(Team, Competition)
     return query.where(col(Team.id) == bindparam("team"))
@@ -71,6 +77,7 @@ class TeamStatus:
     last_tournament: int | None  # The latest finished one that rated it, and that it may see.
     last_entry: int | None  # Its entry's number there.
     ladder: int | None  # The latest that it may see.
+    awaited: int | None  # Any milestone or knock-out whose results are still to come.
 
 
 def team_status(session: Session, team_id: int, now: float) -> TeamStatus:

@@ -8,10 +8,17 @@ from sqlmodel import Session, col, func, or_, select
 
 from dos_referee.errors import UserError
 from dos_referee.text import MAX_NAME, MAX_PRIVATE_NAME, checked_name, folded
-from dos_tournaments.errors import AlreadyExists, OverLimit
+from dos_tournaments.errors import AlreadyExists, NotFound, OverLimit
 from dos_tournaments.store.competitions import settings_of
-from dos_tournaments.store.models import Competition, Entry, Submission, Team, Tournament
-from dos_tournaments.store.tournaments import mark_changed
+from dos_tournaments.store.models import (
+    Competition,
+    Entry,
+    MilestoneTeam,
+    Submission,
+    Team,
+    Tournament,
+)
+from dos_tournaments.store.tournaments import is_sealed, mark_changed
 from dos_tournaments.wording.look_alikes import look_alike
 
 MAX_TEAMS = 1000
@@ -109,6 +116,27 @@ def rename(session: Session, competition: Competition, team: Team, name: str) ->
     _publish_as(session, team, name)
 
 
+def set_division(session: Session, competition: Competition, team: Team, name: str) -> None:
+    """Puts a team in a division, or with no name in none. Finished milestones keep its old one."""
+    division = name and division_named(competition, name)
+    if team.division == division:
+        return
+    team.division = division
+    for entry in entries_of(session, team):
+        if not is_sealed(session.get_one(Tournament, entry.tournament_id)):
+            entry.division = division
+    mark_tournaments_changed(session, team)
+
+
+def division_named(competition: Competition, name: str) -> str:
+    """The division as the settings spell it."""
+    every = settings_of(competition).divisions
+    if division := next((each for each in every if folded(each) == folded(name)), ""):
+        return division
+    choices = f"It has: {', '.join(every)}." if every else "It has none."
+    raise NotFound(f"{competition.name} has no division {name!r:.60}. {choices}")
+
+
 def _publish_as(session: Session, team: Team, name: str) -> None:
     """Changes its public name. Its first one stays, so that a roster finds it, if that is free."""
     if not team.roster_name:
@@ -152,7 +180,7 @@ def all_in(session: Session, competition: Competition) -> Sequence[Team]:
     return session.exec(query.order_by(col(Team.id))).all()
 
 
-def late_after(team: Team) -> float:
+def late_after(team: Team | MilestoneTeam) -> float:
     """Until when its extension spares it a penalty. 0 without an extension."""
     return team.late_after or team.extension or 0
 

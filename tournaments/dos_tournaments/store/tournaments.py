@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement
+from sqlalchemy import ColumnElement, false
 from sqlalchemy import select as select_columns
-from sqlmodel import Session, col, select
+from sqlmodel import Session, col, func, select
 
 from dos_referee.limits import Limits
 from dos_referee.rules.deal import RULES_VERSION
 from dos_referee.rules.settings import Rules
+from dos_referee.text import folded
 from dos_tournaments.errors import Expired
 from dos_tournaments.ratings import RATING_METHOD
 from dos_tournaments.scheduling.plan import Entrant
@@ -31,10 +32,14 @@ def is_a(*kinds: KindName) -> ColumnElement[bool]:
     return col(Tournament.kind).in_(kinds)
 
 
-IS_FINAL = col(Tournament.id).in_(select(Final.tournament_id))
-OF_A_FINAL = IS_FINAL | is_a(KindName.LATE_ENTRY)
+FOLLOWS_A_DEADLINE = col(Tournament.id).in_(select(Final.tournament_id))  # A final or a milestone.
+IS_FINAL = FOLLOWS_A_DEADLINE & (col(Tournament.milestone) == "")
+OF_A_FINAL = (FOLLOWS_A_DEADLINE | is_a(KindName.LATE_ENTRY)) & (col(Tournament.milestone) == "")
+# What the host publishes. Anything else is held only by a freeze.
+IS_TO_PUBLISH = FOLLOWS_A_DEADLINE | is_a(KindName.LATE_ENTRY, KindName.KNOCKOUT)
 IS_UNENDED = col(Tournament.state).in_(UNENDED)
-_DISQUALIFIED = col(Entry.disqualified) | col(Team.disqualified).is_(True)
+_TEAM_IS_OUT = func.coalesce(Entry.team_disqualified, Team.disqualified, false())
+IS_DISQUALIFIED = col(Entry.disqualified) | _TEAM_IS_OUT  # For an entry, joined with its team.
 
 
 class EntryInfo(NamedTuple):
@@ -52,6 +57,7 @@ class EntryInfo(NamedTuple):
     uploaded_at: float | None
     chosen_at: float | None
     house: bool | None
+    division: str
 
     @property
     def owner(self) -> int | str:
@@ -84,6 +90,11 @@ def create(
     return tournament
 
 
+def is_sealed(tournament: Tournament) -> bool:
+    """Whether it is a finished milestone's. Then only a judgement that names it changes it."""
+    return bool(tournament.milestone) and tournament.state == State.FINISHED
+
+
 def bundles_in_play(session: Session) -> set[str]:
     return set(session.exec(select(Entry.bundle).join(Tournament).where(IS_UNENDED)))
 
@@ -100,8 +111,8 @@ def entries_of(session: Session, tournament_id: int) -> Sequence[Entry]:
 
 def entry_infos(session: Session, tournament_id: int) -> list[EntryInfo]:
     columns: list[Any] = [Entry.number, Entry.name, Entry.bundle, Entry.version, Entry.current]
-    columns += [_DISQUALIFIED, Submission.team_id, Submission.id, Submission.version]
-    columns += [Submission.uploaded_at, Submission.chosen_at, Team.house]
+    columns += [IS_DISQUALIFIED, Submission.team_id, Submission.id, Submission.version]
+    columns += [Submission.uploaded_at, Submission.chosen_at, Team.house, Entry.division]
     query = select_columns(*columns).outerjoin_from(Entry, Submission).outerjoin(Team)
     query = query.where(col(Entry.tournament_id) == tournament_id).order_by(col(Entry.number))
     return list(map(EntryInfo._make, session.execute(query)))
@@ -109,7 +120,9 @@ def entry_infos(session: Session, tournament_id: int) -> list[EntryInfo]:
 
 def disqualified_entries(session: Session, tournament_id: int) -> frozenset[int]:
     query = select(Entry.number).outerjoin(Submission).outerjoin(Team)
-    return frozenset(session.exec(query.where(Entry.tournament_id == tournament_id, _DISQUALIFIED)))
+    return frozenset(
+        session.exec(query.where(Entry.tournament_id == tournament_id, IS_DISQUALIFIED))
+    )
 
 
 def check_not_expired(session: Session, tournament_id: int) -> None:
@@ -131,14 +144,16 @@ def latest(
     return session.exec(query.order_by(col(Tournament.id).desc()).limit(1)).first()
 
 
-def latest_final(session: Session, competition_id: int) -> Tournament | None:
-    """The competition's newest final that was not cancelled."""
-    return latest(session, competition_id, IS_FINAL, Tournament.state != State.CANCELLED)
+def latest_final(session: Session, competition_id: int, milestone: str = "") -> Tournament | None:
+    """The newest final, or the round robin of a milestone, that was not cancelled."""
+    wanted = FOLLOWS_A_DEADLINE, Tournament.milestone == folded(milestone)
+    return latest(session, competition_id, *wanted, Tournament.state != State.CANCELLED)
 
 
-def unended(session: Session, competition_id: int) -> Tournament | None:
-    """The round robin that is running or paused. A competition has at most one."""
-    return latest(session, competition_id, IS_UNENDED)
+def unended(session: Session, competition_id: int, *kinds: KindName) -> Sequence[Tournament]:
+    """The tournaments of these kinds that are running or paused, oldest first."""
+    query = select(Tournament).where(Tournament.competition_id == competition_id, IS_UNENDED)
+    return session.exec(query.where(is_a(*kinds)).order_by(col(Tournament.id))).all()
 
 
 def has_team(team_id: Any) -> Any:

@@ -1,7 +1,7 @@
 """Who may see a tournament at all. Its kind says which of its games are open.
 
 - Only the host sees what is held: a result that is not yet published, or that began in a freeze.
-- Only the host sees a final while any team may still submit.
+- Only the host sees a final or a milestone while any team may still submit to it.
 - A challenge is for its own teams.
 """
 
@@ -10,12 +10,22 @@ from dataclasses import dataclass
 from math import inf
 from typing import Any
 
-from sqlalchemy import ColumnElement, true
+from sqlalchemy import ColumnElement, and_, true
+from sqlalchemy.orm import aliased
 from sqlmodel import Session, col, select
 
+from dos_proto.v1.results_pb2 import Awaited
 from dos_tournaments.store import teams
 from dos_tournaments.store.competitions import settings_of
-from dos_tournaments.store.models import Competition, KindName, Team, Tournament
+from dos_tournaments.store.models import (
+    Competition,
+    KindName,
+    MilestoneTeam,
+    State,
+    Team,
+    Tournament,
+)
+from dos_tournaments.store.stages import commitments
 from dos_tournaments.store.tournaments import OF_A_FINAL, has_team, is_a, latest_final
 
 _IS_CHALLENGE = is_a(KindName.CHALLENGE)
@@ -36,17 +46,36 @@ class Audience:
             return _seen_by_all(session)
         team = session.get_one(Team, self.team_id)
         competition = session.get_one(Competition, team.competition_id)
-        return seen_by_team(team.id, finals_are_open(session, competition, time.time()))
+        now = time.time()
+        return seen_by_team(team.id, finals_are_open(session, competition, now), now)
 
 
 THE_HOST = Audience(is_host=True)
 THE_PUBLIC = Audience()
 
 
-def seen_by_team(team_id: Any, sees_finals: bool) -> ColumnElement[bool]:
-    """The condition that a team sees a tournament. `team_id` can be a column."""
-    seen: ColumnElement[bool] = ~col(Tournament.held) & (~_IS_CHALLENGE | has_team(team_id))
+def seen_by_team(team_id: Any, sees_finals: bool, now: Any) -> ColumnElement[bool]:
+    """The condition that a team sees a tournament. `team_id` and `now` can be columns."""
+    seen = ~_is_withheld(now) & (~_IS_CHALLENGE | has_team(team_id))
     return seen if sees_finals else seen & ~OF_A_FINAL
+
+
+def is_awaited(now: Any) -> ColumnElement[bool]:
+    """The condition for a milestone or a knock-out that has started, and only the host sees."""
+    is_milestone = is_a(KindName.ROUND_ROBIN) & (col(Tournament.milestone) != "")
+    begun = (is_milestone | is_a(KindName.KNOCKOUT)) & (Tournament.state != State.CANCELLED)
+    return and_(begun, _is_withheld(now))
+
+
+def awaited(session: Session, competition: Competition, now: float) -> list[Awaited]:
+    query = select(Tournament).where(Tournament.competition_id == competition.id, is_awaited(now))
+    return [
+        Awaited(
+            milestone=each.final.name if each.final else "",
+            commitment=commitments(session, each.id)[0],
+        )
+        for each in session.exec(query.order_by(col(Tournament.id))).all()
+    ]
 
 
 def finals_open_at(session: Session, competition: Competition) -> float:
@@ -73,4 +102,18 @@ def _seen_by_all(session: Session) -> ColumnElement[bool]:
     now, every = time.time(), session.exec(select(Competition)).all()
     still_open = [each.id for each in every if not finals_are_open(session, each, now)]
     too_early = OF_A_FINAL & col(Tournament.competition_id).in_(still_open)
-    return ~col(Tournament.held) & ~_IS_CHALLENGE & ~too_early
+    return ~_is_withheld(now) & ~_IS_CHALLENGE & ~too_early
+
+
+def _is_withheld(now: Any) -> ColumnElement[bool]:
+    """Whether a tournament is held, or is of a milestone that a team can still submit to."""
+    team = aliased(Team)
+    extended = (
+        select(MilestoneTeam.team_id)
+        .join(team)
+        .where(team.competition_id == Tournament.competition_id, ~col(team.disqualified))
+        .where(MilestoneTeam.milestone == Tournament.milestone, ~col(MilestoneTeam.disqualified))
+        .where(col(MilestoneTeam.extension) >= now)
+        .correlate(Tournament)
+    )
+    return col(Tournament.held) | (col(Tournament.milestone) != "") & extended.exists()

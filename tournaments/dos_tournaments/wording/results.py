@@ -7,18 +7,20 @@ from dos_proto.v1.competition_pb2 import Submission
 from dos_proto.v1.results_pb2 import (
     TOURNAMENT_STATE_FINISHED,
     TOURNAMENT_STATE_PAUSED,
+    Awaited,
     Tournament,
 )
 from dos_proto.v1.standings_pb2 import Standing, Standings, WinShare
 from dos_referee.protocol.json_form import as_dict
 from dos_tournaments.ratings import LONGEST_MARGIN
 from dos_tournaments.ratings.counting import settled_places
+from dos_tournaments.ratings.divisions import team_place
 from dos_tournaments.wording.counts import counted
 
 _NO_BOUND = LONGEST_MARGIN - 0.1  # The published figures are rounded.
 FROZEN = "The ladder is frozen until the final's results are out. Only the host sees newer ratings."
 LATE_ENTRIES = (
-    "A late entry played the final's field afterwards, on fresh deals, and counts in place of any "
+    "A late entry played the same field afterwards, on fresh deals, and counts in place of any "
     "earlier result of its team. It has the rank that it would have had. No other team's rank "
     "changes, so a rank can be shared or left empty."
 )
@@ -31,10 +33,15 @@ def label(tournament: Tournament) -> str:
     """What to call it within its competition, such as "tournament 4 (final)" or "ladder 1"."""
     if tournament.ladder and not tournament.competition:
         return "league"
+    if tournament.HasField("bracket"):
+        division = tournament.bracket.division
+        return f"knock-out {tournament.id}" + (f" ({division})" if division else "")
     noun = "ladder" if tournament.ladder else "challenge" if tournament.challenger else "tournament"
     marks = {
         " (final)": tournament.final,
-        " (late entry)": tournament.late_for,
+        " (late entry)": tournament.late_for and not tournament.milestone,
+        f" ({tournament.milestone}, late entry)": tournament.late_for,
+        f" ({tournament.milestone})": tournament.milestone,
         " (frozen)": tournament.frozen,
         " (ended)": tournament.ladder and tournament.state == TOURNAMENT_STATE_FINISHED,
     }
@@ -44,14 +51,38 @@ def label(tournament: Tournament) -> str:
 def title(tournament: Tournament) -> str:
     """Its label, after the name of its competition if it has one."""
     name = label(tournament)
-    return f"{tournament.competition}, {name}" if tournament.competition else name.capitalize()
+    return f"{tournament.competition}, {name}" if tournament.competition else upper_first(name)
 
 
 def role(tournament: Tournament) -> str:
     """What it counts for, such as "the final"."""
     if tournament.late_for:
         return f"the late entry of {tournament.late_bot}"
-    return "the final" if tournament.final else "an interim round robin"
+    if tournament.HasField("bracket"):
+        return "the knock-out"
+    is_graded = tournament.final or tournament.milestone
+    return played_for(tournament.milestone) if is_graded else "an interim round robin"
+
+
+def waits_for_the_host(tournament: Tournament) -> bool:
+    """Whether it is released by publishing. Any other is held only by a freeze."""
+    is_graded = tournament.final or tournament.milestone or tournament.late_for
+    return bool(is_graded) or tournament.HasField("bracket")
+
+
+def played_for(milestone: str) -> str:
+    """What a deadline is followed by: the named milestone, or else the final."""
+    return f"the milestone {milestone}" if milestone else "the final"
+
+
+def still_to_come(awaited: Awaited) -> str:
+    what = played_for(awaited.milestone) if awaited.milestone else "the knock-out"
+    return f"The results of {what} are still to come."
+
+
+def upper_first(text: str) -> str:
+    """Begins a text with a capital. `str.capitalize` would also change the names in it."""
+    return text[:1].upper() + text[1:]
 
 
 def state_of(message: Submission | Tournament) -> str:
@@ -89,6 +120,13 @@ def interval_in_words(line: Standing) -> str:
     return f"at most {line.high:.0f}" if has_high else "too early to tell"
 
 
+def places_in_words(line: Standing, bots: int) -> str:
+    """A line's rank among the teams, and in its division: "rank 2 of 9, and 1 of 4 in open"."""
+    place, own = team_place(line, bots), line.in_division
+    in_division = f", and {own.rank} of {own.of} in {line.division}" if own.rank else ""
+    return f"rank {place.rank} of {place.of}{in_division}" if place.rank else "no rank"
+
+
 def share_in_words(result: WinShare) -> str:
     return f"{result.share:.1%} ({result.low:.1%} to {result.high:.1%})"
 
@@ -114,8 +152,8 @@ def headline(standings: Standings) -> str:
         caveats.append(f"A bot with no rank is not {why}.")
     if caveats or _is_a_ladder(standings) or standings.tournament.late_for or not standings.groups:
         return " ".join(caveats)
-    count = settled_places(standings)
-    if count == len(standings.standings) and not standings.late_entries:
+    count, teams = settled_places(standings), sum(not n.house for n in standings.standings)
+    if count == teams and not standings.late_entries:
         return "Every place is settled."
     known = {0: "No place is", 1: "First place is"}.get(count, f"The first {count} places are")
     if standings.late_entries:  # No number of deals in the final would place them.
@@ -139,7 +177,7 @@ def warnings(standings: Standings) -> Iterator[str]:
         paused = ", and it is paused" if tournament.state == TOURNAMENT_STATE_PAUSED else ""
         games = f"{tournament.games_played:,} of {tournament.games:,} games"
         yield f"Provisional: {games} have been played{paused}."
-    elif standings.settled_places < min(goal.places, len(standings.standings)):
+    elif standings.settled_places < min(goal.places, sum(not n.house for n in standings.standings)):
         places = "first place" if goal.places == 1 else f"the first {goal.places} places"
         yield (
             f"The goal was to settle {places} within {goal.max_deals:,} deals. "
@@ -162,6 +200,8 @@ def notes(standings: Standings, name: Callable[[str], str] = str) -> Iterator[st
     if tournament.fewest_meetings != tournament.most_meetings and not tournament.late_for:
         games = f"{tournament.fewest_meetings:,} to {tournament.most_meetings:,} games"
         yield f"Pairs of bots met in {games}. So compare Elo, and not wins."
+    if any(line.house for line in standings.standings):
+        yield "A house bot is rated like any other, but takes no rank."
     if standings.anchor:
         gaps = "" if _is_a_ladder(standings) else ", so each interval is of the gap to it"
         yield f"{name(standings.anchor)} is pinned at 1500{gaps}."

@@ -9,8 +9,8 @@ from scipy.special import ndtri
 
 from dos_tournaments.authoring.review.differences import Difference
 from dos_tournaments.authoring.review.habits import OPPOSITES
-from dos_tournaments.authoring.sequential import Estimate
 from dos_tournaments.ratings.outcomes import Floats
+from dos_tournaments.ratings.running_mean import Estimate
 from dos_tournaments.ratings.small_samples import critical_value, inflation
 
 ERROR_RATE = 0.05

@@ -13,7 +13,7 @@ from dos_tournaments.authoring.review.costs import Habit, cost_of, find_habits, 
 from dos_tournaments.authoring.review.differences import Difference, price_game
 from dos_tournaments.authoring.review.examples import Example, candidates, clearest, example_of
 from dos_tournaments.authoring.review.playouts import lead_from_round
-from dos_tournaments.authoring.sequential import Estimate
+from dos_tournaments.ratings.running_mean import Estimate
 from dos_tournaments.workers.parallel_map import parallel_map
 
 _GUESSES_A_GAME = 800

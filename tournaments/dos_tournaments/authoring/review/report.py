@@ -14,7 +14,7 @@ from dos_tournaments.authoring.review.findings import Findings
 from dos_tournaments.authoring.review.habits import is_play
 from dos_tournaments.authoring.review.playouts import Plan
 from dos_tournaments.authoring.review.rival import Average, SideBySide
-from dos_tournaments.authoring.sequential import Estimate
+from dos_tournaments.ratings.running_mean import Estimate
 from dos_tournaments.wording.counts import counted
 
 MOST_GAMES = 1000

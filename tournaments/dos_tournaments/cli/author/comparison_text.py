@@ -6,7 +6,6 @@ from dos_referee.errors import UserError
 from dos_tournaments.authoring.compare import FIRST_OPPONENT, NEW, OLD, Comparison, Duel, Seating
 from dos_tournaments.authoring.sequential import (
     MOST_ELO,
-    Estimate,
     Finding,
     Measure,
     Meetings,
@@ -16,6 +15,7 @@ from dos_tournaments.authoring.sequential import (
 from dos_tournaments.cli.author.rule_choice import flags_for
 from dos_tournaments.cli.forfeits import forfeit_in_words
 from dos_tournaments.cli.output import in_columns
+from dos_tournaments.ratings.running_mean import Estimate
 from dos_tournaments.wording.counts import counted
 
 _LOPSIDED = 0.02  # A share of games that is won or lost.

@@ -11,8 +11,15 @@ from dos_proto.v1.results_pb2 import TOURNAMENT_STATE_RUNNING
 from dos_proto.v1.standings_pb2 import Standing
 from dos_sdk.client import Client
 from dos_tournaments.cli.output import note
+from dos_tournaments.ratings.divisions import team_place
 from dos_tournaments.wording.counts import counted
-from dos_tournaments.wording.results import FROZEN, interval_in_words, ladder_state
+from dos_tournaments.wording.results import (
+    FROZEN,
+    interval_in_words,
+    ladder_state,
+    places_in_words,
+    still_to_come,
+)
 
 _LONGEST_PAUSE_SECONDS = 10
 _WORTH_A_LINE = 0.8  # Of the width that was last shown.
@@ -56,11 +63,13 @@ def place_in_words(status: GetStatusResponse) -> str:
     line, ladder = status.ladder_standing, status.ladder
     if ladder.frozen and not line.rank:
         return FROZEN
+    place = team_place(line)
     sentences = [
-        f"Ladder: rank {line.rank} of {len(ladder.bots)}." if line.rank else "Ladder: no rank yet."
+        f"Ladder: {places_in_words(line, len(ladder.bots))}{'' if place.rank else ' yet'}."
     ]
-    if line.best_rank != line.worst_rank:
-        sentences.append(f"It could be {line.best_rank} to {line.worst_rank}.")
+    if place.best_rank != place.worst_rank:
+        overall = " overall" if line.in_division.rank else ""
+        sentences.append(f"It could be {place.best_rank} to {place.worst_rank}{overall}.")
     if line.forfeits:
         games = counted(line.forfeits, "game")
         sentences.append(f"It forfeited {games}.")
@@ -71,18 +80,19 @@ def place_in_words(status: GetStatusResponse) -> str:
 
 
 def final_in_words(status: GetStatusResponse) -> str:
-    """Says why the team has no result of the final after the deadline, or else nothing."""
+    """Says which results are still to come, with the hashes of their secrets. It may be empty."""
     settings, played, now = status.competition.settings, status.tournament, time.time()
-    if not 0 < settings.deadline.seconds < now or played.final or played.late_for:
-        return ""
-    lines = []
-    if now <= status.team.extension.seconds:
-        lines.append("When your extension ends, a new entry plays the final's field.")
-    if status.final_hashes:
-        hashes = ", ".join(status.final_hashes)
-        lines.append(
-            f"The results of the final are still to come. The hash of its secret is {hashes}."
-        )
+    lines = [
+        f"{still_to_come(n)} The hash of its secret is {n.commitment}." for n in status.awaited
+    ]
+    has_its_final = played.final or (played.late_for and not played.milestone)
+    if 0 < settings.deadline.seconds < now and not has_its_final:
+        if now <= status.team.extension.seconds:
+            lines.append("When your extension ends, a new entry plays the final's field.")
+        if hashes := ", ".join(status.final_hashes):
+            lines.append(
+                f"The results of the final are still to come. The hash of its secret is {hashes}."
+            )
     return "\n".join(lines)
 
 

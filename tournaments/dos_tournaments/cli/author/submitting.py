@@ -12,6 +12,7 @@ import click
 from grpc import StatusCode
 
 from dos_proto.v1 import competition_pb2 as messages
+from dos_proto.v1.competition_pb2 import Invited
 from dos_proto.v1.referee_pb2 import GetStatusResponse
 from dos_referee.errors import UserError
 from dos_referee.protocol.json_form import as_dict
@@ -21,6 +22,7 @@ from dos_sdk.client import Client, Packed, ServerError
 from dos_sdk.invitation import Invitation
 from dos_tournaments.cli import options
 from dos_tournaments.cli.author.challenge import challenge_in_words, latest_challenges_against
+from dos_tournaments.cli.author.changes import changes_since_last_look
 from dos_tournaments.cli.author.file_list import files_in_words, withheld_in_words
 from dos_tournaments.cli.author.rating import (
     final_in_words,
@@ -30,13 +32,21 @@ from dos_tournaments.cli.author.rating import (
     rating_in_words,
 )
 from dos_tournaments.cli.author.versions import identity_in_words
+from dos_tournaments.cli.deadlines import deadlines_in_words
 from dos_tournaments.cli.forfeits import first_forfeit_in_words, forfeits_among, quoted_log
 from dos_tournaments.cli.hosts_words import print_hosts_words
 from dos_tournaments.cli.login import log_in
 from dos_tournaments.cli.output import in_columns, note, print_json, report
-from dos_tournaments.cli.questions import confirm
+from dos_tournaments.cli.questions import choose, confirm
+from dos_tournaments.cli.server_client import ServerClient
 from dos_tournaments.cli.sources import connect, with_client
-from dos_tournaments.wording.results import interval_in_words, label, state_of
+from dos_tournaments.wording.results import (
+    interval_in_words,
+    label,
+    places_in_words,
+    state_of,
+    upper_first,
+)
 from dos_tournaments.wording.times import local_time
 
 _SHOWN = 10
@@ -46,14 +56,18 @@ _ANNOUNCEMENTS_SHOWN = 3
 @click.command(epilog="Example: dos join dos://TOKEN@arena.example.org:7433")
 @click.argument("invitation")
 @click.option("--team", metavar="NAME", help="With a competition's link: your new team's name.")
-def join(invitation: str, team: str | None) -> None:
+@click.option(
+    "--contact", metavar="TEXT", help="Likewise: a mail address, which only the host sees."
+)
+@options.division("Likewise: your team's division, if the competition has any.")
+def join(invitation: str, team: str | None, contact: str | None, division: str) -> None:
     """Use a host's invitation for all later commands."""
     with Client(invitation) as client:
         role = "the host" if client.is_host() else _own_team(client)
         if not role:
             if not team:
                 raise UserError("That is a competition's link. Name your new team with --team.")
-            invited = client.join(team)
+            invited = _sign_up(client, team, contact, division)
             invitation = invited.invitation
             role = f"{invited.team}. Your teammates join with {invitation}"
     log_in(Invitation.parse(invitation))
@@ -63,6 +77,18 @@ def join(invitation: str, team: str | None) -> None:
         competition, _ = client.get_competition()
         rules = read_rules(competition.settings.rules)
         note(f"Games at home now have the rules and limits of {competition.name}: {rules}.")
+        if team and competition.settings.approve_teams:
+            note("You can submit once the host has approved your team. `dos status` says when.")
+
+
+def _sign_up(client: Client, team: str, contact: str | None, division: str) -> Invited:
+    """Makes a team. In a terminal, it asks for what the flags have not said."""
+    if sys.stdin.isatty():
+        if contact is None:
+            contact = click.prompt("How can the host reach you? Only the host sees it", err=True)
+        if not division and (divisions := client.get_competition()[0].settings.divisions):
+            division = choose("The competition has divisions.", divisions, "--division")
+    return client.join(team, contact=contact or "", division=division)
 
 
 def _own_team(client: Client) -> str:
@@ -107,6 +133,8 @@ def submit(
         note(f"There was no team {team}, so it has been added. `dos team erase` removes it.")
     uploaded = f"Uploaded as version {submission.version} of {submission.team}."
     note("\n  ".join([uploaded, *identity_in_words(submission)]))
+    if submission.version == 1 and not client.competition and not team:
+        _say_where_it_went(client.get_competition()[0])
     if displaced := submission.displaced_version:
         age = "newer " if displaced > submission.version else ""
         note(
@@ -126,6 +154,12 @@ def submit(
         outcome = outcome_in_words(rated) if rated.team.entry else "`dos status` shows its rating."
         outcome += _forfeit_on_the_ladder(client, rated, bot)
     report(submission, outcome, as_json)
+
+
+def _say_where_it_went(competition: messages.Competition) -> None:
+    if competition.others:
+        earlier = competition.others[0].name
+        note(f"{earlier} takes no more uploads from you, so this is for {competition.name}.")
 
 
 def _show_files(packed: Packed) -> None:
@@ -220,30 +254,33 @@ def revert(client: Client, version: int, team: str, as_json: bool) -> None:
 @click.command(epilog="Example: dos status")
 @options.team
 @with_client
-def status(client: Client, team: str, as_json: bool) -> None:
-    """Show your versions, your rank and your forfeits."""
+def status(client: ServerClient, team: str, as_json: bool) -> None:
+    """Show your versions, your rank and your forfeits.
+
+    It begins with what has changed since you last ran it on this machine.
+    """
     now, versions = client.status(team), list(client.submissions(team))
     name, line, settings = now.team.name, now.standing, now.competition.settings
     lost = []
     if line.forfeits and not now.tournament.expired:
         lost = list(islice(client.games(now.tournament.id, name, True), _SHOWN))
     challenges = latest_challenges_against(client, name)
+    changes = changes_since_last_look(client.memory_of_status(team), now, versions, challenges)
     if as_json:
         print_json(
             as_dict(now)
             | {"versions": list(map(as_dict, versions)), "forfeits": list(map(as_dict, lost))}
-            | {"challenges_against": list(map(as_dict, challenges))}
+            | {"challenges_against": list(map(as_dict, challenges)), "changes": changes}
         )
         return
 
-    print(f"{name} in {now.competition.name}{': disqualified' if now.team.disqualified else ''}")
-    if now.team.disqualification_reason:
-        print(harmless(f"The reason: {now.team.disqualification_reason}"))
-    if settings.deadline.seconds:
-        deadline = max(settings.deadline.seconds, now.team.extension.seconds)
-        print(f"Your deadline is {local_time(deadline, settings.time_zone)}.")
-    if late_after := now.team.late_after.seconds:
-        print(f"An upload after {local_time(late_after, settings.time_zone)} counts as late.")
+    print(*map(harmless, _heading(now)), sep="\n")
+    if changes:
+        print(
+            "\nSince you last looked:", *(harmless(f"  {each}") for each in changes), "", sep="\n"
+        )
+    for sentence in deadlines_in_words(now):
+        print(sentence)
     print(f"Submissions left: {now.submissions_left} of {settings.submissions_per_day} a day.\n")
     if versions:
         _print_versions(versions, now)
@@ -262,7 +299,7 @@ def status(client: Client, team: str, as_json: bool) -> None:
     if now.HasField("standing"):
         played = now.tournament
         print(
-            f"\n{label(played).capitalize()}: rank {line.rank} of {len(played.bots)}, "
+            f"\n{upper_first(label(played))}: {places_in_words(line, len(played.bots))}, "
             f"{line.elo:.0f} Elo ({interval_in_words(line)}). It won {line.wins:,} of "
             f"{line.games:,} games, and forfeited {line.forfeits:,}."
         )
@@ -277,6 +314,22 @@ def status(client: Client, team: str, as_json: bool) -> None:
     for each in challenges:
         print(harmless(f"  {challenge_in_words(each)}"))
     print_hosts_words(now.competition, _ANNOUNCEMENTS_SHOWN)
+
+
+def _heading(now: GetStatusResponse) -> Iterator[str]:
+    team, competition = now.team, now.competition
+    division = f", division {team.division}" if team.division else ""
+    out = ": disqualified" if team.disqualified else ""
+    yield f"{team.name} in {competition.name}{division}{out}"
+    if team.disqualification_reason:
+        yield f"The reason: {team.disqualification_reason}"
+    if team.awaits_approval:
+        yield "You can submit once the host has approved your team."
+    if competition.closed:
+        yield "The competition is closed. You can still read your results and versions."
+    for other in competition.others:
+        takes = ", which takes uploads" if other.takes_uploads else ""
+        yield f"You are also in {other.name}{takes}: add --competition {shlex.quote(other.name)}"
 
 
 def _print_versions(versions: list[messages.Submission], now: GetStatusResponse) -> None:

@@ -21,7 +21,7 @@ from dos_tournaments.cli.hosts_words import print_hosts_words
 from dos_tournaments.cli.output import note, print_json, print_list, report
 from dos_tournaments.cli.questions import confirm
 from dos_tournaments.cli.sources import with_client
-from dos_tournaments.hosting.settings import SETTINGS, SWITCH, changed, shown
+from dos_tournaments.hosting.settings import SETTINGS, SWITCH, changed, for_the_next, shown
 from dos_tournaments.workers.import_check import on_offer
 
 
@@ -33,7 +33,7 @@ def flag_of(key: str) -> Callable[[options.Command], options.Command]:
     text = f"{row.help}  [default: {usual}]" if usual else row.help
     if row.kind is SWITCH:
         return click.option(f"{flag}/--no-{flag[2:]}", key, default=None, help=text)
-    is_list = get_origin(row.kind.type) is list
+    is_list = get_origin(row.kind.type) is list or isinstance(row.kind.type, list)
     return click.option(flag, key, metavar=row.kind.metavar, multiple=is_list, help=text)
 
 
@@ -56,42 +56,63 @@ competition.add_command(similar)
 
 @competition.command(epilog="Example: dos competition create Spring --house-bot house:greedy")
 @click.argument("name", required=False)
+@click.option(
+    "--from",
+    "earlier",
+    default="",
+    metavar="OTHER",
+    help="Take over its teams, their invitations and its settings, but not its dates.",
+)
 @_settings
 @with_client
-def create(client: Client, file: Path | None, yes: bool, as_json: bool, **flags: Any) -> None:
+def create(
+    client: Client, earlier: str, file: Path | None, yes: bool, as_json: bool, **flags: Any
+) -> None:
     """Open a competition."""
     from dos_tournaments.cli.host import consequences  # `show` needs neither NumPy nor pydantic.
-    from dos_tournaments.cli.host.settings import as_message, gather
+    from dos_tournaments.cli.host.settings import gather, read_change
 
-    given = gather(file, flags)
+    given, old = gather(file, flags), Settings()
     if "name" not in given:
         raise UserError("The competition needs a name, after `create` or in its file.")
-    settings, _ = as_message(given)
-    consequences.confirm_deadline(settings, Settings(), yes)
-    created = client.create_competition(str(given["name"]), settings)
+    if earlier:
+        client.competition = earlier
+        old = for_the_next(client.get_competition()[0].settings)
+    change = read_change(given, old, None if flags["house_bots"] else file)
+    consequences.confirm_deadlines(change.settings, Settings(), yes)
+    created = client.create_competition(
+        str(given["name"]), change.settings, earlier=earlier, fields=change.paths
+    )
+    client.competition = created.name
+    if change.house_bots:
+        created = change.house_bots.enter(client)
     _print(created, as_json)
     if not as_json:
         print(f"\n{consequences.what_to_expect(created.settings, client.overview().workers)}")
+    for consequence in consequences.of_taking_over(client, earlier) if earlier else ():
+        note(consequence)
 
 
 @competition.command("set", epilog="Example: dos competition set --interval none --deals 500")
 @_settings
 @with_client
-def change(client: Client, file: Path | None, yes: bool, as_json: bool, **flags: Any) -> None:
+def set_settings(client: Client, file: Path | None, yes: bool, as_json: bool, **flags: Any) -> None:
     """Change the settings that you name. `none` clears one that is optional."""
     from dos_tournaments.cli.host import consequences
-    from dos_tournaments.cli.host.settings import as_message, gather
+    from dos_tournaments.cli.host.settings import gather, read_change
 
     given = gather(file, flags)
     client.competition = client.competition or str(given.get("name", ""))
-    old = client.get_competition()[0].settings
-    settings, paths = as_message(given, old.time_zone)
-    if not paths:
+    now, _ = client.get_competition()
+    old = now.settings
+    change = read_change(given, old, None if flags["house_bots"] else file)
+    if not (change.paths or change.house_bots):
         raise UserError("Name a setting to change, with a flag or in --file.")
-    new = changed(old, settings, FieldMask(paths=paths))
-    consequences.confirm_deadline(new, old, yes)
+    new = changed(old, change.settings, FieldMask(paths=change.paths))
+    consequences.confirm_deadlines(new, old, yes)
     consequences.confirm_end_of_freeze(client, new, old, yes)
-    _print(client.update_competition(settings, paths), as_json)
+    now = client.update_competition(change.settings, change.paths)
+    _print(change.house_bots.enter(client) if change.house_bots else now, as_json)
     for consequence in consequences.of_a_change(client, new, old):
         note(consequence)
 
@@ -115,7 +136,8 @@ def list_all(client: Client, as_json: bool) -> None:
     """List the server's competitions."""
 
     def row(each: Competition) -> list[object]:
-        return [each.name, read_rules(each.settings.rules), shown(each.settings, "deadline")]
+        deadline = "closed" if each.closed else shown(each.settings, "deadline")
+        return [each.name, read_rules(each.settings.rules), deadline]
 
     print_list("competitions", client.competitions(), ["Name", "Rules", "Deadline"], row, as_json)
 
@@ -126,7 +148,29 @@ def list_all(client: Client, as_json: bool) -> None:
 def link(client: Client, close: bool, as_json: bool) -> None:
     """Make a link with which anyone can join. An earlier one stops working."""
     made = client.set_link(not close)
-    report({"link": made}, f"dos join {made} --team NAME" if made else "It is closed.", as_json)
+    divisions = client.get_competition()[0].settings.divisions
+    command = f"dos join {made} --team NAME --contact MAIL{' --division NAME' if divisions else ''}"
+    report({"link": made}, command if made else "It is closed.", as_json)
+
+
+@competition.command(epilog="Example: dos competition close Spring")
+@click.argument("name", required=False)
+@click.option("--undo", is_flag=True, help="Open it again.")
+@options.yes
+@with_client
+def close(client: Client, name: str | None, undo: bool, yes: bool, as_json: bool) -> None:
+    """End a competition. It takes no uploads and plays no games, but stays readable."""
+    from dos_tournaments.cli.host import consequences
+
+    client.competition = name or client.competition
+    now, _ = client.get_competition()
+    client.competition = now.name
+    if not undo:
+        consequences.confirm_closing(client, now, yes)
+    state = "open again" if undo else "closed. Teams can still read their results and versions"
+    report(client.set_closed(not undo), f"{now.name} is {state}.", as_json)
+    if not undo and client.overview().competitions[0].unpublished:
+        note("Some results are still held. `dos tournament publish` releases them.")
 
 
 @competition.command(epilog='Example: dos competition announce "The deadline is now Friday."')
@@ -164,7 +208,8 @@ def erase(client: Client, name: str, yes: bool, as_json: bool) -> None:
 def _print(competition: Competition, as_json: bool) -> None:
     settings = competition.settings
     is_open = " (open to anyone with its link)" if competition.open else ""
-    lines = {"competition": competition.name + is_open, "rules": str(read_rules(settings.rules))}
+    name = competition.name + (" (closed)" if competition.closed else is_open)
+    lines = {"competition": name, "rules": str(read_rules(settings.rules))}
     lines |= {key: shown(settings, key) for key, row in SETTINGS.items() if row.help}
     lines["limits"] = _limits_text(read_limits(settings.limits))
     if settings.HasField("time_budget"):

@@ -1,9 +1,10 @@
 """What a competition's settings will bring about, and asking before a rash change."""
 
+import shlex
 import time
 from collections.abc import Iterator
 
-from dos_proto.v1.competition_pb2 import Settings
+from dos_proto.v1.competition_pb2 import Competition, Settings
 from dos_referee.errors import UserError
 from dos_referee.protocol.messages import read_limits, read_rules
 from dos_sdk.client import Client
@@ -12,6 +13,7 @@ from dos_tournaments.hosting import estimating
 from dos_tournaments.hosting.planning import size_for
 from dos_tournaments.hosting.settings import freeze_starts_at, terms_of_a_trial
 from dos_tournaments.wording.counts import counted
+from dos_tournaments.wording.results import played_for, waits_for_the_host
 from dos_tournaments.wording.times import duration, local_time
 
 _LONG_PAST_SECONDS = 3600
@@ -19,15 +21,46 @@ _TYPICAL_TEAMS = 60
 _KINDS = {"quick": "Quick bots", "whole_clock": "Bots that use their whole clock"}
 
 
-def confirm_deadline(new: Settings, old: Settings, yes: bool) -> None:
+def confirm_deadlines(new: Settings, old: Settings, yes: bool) -> None:
     """Asks before setting a deadline that is long past, which is mostly a wrong year."""
-    deadline = new.deadline.seconds
-    ago = time.time() - deadline
-    if deadline not in (0, old.deadline.seconds) and ago > _LONG_PAST_SECONDS:
+    moved = {} if new.deadline == old.deadline else {"": new.deadline.seconds}
+    moved |= {n.name: n.deadline.seconds for n in new.milestones if n not in old.milestones}
+    for milestone, deadline in moved.items():
+        if deadline and (ago := time.time() - deadline) > _LONG_PAST_SECONDS:
+            confirm(
+                f"The deadline {local_time(deadline, new.time_zone)} was {duration(ago)} ago. No "
+                f"team could submit any more, and {played_for(milestone)} would start at once.",
+                yes,
+            )
+
+
+def confirm_closing(client: Client, competition: Competition, yes: bool) -> None:
+    """Asks before closing a competition in which some teams expect more time."""
+    settings, teams = competition.settings, list(client.teams())
+    dates = [settings.deadline, *(each.deadline for each in settings.milestones)]
+    for team in teams:
+        dates += [team.extension, *(each.extension for each in team.milestone_extensions)]
+    if (last := max(each.seconds for each in dates)) > time.time() and not competition.closed:
         confirm(
-            f"The deadline {local_time(deadline, new.time_zone)} was {duration(ago)} ago. "
-            "No team could submit any more, and the final would start at once.",
+            f"{competition.name} has a deadline to come, {local_time(last, settings.time_zone)}. "
+            "Once it is closed, no team can submit, and nothing more is played.",
             yes,
+        )
+
+
+def of_taking_over(client: Client, earlier: str) -> Iterator[str]:
+    """What the host should know, once the client's competition has the teams of an earlier one."""
+    new, client.competition = client.competition, earlier
+    (old, _), teams = client.get_competition(), list(client.teams())
+    yield f"{new} has the {counted(len(teams), 'team')} of {old.name}, with the same invitations."
+    if out := [team.name for team in teams if team.disqualified]:
+        yield f"A disqualification is not taken over, so these can submit again: {', '.join(out)}."
+    if old.open:
+        yield f"The link still leads to {old.name}. `dos competition link` makes one for {new}."
+    if not old.closed:
+        yield (
+            f"While {old.name} takes a team's uploads, that team must say which one it means. "
+            f"So must you, until you run {shlex.join(['dos', 'competition', 'close', old.name])}"
         )
 
 
@@ -43,7 +76,7 @@ def confirm_end_of_freeze(client: Client, new: Settings, old: Settings, yes: boo
 def _hides_results(client: Client) -> bool:
     (overview,) = client.overview().competitions
     played = [*overview.unended, *client.tournaments()]
-    return any(each.held and not (each.final or each.late_for) for each in played)
+    return any(each.held and not waits_for_the_host(each) for each in played)
 
 
 def of_a_change(client: Client, new: Settings, old: Settings) -> Iterator[str]:
@@ -76,6 +109,8 @@ def what_to_expect(settings: Settings, workers: int) -> str:
             f"  {_KINDS[kind]}: {final.games:,} games, about {duration(final.seconds)}{precision}"
         )
     lines.append("`dos estimate --teams N` works out others.")
+    if settings.milestones:
+        lines.append("Each milestone is as long, and starts by itself at its own deadline.")
     if settings.deadline.seconds:
         lines.append("The final starts by itself at the deadline.")
     else:

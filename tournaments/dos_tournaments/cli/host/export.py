@@ -13,9 +13,10 @@ from dos_referee.text import decode
 from dos_sdk.client import Client
 from dos_tournaments.cli import options
 from dos_tournaments.cli.output import note, report
-from dos_tournaments.cli.sources import with_client
+from dos_tournaments.cli.sources import id_of, with_client
 from dos_tournaments.spreadsheets.gradebooks import canvas_heading
 from dos_tournaments.spreadsheets.students import CANVAS, LEFT_OUT, MOODLE
+from dos_tournaments.wording.results import role
 
 Rows = list[dict[str, str]]
 _FILES = ("grades.csv", "students.csv", CANVAS, MOODLE, LEFT_OUT)
@@ -24,14 +25,14 @@ _FILES = ("grades.csv", "students.csv", CANVAS, MOODLE, LEFT_OUT)
 @click.command(epilog="Example: dos competition export --out grading --scheme points.toml")
 @options.out_folder
 @click.option("--scheme", type=options.FILE, metavar="FILE", help="How results become points.")
-@options.count("--tournament", "Grade by this one.  [default: the final]", metavar="ID")
+@options.which_tournament("Grade by this milestone or tournament.  [default: the final]")
 @with_client
 def export(
-    client: Client, out: Path, scheme: Path | None, tournament: int | None, as_json: bool
+    client: Client, out: Path, scheme: Path | None, tournament: options.Which, as_json: bool
 ) -> None:
     """Write each team's final source, and CSV files for grading."""
     text, heading = _text_and_heading(scheme) if scheme else ("", "")
-    teams = _rows_of(client.export_competition(out, tournament or 0, text))
+    teams = _rows_of(client.export_competition(out, id_of(client, tournament), text))
     paths = {Path(name).stem: str(out / name) for name in _FILES if (out / name).exists()}
     wrote = f"Wrote {', '.join(paths.values())}, and the sources in {out / 'sources'}."
     report(paths, wrote, as_json)
@@ -67,7 +68,7 @@ def _about_results(tournaments: Iterable[Tournament], teams: Rows) -> Iterator[s
     known = {str(each.id): each for each in tournaments}
     first = known[played[0]["tournament"]]
     graded = known[str(first.late_for or first.id)]
-    kind = "the final" if graded.final else "which is not a final"
+    kind = role(graded) if graded.final or graded.milestone else "which is not a final"
     yield f"The results are from tournament {graded.id} of {graded.competition}, {kind}."
     late = [row for row in played if row["tournament"] != str(graded.id)]
     if listed := "; ".join(f"{row['team']} (tournament {row['tournament']})" for row in late):

@@ -1,7 +1,7 @@
 """dos overview."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from textwrap import fill
 
 import click
@@ -13,7 +13,7 @@ from dos_sdk.client import Client
 from dos_tournaments.cli.output import report
 from dos_tournaments.cli.sources import with_client
 from dos_tournaments.wording.counts import counted
-from dos_tournaments.wording.results import role, state_of
+from dos_tournaments.wording.results import played_for, role, state_of, upper_first
 from dos_tournaments.wording.times import duration
 
 _MARGIN = 15
@@ -35,6 +35,8 @@ def _competition(competition: CompetitionOverview) -> str:
         ("First trial", competition.on_trial and _teams(competition.on_trial)),
         ("Only failed", _teams(competition.only_failed)),
         ("Never tried", _teams(competition.never_tried)),
+        ("To approve", competition.awaiting_approval and _teams(competition.awaiting_approval)),
+        *(("Sign-up", sentence) for sentence in signs_of_one_person(competition)),
         ("Disqualified", competition.disqualified and _teams(competition.disqualified)),
         *(
             ("Not working", f"{team}. {why}")
@@ -44,11 +46,22 @@ def _competition(competition: CompetitionOverview) -> str:
         *(("Ladder", _ladder(each)) for each in competition.unended if each.ladder),
         *(("Playing", _progress(each)) for each in competition.unended if not each.ladder),
         *(
+            ("Overdue", f"{upper_first(played_for(n.milestone))}. {n.reason}")
+            for n in competition.overdue
+        ),
+        *(
             ("Held", f"{_title(each)}. `dos tournament publish` releases it.")
             for each in competition.unpublished
         ),
     ]
-    return _section(competition.name, lines)
+    return _section(competition.name + (" (closed)" if competition.closed else ""), lines)
+
+
+def signs_of_one_person(competition: CompetitionOverview) -> Iterator[str]:
+    for each in competition.signed_up_alike:
+        doubt = " A campus or a club room can share one." if each.same != "contact" else ""
+        names = ", ".join(each.teams)
+        yield f"{len(each.teams)} teams joined with the same {each.same}: {names}.{doubt}"
 
 
 def _teams(names: Sequence[str]) -> str:

@@ -1,23 +1,31 @@
 """dos tournament publish."""
 
+import shlex
 import time
 from collections.abc import Iterator, Sequence
 
 import click
 
+from dos_proto.v1.competition_pb2 import Team
 from dos_proto.v1.final_report_pb2 import FinalReport, PlaceChange
-from dos_proto.v1.results_pb2 import TOURNAMENT_STATE_CANCELLED, TOURNAMENT_STATE_FINISHED
+from dos_proto.v1.results_pb2 import (
+    TOURNAMENT_STATE_CANCELLED,
+    TOURNAMENT_STATE_FINISHED,
+    Tournament,
+)
 from dos_proto.v1.similarity_pb2 import Similarity
 from dos_referee.protocol.json_form import as_dict
 from dos_referee.text import harmless
 from dos_sdk.client import Client
 from dos_tournaments.cli import options
+from dos_tournaments.cli.deadlines import extension_of
 from dos_tournaments.cli.host.similar import compare_entries, signs_of_copying
 from dos_tournaments.cli.output import note, report
 from dos_tournaments.cli.questions import confirm
-from dos_tournaments.cli.sources import with_client
+from dos_tournaments.cli.sources import id_of, with_client
 from dos_tournaments.cli.standings import title
 from dos_tournaments.wording.counts import counted
+from dos_tournaments.wording.results import role, upper_first
 from dos_tournaments.wording.times import local_time
 
 _CHANGES_SHOWN = 10
@@ -28,32 +36,46 @@ _CURES = (
 
 
 @click.command(epilog="Example: dos tournament publish")
+@options.which_tournament(
+    "A milestone or a knock-out.  [default: the final, or the one that waits]"
+)
 @click.option("--dry-run", is_flag=True, help="Only show what deserves a look.")
 @options.yes
 @with_client
-def publish(client: Client, dry_run: bool, yes: bool, as_json: bool) -> None:
-    """Release the held results of the final and its late entries, and end the ladder's freeze.
+def publish(
+    client: Client, tournament: options.Which, dry_run: bool, yes: bool, as_json: bool
+) -> None:
+    """Release the held results of the final, a milestone or a knock-out.
 
     First it shows forfeits, signs of copying, and pairings that the ratings cannot explain. If
     there are any, it asks. Looking for copies takes time, so --yes leaves that out.
+    Late entries are released too, and the final ends the ladder's freeze.
     """
-    final = client.final_report()
-    teams = [team for team in client.teams() if not team.disqualified]
-    may_have_copies = any(team.entry for team in teams) and not yes
+    final = client.final_report(id_of(client, tournament))
+    held, teams = final.final, [team for team in client.teams() if not team.disqualified]
+    is_knockout = held.HasField("bracket")  # Its bots were looked at before they were seeded.
+    may_have_copies = any(team.entry for team in teams) and not (yes or is_knockout)
     similarity = compare_entries(client) if may_have_copies else Similarity()
     findings = [*_forfeits(final), *_pairings(final), *signs_of_copying(similarity)]
-    nothing = "no forfeits and no odd pairing" + ("" if yes else ", and no sign of copying")
-    verdict = [*findings, "", _CURES] if findings else [f"It has {nothing}."]
-    overview = "\n".join([title(final.final), *verdict])
+    nothing = "no forfeits" if is_knockout else "no forfeits and no odd pairing"
+    nothing += ", and no sign of copying" if may_have_copies else ""
+    verdict = [*findings, "", _cures(held)] if findings else [f"It has {nothing}."]
+    overview = "\n".join([title(held), *verdict])
     if dry_run:
         report(as_dict(final) | {"similarity": as_dict(similarity)}, overview, as_json)
         return
     (note if as_json else print)(harmless(overview) + "\n")
     if findings:
-        confirm("Publishing the final as it stands cannot be undone.", yes)
-    published = client.publish_tournament()
-    last_extension = max((team.extension.seconds for team in teams), default=0)
-    report(published, "\n".join(_outcome(client, published.id, last_extension)), as_json)
+        confirm(f"Publishing {role(held)} as it stands cannot be undone.", yes)
+    published = client.publish_tournament(held.id)
+    report(published, "\n".join(_outcome(client, published, teams)), as_json)
+
+
+def _cures(held: Tournament) -> str:
+    if held.HasField("bracket"):
+        return f"`dos logs TEAM --tournament {held.id}` says why a bot forfeited."
+    there = f" Add --tournament {shlex.quote(held.milestone)} to each." if held.milestone else ""
+    return _CURES + there
 
 
 def _forfeits(final: FinalReport) -> Iterator[str]:
@@ -67,7 +89,8 @@ def _forfeits(final: FinalReport) -> Iterator[str]:
             )
             games = f"{each.forfeits:,} of {counted(each.games, 'game')}"
             yield f"  {each.bot} forfeited {games}{late}. {each.reason}"
-        yield _places(final.without_forfeits)
+        if not final.final.HasField("bracket"):
+            yield _places(final.without_forfeits)
 
 
 def _pairings(final: FinalReport) -> Iterator[str]:
@@ -96,13 +119,15 @@ def _places(changes: Sequence[PlaceChange]) -> str:
     return "\n".join(["  Without these games, the places would be:", *lines])
 
 
-def _outcome(client: Client, final: int, last_extension: int) -> Iterator[str]:
-    yield f"The final, tournament {final}, is published."
-    if last_extension > time.time():
+def _outcome(client: Client, published: Tournament, teams: Sequence[Team]) -> Iterator[str]:
+    yield f"{upper_first(role(published))}, tournament {published.id}, is published."
+    ends = (extension_of(team, published.milestone).extension.seconds for team in teams)
+    last_extension = max(ends, default=0)
+    if last_extension > time.time() and not published.HasField("bracket"):
         end = local_time(last_extension, client.get_competition()[0].settings.time_zone)
         yield f"Only you see it until the last extension ends, at {end}."
     for each in client.tournaments():
-        if each.late_for == final and each.state != TOURNAMENT_STATE_CANCELLED:
+        if each.late_for == published.id and each.state != TOURNAMENT_STATE_CANCELLED:
             late_entry = f"The late entry of {each.late_bot}, tournament {each.id},"
             if each.held:
                 yield f"{late_entry} is still held. Publish again when it has finished."

@@ -36,6 +36,7 @@ _MAIL_MERGE_COLUMNS = ["name", "email", "team", "public_name", "invitation"]
     metavar="FILE",
     help="Invite each member separately, and write a CSV for a mail merge.",
 )
+@options.division("For the teams that a roster's column Division gives none.")
 @click.option("--column", default="", metavar="HEADING", help="The column of teams, or its number.")
 @click.option(
     "--public/--private", default=None, help="Publish these names, or a number in place of each."
@@ -60,6 +61,7 @@ def add(
     teams: tuple[str, ...],
     dry_run: bool,
     invitations: Path | None,
+    division: str,
     yes: bool,
     as_json: bool,
     **choices: Any,
@@ -72,7 +74,15 @@ def add(
     Names that may be people's are not published: mail addresses, and those from a roster's column
     that is not headed with Team or Group.
     """
-    roster = _gather(teams, Choices(**choices))
+    divisions = client.get_competition()[0].settings.divisions
+    roster = _gather(teams, Choices(**choices, has_divisions=bool(divisions)))
+    for team in roster.teams:
+        team.division = team.division or division
+    if divisions and (left := [n.name or n.roster_name for n in roster.teams if not n.division]):
+        roster.warnings.append(
+            f"No division is given for {'; '.join(left):.500}. Use a column Division, --division, "
+            "or `dos team move`."
+        )
     for warning in roster.warnings:
         note(warning)
     answer = client.import_roster(roster.teams, dry_run=True)

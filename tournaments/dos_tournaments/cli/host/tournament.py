@@ -10,7 +10,7 @@ from dos_sdk.client import Client
 from dos_tournaments.cli import options
 from dos_tournaments.cli.host.publish import publish
 from dos_tournaments.cli.output import note, print_list, progress_bar, report
-from dos_tournaments.cli.sources import Source, open_source, with_client
+from dos_tournaments.cli.sources import Source, id_of, open_source, with_client
 from dos_tournaments.cli.standings import print_standings
 from dos_tournaments.wording.counts import counted
 from dos_tournaments.wording.results import state_of
@@ -24,10 +24,22 @@ def tournament() -> None:
     """Start, steer and follow a competition's tournaments."""
 
 
-@tournament.command(epilog="Example: dos tournament start --deals 500")
-@options.count("--deals", "For each pairing.  [default: the competition's]")
+@tournament.command(epilog="Example: dos tournament start --knockout 8")
+@options.count("--deals", "For each pairing, or at most for a match.  [default: the competition's]")
 @options.seed
 @click.option("--final", is_flag=True, help="Play the final again, after the deadline.")
+@options.count("--knockout", "Play a knock-out of the best N teams.")
+@options.which_tournament(
+    "The one that seeds the knock-out. Alone, it plays a cancelled milestone again."
+    "  [default: the final, or else the ladder]"
+)
+@click.option("--ladder", is_flag=True, help="Seed the knock-out from the ladder.")
+@options.division("Only its teams play the knock-out.")
+@click.option(
+    "--hold/--no-hold",
+    default=None,
+    help="Whether only you see the knock-out, until you publish it.  [default: as the final]",
+)
 @click.option("--dry-run", is_flag=True, help="Only say how long it would be.")
 @_detach
 @with_client
@@ -36,38 +48,96 @@ def start(
     deals: int | None,
     seed: str | None,
     final: bool,
+    knockout: int | None,
+    tournament: options.Which,
+    ladder: bool,
+    division: str,
+    hold: bool | None,
     dry_run: bool,
     detach: bool,
     as_json: bool,
 ) -> None:
     """Start a tournament, follow it, and print the standings. Ctrl-C stops only the following."""
-    started = client.start_tournament(deals or 0, seed or "", final=final, dry_run=dry_run)
-    size = (
-        f"{len(started.bots)} bots, {counted(started.deals, 'deal')}, {started.games:,} games, "
-        f"about {duration(started.expected.seconds)}."
-    )
-    if started.goal.places:
-        size += " More stages follow if its first places are not settled."
+    if knockout:
+        if final or (ladder and tournament):
+            raise UserError(
+                "Seed the knock-out by either --tournament or --ladder, with no --final."
+            )
+        seeds = client.ladder().id if ladder else id_of(client, tournament)
+        started = client.start_knockout(
+            knockout,
+            seeds,
+            division=division,
+            deals=deals or 0,
+            hold=hold,
+            seed=seed or "",
+            dry_run=dry_run,
+        )
+        size = _size_of_knockout(started, knockout)
+    elif ladder or division or hold is not None:
+        raise UserError("--ladder, --division and --hold are for a knock-out. Add --knockout N.")
+    elif tournament and (final or isinstance(tournament, int)):
+        raise UserError(
+            "Here --tournament takes the name of a cancelled milestone, and no --final."
+        )
+    else:
+        started = client.start_tournament(
+            deals or 0, seed or "", final=final, dry_run=dry_run, milestone=str(tournament or "")
+        )
+        size = _size_of_round_robin(started)
     if dry_run:
         report(started, size, as_json)
     else:
         _announce(client, started, size, detach, as_json)
 
 
+def _size_of_round_robin(started: Tournament) -> str:
+    size = (
+        f"{len(started.bots)} bots, {counted(started.deals, 'deal')}, {started.games:,} games, "
+        f"about {duration(started.expected.seconds)}."
+    )
+    if started.goal.places:
+        size += " More stages follow if its first places are not settled."
+    return size
+
+
+def _size_of_knockout(started: Tournament, wanted: int) -> str:
+    bracket = started.bracket
+    seeds = ", ".join(f"{seed}. {name}" for seed, name in enumerate(bracket.seeds, 1))
+    fewer = " No more teams have a rating." if len(bracket.seeds) < wanted else ""
+    return (
+        f"A knock-out of {len(bracket.seeds)} teams, with up to {counted(bracket.deals, 'deal')} a "
+        f"match, in at most about {duration(started.expected.seconds)}.{fewer}\n"
+        f"The seeds, from tournament {bracket.seeded_from}: {seeds}."
+    )
+
+
 @tournament.command(epilog="Example: dos tournament judge Owls")
 @click.argument("team")
 @options.count("--deals", "For each bot of the field.  [default: as in the final]")
+@options.which_tournament("A milestone, in place of the final.")
+@options.count("--version", "Which of its versions.  [default: its entry for that deadline]")
 @_detach
 @with_client
-def judge(client: Client, team: str, deals: int | None, detach: bool, as_json: bool) -> None:
-    """Have a team's entry play the final's field on fresh deals.
+def judge(
+    client: Client,
+    team: str,
+    deals: int | None,
+    tournament: options.Which,
+    version: int | None,
+    detach: bool,
+    as_json: bool,
+) -> None:
+    """Have a team play the field of the final or a milestone, on fresh deals.
 
     The new result counts for that team, even if it is worse. No other team's result changes.
     """
-    late = client.judge_team(team, deals or 0)
+    late = client.judge_team(
+        team, deals or 0, tournament=id_of(client, tournament), version=version or 0
+    )
     size = (
-        f"{late.late_bot} against the field of tournament {late.late_for}, {late.games:,} games, "
-        f"about {duration(late.expected.seconds)}."
+        f"Version {late.late_version} of {late.late_bot} against the field of tournament "
+        f"{late.late_for}, {late.games:,} games, about {duration(late.expected.seconds)}."
     )
     _announce(client, late, size, detach, as_json)
 
@@ -88,9 +158,9 @@ def _announce(client: Client, started: Tournament, size: str, detach: bool, as_j
 @tournament.command(epilog="Example: dos tournament follow")
 @options.tournament
 @with_client
-def follow(client: Client, tournament: int | None, as_json: bool) -> None:
+def follow(client: Client, tournament: options.Which, as_json: bool) -> None:
     """Show a tournament's progress, and then its standings."""
-    follow_to_the_end(client, tournament or 0, as_json)
+    follow_to_the_end(client, id_of(client, tournament), as_json)
 
 
 @tournament.command("list", epilog="Example: dos tournament list")
@@ -114,7 +184,7 @@ def add_stage(
     deals: int | None,
     settle: int | None,
     max_deals: int | None,
-    tournament: int | None,
+    tournament: options.Which,
     workers: int | None,
     cluster: str | None,
     no_sandbox: bool,
@@ -128,7 +198,9 @@ def add_stage(
     goal = options.read_goal(settle, max_deals)
     for_folder = options.FolderOptions(workers=workers, cluster=cluster, no_sandbox=no_sandbox)
     with open_source(**where, changing=True, for_folder=for_folder) as source:
-        reopened = source.add_stage(tournament or 0, deals or 0, goal.places, goal.max_deals)
+        reopened = source.add_stage(
+            id_of(source, tournament), deals or 0, goal.places, goal.max_deals
+        )
         follow_to_the_end(source, reopened.id, as_json)
 
 
@@ -136,8 +208,9 @@ def _add_control(verb: str, explanation: str) -> None:
     @tournament.command(verb, help=explanation, epilog=f"Example: dos tournament {verb}")
     @options.tournament
     @with_client
-    def control(client: Client, tournament: int | None, as_json: bool) -> None:
-        _print_tournaments([getattr(client, f"{verb}_tournament")(tournament or 0)], as_json)
+    def control(client: Client, tournament: options.Which, as_json: bool) -> None:
+        changed = getattr(client, f"{verb}_tournament")(id_of(client, tournament))
+        _print_tournaments([changed], as_json)
 
 
 _add_control("pause", "Stop playing for now. Stored games are kept.")
@@ -161,9 +234,11 @@ def follow_to_the_end(source: Source, tournament_id: int, as_json: bool = False)
 def _print_tournaments(tournaments: list[Tournament], as_json: bool) -> None:
     def row(each: Tournament) -> list[object]:
         games = f"{each.games_played:,} of {each.games:,}"
-        kind = "final" if each.final else "expired" if each.expired else ""
+        kind = "final" if each.final else "expired" if each.expired else each.milestone
         if each.late_for:
-            kind = f"late entry of {each.late_bot}"
+            kind = f"{kind} late entry of {each.late_bot}".strip()
+        elif each.HasField("bracket"):
+            kind = "knock-out"
         state = state_of(each) + (", held" if each.held else "")
         return [each.id, kind, len(each.bots), games, state, each.reason]
 

@@ -17,7 +17,7 @@ from dos_tournaments.site.build import check_site_folder
 @options.source
 @options.as_json
 def site(
-    out: Path, replays: str | None, tournament: int | None, as_json: bool, **where: Any
+    out: Path, replays: str | None, tournament: options.Which, as_json: bool, **where: Any
 ) -> None:
     """Write the static site, with every finished tournament.
 
@@ -27,7 +27,7 @@ def site(
     From a data folder, the latest or named tournament is included even if it is unfinished.
     """
     check_site_folder(out)
-    for_folder = options.FolderOptions(replays=replays, site_includes=tournament or 0)
+    for_folder = options.FolderOptions(replays=replays, site_includes=tournament)
     with open_source(**where, for_folder=for_folder, verb="publish") as source:
         index = source.download_site(out)
     report({"index": str(index)}, f"Open {index}", as_json)

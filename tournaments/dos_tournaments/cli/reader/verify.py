@@ -48,7 +48,7 @@ def verify(
     published: Path | None,
     games: Path | None,
     promised: tuple[str, ...],
-    tournament: int | None,
+    tournament: options.Which,
     ladder: bool,
     as_json: bool,
     **where: Any,
@@ -119,12 +119,14 @@ def _files_here() -> Path | None:
 
 
 def _check_is_requested(
-    manifest: Manifest, tournament: int | None, ladder: bool, competition: str
+    manifest: Manifest, tournament: options.Which, ladder: bool, competition: str
 ) -> None:
     checked = manifest.standings.tournament
     late = (each.tournament for each in manifest.standings.late_entries)
+    names = checked.id, *late, "final" if checked.final else folded(checked.milestone)
+    tournament = folded(tournament) if isinstance(tournament, str) else tournament
     if (
-        (tournament and tournament not in (checked.id, *late))
+        (tournament and tournament not in names)
         or (ladder and not checked.ladder)
         or (competition and folded(competition) != folded(checked.competition))
     ):
@@ -138,7 +140,8 @@ def _check_tournament(manifest: Path, games: Path | None, promised: Sequence[str
         problems = list(islice(audit.problems(games, promised, advance), _PROBLEMS_SHOWN))
     hashes = audit.hashes
     late = ", with the late entries" if audit.late else ""
-    lines = [f"Verified: all {audit.games:,} games and the standings{late}."]
+    outcome = "the bracket" if audit.description.HasField("bracket") else "the standings"
+    lines = [f"Verified: all {audit.games:,} games and {outcome}{late}."]
     if len(promised) < len(hashes):
         lines.append(f"Compare with what was published before play: {', '.join(hashes)}")
     return {"games": audit.games, "hashes": hashes, "problems": problems}, lines

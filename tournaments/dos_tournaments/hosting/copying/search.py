@@ -133,8 +133,10 @@ def arrange(folder: DataFolder, caller: Caller, competition: str, rounds: int) -
     with folder.database.read() as session:
         row = caller.competition(session, competition)
         settings, current = settings_of(row), submissions.current_entries(session, row)
-        entries = {team.name: entry.bundle for team, entry in current if not team.house}
-        team_ids = frozenset(team.id for team, _ in current if not team.house)
+        # The host's own bots are compared too, since a solution may have got out.
+        current = [each for each in current if not (each[0].house and each[0].name in HOUSE_BOTS)]
+        entries = {team.name: entry.bundle for team, entry in current}
+        team_ids = frozenset(team.id for team, _ in current)
     if not entries:
         raise NotNow("No team has an entry to compare.")
     return Search(

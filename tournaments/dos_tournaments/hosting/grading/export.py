@@ -21,16 +21,19 @@ from dos_tournaments.hosting.access import Caller, Role, allowed_for
 from dos_tournaments.hosting.grading.points import Marker, TeamResult, TeamResults
 from dos_tournaments.hosting.grading.scheme import Scheme, read_scheme
 from dos_tournaments.hosting.results import Files, snapshot_of
+from dos_tournaments.ratings.divisions import DIVISION_COLUMNS, division_cells, team_place
 from dos_tournaments.results import KindName, Snapshot, View
 from dos_tournaments.spreadsheets.safe_csv import as_csv
 from dos_tournaments.spreadsheets.students import Student, student_files
-from dos_tournaments.store import members, submissions, teams
+from dos_tournaments.store import members, milestones, submissions, teams
 from dos_tournaments.store.competitions import settings_of
 from dos_tournaments.store.models import (
     Competition,
     Member,
+    MilestoneTeam,
     Submission,
     Team,
+    Trial,
 )
 from dos_tournaments.wording.results import state_of
 from dos_tournaments.wording.times import days_begun, local_time
@@ -80,7 +83,8 @@ def export_files(
 ) -> Files:
     """Gives the sources and spreadsheets. Any refusal comes first. `scheme` is in TOML."""
     marking = read_scheme(scheme) if scheme else None
-    if marking and marking.heading in (*_COLUMNS, *_FROM_STANDINGS, *_FOR_STUDENTS, *_ABOUT_POINTS):
+    ours = *_COLUMNS, *_FROM_STANDINGS, *_FOR_STUDENTS, *DIVISION_COLUMNS, *_ABOUT_POINTS, "contact"
+    if marking and marking.heading in ours:
         raise UserError(f"The export has a column {marking.heading}. Choose another `heading`.")
     with snapshot_of(folder, caller, name) as (snapshot, competition):
         graded = _tournament(snapshot, competition, tournament)
@@ -94,8 +98,9 @@ def export_files(
         people = members.by_team(snapshot.session, (each.team for each in everyone))
 
     yield from _sources(folder, everyone)
-    last = _LAST_COLUMNS + ([marking.heading, *_ABOUT_POINTS] if marking else [])
     rows = [each.row for each in everyone]
+    last = _LAST_COLUMNS + (DIVISION_COLUMNS if any("division" in row for row in rows) else [])
+    last += [marking.heading, *_ABOUT_POINTS] if marking else []
     others = (column for row in rows for column in row if column not in last)
     columns = list(dict.fromkeys([*_COLUMNS, *_FROM_STANDINGS, *others, *last]))
     students = [one for each in everyone for one in _students(each, people[each.team.id])]
@@ -114,7 +119,7 @@ def _tournament(snapshot: Snapshot, competition: Competition, number: int) -> Vi
         if not (graded := next((view for view in every if view.id == number), None)):
             raise NotFound(
                 f"{competition.name} has no tournament {number} to grade by. Name one from "
-                "`dos tournament list`, but no ladder, challenge or late entry."
+                "`dos tournament list`, but no ladder, challenge, knock-out or late entry."
             )
         if not _has_finished(graded):
             state = state_of(graded.description)
@@ -142,34 +147,62 @@ def _everyone(
     results = TeamResults(graded).by_team if graded else {}
     as_played = is_named or bool(graded and graded.description.final)
     against_house = cache(_against_house_bots)
+    milestone = graded.description.milestone if graded else ""
+    parts = milestones.parts_in(session, competition, milestone) if milestone else {}
     everyone = []
     for team in teams.all_in(session, competition):
-        if team.house:
+        if team.house or (milestone and team.id not in parts):  # It came after the milestone.
             continue
-        result = results.get(team.id)
-        status, source = _source(snapshot, team, result.played_in if result else graded, as_played)
+        result, part = results.get(team.id), parts.get(team.id)
+        played_in = result.played_in if result else graded
+        if part and played_in:
+            status, source = _source_in_milestone(snapshot, part, played_in)
+        else:
+            status, source = _source(snapshot, team, played_in, as_played)
         row: Row = {"team": team.roster_name or team.name, "public_name": team.name}
         row |= {"members": members.text_for_host(session, team.id), "status": status}
-        days_late = 0
+        days_late, terms = 0, part or team
         if source:
             row |= {"version": source.version, "hash": source.bundle}
             row["uploaded_at"] = local_time(source.uploaded_at, settings.time_zone)
-            due = min(_due_at(source, team, graded), source.uploaded_at)
+            due = min(_due_at(source, terms, graded), source.uploaded_at)
             row["hours_late"] = _plain(ceil((source.uploaded_at - due) / 36) / 100)
             days_late = days_begun(due, source.uploaded_at, settings.time_zone)
-        if team.extension:
-            row["extension"] = local_time(team.extension, settings.time_zone)
+        if terms.extension:
+            row["extension"] = local_time(terms.extension, settings.time_zone)
+        if team.contact:
+            row["contact"] = team.contact
+        if team.division and not milestone:
+            row["division"] = team.division
         if result:
             row |= _result_cells(result) | against_house(result.played_in)[result.line.entry]
         everyone.append(_Graded(team, status, source, days_late, row))
     return everyone
 
 
-def _due_at(source: Submission, team: Team, graded: View | None) -> float:
+def _due_at(source: Submission, terms: Team | MilestoneTeam, graded: View | None) -> float:
     """When an upload began to be late. A deadline that was set afterwards can only forgive."""
-    if source.due_at is None:
-        return inf
-    return max(source.due_at, teams.late_after(team), (graded and graded.deadline) or 0)
+    deadline = max(teams.late_after(terms), (graded and graded.deadline) or 0)
+    if isinstance(terms, MilestoneTeam):
+        return inf if source.sent_by_host else deadline
+    return inf if source.due_at is None else max(source.due_at, deadline)
+
+
+def _source_in_milestone(
+    snapshot: Snapshot, part: MilestoneTeam, tournament: View
+) -> tuple[Status, Submission | None]:
+    """A team's status and source as they were then, whatever it has done since."""
+    entered = next((entry for entry in tournament.entries if entry.team_id == part.team_id), None)
+    key = entered.submission_id if entered else part.last_upload
+    source = snapshot.session.get_one(Submission, key) if key else None
+    if part.disqualified or (entered and entered.disqualified):
+        return Status.DISQUALIFIED, source
+    if entered:
+        return Status.PLAYED, source
+    if source is None:
+        return Status.NEVER_SUBMITTED, None
+    has_passed = source.state == Trial.PASSED or source.passed_before
+    return Status.NOT_YET if has_passed else Status.NONE_PASSED, source
 
 
 def _source(
@@ -194,10 +227,10 @@ def _source(
 
 def _result_cells(result: TeamResult) -> Row:
     row: Row = {key: getattr(result.line, key) for key in _FROM_STANDINGS}
-    row |= {"tournament": result.played_in.id, "team_rank": result.rank}
+    row |= {"tournament": result.played_in.id, "team_rank": team_place(result.line).rank}
     if not result.line.group:  # It has no game with a winner, and so no rating.
         row |= dict.fromkeys(["rank", "team_rank", "elo", "low", "high"], "")
-    return row
+    return row | division_cells(result.line)
 
 
 def _against_house_bots(tournament: View) -> dict[int, Row]:
@@ -225,6 +258,8 @@ def _excused(snapshot: Snapshot, competition: Competition, scheme: Scheme) -> se
 def _awaited(snapshot: Snapshot, competition: Competition, graded: View) -> set[int]:
     """The teams that may still submit, or whose late entry has yet to finish."""
     session, now = snapshot.session, time.time()
+    if graded.description.milestone:
+        return {team.id for team in late_entries.awaited(session, competition, graded.id)}
     late = late_entries.awaited(session, competition, graded.id) if graded.description.final else []
     extended = [team for team in teams.all_in(session, competition) if (team.extension or 0) > now]
     return {team.id for team in late + extended}
@@ -235,17 +270,19 @@ def _add_points(
 ) -> None:
     heading = marker.scheme.heading
     for each in everyone:
-        if each.team.id in awaited and not each.team.disqualified:
+        if each.team.id in awaited and each.status is not Status.DISQUALIFIED:
             each.row["points_for"] = "its result is still to come"
         elif each.status in _WITH_NO_POINTS:
             each.row |= {heading: 0, "penalty": 0, "points_for": each.status}
-        elif each.status in (Status.PLAYED, Status.EARLIER_VERSION) and "games" in each.row:
+        elif each.status not in (Status.PLAYED, Status.EARLIER_VERSION) or "games" not in each.row:
+            each.row["points_for"] = "it has no result in this tournament"
+        elif house_bot := marker.never_met(each.team.id):
+            each.row["points_for"] = f"it had no game with {house_bot} and without another team"
+        else:
             days_late = 0 if each.team.id in excused else each.days_late
             points, penalty, why, unclear = marker.points(each.team.id, days_late)
             each.row |= {heading: _plain(points), "penalty": _plain(penalty)}
             each.row |= {"points_for": why, "unclear": unclear}
-        else:
-            each.row["points_for"] = "it has no result in this tournament"
 
 
 def _plain(number: float) -> float:

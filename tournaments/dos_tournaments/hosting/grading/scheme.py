@@ -9,7 +9,7 @@ from dos_referee.text import checked_name, read_toml
 from dos_tournaments.hosting.toml_tables import Table
 
 MAX_SCHEME_BYTES = 64 * 1024
-_THRESHOLDS = ("beats", "rank", "elo")
+_THRESHOLDS = ("beats", "rank", "elo", "share")
 _NUMBER = Field(ge=0, le=10**6, description="a number from 0 to 1,000,000, without quotes")
 _TIDIED = AfterValidator(lambda name: checked_name(name, "It", longest=255))
 _Name = Annotated[str, Field(description="text in quotes"), _TIDIED]
@@ -24,11 +24,17 @@ class Level(Table):
     beats: _Name = ""
     rank: int | None = Field(None, ge=1, description="a whole number from 1 up")
     elo: Annotated[float | None, _NUMBER] = None
+    share: float | None = Field(None, ge=0, le=1, description="from 0 to 1, such as 0.6 for 60%")
+    against: _Name = ""  # The house bot that `share` is of the games with.
     if_unclear: Literal["pass", "fail", "estimate", ""] = Field("", description=_IF_UNCLEAR)
 
     @model_validator(mode="after")
     def _check_threshold(self) -> Self:
         thresholds = [key for key in _THRESHOLDS if key in self.model_fields_set]
+        if (self.share is None) != (not self.against):
+            raise ValueError(
+                "needs both `share` and `against`, such as 0.6 and a house bot's name."
+            )
         if len(thresholds) > 1:
             raise ValueError(f"has {' and '.join(thresholds)}. Give each a level of its own.")
         if thresholds and not self.if_unclear:
@@ -43,6 +49,8 @@ class Level(Table):
     def __str__(self) -> str:
         if self.beats:
             return f"beats {self.beats}"
+        if self.share is not None:
+            return f"wins {100 * self.share:g}% against {self.against}"
         if self.rank:
             return f"rank {self.rank} or better"
         return "played" if self.elo is None else f"{self.elo:g} Elo or more"

@@ -1,10 +1,10 @@
 // The projector's show. It plays notable games beside the standings, and reveals a final from last
-// place to first. live.js renews the page under it, and then the state is drawn again.
+// place to first, or a bracket match by match. live.js renews the page, and then it is drawn again.
 "use strict";
 
 (() => {
   const PAGE_MS = 9000, WINNER_MS = 60000, BETWEEN_GAMES_MS = 5000;
-  const PLACE_MS = 1500, PODIUM_MS = 5000, PODIUM = 3;
+  const PLACE_MS = 1500, PODIUM_MS = 5000, PODIUM = 3, GAME_MS = 120000;
   const $ = (id) => document.getElementById(id);
   let final, revealed, timer, playing, game, revealedAt = -Infinity;
   const played = new Set();
@@ -15,20 +15,26 @@
 
   const rankOf = (row) => Number(row.dataset.rank) || Number.MAX_SAFE_INTEGER;
   const lastToFirst = () => [...$("board").querySelectorAll("tbody tr")].sort((a, b) => rankOf(a) - rankOf(b)).reverse();
-  const stillHidden = () => (final ? lastToFirst().slice(revealed) : []);
+  // A match has two steps: the link to its game, and then its result.
+  const inBracket = () => [...$("board").querySelectorAll("[data-step]")].sort((a, b) => a.dataset.step - b.dataset.step);
+  const steps = () => (inBracket().length ? inBracket() : lastToFirst());
+  const stillHidden = () => (final ? steps().slice(revealed) : []);
 
   function draw() {
     if (final !== $("board").dataset.final) {
       [final, revealed] = [$("board").dataset.final, 0];
       stop();
     }
-    lastToFirst().forEach((row, n) => row.classList.toggle("revealed", n < revealed));
-    const revealing = stillHidden().length > 0;
+    steps().forEach((step, n) => step.classList.toggle("revealed", n < revealed));
+    for (const side of $("board").querySelectorAll("[data-after]")) side.classList.toggle("revealed", side.dataset.after < revealed);
+    const revealing = stillHidden().length > 0, match = revealing ? steps()[revealed - 1]?.closest(".match") : undefined;
+    for (const each of $("board").querySelectorAll(".match")) each.classList.toggle("current", each === match);
     document.body.classList.toggle("all-revealed", !revealing);
     $("reveal").hidden = !revealing;
     $("start").textContent = timer ? "Pause" : revealed ? "Go on" : "Reveal the results";
-    if (revealing) showGame(undefined);
-    else if (!playlist().some((link) => folderOf(link.href) === folderOf(playing))) nextGame();
+    const link = match?.querySelector("a");
+    if (revealing && link?.href !== playing) showGame(link);
+    else if (!revealing && !playlist().some((link) => folderOf(link.href) === folderOf(playing))) nextGame();
   }
 
   function stop() {
@@ -41,12 +47,15 @@
     revealed += places;
     revealedAt = Date.now();
     draw();
-    if (row) $("board").scrollBy({ top: row.getBoundingClientRect().top - innerHeight / 2, behavior: "smooth" });
+    const top = (row?.closest(".match") ?? row)?.getBoundingClientRect().top;
+    if (row) $("board").scrollBy({ top: top - innerHeight / 2, behavior: "smooth" });
   }
 
   function revealInTurn() {
-    const left = stillHidden().length - 1;
-    timer = left > 0 ? setTimeout(revealInTurn, left <= PODIUM ? PODIUM_MS : PLACE_MS) : undefined;
+    const [next, ...later] = stillHidden();
+    const pause = next?.href ? GAME_MS : later.length <= PODIUM || inBracket().length ? PODIUM_MS : PLACE_MS;
+    clearTimeout(timer);
+    timer = later.length ? setTimeout(revealInTurn, pause) : undefined;
     reveal(1);
   }
 
@@ -71,8 +80,9 @@
     $("stage").hidden = !link;
     if (!link) return;
     played.add(playing);
-    $("why").textContent = link.textContent;
-    game = Object.assign(document.createElement("iframe"), { title: "A game", src: `${playing}&autoplay=1&speed=2` });
+    $("why").textContent = link.dataset.caption ?? link.textContent;
+    const speed = stillHidden().length ? 4 : 2;
+    game = Object.assign(document.createElement("iframe"), { title: "A game", src: `${playing}&autoplay=1&speed=${speed}` });
     $("stage").append(game);
   }
 
@@ -84,7 +94,8 @@
   addEventListener("message", ({ source, data }) => {
     const ended = game;
     if (source !== ended?.contentWindow || data?.type !== "dos-game-ended") return;
-    setTimeout(() => game === ended && nextGame(), BETWEEN_GAMES_MS);
+    if (!stillHidden().length) setTimeout(() => game === ended && nextGame(), BETWEEN_GAMES_MS);
+    else if (timer && steps()[revealed - 1]?.href) revealInTurn();
   });
 
   // Standings that are longer than the screen take turns, once the winner has had a minute.
