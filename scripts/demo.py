@@ -1,4 +1,4 @@
-"""`make demo`: a server, three bots, a ladder and a final in each edition, and the site.
+"""`make demo`: a server and three bots, a ladder, a final and a knock-out, and the site.
 
 scripts/demo.py [FOLDER [EDITION...]]
 """
@@ -77,7 +77,8 @@ def play(invitation: str, edition: str) -> None:
         wait_until(lambda: list(client.tournaments()))
         follow_to_the_end(client, 0)
         client.publish_tournament()
-        print("The host has now published it.")
+        print("The host has now published it. A knock-out follows.\n", flush=True)
+        follow_to_the_end(client, client.start_knockout(len(BOTS), deals=32, hold=False).id)
 
 
 def wait_until(condition: Callable[[], object]) -> None:

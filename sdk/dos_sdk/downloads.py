@@ -19,7 +19,7 @@ _SITE_FILE = re.compile(
     r"""(competition|projector|front)-\d+\.html | feed-\d+\.xml | \.dos-(replays | front-\d+)
     | \.([\w-]+\.(html|xml) | \.dos-site)\.part
     | guides/(dos_arena-.*\.whl | \.dos-.*)
-    | tournament-\d+/([^/]*\.html | standings\.(csv|json) | (audit|games)/.*)
+    | tournament-\d+/([^/]*\.html | bracket\.css | standings\.(csv|json) | (audit|games)/.*)
     | tournament-\d+/(\.dos-.* | \..*\.part)""",
     re.VERBOSE,
 )

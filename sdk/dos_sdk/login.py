@@ -43,7 +43,5 @@ def usual_invitation() -> Invitation:
 
 def which_competition(names: Sequence[str]) -> str:
     """The refusal for a team whose work could be meant for several competitions."""
-    return (
-        f"Your invitation is for {' and '.join(names)}. Say which one this is for, "
-        f"as in --competition {shlex.quote(names[-1])}."
-    )
+    flags = " or ".join(f"--competition {shlex.quote(name)}" for name in names)
+    return f"Your invitation is for {' and '.join(names)}. Say which this is for: add {flags}"

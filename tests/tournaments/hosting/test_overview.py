@@ -27,6 +27,7 @@ def test_each_team_is_listed_by_how_far_it_has_come(folder):
         "only_failed": ["Hawks"],
         "on_trial": ["Larks"],
         "never_tried": ["Wrens"],
+        "awaiting_approval": [],
         "disqualified": ["Rooks"],
     }
     assert (seen.waiting_trials, seen.running_trials) == (1, 1)

@@ -20,6 +20,7 @@ from dos_tournaments.wording.times import (
 from tests.support.system import ROOT
 
 BERLIN = "Europe/Berlin"
+KEYS_IN_A_FILE = [row.in_file or key for key, row in SETTINGS.items()]
 
 
 def utc(*parts):
@@ -57,19 +58,19 @@ def test_the_manual_has_each_setting_with_its_flags_and_its_default():
     table = page.partition("| Key | Flag | Default | Meaning |\n")[2].partition("\n\n")[0]
     rows = [[cell.strip() for cell in line.split("|")[1:4]] for line in table.splitlines()[1:]]
     documented = {key.strip("`[]"): (flags, default) for key, flags, default in rows}
-    assert list(documented) == ["name", *SETTINGS]
+    assert list(documented) == ["name", *KEYS_IN_A_FILE]
     options = {each.name: [*each.opts, *each.secondary_opts] for each in change.params}
     for key, row in SETTINGS.items():
-        flags, default = documented[key]
+        flags, default = documented[row.in_file or key]
         assert re.findall(r"--[\w-]+", flags) == options[key]
         if row.default is not None:
             assert default == row.kind.show(row.default, "")
 
 
-@pytest.mark.parametrize("key", SETTINGS)
+@pytest.mark.parametrize("key", KEYS_IN_A_FILE)
 @pytest.mark.parametrize("value", ["1.5", "[[1]]", "{a = 1}", "[{a = 1}]", "12:00:00"])
 def test_a_value_of_the_wrong_kind_gets_one_plain_line_that_names_its_key(read, key, value):
-    with pytest.raises(UserError, match=f"(?i)[`[]{key}[]`]") as refusal:
+    with pytest.raises(UserError, match=f"(?i)[`[]{key}[]`]|^{key} 1 of") as refusal:
         read(f"{key} = {value}")
     assert not re.search("\n|pydantic|Input should|None", str(refusal.value))
 
@@ -82,7 +83,6 @@ def test_a_value_of_the_wrong_kind_gets_one_plain_line_that_names_its_key(read, 
         ({"deadline": {"seconds": 2**40}}, "deadline is out of range"),
         ({"keep_for": {"seconds": -1}}, "keep_for is out of range"),
         ({"time_zone": "Mars"}, "no time zone"),
-        ({"house_bots": ["nobody"]}, "no house:nobody"),
         ({"description": "x" * 4001}, "at most 4,000 characters"),
     ],
 )
@@ -325,3 +325,36 @@ def test_the_ladder_is_turned_on_and_off_by_a_file_or_a_flag(read):
 def test_a_day_of_lateness_lasts_until_the_same_time_on_the_clock(due, uploaded, days):
     start, end = (parse_time(each, "Europe/Berlin")[0] for each in (due, uploaded))
     assert days_begun(start, end, "Europe/Berlin") == days
+
+
+def test_milestones_come_from_tables_or_flags_and_the_first_deadline_gives_their_zone(read):
+    table = '[[milestone]]\nname = "a=b"\ndeadline = {}\n'
+    typed = "2027-01-31 23:59"
+    for toml, flags in [
+        (f'deadline = "2027-03-01 12:00 {BERLIN}"\n' + table.format(f'"{typed}"'), []),
+        (f'time_zone = "{BERLIN}"\n' + table.format("2027-01-31T23:59:00"), []),
+        ("", ["--milestone", f"a=b={typed} {BERLIN}"]),
+    ]:
+        settings, paths = read(toml, *flags)
+        assert [(n.name, n.deadline.seconds) for n in settings.milestones] == [("a=b", DEADLINE)]
+        assert (settings.time_zone, "milestones" in paths) == (BERLIN, True)
+    assert read("", "--milestone", "none") == (Settings(), {"milestones"})
+
+
+@pytest.mark.parametrize(
+    ("toml", "flags", "complaint"),
+    [
+        ('[[milestone]]\nname = "M"', [], "M needs a deadline"),
+        (
+            '[[milestone]]\nname = "M"\ndeadline = "soon"',
+            [],
+            "`deadline` in milestone 1 .* not a date",
+        ),
+        ('[[milestone]]\nname = "M"\nseats = 3', [], "Put `seats` above"),
+        ('[milestone]\nname = "M"', [], r"under a line \[\[milestone"),
+        ("", ["--milestone", "Week 3"], "NAME=TIME"),
+    ],
+)
+def test_a_milestone_that_is_typed_wrongly_gets_its_cure(read, toml, flags, complaint):
+    with pytest.raises(UserError, match=complaint):
+        completed(read(toml, *flags)[0])

@@ -19,7 +19,7 @@ def test_an_upload_gets_a_rating_and_a_tournament_runs_beside_it(sandbox, tmp_pa
         assert dos_json("submit", like("greedy"), "--rating")["rating"]["games"]
         printed = dos("submit", python_bot(NEVER_PLAYS, "print('second')"), "--rating").stdout
         assert re.search(
-            r"Version 2: \d+ Elo.*\nVersion 1: \d+ Elo.*\nLadder: rank 2 of 2", printed
+            r"Version 2: \d+ Elo.*\nVersion 1: \d+ Elo.*\nLadder: rank 1 of 1", printed
         )
         finish(host, host.start_tournament())
         until(lambda: "It rests" in owls.ladder().reason)

@@ -2,6 +2,7 @@
 
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from pathlib import Path
 
 from dos_proto.v1.competition_pb2 import SUBMISSION_STATE_PASSED, Settings
@@ -11,10 +12,10 @@ from dos_sdk import connection
 from dos_sdk.client import Client
 from dos_sdk.invitation import Invitation
 from dos_tournaments.server import call_limits
-from tests.support.bots import PATIENT, held, holdable_bot, python_bot
+from tests.support.bots import PATIENT, held, holdable_bot, like, python_bot
 from tests.support.hosting import PLAIN
-from tests.support.server import enter, refused
-from tests.support.system import serving, until
+from tests.support.server import enter, finish, refused
+from tests.support.system import dos, serving, until
 
 
 def test_after_kills_a_trial_a_passed_deadline_and_its_final_are_taken_up_and_followed(sandbox):
@@ -66,6 +67,25 @@ def test_after_kills_a_trial_a_passed_deadline_and_its_final_are_taken_up_and_fo
     for invitation in (first.invitation, *invited):
         assert Invitation.parse(invitation).token not in logged
     assert Path("data/host-invitation").stat().st_mode & 0o077 == 0
+
+
+def test_a_knockout_goes_on_from_its_stored_matches_after_a_kill(sandbox):
+    bundle_store, slow = BundleStore(Path("data")), holdable_bot()
+    with serving("data") as first, Client(first.invitation) as host, ExitStack() as holding:
+        host.create_competition("Cup", Settings(**PLAIN, deals=20, limits=PATIENT))
+        for team, bot in {"Owls": like("greedy"), "Hawks": slow, "Wrens": like("eager")}.items():
+            enter(host, bot, team)
+        finish(host, host.start_tournament())
+        holding.enter_context(held(slow, bundle_store))
+        started = host.start_knockout(3, deals=2)
+        until(lambda: host.overview().busy_workers)
+        first.kill()
+        first.wait()
+    with serving("data", listen=first.address), Client(first.invitation) as host:
+        ended = finish(host, started)
+        assert [line.rank for line in host.standings().standings] == [1, 2, 3]
+        assert (ended.games_played, ended.bracket.seeds) == (8, started.bracket.seeds)
+        dos("verify", "--server", first.invitation, "--hash", started.stages[0].commitment)
 
 
 def test_a_client_gives_up_in_the_end_and_at_once_if_the_server_never_answered(

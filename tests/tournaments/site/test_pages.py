@@ -111,7 +111,7 @@ def test_every_link_leads_to_a_file_and_every_file_is_linked(site):
             links = re.findall(r'(?:href|src)="(?!data:|https:)([^"#]+)', path.read_text())
             unread |= {(path.parent / link).resolve() for link in links} - reached
     pieces = set(site.glob("*/games/*/*.js"))  # The viewer loads these by their number.
-    for_downloads = set(site.glob("front-*.html"))
+    for_downloads = {*site.glob("front-*.html"), *site.glob("feed-*.xml")}
     assert reached == set(map(Path, files_in(site))) - pieces - for_downloads
 
 

@@ -352,3 +352,31 @@ def test_a_workbook_keeps_an_ids_zeros_and_its_sheet_must_be_clear():
 def test_a_small_file_that_stands_for_a_huge_table_is_refused(text, complaint):
     with pytest.raises(UserError, match=complaint):
         typed(text)
+
+
+def divisions_in(tmp_path, content, has_divisions=True):
+    (path := tmp_path / "roster.csv").write_text(content)
+    roster = read_roster(path, Choices(public=True, has_divisions=has_divisions))
+    return [(team.name, team.division, len(team.roster)) for team in roster.teams]
+
+
+@pytest.mark.parametrize(
+    ("content", "teams"),
+    [
+        (
+            "Name,Team,Division\nm1,Owls,open\nm2,Owls,\nm3,Hawks,\n",
+            [("Owls", "open", 2), ("Hawks", "", 1)],
+        ),
+        ("Team;DIVISION\nOwls;open\nHawks;open\n", [("Owls", "open", 0), ("Hawks", "open", 0)]),
+        ("Name,Division\nAnn,open\nBo,open\n", [("Ann", "open", 1), ("Bo", "open", 1)]),
+    ],
+)
+def test_a_column_gives_the_divisions(tmp_path, content, teams):
+    assert divisions_in(tmp_path, content) == teams
+
+
+def test_a_team_in_two_divisions_is_refused_only_where_there_are_divisions(tmp_path):
+    content = "Name,Team,Division\nm1,Owls,Sales\nm2,Owls,Research\n"
+    assert divisions_in(tmp_path, content, has_divisions=False) == [("Owls", "", 2)]
+    with pytest.raises(UserError, match="line 3 puts Owls in the division 'Research'"):
+        divisions_in(tmp_path, content)

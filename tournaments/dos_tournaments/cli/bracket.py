@@ -29,7 +29,12 @@ def _match(bracket: Bracket, match: Match) -> list[object]:
     names = [brackets.side(bracket, match.entries[n]) for n in order]
     wins = " to ".join(str(match.wins[n]) for n in order) if match.wins else ""
     sides = [*names, ""][:2] if match.ending else ["?", " and ".join(names)]
-    return [brackets.round_name(bracket, match), *sides, wins, brackets.ending(bracket, match)]
+    return [
+        brackets.round_name(bracket, match),
+        *sides,
+        wins,
+        brackets.ending(bracket, match).in_full,
+    ]
 
 
 def _line(line: Standing) -> list[object]:

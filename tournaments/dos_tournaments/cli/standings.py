@@ -69,7 +69,7 @@ def _print_table(standings: Standings) -> None:
     if standings.late_entries:
         late = [f"tournament {each.late_entry}" if each.late_entry else "" for each in counting]
         add_column(len(header), "Late entry", late)
-    if any(each.line.division for each in counting):
+    if len({each.line.division for each in counting if not each.line.house}) > 1:
         add_column(2, "Division", [_division(each.line) for each in counting])
     if any(each.line.version for each in counting):
         add_column(2, ">Version", [each.line.version for each in counting])

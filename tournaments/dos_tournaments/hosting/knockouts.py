@@ -23,7 +23,7 @@ from dos_tournaments.store.competitions import settings_of
 from dos_tournaments.store.models import Competition, Submission, Team
 from dos_tournaments.wording.results import state_of
 
-# They show a side better about half of the time when it is 25 Elo ahead.
+# Enough to show nearly any side better that is 50 Elo ahead. docs/events.md has the figures.
 _USUAL_DEALS = 1000
 
 
@@ -34,9 +34,10 @@ def start(
     if not 2 <= wanted.teams <= bracket.MOST_ENTRIES:
         raise UserError(f"A knock-out has 2 to {bracket.MOST_ENTRIES} teams, not {wanted.teams:,}.")
     with snapshot_of(folder, caller, wanted.competition) as (snapshot, competition):
+        caller.competition_to_change(snapshot.session, competition.name)
         source = _source(snapshot, competition, wanted.tournament)
         division = wanted.division and teams.division_named(competition, wanted.division)
-        seeded = _best_versions(snapshot, source, division)[: wanted.teams]
+        seeded = _best_versions(snapshot, source, division, wanted.teams)
         gives_away = not is_public(snapshot, source.id)
         rules, limits, packages = source.rules, source.limits, tuple(source.packages or ())
     with folder.database.write(announce=not wanted.dry_run) as session:
@@ -88,27 +89,24 @@ def _source(snapshot: Snapshot, competition: Competition, number: int) -> View:
     return source
 
 
-def _best_versions(snapshot: Snapshot, source: View, division: str) -> list[int]:
-    """The ids of the submissions that the teams were rated with, best first."""
-    rows = [
-        row
-        for row in lines_that_count(source.standings())
-        if row.line.group and not row.line.house and division in ("", row.line.division)
-    ]
-    if len({row.line.group for row in rows}) > 1:
-        raise NotNow("Some teams have never met, even through others, so they have no order yet.")
-    entries = [source.played_in(row).entries[row.line.entry] for row in rows]
-    versions = [snapshot.session.get(Submission, entry.submission_id or 0) for entry in entries]
-    playable = [
-        version.id
-        for version in versions
-        if version
-        and not version.withdrawn
-        and not snapshot.session.get_one(Team, version.team_id).disqualified
-    ]
-    if len(playable) < 2:
-        raise NotNow(f"A knock-out needs 2 teams that have a rating, not {len(playable)}.")
-    return playable
+def _best_versions(snapshot: Snapshot, source: View, division: str, most: int) -> list[int]:
+    """The ids of the submissions that the best teams were rated with, best first."""
+    session, lines = snapshot.session, {}
+    for row in lines_that_count(source.standings()):
+        entry = source.played_in(row).entries[row.line.entry]
+        if entry.submission_id and not entry.house and division in ("", row.line.division):
+            is_gone = session.get_one(Submission, entry.submission_id).withdrawn
+            if not (is_gone or session.get_one(Team, entry.team_id).disqualified):
+                lines[entry.submission_id] = row.line
+    if len(lines) < 2:
+        raise NotNow(f"A knock-out needs 2 teams, and tournament {source.id} has {len(lines)}.")
+    groups = {line.group for line in lines.values()}
+    # A team that has no place in the order yet can be seeded last, but must not be left out.
+    if groups == {0} or (len(groups) > 1 and len(lines) > most):
+        raise NotNow(
+            "Not all teams are rated on one scale yet. Let the ladder play on for a while."
+        )
+    return list(lines)[:most]
 
 
 def _deals_within(seconds: int | None, seconds_a_deal: float) -> int:

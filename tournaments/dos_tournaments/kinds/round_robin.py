@@ -139,7 +139,7 @@ class RoundRobinKind(Kind):
 
     @property
     def usual_anchor(self) -> str:
-        if (final := self.tournament.final) and final.name:
+        if self.tournament.milestone and (final := self.tournament.final):
             return "" if final.anchor is None else self.entries[final.anchor].name
         return super().usual_anchor
 

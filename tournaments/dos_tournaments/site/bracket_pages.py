@@ -3,11 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import count, groupby
+from typing import NamedTuple
 
 import numpy as np
 
 from dos_proto.v1.results_pb2 import MATCH_ENDING_BYE, MATCH_ENDING_SHOWN_BETTER, Match
 from dos_proto.v1.standings_pb2 import Standings
+from dos_referee.records.replay import Replay
 from dos_tournaments.results.view import View
 from dos_tournaments.scheduling.bracket import games_of
 from dos_tournaments.site.addresses import REVEAL
@@ -26,6 +28,11 @@ class Side:
     known_after: int | None  # The step of the reveal that shows that it came this far.
 
 
+class Game(NamedTuple):
+    number: int
+    rounds: int  # The reveal plays only the last, since a whole game takes minutes.
+
+
 @dataclass(frozen=True)
 class Card:
     """A match, as it is drawn. In the reveal, its game is one step, and its result the next."""
@@ -34,7 +41,8 @@ class Card:
     round_name: str
     sides: list[Side]
     ending: str
-    game: int | None
+    ending_in_brief: str
+    game: Game | None
     game_step: int | None
     result_step: int | None
 
@@ -54,6 +62,7 @@ def bracket_pages(published: Published, standings: Standings, has_audit: bool) -
         "third_place": [card for card in cards if card.match.for_third_place],
         "champion": brackets.champion(bracket),
     }
+    yield render("bracket.css", "bracket.css")  # A site with no knock-out does without it.
     yield render(REVEAL, "bracket-projector.html", cards=cards, **values)
     yield render(
         "index.html",
@@ -86,11 +95,11 @@ def _cards(view: View) -> Iterator[Card]:
         if len(match.entries) == 2:
             result_step = next(steps)
             last_step |= dict.fromkeys(match.entries, result_step)
-        words = brackets.round_name(bracket, match), sides, brackets.ending(bracket, match)
-        yield Card(match, *words, games.get(number), game_step, result_step)
+        name, ending = brackets.round_name(bracket, match), brackets.ending(bracket, match)
+        yield Card(match, name, sides, *ending, games.get(number), game_step, result_step)
 
 
-def _games_to_watch(view: View) -> dict[int, int]:
+def _games_to_watch(view: View) -> dict[int, Game]:
     """For each match that has games, the closest that its winner won without a forfeit."""
     bracket, chosen = view.description.bracket, {}
     if view.games.numbers.closed:
@@ -105,5 +114,7 @@ def _games_to_watch(view: View) -> dict[int, int]:
             )
             margins = [margin[game] for game in games.number.tolist()]
             best = np.lexsort((margins, games.forfeited != 0, ~is_winners))[0]
-            chosen[number] = int(games.number[best])
+            (game,) = view.games.stored([int(games.number[best])])
+            rounds = max((step.round for step in Replay.of(game.record)), default=1)
+            chosen[number] = Game(game.number, rounds)
     return chosen

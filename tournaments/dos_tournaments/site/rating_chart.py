@@ -72,7 +72,7 @@ class ChartRow:
     @property
     def could_be(self) -> str:
         ranks = sorted({self.line.best_rank, self.line.worst_rank})
-        return "" if self.settled or not self.line.rank else "\N{EN DASH}".join(map(str, ranks))
+        return "" if self.settled or self.line.house else "\N{EN DASH}".join(map(str, ranks))
 
     @property
     def better_than_next(self) -> str:
@@ -102,7 +102,7 @@ def rating_charts(
         ChartRow(
             row.line,
             link(row),
-            row.line.rank <= settled or row.line.best_rank == row.line.worst_rank,
+            0 < row.line.rank <= settled or row.line.best_rank == row.line.worst_rank,
             bool(row.late_entry),
         )
         for row in lines_that_count(standings)[:most]

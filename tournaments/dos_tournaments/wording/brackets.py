@@ -1,5 +1,7 @@
 """A knock-out in words, for the terminal and the site."""
 
+from typing import NamedTuple
+
 from dos_proto.v1 import results_pb2
 from dos_proto.v1.results_pb2 import Bracket, Match
 from dos_tournaments.wording.counts import counted
@@ -23,22 +25,27 @@ def round_name(bracket: Bracket, match: Match) -> str:
     return _FROM_THE_END[later] if later < len(_FROM_THE_END) else f"Round of {2 ** (later + 1)}"
 
 
-def ending(bracket: Bracket, match: Match) -> str:
+class Ending(NamedTuple):
+    in_full: str
+    in_brief: str  # For a projector.
+
+
+def ending(bracket: Bracket, match: Match) -> Ending:
     """How a match ended, without the names. It says whether that proves anything."""
     deals = counted(match.deals, "deal")
     if match.ending == results_pb2.MATCH_ENDING_BYE:
-        return "A bye."
+        return Ending("A bye.", "A bye")
     if match.ending == results_pb2.MATCH_ENDING_WALKOVER:
-        return "A walkover: the other team was removed."
+        return Ending("A walkover: the other team was removed.", "A walkover")
     if not match.ending:
-        return f"Undecided after {deals}." if match.deals else "Still to be played."
+        return Ending(f"Undecided after {deals}." if match.deals else "Still to be played.", "")
     if not all(bracket.seeds[entry] for entry in match.entries):
-        return "A team has been removed since, so its games are not shown."
+        return Ending("A team has been removed since, so its games are not shown.", "")
     if match.ending == results_pb2.MATCH_ENDING_SHOWN_BETTER:
-        return f"Shown better, after {deals}."
+        return Ending(f"Shown better, after {deals}.", "Shown better")
     if match.wins[0] == match.wins[1]:
-        return f"Level when its {deals} ran out. The better seed goes on."
-    return f"Ahead when its {deals} ran out, but not shown better."
+        return Ending(f"Level when its {deals} ran out. The better seed goes on.", "Level: by seed")
+    return Ending(f"Ahead when its {deals} ran out, but not shown better.", "Ahead, but not proven")
 
 
 def champion(bracket: Bracket) -> str:

@@ -78,14 +78,14 @@ def create(
     if earlier:
         client.competition = earlier
         old = for_the_next(client.get_competition()[0].settings)
-    change = read_change(given, old, None if flags["house_bots"] else file)
-    consequences.confirm_deadlines(change.settings, Settings(), yes)
+    wanted = read_change(given, old, None if flags["house_bots"] else file)
+    consequences.confirm_deadlines(wanted.settings, Settings(), yes)
     created = client.create_competition(
-        str(given["name"]), change.settings, earlier=earlier, fields=change.paths
+        str(given["name"]), wanted.settings, earlier=earlier, fields=wanted.paths
     )
     client.competition = created.name
-    if change.house_bots:
-        created = change.house_bots.enter(client)
+    if wanted.house_bots:
+        created = wanted.house_bots.enter(client)
     _print(created, as_json)
     if not as_json:
         print(f"\n{consequences.what_to_expect(created.settings, client.overview().workers)}")
@@ -96,7 +96,7 @@ def create(
 @competition.command("set", epilog="Example: dos competition set --interval none --deals 500")
 @_settings
 @with_client
-def set_settings(client: Client, file: Path | None, yes: bool, as_json: bool, **flags: Any) -> None:
+def change(client: Client, file: Path | None, yes: bool, as_json: bool, **flags: Any) -> None:
     """Change the settings that you name. `none` clears one that is optional."""
     from dos_tournaments.cli.host import consequences
     from dos_tournaments.cli.host.settings import gather, read_change
@@ -105,14 +105,14 @@ def set_settings(client: Client, file: Path | None, yes: bool, as_json: bool, **
     client.competition = client.competition or str(given.get("name", ""))
     now, _ = client.get_competition()
     old = now.settings
-    change = read_change(given, old, None if flags["house_bots"] else file)
-    if not (change.paths or change.house_bots):
+    wanted = read_change(given, old, None if flags["house_bots"] else file)
+    if not (wanted.paths or wanted.house_bots):
         raise UserError("Name a setting to change, with a flag or in --file.")
-    new = changed(old, change.settings, FieldMask(paths=change.paths))
+    new = changed(old, wanted.settings, FieldMask(paths=wanted.paths))
     consequences.confirm_deadlines(new, old, yes)
     consequences.confirm_end_of_freeze(client, new, old, yes)
-    now = client.update_competition(change.settings, change.paths)
-    _print(change.house_bots.enter(client) if change.house_bots else now, as_json)
+    now = client.update_competition(wanted.settings, wanted.paths)
+    _print(wanted.house_bots.enter(client) if wanted.house_bots else now, as_json)
     for consequence in consequences.of_a_change(client, new, old):
         note(consequence)
 

@@ -23,6 +23,7 @@ from dos_tournaments.folder import DataFolder
 from dos_tournaments.hosting.access import Caller, Role, allowed_for
 from dos_tournaments.hosting.copying.choices import Choices, compare_choices
 from dos_tournaments.hosting.copying.files import borrowed, same_files
+from dos_tournaments.hosting.team_rules import is_of_the_house
 from dos_tournaments.store import submissions
 from dos_tournaments.store.competitions import settings_of
 from dos_tournaments.store.database import Database
@@ -122,7 +123,10 @@ class Search:
                     NotCompared(team=team, reason=str(BundleLost(bundle)))
                 )
         similarity.same_files.extend(same_files(zips))
-        similarity.borrowed.extend(borrowed(zips))
+        similarity.borrowed.extend(borrowed({n: zips[n] for n in zips if not is_of_the_house(n)}))
+        of_teams = [each for each in similarity.set_aside if not is_of_the_house(each.team)]
+        del similarity.set_aside[:]  # The host's own bots may be like any that everyone has.
+        similarity.set_aside.extend(of_teams)
         return similarity
 
 

@@ -30,11 +30,12 @@
     const revealing = stillHidden().length > 0, match = revealing ? steps()[revealed - 1]?.closest(".match") : undefined;
     for (const each of $("board").querySelectorAll(".match")) each.classList.toggle("current", each === match);
     document.body.classList.toggle("all-revealed", !revealing);
+    const hasJustEnded = !revealing && !$("reveal").hidden;
     $("reveal").hidden = !revealing;
     $("start").textContent = timer ? "Pause" : revealed ? "Go on" : "Reveal the results";
     const link = match?.querySelector("a");
     if (revealing && link?.href !== playing) showGame(link);
-    else if (!revealing && !playlist().some((link) => folderOf(link.href) === folderOf(playing))) nextGame();
+    else if (!revealing && (hasJustEnded || !playlist().some((link) => folderOf(link.href) === folderOf(playing)))) nextGame();
   }
 
   function stop() {
@@ -81,8 +82,7 @@
     if (!link) return;
     played.add(playing);
     $("why").textContent = link.dataset.caption ?? link.textContent;
-    const speed = stillHidden().length ? 4 : 2;
-    game = Object.assign(document.createElement("iframe"), { title: "A game", src: `${playing}&autoplay=1&speed=${speed}` });
+    game = Object.assign(document.createElement("iframe"), { title: "A game", src: `${playing}&autoplay=1&speed=2` });
     $("stage").append(game);
   }
 
