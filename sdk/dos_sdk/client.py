@@ -148,8 +148,12 @@ class Client:
         request = rpc.GetOverviewRequest(competition=self.competition)
         return self._server.call(self._stub.GetOverview, request).overview
 
-    def find_similar(self, rounds: int = 0) -> Iterator[rpc.FindSimilarResponse]:
-        request = rpc.FindSimilarRequest(competition=self.competition, rounds=rounds)
+    def find_similar(
+        self, rounds: int = 0, *, tournament: int = 0
+    ) -> Iterator[rpc.FindSimilarResponse]:
+        request = rpc.FindSimilarRequest(
+            competition=self.competition, rounds=rounds, tournament=tournament
+        )
         return self._server.stream(self._stub.FindSimilar, request)
 
     def erase_competition(self, name: str) -> None:

@@ -64,7 +64,10 @@ def source_of(bot: str | Path) -> Path:
             raise UserError(f"There is no file {bot}. Did you mean {HOUSE_PREFIX}{bot}?")
         return Path(bot)
     if bot not in HOUSE_BOTS:
-        raise UserError(f"There is no {bot}. The house bots are {', '.join(HOUSE_BOTS)}.")
+        raise UserError(
+            f"There is no {bot}. The house bots are {', '.join(HOUSE_BOTS)}. "
+            "A host's own plays only on their server, with `dos challenge`."
+        )
     return _HOUSE / f"{str(bot).removeprefix(HOUSE_PREFIX)}.py"
 
 

@@ -411,16 +411,20 @@ class FindSimilarRequest(google.protobuf.message.Message):
 
     COMPETITION_FIELD_NUMBER: builtins.int
     ROUNDS_FIELD_NUMBER: builtins.int
+    TOURNAMENT_FIELD_NUMBER: builtins.int
     competition: builtins.str
     rounds: builtins.int
     """How many rounds each entry plays: 100 by default, at most 1,000."""
+    tournament: builtins.int
+    """The tournament whose versions are compared, such as a milestone. With 0, it is today's entries."""
     def __init__(
         self,
         *,
         competition: builtins.str = ...,
         rounds: builtins.int = ...,
+        tournament: builtins.int = ...,
     ) -> None: ...
-    def ClearField(self, field_name: typing.Literal["competition", b"competition", "rounds", b"rounds"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["competition", b"competition", "rounds", b"rounds", "tournament", b"tournament"]) -> None: ...
 
 global___FindSimilarRequest = FindSimilarRequest
 
@@ -820,6 +824,7 @@ class GetStatusResponse(google.protobuf.message.Message):
     NOT_WORKING_FIELD_NUMBER: builtins.int
     FINAL_HASHES_FIELD_NUMBER: builtins.int
     AWAITED_FIELD_NUMBER: builtins.int
+    PUBLISHED_FIELD_NUMBER: builtins.int
     submissions_left: builtins.int
     """How many more the quota allows now."""
     not_working: builtins.str
@@ -852,6 +857,10 @@ class GetStatusResponse(google.protobuf.message.Message):
 
     @property
     def awaited(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[dos_proto.v1.results_pb2.Awaited]: ...
+    @property
+    def published(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[dos_proto.v1.results_pb2.Tournament]:
+        """The milestones and knock-outs that are out. Each has only its id, milestone or division."""
+
     def __init__(
         self,
         *,
@@ -866,9 +875,10 @@ class GetStatusResponse(google.protobuf.message.Message):
         not_working: builtins.str = ...,
         final_hashes: collections.abc.Iterable[builtins.str] | None = ...,
         awaited: collections.abc.Iterable[dos_proto.v1.results_pb2.Awaited] | None = ...,
+        published: collections.abc.Iterable[dos_proto.v1.results_pb2.Tournament] | None = ...,
     ) -> None: ...
     def HasField(self, field_name: typing.Literal["competition", b"competition", "ladder", b"ladder", "ladder_standing", b"ladder_standing", "previous_standing", b"previous_standing", "standing", b"standing", "team", b"team", "tournament", b"tournament"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["awaited", b"awaited", "competition", b"competition", "final_hashes", b"final_hashes", "ladder", b"ladder", "ladder_standing", b"ladder_standing", "not_working", b"not_working", "previous_standing", b"previous_standing", "standing", b"standing", "submissions_left", b"submissions_left", "team", b"team", "tournament", b"tournament"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["awaited", b"awaited", "competition", b"competition", "final_hashes", b"final_hashes", "ladder", b"ladder", "ladder_standing", b"ladder_standing", "not_working", b"not_working", "previous_standing", b"previous_standing", "published", b"published", "standing", b"standing", "submissions_left", b"submissions_left", "team", b"team", "tournament", b"tournament"]) -> None: ...
 
 global___GetStatusResponse = GetStatusResponse
 

@@ -295,17 +295,21 @@ class Awaited(google.protobuf.message.Message):
 
     MILESTONE_FIELD_NUMBER: builtins.int
     COMMITMENT_FIELD_NUMBER: builtins.int
+    DIVISION_FIELD_NUMBER: builtins.int
     milestone: builtins.str
     """Empty for a knock-out."""
     commitment: builtins.str
     """The hash of its secret."""
+    division: builtins.str
+    """Of a knock-out that is for one division."""
     def __init__(
         self,
         *,
         milestone: builtins.str = ...,
         commitment: builtins.str = ...,
+        division: builtins.str = ...,
     ) -> None: ...
-    def ClearField(self, field_name: typing.Literal["commitment", b"commitment", "milestone", b"milestone"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["commitment", b"commitment", "division", b"division", "milestone", b"milestone"]) -> None: ...
 
 global___Awaited = Awaited
 

@@ -32,6 +32,20 @@ def test_each_change_is_told_once_and_nothing_that_is_held(folder):
     assert look(cup) == ["You have a result in tournament 1 (final)."]
 
 
+def test_a_milestone_or_a_knockout_is_told_when_it_is_published_in_any_order(folder):
+    cup = SeasonCup(folder, "Owls", "Hawks", hold_final=True)
+    cup.set_milestone(-5)
+    milestone = cup.play(cup.started()[0])
+    cup.play(cup.start())
+    knockout = cup.play(cup.start_knockout(2))
+    look(cup)
+    for each, name in [(knockout, "the knock-out"), (milestone, "the milestone Week 3")]:
+        cup.publish(each.id)
+        assert look(cup) == [
+            f"The results of {name} are out. `dos standings --tournament {each.id}` has them."
+        ]
+
+
 def test_a_damaged_memory_counts_as_a_first_look(folder):
     cup = SeasonCup(folder, "Owls")
     for damage in (b"\xff", b"[1]", b"3"):

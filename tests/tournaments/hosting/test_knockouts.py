@@ -15,6 +15,7 @@ from dos_tournaments.hosting import erasing, ladders, results, tournaments, vers
 from dos_tournaments.kinds import kind_of
 from dos_tournaments.store.models import Tournament
 from dos_tournaments.wording import brackets
+from dos_tournaments.wording.results import role, still_to_come
 from tests.support.ladder import never_rest_between_ratings, play_until_it_rests
 from tests.support.season import RiggedWorkers, SeasonCup, at, in_order, seconds
 from tests.support.stored import play_unplayed, write_audit
@@ -170,15 +171,16 @@ def test_its_versions_cannot_be_withdrawn(folder):
 @pytest.mark.parametrize("erased", [False, True])
 def test_a_team_that_is_removed_meanwhile_loses_by_walkover(cup, erased):
     started = cup.start_knockout(4)
-    assert play_one_look(cup, started)  # The semi-finals are level, so Owls are in the last match.
+    assert play_one_look(cup, started)
+    finalist = cup.call(tournaments.get, started.id).bracket.matches[-1].entries[0]
     if erased:
-        cup.call(erasing.erase_team, "Owls")
+        cup.call(erasing.erase_team, TEAMS[finalist])
     else:
-        cup.change_team("Owls", disqualified=True)
-        cup.change_team("Owls", disqualified=False)
+        cup.change_team(TEAMS[finalist], disqualified=True)
+        cup.change_team(TEAMS[finalist], disqualified=False)
     ended = cup.play(started)
     last = ended.bracket.matches[-1]
-    assert (last.ending, ended.bracket.seeds[0]) == (results_pb2.MATCH_ENDING_WALKOVER, "")
+    assert (last.ending, ended.bracket.seeds[finalist]) == (results_pb2.MATCH_ENDING_WALKOVER, "")
     assert ranks(cup, ended)[ended.bracket.seeds[last.winner]] == 1
     assert problems(cup, started) == []
 
@@ -242,3 +244,42 @@ def test_it_needs_two_seats_and_finished_results(folder):
     cup.play_the_final()
     with pytest.raises(NotNow, match="needs two seats"):
         cup.start_knockout(2)
+
+
+def test_a_held_one_can_be_dropped_after_its_end_but_a_published_one_cannot(cup):
+    rehearsal, real = (cup.play(cup.start_knockout(2, hold=True)) for _ in range(2))
+    cup.call(tournaments.control, rehearsal.id, results_pb2.TOURNAMENT_STATE_CANCELLED)
+    assert cup.publish().id == real.id
+    assert not cup.status("Owls").awaited
+    with pytest.raises(NotNow, match="is finished"):
+        cup.call(tournaments.control, real.id, results_pb2.TOURNAMENT_STATE_CANCELLED)
+
+
+def test_a_new_name_does_not_win_a_tie_for_a_seed(folder):
+    cup = SeasonCup(folder, *TEAMS[:3])
+    cup.play_with(cup.start(), lambda names: 0)
+    cup.rename("Wrens", "!Wrens")
+    assert cup.start_knockout(2).bracket.seeds == ["Owls", "Hawks"]
+
+
+def test_a_winner_that_played_no_game_has_its_rank(cup):
+    started = cup.start_knockout(2)
+    cup.change_team("Owls", disqualified=True)
+    assert ranks(cup, cup.play(started)) == {"Hawks": 1}
+    assert problems(cup, started) == []
+
+
+def test_those_of_the_divisions_are_told_apart(cup):
+    even = cup.play(cup.start_knockout(2, division="even", hold=True))
+    (awaited,) = cup.status("Owls").awaited
+    assert role(even) == "the knock-out of the division even"
+    assert role(even) in still_to_come(awaited)
+
+
+def test_the_export_settles_no_place_of_a_division_that_a_late_entry_could_take(folder):
+    teams = [Team(name=name, division="open") for name in TEAMS[:3]]
+    cup = SeasonCup(folder, *teams, divisions=["open"], deals=30)
+    cup.play_the_final(TEAMS)
+    assert cup.grades()["Owls"]["division_settled"] == "yes"
+    cup.play(cup.call(tournaments.judge, "Wrens", 0), ["Wrens", *TEAMS])
+    assert {row["division_settled"] for row in cup.grades().values()} == {"no"}

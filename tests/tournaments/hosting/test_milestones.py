@@ -7,6 +7,7 @@ from dos_proto.v1.competition_pb2 import Team
 from dos_referee.errors import UserError
 from dos_tournaments.errors import NotFound, NotNow
 from dos_tournaments.hosting import overview, submissions, tournaments, version_files
+from dos_tournaments.hosting.copying import search
 from dos_tournaments.play.expiry import expire
 from dos_tournaments.store.models import Trial
 from tests.support.hosting import DAY
@@ -260,3 +261,74 @@ def test_an_extension_that_gives_no_time_is_refused(cup, until, complaint):
     cup.set_deadline(3600)
     with pytest.raises(UserError, match=complaint):
         cup.change_in_milestone("Owls", extension=seconds(until))
+
+
+def test_the_search_for_copies_compares_the_versions_that_played_in_it(cup):
+    milestone = played(cup)
+    then = cup.call(search.arrange, 0).entries
+    cup.enter("Owls", "# no longer a copy")
+    assert cup.call(search.arrange, 0, milestone.id).entries == then
+    assert cup.call(search.arrange, 0).entries != then
+
+
+def test_a_later_disqualification_does_not_thin_the_field_of_a_late_entry(cup):
+    milestone = played(cup)
+    cup.change_in_milestone("Larks", extension=seconds(60))
+    cup.enter("Larks", "# late")
+    cup.change_team("Owls", disqualified=True)
+    with at(200):
+        cup.play(cup.started()[0], ["Owls", "Larks", *TEAMS])
+        assert cup.grades(milestone.id)["Larks"]["rank"] == "2"
+
+
+def test_a_team_that_is_readmitted_too_late_gets_no_zero(cup):
+    (milestone,) = cup.started()
+    cup.change_team("Wrens", disqualified=True)
+    cup.play(milestone, TEAMS)
+    cup.change_team("Wrens", disqualified=False)
+    assert cup.grades(milestone.id, SCHEME)["Wrens"]["points"] == "0"
+    cup.change_in_milestone("Wrens", disqualified=False)
+    row = cup.grades(milestone.id, SCHEME)["Wrens"]
+    assert (row["status"], row["points"]) == ("left out while disqualified", "")
+
+
+def test_an_extension_after_a_judgement_plays_the_new_version_once(cup):
+    milestone = played(cup)
+    cup.enter("Wrens", "# just too late")
+    cup.play(cup.call(tournaments.judge, "Wrens", 0, milestone.id))
+    cup.change_in_milestone("Wrens", extension=seconds(60))
+    with at(200):
+        assert cup.play(cup.started()[0]).late_version == 2
+        cup.play(cup.call(tournaments.judge, "Wrens", 0, milestone.id, 1))
+        assert not cup.started()
+
+
+def test_an_extension_that_is_given_afterwards_covers_an_upload_that_failed(cup):
+    milestone = played(cup)
+    cup.decide(cup.submit("Larks", "# broken").id, Trial.FAILED)
+    cup.change_in_milestone("Larks", extension=seconds(60))
+    assert cup.grades(milestone.id)["Larks"]["status"] == "no version passed"
+
+
+def test_failing_under_later_rules_does_not_keep_a_version_out_of_it(cup):
+    milestone = played(cup)
+    cup.change_in_milestone("Larks", extension=seconds(60))
+    cup.enter("Larks", "# late")
+    cup.set(rules={"target": 2})
+    for trial in cup.waiting():
+        cup.decide(trial, Trial.FAILED)
+    with at(200):
+        assert [each.late_bot for each in cup.started()] == ["Larks"]
+    for team, version in [("Owls", 0), ("Hawks", 1)]:
+        assert cup.call(tournaments.judge, team, 0, milestone.id, version).late_version == 1
+
+
+def test_a_new_name_keeps_the_extensions_and_never_plays_it_twice(cup):
+    due = cup.set(deals=2).milestones[0].deadline
+    cup.change_in_milestone("Larks", extension=seconds(60))
+    cup.set(milestones=[{"name": "Week three", "deadline": due}])
+    (extension,) = cup.status("Larks").team.milestone_extensions
+    assert extension.milestone == "Week three"
+    played(cup)
+    with pytest.raises(NotNow, match="keeps its name"):
+        cup.set(milestones=[{"name": "Week 3", "deadline": due}])

@@ -60,6 +60,21 @@ def test_held_results_are_no_news_and_a_chat_gets_no_spoiler(folder):
     assert news(cup) == []
 
 
+@pytest.mark.parametrize("is_milestone", [False, True])
+def test_results_are_fresh_news_when_a_long_extension_ends(folder, is_milestone):
+    cup = SeasonCup(folder, "Owls", "Hawks", news_to=[NEWS])
+    if is_milestone:
+        cup.set_milestone(-5)
+        cup.change_in_milestone("Owls", extension=seconds(200_000))
+    else:
+        cup.set_deadline(-5)
+        cup.extend("Owls", 200_000)
+    cup.play(cup.started()[0])
+    assert sent(cup, NEWS) == []
+    with at(200_100):
+        assert len(sent(cup, NEWS)) == 1
+
+
 def test_an_address_gets_nothing_from_before_it_was_given(folder):
     cup = SeasonCup(folder)
     with at(-60):
@@ -166,6 +181,11 @@ def test_a_name_is_no_markup_link_or_mention(name):
     shown = inert(name)
     assert not re.search(r"[@<>\[\]*~`|#&]|(?<![a-z])_|:\S|\w\.\w|^/", shown)
     assert unicodedata.normalize("NFKC", shown) == name
+
+
+def test_an_announcement_keeps_a_link_that_a_name_would_lose():
+    assert without_mentions("https://example.org/@club @ann") == "https://example.org/@club ＠ann"  # noqa: RUF001
+    assert "10.0" not in inert("10.0.0.1")
 
 
 def test_plain_words_stay_as_they_are():

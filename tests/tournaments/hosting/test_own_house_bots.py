@@ -1,10 +1,22 @@
 import pytest
 
-from dos_proto.v1.competition_pb2 import Team
+from dos_proto.v1.competition_pb2 import Settings, Team
 from dos_referee.errors import UserError
-from dos_tournaments.errors import NotAllowed
-from dos_tournaments.hosting import challenges, results, submissions, teams, version_files
+from dos_referee.sandbox.plain import NoSandbox
+from dos_tournaments.errors import NotAllowed, NotNow
+from dos_tournaments.hosting import (
+    challenges,
+    competitions,
+    overview,
+    results,
+    submissions,
+    teams,
+    tournaments,
+    version_files,
+)
+from dos_tournaments.hosting.access import HOST
 from dos_tournaments.hosting.paging import Page
+from dos_tournaments.store.models import Trial
 from tests.support.season import SeasonCup
 
 SHARE = """
@@ -97,8 +109,8 @@ def test_a_share_against_it_is_not_changed_by_any_classmate(folder):
 def test_with_more_seats_a_table_with_a_classmate_does_not_count(folder):
     cup = with_staff(folder, "Owls", "Hawks", rules={"seats": 3, "target": 1})
     cup.play(cup.start())
-    row = cup.grades(0, SHARE.format("pass"))["Owls"]
-    assert (row["points"], "no game with house:staff" in row["points_for"]) == ("", True)
+    with pytest.raises(UserError, match="At 3 seats that needs 2 house bots"):
+        cup.grades(0, SHARE.format("pass"))
     cup.set(house_bots=["house:staff", "house:eager"], deals=20)
     cup.pass_all_trials()
     cup.play(cup.start())
@@ -118,3 +130,12 @@ def test_a_share_that_cannot_be_measured_is_refused(folder, old, new, complaint)
     cup.play(cup.start())
     with pytest.raises(UserError, match=complaint):
         cup.export(0, SHARE.format("pass").replace(old, new))
+
+
+def test_if_it_fails_in_the_next_assignment_the_host_is_told_and_the_final_waits(folder):
+    cup = with_staff(folder, "Owls", "Hawks")
+    competitions.create(folder, HOST, "Next", Settings(), NoSandbox(), "cup")
+    cup.decide(*cup.waiting(), Trial.FAILED)
+    assert list(overview.get(folder, HOST, "Next").competitions[0].not_working) == ["house:staff"]
+    with pytest.raises(NotNow, match="Your bot house:staff cannot play"):
+        tournaments.propose(folder, HOST, "Next", 0, 1)

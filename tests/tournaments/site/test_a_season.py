@@ -1,6 +1,7 @@
 """A class's term and a club's year, by the commands alone, with real bots on a real server."""
 
 import csv
+import re
 import time
 from datetime import UTC, datetime
 from pathlib import Path
@@ -73,6 +74,8 @@ def test_a_class_goes_through_a_milestone_a_final_and_a_second_assignment(arena)
     invited = dos_json("team", "add", "roster.csv")["teams"]
     owls, hawks = (["--server", each["invitation"]] for each in invited)
 
+    another = dos("competition", "set", "--milestone", f"Week 5={moment(5400)}", status=1)
+    assert "leaves out Week 3" in another.stderr
     assert "for the milestone Week 3" in dos("status", *owls).stdout
     dos("site", "--out", "site")
     assert "Next deadline: <bdi>Week 3" in Path("site/index.html").read_text()
@@ -84,7 +87,7 @@ def test_a_class_goes_through_a_milestone_a_final_and_a_second_assignment(arena)
     assert "milestone Week 3 are still to come" in dos("status", *owls).stdout
     dos("standings", "--tournament", "Week 3", *owls, status=1)
     dos("tournament", "publish", "--yes")
-    assert "Since you last looked:\n  You have a result in" in dos("status", *owls).stdout
+    assert "last looked:\n  The results of the milestone" in dos("status", *owls).stdout
     assert dos_json("verify", "--tournament", "week 3", *owls)["verified"]
     milestone = export("week-3", "--tournament", "Week 3")
     assert [(row["status"], row["points"], row["team_rank"]) for row in milestone.values()] == [
@@ -141,6 +144,7 @@ def test_a_club_with_two_divisions_goes_from_sign_up_to_a_revealed_bracket(arena
     assert listed.stdout.count("awaits approval") == 5
     assert "2 teams joined with the same contact: Larks, Crows." in listed.stderr
     assert "yet to approve" in dos("submit", like("greedy"), *logins["Owls"], status=1).stderr
+    assert "were changed: Owls." in dos("team", "approve", "Owls", "Nobody", status=1).stderr
     dos("team", "approve", *members)
     for (team, login), bot in zip(
         logins.items(), ["greedy", "eager", "greedy", "eager", "random"], strict=True
@@ -148,17 +152,17 @@ def test_a_club_with_two_divisions_goes_from_sign_up_to_a_revealed_bracket(arena
         dos("submit", like(bot, f"assert {team!r}"), *login)
 
     pass_deadline("--deadline")
+    knockout = dos_json("tournament", "start", "--knockout", 8, "--deals", 8)
     juniors = dos_json("standings", "--division", "juniors")["standings"]
     assert (len(juniors), juniors[0]["rank"]) == (3, 1)
-    knockout = dos_json("tournament", "start", "--knockout", 8, "--deals", 8)
     assert [line["rank"] for line in knockout["standings"]] == [1, 2, 3, 4, 5]
     winner, folder = knockout["standings"][0]["bot"], f"tournament-{knockout['tournament']['id']}"
     dos("site", "--out", "site")
     assert not list(Path("site").glob("tournament-*"))
     assert "<entry>" not in Path("site/feed.xml").read_text()
     assert "knock-out are still to come" in Path("site/index.html").read_text()
-    for _ in ("the final", "the knock-out"):
-        dos("tournament", "publish", "--yes")
+    for command in re.findall("dos (tournament publish .*)", dos("overview").stdout):
+        dos(*command.split(), "--yes")
     dos("site", "--out", "site", *logins["Owls"])
     assert not traces(Path("site"), "member0@")
     promised = knockout["tournament"]["stages"][0]["commitment"]

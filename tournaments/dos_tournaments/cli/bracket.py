@@ -1,6 +1,6 @@
 """A knock-out in the terminal."""
 
-from dos_proto.v1.results_pb2 import Bracket, Match
+from dos_proto.v1.results_pb2 import TOURNAMENT_STATE_CANCELLED, Bracket, Match
 from dos_proto.v1.standings_pb2 import Standing, Standings
 from dos_referee.text import harmless
 from dos_tournaments.cli.output import print_columns
@@ -18,7 +18,9 @@ def print_bracket(standings: Standings) -> None:
     )
     lines = [brackets.champion(bracket), *warnings(standings)]
     lines.append(f"The seeds are from tournament {bracket.seeded_from}.")
-    if tournament.held:
+    if tournament.state == TOURNAMENT_STATE_CANCELLED:
+        lines.append("It was cancelled, and does not count.")
+    elif tournament.held:
         lines.append("Only the host sees this, until `dos tournament publish`.")
     print("", *map(harmless, filter(None, lines)), sep="\n")
 

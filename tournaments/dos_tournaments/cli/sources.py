@@ -47,8 +47,9 @@ def id_of(source: Source, tournament: Which) -> int:
         return min(named, key=lambda each: each.state == TOURNAMENT_STATE_CANCELLED).id
     names = ", ".join(dict.fromkeys(each.milestone or "final" for each in reversed(graded)))
     raise NotFound(
-        f"There are no results of {tournament!r:.60} to show. It may be still to come, or not yet "
-        f"published. {f'There are those of: {names}.' if names else ''}".strip()
+        f"There are no results of {tournament!r:.60} to show. It may be still to come, not yet "
+        "published, or of another competition, which --competition names. "
+        f"{f'There are those of: {names}.' if names else ''}".strip()
     )
 
 

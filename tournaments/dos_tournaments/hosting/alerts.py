@@ -8,7 +8,7 @@ from dos_tournaments.kinds.base import cause_in_words
 from dos_tournaments.play.disk_space import SHORT_BYTES
 from dos_tournaments.results.news import Item
 from dos_tournaments.store.models import Cause
-from dos_tournaments.wording.results import label, played_for, role, upper_first
+from dos_tournaments.wording.results import label, played_for, publishing, role, upper_first
 
 _PATIENCE_SECONDS = 300  # The last trials before a deadline can take a while.
 _LOOK = "The command dos overview says more."
@@ -37,7 +37,7 @@ def alerts_in(overview: Overview, now: float) -> Iterator[Item]:
             title = f"{played_for(due.milestone)} has not started"
             yield alert(f"overdue-{due.milestone}-{due.deadline.seconds}", title, due.reason)
     for each in competition.unpublished:
-        cure = f"To release it: dos tournament publish --tournament {each.late_for or each.id}"
+        cure = f"To release it: {publishing(each)}"
         yield alert(f"held-{each.id}", f"{role(each)} waits to be published", cure)
     for team in competition.awaiting_approval:
         yield alert(f"joined-{team}", f"{team} waits for your approval", _LOOK)

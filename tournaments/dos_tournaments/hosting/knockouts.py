@@ -1,5 +1,6 @@
 """Starting a knock-out: who is seeded, and how many deals a match may take."""
 
+from math import inf
 from statistics import fmean
 
 from dos_proto.v1 import results_pb2 as messages
@@ -106,7 +107,8 @@ def _best_versions(snapshot: Snapshot, source: View, division: str, most: int) -
         raise NotNow(
             "Not all teams are rated on one scale yet. Let the ladder play on for a while."
         )
-    return list(lines)[:most]
+    # A tie goes to the earlier upload. By name, a team could rename itself into a better seed.
+    return sorted(lines, key=lambda n: (lines[n].group or inf, -lines[n].elo, n))[:most]
 
 
 def _deals_within(seconds: int | None, seconds_a_deal: float) -> int:

@@ -5,6 +5,9 @@ from math import inf
 
 from sqlmodel import Session, col, select
 
+from dos_referee.limits import Limits
+from dos_referee.protocol.messages import read_limits, read_rules
+from dos_referee.rules.settings import Rules
 from dos_referee.text import folded
 from dos_tournaments.errors import NotNow
 from dos_tournaments.hosting.planning import entrant_of
@@ -59,8 +62,16 @@ def entry_for(session: Session, final: Tournament, team: Team) -> Submission | N
     """The team's entry. For a milestone, it is the one that it had at its own deadline."""
     if not final.milestone:
         return submissions.entry_of(session, team.id)
-    chosen = submissions.entry_at(session, team.id, _cut_off(session, final, team))
+    chosen = _entry_at(session, final, team, _cut_off(session, final, team))
     return chosen[0] if chosen else None
+
+
+def has_old_rules(session: Session, final: Tournament) -> bool:
+    """Whether today's trials say nothing of a milestone, since it has other rules or limits."""
+    now = settings_of(session.get_one(Competition, final.competition_id))
+    then = Rules.of(**final.rules), Limits(**final.limits), final.packages
+    is_same = then == (read_rules(now.rules), read_limits(now.limits), now.packages[:])
+    return bool(final.milestone) and not is_same
 
 
 def due(session: Session, competition: Competition, now: float) -> list[tuple[Tournament, Team]]:
@@ -113,6 +124,12 @@ def awaited(session: Session, competition: Competition, final_id: int) -> list[T
     return [team for team in everyone if team.id in to_come or _is_playing(played, team)]
 
 
+def _entry_at(
+    session: Session, final: Tournament, team: Team, moment: float
+) -> tuple[Submission, float] | None:
+    return submissions.entry_at(session, team.id, moment, has_old_rules(session, final))
+
+
 def _cut_off(session: Session, final: Tournament, team: Team) -> float:
     """The time after which the team's uploads are for something later. A final has none."""
     if not (final.milestone and final.final):
@@ -149,9 +166,17 @@ def _has_new_entry(
     """
     last, submission = played.get(team.id, (None, 0))
     if final.milestone and final.final:  # The team goes on submitting, so its entry says nothing.
-        since = last.started_at if last and last.late_entry else final.final.deadline or 0
-        entry, chosen_at = submissions.entry_at(session, team.id, until) or (None, 0)
-        return entry is not None and entry.id != submission and chosen_at > since
+        entry, chosen_at = _entry_at(session, final, team, until) or (None, 0)
+        if entry is None or entry.id == submission or chosen_at <= (final.final.deadline or 0):
+            return False
+        if not (last and last.late_entry) or chosen_at > last.started_at:
+            return True
+        # The host has judged the team since. That stands, unless this is newer and has not played.
+        has_played = select(Entry).join(Tournament).join(LateEntry)
+        has_played = has_played.where(
+            LateEntry.final_id == final.id, Entry.submission_id == entry.id
+        )
+        return entry.id > submission and not session.exec(has_played).first()
     entry = submissions.entry_of(session, team.id)
     last_choice = session.get_one(Submission, submission).choice if submission else 0
     return entry is not None and entry.choice > last_choice and entry.chosen_at <= until

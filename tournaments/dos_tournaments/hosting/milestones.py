@@ -13,7 +13,7 @@ from dos_tournaments.errors import NotNow
 from dos_tournaments.play import lifecycle
 from dos_tournaments.store import milestones, submissions, teams, tournaments
 from dos_tournaments.store.competitions import settings_of
-from dos_tournaments.store.models import Competition, Submission, Team
+from dos_tournaments.store.models import Competition, MilestoneTeam, Submission, Team
 from dos_tournaments.wording.times import local_time
 
 
@@ -32,6 +32,10 @@ def keep_those_played(session: Session, competition: Competition, new: messages.
                 f"{local_time(old.deadline.seconds, zone)}. Give a team more time with "
                 "`dos team extend --tournament`, or add another milestone."
             )
+    for old, each in _renamed(competition, new):
+        if old in played:
+            raise NotNow(f"{old.name} has started, so it keeps its name.")
+        milestones.rename(session, competition, old.name, each.name)
     for each in wanted.values():
         if 0 < new.deadline.seconds < each.deadline.seconds:
             raise UserError(
@@ -42,6 +46,17 @@ def keep_those_played(session: Session, competition: Competition, new: messages.
     kept = messages.Settings(milestones=every)
     new.ClearField("milestones")
     new.MergeFrom(kept)
+
+
+def _renamed(
+    competition: Competition, new: messages.Settings
+) -> list[tuple[messages.Milestone, messages.Milestone]]:
+    """Each milestone that the new list leaves out, with a new one that has its deadline."""
+    before = settings_of(competition).milestones
+    old_names, new_names = ({folded(n.name) for n in each} for each in (before, new.milestones))
+    gone = {n.deadline.seconds: n for n in before if folded(n.name) not in new_names}
+    added = {n.deadline.seconds: n for n in new.milestones if folded(n.name) not in old_names}
+    return [(gone[deadline], added[deadline]) for deadline in gone.keys() & added.keys()]
 
 
 def waits_for_trials(session: Session, competition: Competition, deadline: float) -> bool:
@@ -55,9 +70,14 @@ def note_who_is_in(
     """Notes how each team stands as it starts, so that nothing later changes its export."""
     for team in teams.all_in(session, competition):
         part = milestones.part_of(session, team, milestone.name)
-        in_time = Submission.uploaded_at <= max(milestone.deadline.seconds, part.extension or 0)
-        last = submissions.last_uploaded(session, team.id, in_time)
-        part.disqualified, part.last_upload = team.disqualified, last.id if last else None
+        part.disqualified = team.disqualified
+        _note_last_upload(session, part, milestone)
+
+
+def _note_last_upload(session: Session, part: MilestoneTeam, milestone: messages.Milestone) -> None:
+    in_time = Submission.uploaded_at <= max(milestone.deadline.seconds, part.extension or 0)
+    last = submissions.last_uploaded(session, part.team_id, in_time)
+    part.last_upload = last.id if last else None
 
 
 def note_upload(session: Session, team: Team, upload: Submission) -> None:
@@ -79,6 +99,7 @@ def update_team(
         _check_extension(team, competition, milestone, wanted.extension.seconds)
         part = milestones.part_of(session, team, name)
         part.extension, part.late_after = wanted.extension.seconds or None, None
+        _note_last_upload(session, part, milestone)
     if "late_after" in fields:
         milestones.part_of(session, team, name).late_after = wanted.late_after.seconds or None
     if "disqualified" in fields:

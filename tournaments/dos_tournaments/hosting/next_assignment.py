@@ -40,4 +40,5 @@ def take_over_teams(
             copy.token_hash = shared_with(member.token_hash, competition)
             session.add(copy)
         if old.house and (version := house_bots.last_version(session, old)):
-            submissions.add(session, new, version.bundle, time.time())
+            again = submissions.add(session, new, version.bundle, time.time())
+            again.passed_before = True  # So the host is told if it fails under the new settings.

@@ -10,6 +10,7 @@ from dos_proto.v1.competition_pb2 import Milestone, Settings
 from dos_proto.v1.results_pb2 import Goal
 from dos_referee.protocol.messages import read_limits, read_rules
 from dos_referee.text import folded
+from dos_sdk.sources import HOUSE_BOTS
 from dos_tournaments.errors import NotNow
 from dos_tournaments.hosting import estimating, freeze, milestones
 from dos_tournaments.kinds.round_robin import RoundRobinKind
@@ -58,6 +59,12 @@ def propose(
     if submissions.on_trial(session, competition, Submission.passed_before):
         raise NotNow(
             "Entries are being tried under the new settings. Try again when they have been."
+        )
+    playing = {team.name for team, _ in entries}
+    if missing := set(settings.house_bots) - playing - set(HOUSE_BOTS):
+        # Grades may depend on it, and it cannot be added afterwards.
+        raise NotNow(
+            f"Your bot {min(missing)} cannot play. Mend it, or take it out of `house_bots`."
         )
     if len(entries) < rules.seats:
         raise NotNow(f"A table of {rules.seats} seats needs as many entries, not {len(entries)}.")

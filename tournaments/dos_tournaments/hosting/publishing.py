@@ -57,7 +57,8 @@ def to_publish(snapshot: Snapshot, competition: Competition, tournament: int) ->
     if described.HasField("bracket") and not is_public(snapshot, described.bracket.seeded_from):
         raise NotNow(
             f"The seeds would give away tournament {described.bracket.seeded_from}, which only you "
-            "see as yet. Publish that first, or if it is a frozen ladder, the final."
+            "see as yet. Publish that first, or if it is a frozen ladder, the final. If it was "
+            f"played again, drop this knock-out: dos tournament cancel --tournament {view.id}"
         )
     return view
 

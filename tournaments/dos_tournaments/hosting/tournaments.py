@@ -121,7 +121,8 @@ def judge(
         chosen = submissions.entry_of(session, judged.id)
         if version:
             chosen = submissions.numbered(session, judged, version)
-            if chosen.state not in (Trial.PASSED, Trial.OUTDATED):
+            passed_then = chosen.passed_before and late_entries.has_old_rules(session, final)
+            if not (chosen.state in (Trial.PASSED, Trial.OUTDATED) or passed_then):
                 raise NotNow(f"Version {version} has not passed its trial.")
         elif not (chosen and chosen.sent_by_host):  # What the host sent is a mended version.
             chosen = late_entries.entry_for(session, final, judged)
@@ -155,10 +156,13 @@ def control(
     number = results_of(folder, caller, competition).tournament(tournament).id
     with folder.database.write() as session:
         stored = _to_change(session, caller, number)
+        is_unseen_knockout = stored.knockout and stored.held and stored.finished_at
         if state == messages.TOURNAMENT_STATE_RUNNING:
             lifecycle.resume(stored)
         elif state == messages.TOURNAMENT_STATE_PAUSED:
             lifecycle.pause(stored, Cause.HOST_PAUSED)
+        elif state == messages.TOURNAMENT_STATE_CANCELLED and is_unseen_knockout:
+            lifecycle.discard(stored)
         elif state == messages.TOURNAMENT_STATE_CANCELLED:
             lifecycle.cancel(session, stored, Cause.HOST_CANCELLED)
         else:

@@ -53,8 +53,7 @@ class KnockoutKind(Kind):
     def describe(self) -> results_pb2.Tournament:
         message = super().describe()
         shown = message.bracket
-        shown.CopyFrom(self._bracket())
-        shown.seeds.extend("" if entry.disqualified else entry.name for entry in self.entries)
+        shown.CopyFrom(self._seeded())
         for match in shown.matches:
             if self.disqualified.intersection(match.entries):
                 match.deals, match.wins[:] = 0, []
@@ -104,7 +103,7 @@ class KnockoutKind(Kind):
         return not entry.disqualified
 
     def rate(self, anchor: str) -> Ratings:
-        return Ratings(bracket.ranked_by(self._bracket(), super().rate(anchor).standings))
+        return Ratings(bracket.ranked_by(self._seeded(), super().rate(anchor).standings))
 
     @staticmethod
     def schedule_problems(
@@ -126,3 +125,8 @@ class KnockoutKind(Kind):
 
     def _bracket(self) -> Bracket:
         return ParseDict(self.tournament.knockout.bracket, Bracket())
+
+    def _seeded(self) -> Bracket:
+        drawn = self._bracket()
+        drawn.seeds.extend("" if entry.disqualified else entry.name for entry in self.entries)
+        return drawn

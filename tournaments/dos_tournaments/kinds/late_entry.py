@@ -37,6 +37,9 @@ def create(
     late = tournaments.create(session, KindName.LATE_ENTRY, final.competition_id, *terms)
     late.late_entry, late.rating_method = LateEntry(final_id=final.id), final.rating_method
     late.milestone = final.milestone
+    for entry in tournaments.entries_of(session, late.id) if final.milestone else ():
+        if entry.number != LATE_BOT:  # The field stays as the milestone had it.
+            entry.team_disqualified = False
     stages.add_stage(session, late, schedule)
     late.held = held or final.held
     share = schedule.deals * shape.seats / shape.games(first_stage.deals)

@@ -105,6 +105,12 @@ def cancel(session: Session, tournament: Tournament, cause: Cause) -> None:
     _set_state(tournament, State.FINISHED, cause if kind.turn is Turn.IN_BATCHES else Cause.NONE)
 
 
+def discard(tournament: Tournament) -> None:
+    """Drops a finished knock-out that nobody but the host has seen."""
+    tournament.finished_at = None
+    _set_state(tournament, State.CANCELLED, Cause.HOST_CANCELLED)
+
+
 def stop_running(database: Database, tournament_id: int, state: State, fault: str = "") -> None:
     """Notes that play has come to its end, or to a fault, unless the host stopped it meanwhile."""
     with database.write() as session:
@@ -173,6 +179,8 @@ def set_disqualified(session: Session, team: Team, disqualified: bool) -> None:
         if entry.team_disqualified is None and tournaments.is_sealed(tournament):
             entry.team_disqualified = not disqualified
         elif entry.team_disqualified is None:
+            if tournament.milestone and tournament.final and tournament.state in UNENDED:
+                milestones.part_of(session, team, tournament.milestone).disqualified = disqualified
             _drop_or_readmit(session, tournament, entry, disqualified)
 
 

@@ -8,6 +8,7 @@ from copy import copy
 from typing import NamedTuple
 
 from dos_proto.v1.standings_pb2 import Place, Standing, Standings
+from dos_tournaments.ratings.counting import settled_places
 
 DIVISION_COLUMNS = ["division", "division_rank", "division_best_rank", "division_worst_rank"]
 DIVISION_COLUMNS += ["division_settled"]
@@ -79,10 +80,16 @@ def team_place(line: Standing, bots: int = 0) -> Place:
     return Place(rank=line.rank, best_rank=line.best_rank, worst_rank=line.worst_rank, of=bots)
 
 
-def division_cells(line: Standing) -> dict[str, object]:
+def settled_by_division(standings: Standings) -> dict[str, int]:
+    """How many first places of each division are settled, once late entries count."""
+    return {name: settled_places(in_division(standings, name)) for name in divisions_in(standings)}
+
+
+def division_cells(line: Standing, settled: Mapping[str, int]) -> dict[str, object]:
     """A line's cells for the `DIVISION_COLUMNS` of a spreadsheet, as far as it has any."""
     place, cells = line.in_division, [line.division] if line.division else []
-    ranks = [place.rank, place.best_rank, place.worst_rank, "yes" if place.settled else "no"]
+    is_settled = place.rank <= settled.get(line.division, 0)
+    ranks = [place.rank, place.best_rank, place.worst_rank, "yes" if is_settled else "no"]
     return dict(zip(DIVISION_COLUMNS, [*cells, *ranks] if place.rank else cells, strict=False))
 
 

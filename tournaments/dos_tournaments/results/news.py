@@ -57,7 +57,6 @@ def news_of(snapshot: Snapshot, competition_id: int) -> list[Item]:
 
 def _result(view: View) -> Item:
     described = view.description
-    at = max(described.finished_at.seconds, view.released_at or 0)
     is_named = described.final or described.milestone or described.HasField("bracket")
     title = (
         f"The results of {words.role(described) if is_named else words.label(described)} are out"
@@ -65,7 +64,7 @@ def _result(view: View) -> Item:
     played = (
         f"{counted(len(described.bots), 'bot')} played {counted(described.games_played, 'game')}."
     )
-    item = Item(f"results-{view.id}", at, title, played, view.id)
+    item = Item(f"results-{view.id}", view.out_since, title, played, view.id)
     if described.HasField("bracket"):
         return item._replace(spoiler=brackets.champion(described.bracket))
     standings = among_teams(view.standings())

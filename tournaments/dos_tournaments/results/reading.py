@@ -36,7 +36,8 @@ class Snapshot:
     def view(self, tournament: int = 0) -> View:
         """The tournament with this id. 0 is the latest round robin or knock-out."""
         named = Tournament.id == min(tournament, LARGEST_ID)
-        usual = tournaments.is_a(KindName.ROUND_ROBIN, KindName.KNOCKOUT)
+        knockout = tournaments.is_a(KindName.KNOCKOUT) & (Tournament.state != State.CANCELLED)
+        usual = tournaments.is_a(KindName.ROUND_ROBIN) | knockout
         if view := self._latest(named if tournament else usual):
             return view
         raise NotFound(self._why_missing(tournament) + self._what_may_be_hidden())

@@ -21,7 +21,7 @@ from dos_tournaments.store.models import UNENDED, Tournament
 from dos_tournaments.store.shown_batches import Promise, ShownBatches
 from dos_tournaments.store.summaries import Conduct, Drama
 from dos_tournaments.store.tournaments import EntryInfo
-from dos_tournaments.store.visibility import Audience
+from dos_tournaments.store.visibility import Audience, extended_until
 
 __all__ = ["Conduct", "Drama", "EntryInfo", "Promise", "ShownBatches", "StoredGame", "View"]
 
@@ -81,9 +81,11 @@ class View:
         return self._tournament.packages
 
     @property
-    def released_at(self) -> float | None:
-        """When the host published it, or a freeze let it out. None if it was never held."""
-        return self._tournament.released_at
+    def out_since(self) -> float:
+        """When everyone could first see its results."""
+        tournament = self._tournament
+        waited_for = tournament.released_at or 0, extended_until(self._session, tournament)
+        return max(self.description.finished_at.seconds, *waited_for)
 
     @property
     def entries(self) -> list[EntryInfo]:

@@ -108,6 +108,9 @@ def ranks_within_reach(bracket: Bracket, entry: int) -> tuple[int, int]:
 def ranked_by(bracket: Bracket, rated: Standings) -> Standings:
     """The rated lines, ranked by how far each came. What a fit says of places is left out."""
     standings = Standings(error_rate=rated.error_rate, groups=rated.groups, anchor=rated.anchor)
+    for entry in set(range(len(bracket.seeds))) - {line.entry for line in rated.standings}:
+        if bracket.seeds[entry]:  # It has had only byes and walkovers.
+            rated.standings.add(entry=entry, bot=bracket.seeds[entry])
     for line in rated.standings:
         line.best_rank, line.worst_rank = ranks_within_reach(bracket, line.entry)
         line.rank, line.more_deals = line.worst_rank, 0

@@ -127,7 +127,9 @@ class Referee(RefereeServiceServicer):
     def FindSimilar(
         self, request: rpc.FindSimilarRequest, context: Context
     ) -> Iterator[rpc.FindSimilarResponse]:
-        arranged = self._call(search.arrange, request.competition, request.rounds)
+        arranged = self._call(
+            search.arrange, request.competition, request.rounds, request.tournament
+        )
         return follow_search(arranged, self._dispatcher)
 
     def EraseCompetition(

@@ -17,6 +17,7 @@ from dos_tournaments.ratings.divisions import (
     DIVISION_COLUMNS,
     among_teams,
     division_cells,
+    settled_by_division,
     team_place,
 )
 from dos_tournaments.results.view import ShownBatches
@@ -141,12 +142,12 @@ def _standings_page(published: Published, standings: Standings, **extras: Any) -
 
 def _downloads(standings: Standings) -> Iterator[Page]:
     yield Page(STANDINGS_JSON, json.dumps(as_dict(standings), separators=(",", ":")) + "\n")
-    rows = []
+    rows, settled = [], settled_by_division(standings)
     for line, late_entry in lines_that_count(standings):
         known = _OF_A_LINE if line.group or line.rank else _COUNTS
         cells = {key: cell for key, cell in as_dict(line).items() if key in known}
         cells |= {"late_entry": late_entry or "", "team_rank": team_place(line).rank or ""}
-        rows.append(cells | division_cells(line))
+        rows.append(cells | division_cells(line, settled))
     yield Page("standings.csv", as_csv(_COLUMNS, rows))
 
 

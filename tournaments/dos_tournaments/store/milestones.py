@@ -49,6 +49,14 @@ def parts_in(
     return {part.team_id: part for part in parts}
 
 
+def rename(session: Session, competition: Competition, old: str, new: str) -> None:
+    """Moves the teams' rows to a new name, in place of any that a dropped milestone has left."""
+    for part in parts_in(session, competition, new).values():
+        session.delete(part)
+    for part in parts_in(session, competition, old).values():
+        part.milestone = folded(new)
+
+
 def extensions_of(session: Session, team: Team) -> Sequence[MilestoneTeam]:
     extended = MilestoneTeam.team_id == team.id, col(MilestoneTeam.extension).is_not(None)
     return session.exec(select(MilestoneTeam).where(*extended)).all()

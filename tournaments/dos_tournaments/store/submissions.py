@@ -144,12 +144,16 @@ def entry_of(session: Session, team_id: int) -> Submission | None:
     return session.exec(_ENTRY, params={"team": team_id}).first()
 
 
-def entry_at(session: Session, team_id: int, moment: float) -> tuple[Submission, float] | None:
+def entry_at(
+    session: Session, team_id: int, moment: float, for_old_rules: bool = False
+) -> tuple[Submission, float] | None:
     """The version that was the team's entry at a past moment, and when the team had chosen it.
 
     A trial that ended later counts, and so does one that new rules have outdated since.
+    `for_old_rules`, it does not even matter that a version has failed under the new ones.
     """
-    has_passed = col(Submission.state).in_((Trial.PASSED, Trial.OUTDATED))
+    passed_now = col(Submission.state).in_((Trial.PASSED, Trial.OUTDATED))
+    has_passed = passed_now | col(Submission.passed_before) if for_old_rules else passed_now
     own = Submission.team_id == team_id, has_passed, NOT_WITHDRAWN
     present = select(Submission.choice, Submission.id, Submission.chosen_at)
     earlier = select(EarlierChoice.choice, Submission.id, EarlierChoice.chosen_at).join(Submission)

@@ -19,7 +19,7 @@ from dos_tournaments.store.models import (
 )
 from dos_tournaments.store.submissions import broken_query, entry_query, quota_query
 from dos_tournaments.store.tournaments import is_a
-from dos_tournaments.store.visibility import finals_are_open, is_awaited, seen_by_team
+from dos_tournaments.store.visibility import IS_EVENT, finals_are_open, seen_by_team
 
 _ENTRY = entry_query(Team.id).with_only_columns(col(Submission.version))
 _BROKEN = broken_query(Team.id)
@@ -43,9 +43,9 @@ _LADDER = (
     .order_by(col(Tournament.id).desc())
     .correlate(Team)
 )
-_AWAITED = (
+_EVENT = (
     select(col(Tournament.id))
-    .where(col(Tournament.competition_id) == Team.competition_id, is_awaited(_NOW))
+    .where(col(Tournament.competition_id) == Team.competition_id, IS_EVENT)
     .correlate(Team)
 )
 _ON_LADDER = (
@@ -61,7 +61,7 @@ _ON_LADDER = (
 def _status_query(sees_finals: bool) -> Any:
     seen = _LAST_ENTRY.where(seen_by_team(Team.id, sees_finals, _NOW))
     last_played = [seen.with_only_columns(col(c)) for c in (Entry.tournament_id, Entry.number)]
-    parts = (_ENTRY, _BROKEN, _QUOTA_USED, *last_played, _LADDER, _AWAITED)
+    parts = (_ENTRY, _BROKEN, _QUOTA_USED, *last_played, _LADDER, _EVENT)
     figures = (each.limit(1).scalar_subquery() for each in parts)
     query = select(Team, Competition, *figures).join_from(Team, Competition)
     return query.where(col(Team.id) == bindparam("team"))
@@ -77,7 +77,7 @@ class TeamStatus:
     last_tournament: int | None  # The latest finished one that rated it, and that it may see.
     last_entry: int | None  # Its entry's number there.
     ladder: int | None  # The latest that it may see.
-    awaited: int | None  # Any milestone or knock-out whose results are still to come.
+    event: int | None  # Any milestone or knock-out that has started.
 
 
 def team_status(session: Session, team_id: int, now: float) -> TeamStatus:

@@ -6,16 +6,18 @@
 """
 
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass
 from math import inf
 from typing import Any
 
-from sqlalchemy import ColumnElement, and_, true
+from sqlalchemy import ColumnElement, true
 from sqlalchemy.orm import aliased
 from sqlmodel import Session, col, select
 
-from dos_proto.v1.results_pb2 import Awaited
-from dos_tournaments.store import teams
+from dos_proto.v1 import results_pb2
+from dos_proto.v1.results_pb2 import Awaited, Bracket
+from dos_tournaments.store import milestones, teams
 from dos_tournaments.store.competitions import settings_of
 from dos_tournaments.store.models import (
     Competition,
@@ -29,6 +31,9 @@ from dos_tournaments.store.stages import commitments
 from dos_tournaments.store.tournaments import OF_A_FINAL, has_team, is_a, latest_final
 
 _IS_CHALLENGE = is_a(KindName.CHALLENGE)
+_IS_MILESTONE = is_a(KindName.ROUND_ROBIN) & (col(Tournament.milestone) != "")
+# A milestone or a knock-out. Teams are told of each, whether or not they play in it.
+IS_EVENT = (_IS_MILESTONE | is_a(KindName.KNOCKOUT)) & (col(Tournament.state) != State.CANCELLED)
 
 
 @dataclass(frozen=True)
@@ -56,26 +61,49 @@ THE_PUBLIC = Audience()
 
 def seen_by_team(team_id: Any, sees_finals: bool, now: Any) -> ColumnElement[bool]:
     """The condition that a team sees a tournament. `team_id` and `now` can be columns."""
-    seen = ~_is_withheld(now) & (~_IS_CHALLENGE | has_team(team_id))
+    seen: ColumnElement[bool] = ~_is_withheld(now) & (~_IS_CHALLENGE | has_team(team_id))
     return seen if sees_finals else seen & ~OF_A_FINAL
 
 
-def is_awaited(now: Any) -> ColumnElement[bool]:
-    """The condition for a milestone or a knock-out that has started, and only the host sees."""
-    is_milestone = is_a(KindName.ROUND_ROBIN) & (col(Tournament.milestone) != "")
-    begun = (is_milestone | is_a(KindName.KNOCKOUT)) & (Tournament.state != State.CANCELLED)
-    return and_(begun, _is_withheld(now))
-
-
 def awaited(session: Session, competition: Competition, now: float) -> list[Awaited]:
-    query = select(Tournament).where(Tournament.competition_id == competition.id, is_awaited(now))
+    """The milestones and knock-outs that have started, and that only the host sees."""
     return [
         Awaited(
             milestone=each.final.name if each.final else "",
             commitment=commitments(session, each.id)[0],
+            division=_division_of(each),
         )
-        for each in session.exec(query.order_by(col(Tournament.id))).all()
+        for each in _events(session, competition, _is_withheld(now))
     ]
+
+
+def published(
+    session: Session, competition: Competition, now: float
+) -> list[results_pb2.Tournament]:
+    """The milestones and knock-outs that are out, with no more than tells them apart."""
+    return [
+        results_pb2.Tournament(
+            id=each.id,
+            milestone=each.final.name if each.final else "",
+            bracket=None if each.final else Bracket(division=_division_of(each)),
+        )
+        for each in _events(session, competition, ~_is_withheld(now))
+        if each.state == State.FINISHED
+    ]
+
+
+def extended_until(session: Session, tournament: Tournament) -> float:
+    """The end of the last extension that kept a final or a milestone hidden, or else 0."""
+    if tournament.final is None:
+        return 0
+    competition = session.get_one(Competition, tournament.competition_id)
+    if tournament.milestone:
+        parts = (part for _, part in milestones.extensions(session, competition))
+        return max(
+            (n.extension or 0 for n in parts if n.milestone == tournament.milestone), default=0
+        )
+    is_for_this_deadline = tournament.final.deadline == settings_of(competition).deadline.seconds
+    return teams.last_deadline(session, competition) or 0 if is_for_this_deadline else 0
 
 
 def finals_open_at(session: Session, competition: Competition) -> float:
@@ -117,3 +145,12 @@ def _is_withheld(now: Any) -> ColumnElement[bool]:
         .correlate(Tournament)
     )
     return col(Tournament.held) | (col(Tournament.milestone) != "") & extended.exists()
+
+
+def _events(session: Session, competition: Competition, condition: Any) -> Sequence[Tournament]:
+    query = select(Tournament).where(Tournament.competition_id == competition.id, IS_EVENT)
+    return session.exec(query.where(condition).order_by(col(Tournament.id))).all()
+
+
+def _division_of(event: Tournament) -> str:
+    return event.knockout.bracket.get("division", "") if event.knockout else ""

@@ -53,6 +53,8 @@ def champion(bracket: Bracket) -> str:
     last = bracket.matches[-1]
     if not last.ending:
         return ""
+    if not bracket.seeds[last.winner]:
+        return "The winner has been removed."
     winner = f"The winner is {side(bracket, last.winner)}"
     if last.ending == results_pb2.MATCH_ENDING_OUT_OF_DEALS:
         return f"{winner}, though the last match was too close to show who is better."

@@ -7,10 +7,11 @@ _IN_A_STRANGERS_TEXT = re.compile(
     r"""[@<>\[\]*~`|\\\#&]
     | (?<![^\W_])_ | _(?![^\W_])  # Within a word, it is no markup.
     | :(?=\S) | (?<=\w)\.(?=[^\W\d_]{2}) | (?<!\S)/  # Links, emoji and commands.
+    | (?<=\d)\.(?=\d+\.\d+\.\d)  # An address in numbers.
     """,
     re.VERBOSE,
 )
-_MENTION = re.compile(r"(?<!\w)@|@(?=everyone|here)|<(?=[@!#])")
+_MENTION = re.compile(r"(?<![\w/])@|@(?=everyone|here)|<(?=[@!#])")
 _TO_FULL_WIDTH = 0xFEE0
 
 

@@ -1,5 +1,6 @@
 """Results in words, for the terminal and the site."""
 
+import shlex
 from collections.abc import Callable, Iterator
 from math import inf
 
@@ -59,7 +60,7 @@ def role(tournament: Tournament) -> str:
     if tournament.late_for:
         return f"the late entry of {tournament.late_bot}"
     if tournament.HasField("bracket"):
-        return "the knock-out"
+        return _knockout_of(tournament.bracket.division)
     is_graded = tournament.final or tournament.milestone
     return played_for(tournament.milestone) if is_graded else "an interim round robin"
 
@@ -76,8 +77,18 @@ def played_for(milestone: str) -> str:
 
 
 def still_to_come(awaited: Awaited) -> str:
-    what = played_for(awaited.milestone) if awaited.milestone else "the knock-out"
+    what = played_for(awaited.milestone) if awaited.milestone else _knockout_of(awaited.division)
     return f"The results of {what} are still to come."
+
+
+def publishing(tournament: Tournament) -> str:
+    """The command that releases it. Without these flags, it could mean other results."""
+    which = ["--competition", tournament.competition, "--tournament"]
+    return f"dos tournament publish {shlex.join(which)} {tournament.late_for or tournament.id}"
+
+
+def _knockout_of(division: str) -> str:
+    return f"the knock-out of the division {division}" if division else "the knock-out"
 
 
 def upper_first(text: str) -> str:

@@ -12,7 +12,7 @@ from dos_referee.protocol.messages import read_limits, read_rules
 from dos_tournaments.cli.deadlines import deadlines_of
 from dos_tournaments.ratings.divisions import team_place
 from dos_tournaments.whole_files import write_secret
-from dos_tournaments.wording.results import label, played_for, state_of
+from dos_tournaments.wording.results import label, played_for, role, state_of
 from dos_tournaments.wording.times import local_time
 
 _Fact = tuple[str, object, str]  # What it is about, its value, and what to say if that is new.
@@ -82,8 +82,11 @@ def _facts(
     if rank := team_place(status.ladder_standing).rank:
         was = f", from {old_rank}" if old_rank else ""
         yield "rank", rank, f"Your rank on the ladder is now {rank}{was}."
-    if status.HasField("tournament"):
-        yield "result", status.tournament.id, f"You have a result in {label(status.tournament)}."
+    for each in status.published:
+        see = f"`dos standings --tournament {each.id}` has them"
+        yield f"published {each.id}", True, f"The results of {role(each)} are out. {see}."
+    if (last := status.tournament).id not in (0, *(each.id for each in status.published)):
+        yield "result", last.id, f"You have a result in {label(last)}."
     for challenge in reversed(challenges):
         asked = challenge.tournament
         yield f"challenge {asked.id}", True, f"{asked.challenger} challenged you."

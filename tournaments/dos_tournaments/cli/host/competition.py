@@ -22,6 +22,7 @@ from dos_tournaments.cli.output import note, print_json, print_list, report
 from dos_tournaments.cli.questions import confirm
 from dos_tournaments.cli.sources import with_client
 from dos_tournaments.hosting.settings import SETTINGS, SWITCH, changed, for_the_next, shown
+from dos_tournaments.wording.results import publishing, role
 from dos_tournaments.workers.import_check import on_offer
 
 
@@ -169,8 +170,8 @@ def close(client: Client, name: str | None, undo: bool, yes: bool, as_json: bool
         consequences.confirm_closing(client, now, yes)
     state = "open again" if undo else "closed. Teams can still read their results and versions"
     report(client.set_closed(not undo), f"{now.name} is {state}.", as_json)
-    if not undo and client.overview().competitions[0].unpublished:
-        note("Some results are still held. `dos tournament publish` releases them.")
+    for each in () if undo else client.overview().competitions[0].unpublished:
+        note(f"The results of {role(each)} are still held. To release them: {publishing(each)}")
 
 
 @competition.command(epilog='Example: dos competition announce "The deadline is now Friday."')

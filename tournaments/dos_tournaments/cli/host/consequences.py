@@ -7,7 +7,9 @@ from collections.abc import Iterator
 from dos_proto.v1.competition_pb2 import Competition, Settings
 from dos_referee.errors import UserError
 from dos_referee.protocol.messages import read_limits, read_rules
+from dos_referee.text import folded
 from dos_sdk.client import Client
+from dos_sdk.sources import HOUSE_BOTS
 from dos_tournaments.cli.questions import confirm
 from dos_tournaments.hosting import estimating
 from dos_tournaments.hosting.planning import size_for
@@ -22,14 +24,24 @@ _KINDS = {"quick": "Quick bots", "whole_clock": "Bots that use their whole clock
 
 
 def confirm_deadlines(new: Settings, old: Settings, yes: bool) -> None:
-    """Asks before setting a deadline that is long past, which is mostly a wrong year."""
+    """Asks before dropping a milestone, or setting a deadline so old that its year may be wrong."""
     moved = {} if new.deadline == old.deadline else {"": new.deadline.seconds}
     moved |= {n.name: n.deadline.seconds for n in new.milestones if n not in old.milestones}
     for milestone, deadline in moved.items():
         if deadline and (ago := time.time() - deadline) > _LONG_PAST_SECONDS:
             confirm(
                 f"The deadline {local_time(deadline, new.time_zone)} was {duration(ago)} ago. No "
-                f"team could submit any more, and {played_for(milestone)} would start at once.",
+                f"team could submit {'to it ' if milestone else ''}any more, and "
+                f"{played_for(milestone)} would start at once.",
+                yes,
+            )
+    names, dates = {folded(n.name) for n in new.milestones}, [n.deadline for n in new.milestones]
+    for each in old.milestones:
+        is_kept = folded(each.name) in names or each.deadline in dates
+        if each.deadline.seconds > time.time() and not is_kept:
+            confirm(
+                f"The new list of milestones leaves out {each.name}, which would not be played. "
+                "To add a milestone, name the others too.",
                 yes,
             )
 
@@ -55,6 +67,8 @@ def of_taking_over(client: Client, earlier: str) -> Iterator[str]:
     yield f"{new} has the {counted(len(teams), 'team')} of {old.name}, with the same invitations."
     if out := [team.name for team in teams if team.disqualified]:
         yield f"A disqualification is not taken over, so these can submit again: {', '.join(out)}."
+    if set(old.settings.house_bots) - set(HOUSE_BOTS):
+        yield "Your own house bots are tried again. `dos overview` lists any that fails."
     if old.open:
         yield f"The link still leads to {old.name}. `dos competition link` makes one for {new}."
     if not old.closed:

@@ -13,7 +13,7 @@ from dos_sdk.client import Client
 from dos_tournaments.cli.output import report
 from dos_tournaments.cli.sources import with_client
 from dos_tournaments.wording.counts import counted
-from dos_tournaments.wording.results import played_for, role, state_of, upper_first
+from dos_tournaments.wording.results import played_for, publishing, role, state_of, upper_first
 from dos_tournaments.wording.times import duration
 
 _MARGIN = 15
@@ -50,8 +50,9 @@ def _competition(competition: CompetitionOverview) -> str:
             for n in competition.overdue
         ),
         *(
-            ("Held", f"{_title(each)}. `dos tournament publish` releases it.")
+            line
             for each in competition.unpublished
+            for line in [("Held", f"{_title(each)}. To release it:"), ("", publishing(each))]
         ),
     ]
     return _section(competition.name + (" (closed)" if competition.closed else ""), lines)

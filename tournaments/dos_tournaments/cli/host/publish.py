@@ -55,7 +55,8 @@ def publish(
     held, teams = final.final, [team for team in client.teams() if not team.disqualified]
     is_knockout = held.HasField("bracket")  # Its bots were looked at before they were seeded.
     may_have_copies = any(team.entry for team in teams) and not (yes or is_knockout)
-    similarity = compare_entries(client) if may_have_copies else Similarity()
+    as_of = held.id if held.milestone else 0  # After a milestone, teams go on submitting.
+    similarity = compare_entries(client, as_of) if may_have_copies else Similarity()
     findings = [*_forfeits(final), *_pairings(final), *signs_of_copying(similarity)]
     nothing = "no forfeits" if is_knockout else "no forfeits and no odd pairing"
     nothing += ", and no sign of copying" if may_have_copies else ""

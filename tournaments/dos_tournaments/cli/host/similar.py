@@ -10,7 +10,7 @@ from dos_referee.text import harmless
 from dos_sdk.client import Client
 from dos_tournaments.cli import options
 from dos_tournaments.cli.output import print_columns, print_json, status_line
-from dos_tournaments.cli.sources import with_client
+from dos_tournaments.cli.sources import id_of, with_client
 from dos_tournaments.wording.counts import counted
 
 _CAUTION = (
@@ -22,22 +22,23 @@ _PATHS_SHOWN = 3
 
 @click.command(epilog="Example: dos competition similar")
 @options.count("--rounds", "That each entry plays, to show its choices.  [default: 100]")
+@options.which_tournament("Compare the versions that played in it.  [default: today's entries]")
 @with_client
-def similar(client: Client, rounds: int | None, as_json: bool) -> None:
+def similar(client: Client, rounds: int | None, tournament: options.Which, as_json: bool) -> None:
     """List teams with the same files, or whose bots choose alike.
 
     It is evidence of copying for a person to weigh, not proof.
     """
-    similarity = compare_entries(client, rounds or 0)
+    similarity = compare_entries(client, id_of(client, tournament), rounds or 0)
     if as_json:
         print_json(as_dict(similarity) | {"caution": _CAUTION.replace("\n", " ")})
     else:
         _print(similarity)
 
 
-def compare_entries(client: Client, rounds: int = 0) -> Similarity:
+def compare_entries(client: Client, tournament: int, rounds: int = 0) -> Similarity:
     with status_line("Comparing the entries") as show:
-        for latest in client.find_similar(rounds):
+        for latest in client.find_similar(rounds, tournament=tournament):
             show(f"Comparing the entries: {latest.games_played:,} of {latest.games:,} rounds")
     return latest.similarity
 

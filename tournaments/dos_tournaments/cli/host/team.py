@@ -50,9 +50,7 @@ def list_all(client: Client, as_json: bool) -> None:
 @with_client
 def approve(client: Client, names: tuple[str, ...], as_json: bool) -> None:
     """Let teams that joined by the link submit. To turn one away, erase it."""
-    _print_teams(
-        client, [client.update_team(Team(name=n), ["awaits_approval"]) for n in names], as_json
-    )
+    _change_each(client, [Team(name=name) for name in names], "awaits_approval", as_json)
 
 
 @team.command(epilog="Example: dos team move Owls --division open")
@@ -63,8 +61,19 @@ def approve(client: Client, names: tuple[str, ...], as_json: bool) -> None:
 @with_client
 def move(client: Client, names: tuple[str, ...], division: str, as_json: bool) -> None:
     """Put teams in a division, in past tournaments too. Finished milestones stay as they are."""
-    wanted = (Team(name=name, division="" if is_none(division) else division) for name in names)
-    _print_teams(client, [client.update_team(each, ["division"]) for each in wanted], as_json)
+    wanted = [Team(name=name, division="" if is_none(division) else division) for name in names]
+    _change_each(client, wanted, "division", as_json)
+
+
+def _change_each(client: Client, wanted: list[Team], field: str, as_json: bool) -> None:
+    done: list[Team] = []
+    try:
+        for each in wanted:
+            done.append(client.update_team(each, [field]))
+    finally:
+        if 0 < len(done) < len(wanted):
+            note(f"Only these were changed: {', '.join(each.name for each in done)}.")
+    _print_teams(client, done, as_json)
 
 
 @team.command(epilog="Example: dos team reinvite Owls")

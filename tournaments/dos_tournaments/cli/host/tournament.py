@@ -104,11 +104,12 @@ def _size_of_round_robin(started: Tournament) -> str:
 def _size_of_knockout(started: Tournament, wanted: int) -> str:
     bracket = started.bracket
     seeds = ", ".join(f"{seed}. {name}" for seed, name in enumerate(bracket.seeds, 1))
+    held = "\nIt is held: only you see it until you publish it." if started.held else ""
     fewer = " There are no more teams to seed." if len(bracket.seeds) < wanted else ""
     return (
         f"A knock-out of {len(bracket.seeds)} teams, with up to {counted(bracket.deals, 'deal')} a "
         f"match, in at most about {duration(started.expected.seconds)}.{fewer}\n"
-        f"The seeds, from tournament {bracket.seeded_from}: {seeds}."
+        f"The seeds, from tournament {bracket.seeded_from}: {seeds}.{held}"
     )
 
 

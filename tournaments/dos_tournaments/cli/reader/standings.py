@@ -25,6 +25,8 @@ def standings(
     """Print the standings of a tournament or the ladder."""
     with open_source(**where, wanted=(tournament, ladder)) as source:
         wanted = requested(source, tournament, ladder)
+        if division and wanted.HasField("bracket") and not tournament:
+            wanted = source.tournament(wanted.bracket.seeded_from)
         if as_json:
             note(title(wanted))
         every = source.standings(wanted.id, anchor)
@@ -33,7 +35,7 @@ def standings(
 
 def _of_division(every: Standings, name: str) -> Standings:
     if every.tournament.HasField("bracket"):
-        raise UserError("A knock-out has no ranks within a division. Leave out --division.")
+        raise UserError("A knock-out has no ranks within a division. Try --tournament final.")
     for division in (divisions := divisions_in(every)):
         if folded(division) == folded(name):
             note(f"The division {division}.")

@@ -23,11 +23,14 @@ from dos_tournaments.folder import DataFolder
 from dos_tournaments.hosting.access import Caller, Role, allowed_for
 from dos_tournaments.hosting.copying.choices import Choices, compare_choices
 from dos_tournaments.hosting.copying.files import borrowed, same_files
+from dos_tournaments.hosting.results import snapshot_of
 from dos_tournaments.hosting.team_rules import is_of_the_house
+from dos_tournaments.ratings.counting import lines_that_count
+from dos_tournaments.results import Snapshot, View
 from dos_tournaments.store import submissions
 from dos_tournaments.store.competitions import settings_of
 from dos_tournaments.store.database import Database
-from dos_tournaments.store.models import Team
+from dos_tournaments.store.models import Submission, Team
 from dos_tournaments.workers.building import DoesNotBuild
 from dos_tournaments.workers.interface import Workers
 from dos_tournaments.workers.retries import play_with_retries
@@ -131,27 +134,47 @@ class Search:
 
 
 @allowed_for(Role.HOST)
-def arrange(folder: DataFolder, caller: Caller, competition: str, rounds: int) -> Search:
+def arrange(
+    folder: DataFolder, caller: Caller, competition: str, rounds: int, tournament: int = 0
+) -> Search:
+    """Compares the versions that count in a `tournament`, or with 0, today's entries."""
     if rounds > _MOST_ROUNDS:
         raise UserError(f"Ask for at most {_MOST_ROUNDS:,} rounds, not {rounds:,}.")
-    with folder.database.read() as session:
-        row = caller.competition(session, competition)
-        settings, current = settings_of(row), submissions.current_entries(session, row)
+    with snapshot_of(folder, caller, competition) as (snapshot, row):
+        if tournament:
+            view = snapshot.view(tournament)
+            rules, limits, packages = view.rules, view.limits, view.packages or []
+            chosen = _that_count_in(snapshot, view)
+        else:
+            settings = settings_of(row)
+            rules, limits = read_rules(settings.rules), read_limits(settings.limits)
+            packages, chosen = (
+                settings.packages[:],
+                submissions.current_entries(snapshot.session, row),
+            )
         # The host's own bots are compared too, since a solution may have got out.
-        current = [each for each in current if not (each[0].house and each[0].name in HOUSE_BOTS)]
-        entries = {team.name: entry.bundle for team, entry in current}
-        team_ids = frozenset(team.id for team, _ in current)
+        chosen = [each for each in chosen if not (each[0].house and each[0].name in HOUSE_BOTS)]
+        entries = {team.name: entry.bundle for team, entry in chosen}
+        team_ids = frozenset(team.id for team, _ in chosen)
     if not entries:
         raise NotNow("No team has an entry to compare.")
     return Search(
         folder.bundle_store,
         dict(sorted(entries.items())),
         team_ids,
-        replace(read_rules(settings.rules), target=1),
-        read_limits(settings.limits),
-        tuple(settings.packages),
+        replace(rules, target=1),
+        limits,
+        tuple(packages),
         rounds or _USUAL_ROUNDS,
     )
+
+
+def _that_count_in(snapshot: Snapshot, view: View) -> list[tuple[Team, Submission]]:
+    rows = lines_that_count(view.standings())
+    entries = (view.played_in(row).entries[row.line.entry] for row in rows)
+    get = snapshot.session.get_one
+    versions = [get(Submission, entry.submission_id) for entry in entries if entry.submission_id]
+    return [(get(Team, each.team_id), each) for each in versions if not each.withdrawn]
 
 
 def _choices_in(result: SittingResult) -> Choices:

@@ -21,7 +21,12 @@ from dos_tournaments.hosting.access import Caller, Role, allowed_for
 from dos_tournaments.hosting.grading.points import Marker, TeamResult, TeamResults
 from dos_tournaments.hosting.grading.scheme import Scheme, read_scheme
 from dos_tournaments.hosting.results import Files, snapshot_of
-from dos_tournaments.ratings.divisions import DIVISION_COLUMNS, division_cells, team_place
+from dos_tournaments.ratings.divisions import (
+    DIVISION_COLUMNS,
+    division_cells,
+    settled_by_division,
+    team_place,
+)
 from dos_tournaments.results import KindName, Snapshot, View
 from dos_tournaments.spreadsheets.safe_csv import as_csv
 from dos_tournaments.spreadsheets.students import Student, student_files
@@ -145,6 +150,7 @@ def _everyone(
 ) -> list[_Graded]:
     session, settings = snapshot.session, settings_of(competition)
     results = TeamResults(graded).by_team if graded else {}
+    settled = settled_by_division(graded.standings()) if graded else {}
     as_played = is_named or bool(graded and graded.description.final)
     against_house = cache(_against_house_bots)
     milestone = graded.description.milestone if graded else ""
@@ -176,6 +182,7 @@ def _everyone(
             row["division"] = team.division
         if result:
             row |= _result_cells(result) | against_house(result.played_in)[result.line.entry]
+            row |= division_cells(result.line, settled)
         everyone.append(_Graded(team, status, source, days_late, row))
     return everyone
 
@@ -195,10 +202,10 @@ def _source_in_milestone(
     entered = next((entry for entry in tournament.entries if entry.team_id == part.team_id), None)
     key = entered.submission_id if entered else part.last_upload
     source = snapshot.session.get_one(Submission, key) if key else None
-    if part.disqualified or (entered and entered.disqualified):
+    if part.disqualified:
         return Status.DISQUALIFIED, source
     if entered:
-        return Status.PLAYED, source
+        return Status.LEFT_OUT if entered.disqualified else Status.PLAYED, source
     if source is None:
         return Status.NEVER_SUBMITTED, None
     has_passed = source.state == Trial.PASSED or source.passed_before
@@ -230,7 +237,7 @@ def _result_cells(result: TeamResult) -> Row:
     row |= {"tournament": result.played_in.id, "team_rank": team_place(result.line).rank}
     if not result.line.group:  # It has no game with a winner, and so no rating.
         row |= dict.fromkeys(["rank", "team_rank", "elo", "low", "high"], "")
-    return row | division_cells(result.line)
+    return row
 
 
 def _against_house_bots(tournament: View) -> dict[int, Row]:

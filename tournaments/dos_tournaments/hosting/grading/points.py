@@ -28,6 +28,7 @@ class TeamResult:
 class TeamResults:
     def __init__(self, view: View, anchor: str = "") -> None:
         self.standings = view.standings(anchor)
+        self.seats = view.rules.seats
         self.house = [entry.name for entry in view.entries if entry.house]
         self.by_team: dict[int, TeamResult] = {}  # By the team's id.
         for row in lines_that_count(self.standings):
@@ -91,6 +92,12 @@ class Marker:
                     raise UserError(
                         f"`against` takes a house bot, and {level.against!r:.60} is none. Those of "
                         f"this tournament are: {', '.join(ranked.house) or 'none'}."
+                    )
+                if level.against and len(ranked.house) < ranked.seats - 1:
+                    raise UserError(
+                        f"`share` counts only tables with no other team. At {ranked.seats} seats "
+                        f"that needs {ranked.seats - 1} house bots, and this tournament has "
+                        f"{len(ranked.house)}. Use `beats` instead."
                     )
             by_rating = any(level.if_unclear and not level.against for level in scheme.levels)
             if ranked.standings.groups > 1 and by_rating:
