@@ -6,6 +6,7 @@ from dos_proto.v1 import results_pb2
 from dos_proto.v1.competition_pb2 import Team
 from dos_referee.errors import UserError
 from dos_tournaments.errors import NotFound, NotNow
+from dos_tournaments.folder import DataFolder
 from dos_tournaments.hosting import overview, submissions, tournaments, version_files
 from dos_tournaments.hosting.copying import search
 from dos_tournaments.play.expiry import expire
@@ -23,6 +24,11 @@ rank = 1
 if_unclear = "estimate"
 """
 TEAMS = ["Owls", "Hawks", "Wrens"]
+
+
+@pytest.fixture
+def folder(database, tmp_path):
+    return DataFolder(tmp_path / "dos-data", database)
 
 
 @pytest.fixture
