@@ -97,7 +97,7 @@ def test_a_class_goes_from_a_canvas_export_to_the_students_file(arena):
     dos("team", "extend", "Larks", in_seconds(1), "--late", *host)
     late = until(lambda: client.standings(final.id).late_entries)[0].tournament
     assert "standing" not in dos_json("status", *ann)
-    assert f"the late entry of Larks, tournament {late}. `dos" in dos("overview", *host).stdout
+    assert f"the late entry of Larks, tournament {late}. To" in dos("overview", *host).stdout
     assert (
         f"Larks, tournament {late}, is published."
         in dos("tournament", "publish", "--yes", *host).stdout

@@ -36,6 +36,7 @@ class Search:
     def as_data(self) -> object:
         """The search as plain data, without the bots' names, so that their folders can be moved."""
         data = asdict(replace(self, bot=replace(self.bot, name="")))
+        del data["bot"]["division"]  # Only a competition's entrants have one.
         # A search with no opponents has no such key, so that earlier releases' files are found.
         if field := [
             [each["bundle"], sorted(each["params"].items())] for each in data.pop("opponents")
