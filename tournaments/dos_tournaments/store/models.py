@@ -445,8 +445,8 @@ class Lead(SQLModel, table=True):
 
     __table_args__ = _FRESH_IDS
 
-    id: int = Field(default=None, primary_key=True)
     tournament_id: int = Field(foreign_key="tournament.id", ondelete="CASCADE", index=True)
+    id: int = Field(default=None, primary_key=True)
     entry: int
     division: str  # Empty for the lead among all teams.
     at: float = Field(sa_type=Double)

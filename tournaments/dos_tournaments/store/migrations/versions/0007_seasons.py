@@ -13,8 +13,9 @@ def upgrade() -> None:
     added: dict[str, list[sa.Column[Any]]] = {
         "competition": [_flag("closed")],
         "team": [
-            *map(_text, ("division", "contact", "address_hash")),
+            _text("division"),
             sa.Column("joined_at", sa.Double),
+            *map(_text, ("contact", "address_hash")),
             _flag("awaits_approval"),
         ],
         "tournament": [_text("milestone"), sa.Column("released_at", sa.Double)],
