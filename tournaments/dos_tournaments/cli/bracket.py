@@ -5,7 +5,7 @@ from dos_proto.v1.standings_pb2 import Standing, Standings
 from dos_referee.text import harmless
 from dos_tournaments.cli.output import print_columns
 from dos_tournaments.wording import brackets
-from dos_tournaments.wording.results import warnings
+from dos_tournaments.wording.results import possible_ranks, warnings
 
 
 def print_bracket(standings: Standings) -> None:
@@ -40,5 +40,4 @@ def _match(bracket: Bracket, match: Match) -> list[object]:
 
 
 def _line(line: Standing) -> list[object]:
-    ranks = " to ".join(map(str, sorted({line.best_rank, line.worst_rank})))
-    return [ranks, line.bot, line.entry + 1, line.games, line.wins, line.forfeits]
+    return [possible_ranks(line), line.bot, line.entry + 1, line.games, line.wins, line.forfeits]

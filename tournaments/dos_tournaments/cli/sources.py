@@ -21,6 +21,7 @@ from dos_tournaments.cli.options import DEFAULT_DATA, FolderOptions, Which
 from dos_tournaments.cli.output import note
 from dos_tournaments.cli.standings import title
 from dos_tournaments.errors import NotFound
+from dos_tournaments.wording.results import THE_FINAL
 
 if TYPE_CHECKING:
     from dos_proto.v1.referee_pb2 import GetStatusResponse
@@ -40,12 +41,12 @@ def id_of(source: Source, tournament: Which) -> int:
         return tournament or 0
     graded = [each for each in source.tournaments() if each.final or each.milestone]
     graded = [each for each in graded if not each.late_for]
-    named = [each for each in graded if folded(each.milestone or "final") == folded(tournament)]
+    named = [each for each in graded if folded(each.milestone or THE_FINAL) == folded(tournament)]
     if len({each.competition for each in named}) > 1:
         raise UserError(f"Several competitions have {tournament}. Say which, with --competition.")
     if named:  # Newest first. Only if all were cancelled, it is one of those.
         return min(named, key=lambda each: each.state == TOURNAMENT_STATE_CANCELLED).id
-    names = ", ".join(dict.fromkeys(each.milestone or "final" for each in reversed(graded)))
+    names = ", ".join(dict.fromkeys(each.milestone or THE_FINAL for each in reversed(graded)))
     raise NotFound(
         f"There are no results of {tournament!r:.60} to show. It may be still to come, not yet "
         "published, or of another competition, which --competition names. "

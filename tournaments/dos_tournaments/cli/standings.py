@@ -117,14 +117,13 @@ def _row(line: Standing) -> list[object]:
     counts = [line.games, line.wins, line.forfeits]
     if not line.group:
         return ["-", line.bot, "-", "-", "-", "-", *counts]
-    ranks = " to ".join(map(str, sorted({line.best_rank, line.worst_rank})))
     chance = ">99%" if line.better_than_next > 0.99 else f"{line.better_than_next:.0%}"
     return [
         line.rank or "-",
         line.bot,
         f"{line.elo:.0f}",
         words.interval_in_words(line),
-        ranks if line.rank else "-",
+        words.possible_ranks(line) if line.rank else "-",
         chance if line.HasField("better_than_next") else "-",
         *counts,
     ]

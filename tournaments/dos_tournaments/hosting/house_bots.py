@@ -12,7 +12,7 @@ from dos_referee.limits import Limits
 from dos_sdk.sources import HOUSE_BOTS, store_bot
 from dos_tournaments.folder import DataFolder
 from dos_tournaments.store import submissions, teams
-from dos_tournaments.store.models import Competition, Submission, Team, Trial
+from dos_tournaments.store.models import Competition, Team
 
 
 def enter(folder: DataFolder, session: Session, competition: Competition, name: str) -> str:
@@ -20,7 +20,7 @@ def enter(folder: DataFolder, session: Session, competition: Competition, name: 
     if name in HOUSE_BOTS:
         team = team_for(session, competition, name)
         bundle = store_bot(name, folder.bundle_store, Limits()).hash
-        chosen = last_version(session, team)
+        chosen = submissions.last_not_failed(session, team.id)
         if chosen is None or chosen.bundle != bundle:
             submissions.add(session, team, bundle, time.time())
         return name
@@ -40,7 +40,3 @@ def team_for(session: Session, competition: Competition, name: str) -> Team:
         teams.set_division(session, competition, team, "")
         teams.mark_tournaments_changed(session, team)
     return team
-
-
-def last_version(session: Session, team: Team) -> Submission | None:
-    return submissions.last_chosen(session, team.id, Submission.state != Trial.FAILED)

@@ -94,7 +94,7 @@ def _best_versions(snapshot: Snapshot, source: View, division: str, most: int) -
     """The ids of the submissions that the best teams were rated with, best first."""
     session, lines = snapshot.session, {}
     for row in lines_that_count(source.standings()):
-        entry = source.played_in(row).entries[row.line.entry]
+        entry = source.entry_of(row)
         if entry.submission_id and not entry.house and division in ("", row.line.division):
             is_gone = session.get_one(Submission, entry.submission_id).withdrawn
             if not (is_gone or session.get_one(Team, entry.team_id).disqualified):

@@ -8,7 +8,6 @@ from sqlmodel import Session, col, select
 from dos_referee.limits import Limits
 from dos_referee.protocol.messages import read_limits, read_rules
 from dos_referee.rules.settings import Rules
-from dos_referee.text import folded
 from dos_tournaments.errors import NotNow
 from dos_tournaments.hosting.planning import entrant_of
 from dos_tournaments.kinds import late_entry
@@ -42,7 +41,7 @@ def start(
         raise NotNow(f"{team.name} has been disqualified.")
     if _is_on_trial(session, competition, final, team):
         raise NotNow(f"A version of {team.name} is still on trial. Try again in a moment.")
-    if (version := version or entry_for(session, final, team)) is None:
+    if (version := version or _entry_for(session, final, team)) is None:
         when = " in time" if final.milestone else ""
         raise NotNow(f"{team.name} has no version that has passed its trial{when}.")
     if _is_playing(_last_played(session, final), team):
@@ -58,7 +57,7 @@ def start(
     return late_entry.create(session, final, entrant_of(team, version), deals, held)
 
 
-def entry_for(session: Session, final: Tournament, team: Team) -> Submission | None:
+def _entry_for(session: Session, final: Tournament, team: Team) -> Submission | None:
     """The team's entry. For a milestone, it is the one that it had at its own deadline."""
     if not final.milestone:
         return submissions.entry_of(session, team.id)
@@ -99,8 +98,7 @@ def extensions(
 ) -> list[tuple[Team, float]]:
     """The teams that may submit after a deadline, each with the end of its extension."""
     if milestone:
-        every = milestones.extensions(session, competition)
-        return [(team, n.extension or 0) for team, n in every if n.milestone == folded(milestone)]
+        return milestones.extensions(session, competition, milestone)
     settings = settings_of(competition)
     if not settings.deadline.seconds:
         return []

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from sqlmodel import col, select
 
+from dos_tournaments.ratings import widest_margin
 from dos_tournaments.ratings.divisions import among_teams, divisions_in, in_division
 from dos_tournaments.results import THE_PUBLIC, KindName, Results, Snapshot, View
 from dos_tournaments.store.competitions import settings_of
@@ -42,7 +43,7 @@ def _new(snapshot: Snapshot, ladder: View, now: float) -> Iterator[Lead]:
         if earlier and ladder.entries[earlier[-1]].owner == ladder.entries[first.entry].owner:
             continue
         is_clear = first.worst_rank == 1
-        is_precise = max(first.high - first.elo, first.elo - first.low) <= precision
+        is_precise = widest_margin(first) <= precision
         if is_clear or (is_precise and first.entry not in earlier):
             yield Lead(
                 tournament_id=ladder.id,

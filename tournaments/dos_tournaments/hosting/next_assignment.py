@@ -6,7 +6,6 @@ from sqlmodel import Session
 
 from dos_proto.v1.competition_pb2 import Settings
 from dos_referee.text import folded
-from dos_tournaments.hosting import house_bots
 from dos_tournaments.hosting.access import shared_with
 from dos_tournaments.hosting.team_rules import is_of_the_house
 from dos_tournaments.store import members, submissions, teams
@@ -39,6 +38,6 @@ def take_over_teams(
             copy = Member(team_id=new.id, **member.model_dump(include=_OF_A_MEMBER))
             copy.token_hash = shared_with(member.token_hash, competition)
             session.add(copy)
-        if old.house and (version := house_bots.last_version(session, old)):
+        if old.house and (version := submissions.last_not_failed(session, old.id)):
             again = submissions.add(session, new, version.bundle, time.time())
             again.passed_before = True  # So the host is told if it fails under the new settings.

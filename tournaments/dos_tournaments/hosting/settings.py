@@ -20,6 +20,7 @@ from dos_referee.text import checked_name, folded, harmless
 from dos_sdk.sources import HOUSE_PREFIX
 from dos_tournaments.scheduling.budget import DEFAULT_LENGTH, DEFAULT_PRECISION
 from dos_tournaments.scheduling.challenges import PER_DAY
+from dos_tournaments.wording.results import THE_FINAL
 from dos_tournaments.wording.times import (
     duration,
     is_none,
@@ -29,7 +30,6 @@ from dos_tournaments.wording.times import (
     zone_name,
 )
 
-THE_FINAL = "final"  # What --tournament takes for it.
 _MOST_NAMES = 30
 _LAST_SECOND = 4102444800  # The year 2100.
 # They bound a bundle, its build or its log.

@@ -197,7 +197,7 @@ def _accept(
         check_own_work(bundle)
     earlier = submissions.with_bundle(session, team, bundle)
     if earlier and earlier.notice != Notice.DOES_NOT_BUILD:  # That one needs a new trial.
-        chosen = submissions.last_chosen(session, team.id, Submission.state != Trial.FAILED)
+        chosen = submissions.last_not_failed(session, team.id)
         submissions.choose(session, earlier, now)
         upload.origin.amend(earlier)
         return earlier, chosen.version if chosen and chosen is not earlier else 0

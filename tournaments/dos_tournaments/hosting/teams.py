@@ -178,8 +178,8 @@ def _status_message(snapshot: Snapshot, status: TeamStatus, reader: Caller) -> G
     if final := final_to_come(session, status.competition, time.time()):
         answer.final_hashes.extend(stages.commitments(session, final.id))
     if status.event:
-        answer.awaited.extend(visibility.awaited(session, status.competition, time.time()))
-        answer.published.extend(visibility.published(session, status.competition, time.time()))
+        awaited, published = visibility.events(session, status.competition, time.time())
+        answer.MergeFrom(GetStatusResponse(awaited=awaited, published=published))
     if status.last_tournament is not None and status.last_entry is not None:
         last = snapshot.view_for_team(status.team.id, status.last_tournament)
         line = last.line(status.last_entry)

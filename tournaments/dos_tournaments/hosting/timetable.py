@@ -122,19 +122,16 @@ class Timetable:
                 planning.start(session, competition, proposal, final)
 
     def _start_milestones(self, key: int, now: float, workers: int) -> None:
-        def due(session: Session) -> list[tuple[Competition, Milestone]]:
-            competition = session.get(Competition, key)
-            every = milestones_due(session, competition, now) if competition else []
-            return [(competition, each) for each in every if competition]
-
         with self._database.read() as session:
-            if not due(session):
+            competition = session.get(Competition, key)
+            if not (competition and milestones_due(session, competition, now)):
                 return
         with self._database.write() as session:
-            for competition, milestone in due(session):
-                with self._complaining(key, f"the milestone {milestone.name}"):
-                    proposal = planning.propose(session, competition, workers, milestone=milestone)
-                    planning.start(session, competition, proposal, final=False)
+            if competition := session.get(Competition, key):
+                for due in milestones_due(session, competition, now):
+                    with self._complaining(key, f"the milestone {due.name}"):
+                        proposal = planning.propose(session, competition, workers, milestone=due)
+                        planning.start(session, competition, proposal, final=False)
 
     def _start_late_entries(self, key: int, now: float) -> None:
         with self._database.read() as session:
@@ -199,31 +196,31 @@ def milestones_due(session: Session, competition: Competition, now: float) -> li
 
 
 def overdue(session: Session, competition: Competition, now: float) -> list[Overdue]:
-    """The milestones and the final whose deadlines have passed, and that have not started."""
-    waiting = list(milestones.not_started(session, competition))
-    deadline = settings_of(competition).deadline
-    last = tournaments.latest(session, competition.id, tournaments.IS_FINAL)
-    if deadline.seconds and not (last and last.started_at > deadline.seconds):
-        waiting.append(Milestone(deadline=deadline))
     return [
         Overdue(
             milestone=each.name,
             deadline=each.deadline,
             reason=_obstacle(session, competition, each) or "It is about to start.",
         )
-        for each in waiting
-        if now > each.deadline.seconds and not competition.closed
+        for each in _waiting(session, competition, now)
     ]
 
 
 def is_about_to_play(session: Session, competition: Competition, now: float) -> bool:
     """Whether the next look at the timetable would start games that count."""
-    starting = (
-        Milestone(name=each.milestone, deadline=each.deadline)
-        for each in overdue(session, competition, now)
-    )
-    can_start = any(not _obstacle(session, competition, each) for each in starting)
+    waiting = _waiting(session, competition, now)
+    can_start = any(not _obstacle(session, competition, each) for each in waiting)
     return can_start or bool(late_entries.due(session, competition, now))
+
+
+def _waiting(session: Session, competition: Competition, now: float) -> list[Milestone]:
+    """The milestones that have not started after their deadlines, and with no name, the final."""
+    unstarted = milestones.not_started(session, competition)
+    deadline = settings_of(competition).deadline
+    last = tournaments.latest(session, competition.id, tournaments.IS_FINAL)
+    if deadline.seconds and not (last and last.started_at > deadline.seconds):
+        unstarted.append(Milestone(deadline=deadline))
+    return [each for each in unstarted if now > each.deadline.seconds and not competition.closed]
 
 
 def _obstacle(session: Session, competition: Competition, due: Milestone) -> str:
@@ -258,7 +255,7 @@ def _times_of(session: Session, competition: Competition) -> _Times:
     has_frozen = competition.frozen_at is not None
     extensions = [end for _, end in late_entries.extensions(session, competition)]
     if settings_of(competition).milestones:
-        extensions += [n.extension or 0 for _, n in milestones.extensions(session, competition)]
+        extensions += [end for _, end in milestones.extensions(session, competition)]
     return _Times(
         deadline=settings_of(competition).deadline.seconds or inf,
         last_start=last.started_at if last else 0,

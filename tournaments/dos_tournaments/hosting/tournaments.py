@@ -26,6 +26,7 @@ from dos_tournaments.store.models import (
     LARGEST_ID,
     Cause,
     Competition,
+    Submission,
     Tournament,
     Trial,
 )
@@ -118,14 +119,14 @@ def judge(
         competition = caller.competition_to_change(session, competition_name)
         judged = caller.team(session, competition, team)
         final = _to_judge_in(session, competition, tournament)
-        chosen = submissions.entry_of(session, judged.id)
+        chosen: Submission | None = None
         if version:
             chosen = submissions.numbered(session, judged, version)
             passed_then = chosen.passed_before and late_entries.has_old_rules(session, final)
             if not (chosen.state in (Trial.PASSED, Trial.OUTDATED) or passed_then):
                 raise NotNow(f"Version {version} has not passed its trial.")
-        elif not (chosen and chosen.sent_by_host):  # What the host sent is a mended version.
-            chosen = late_entries.entry_for(session, final, judged)
+        elif (entry := submissions.entry_of(session, judged.id)) and entry.sent_by_host:
+            chosen = entry  # What the host sent is a mended version.
         late = late_entries.start(session, competition, final, judged, deals, chosen)
         description = describe(session, late)
     log.info("Tournament %d: the host has %s judged.", description.id, description.late_bot)
@@ -156,13 +157,10 @@ def control(
     number = results_of(folder, caller, competition).tournament(tournament).id
     with folder.database.write() as session:
         stored = _to_change(session, caller, number)
-        is_unseen_knockout = stored.knockout and stored.held and stored.finished_at
         if state == messages.TOURNAMENT_STATE_RUNNING:
             lifecycle.resume(stored)
         elif state == messages.TOURNAMENT_STATE_PAUSED:
             lifecycle.pause(stored, Cause.HOST_PAUSED)
-        elif state == messages.TOURNAMENT_STATE_CANCELLED and is_unseen_knockout:
-            lifecycle.discard(stored)
         elif state == messages.TOURNAMENT_STATE_CANCELLED:
             lifecycle.cancel(session, stored, Cause.HOST_CANCELLED)
         else:

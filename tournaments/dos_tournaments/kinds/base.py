@@ -141,6 +141,10 @@ class Kind:
         """Gives up what is unplayed, and says in which state that leaves it."""
         return State.CANCELLED
 
+    def may_be_discarded(self) -> bool:
+        """Whether it can be cancelled although it has finished."""
+        return False
+
     # May it reopen?
 
     def reopen(self, deals: int, goal: results_pb2.Goal) -> None:

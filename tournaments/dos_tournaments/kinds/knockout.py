@@ -90,6 +90,13 @@ class KnockoutKind(Kind):
         stages.insert_sittings(session, tournament, 1, blocks := _next_blocks(drawn))
         return bool(blocks)
 
+    def stop(self) -> State:
+        self.tournament.finished_at = None
+        return super().stop()
+
+    def may_be_discarded(self) -> bool:
+        return self.tournament.held and self.tournament.state == State.FINISHED
+
     def reopen(self, deals: int, goal: results_pb2.Goal) -> None:
         raise NotNow(f"Tournament {self.tournament.id} is a knock-out. Start another.")
 

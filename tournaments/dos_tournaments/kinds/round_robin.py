@@ -15,7 +15,7 @@ from dos_referee.errors import UserError
 from dos_tournaments.errors import NotNow
 from dos_tournaments.kinds.base import Kind
 from dos_tournaments.ratings import error_rate_for
-from dos_tournaments.ratings.divisions import among_teams
+from dos_tournaments.ratings.divisions import among_teams, count_teams
 from dos_tournaments.scheduling import settling
 from dos_tournaments.scheduling.plan import Plan
 from dos_tournaments.scheduling.round_robin import Shape
@@ -70,7 +70,7 @@ class RoundRobinKind(Kind):
 
     def add_next_stage(self, standings: Standings) -> bool:
         places, standings = self._goal_message().places, among_teams(standings)
-        if standings.settled_places >= min(places, sum(not n.house for n in standings.standings)):
+        if standings.settled_places >= min(places, count_teams(standings.standings)):
             return False
         return self.add_stage_towards_goal(settling.contenders(standings, places, self.shape.seats))
 

@@ -93,8 +93,9 @@ def resume(tournament: Tournament) -> None:
 
 def cancel(session: Session, tournament: Tournament, cause: Cause) -> None:
     """Ends it now. Its kind says whether it has results that stand."""
-    _check_unended(tournament)
     kind = kind_of(session, tournament)
+    if not kind.may_be_discarded():
+        _check_unended(tournament)
     if kind.stop() is State.CANCELLED:
         # If the clock was ahead then, a final that began too early must not pass for the real one.
         tournament.started_at = min(tournament.started_at, time())
@@ -103,12 +104,6 @@ def cancel(session: Session, tournament: Tournament, cause: Cause) -> None:
     tournament.finished_at = tournament.finished_at or time()
     # Whole stages stand as if no more had been asked for. Batches end only for a cause.
     _set_state(tournament, State.FINISHED, cause if kind.turn is Turn.IN_BATCHES else Cause.NONE)
-
-
-def discard(tournament: Tournament) -> None:
-    """Drops a finished knock-out that nobody but the host has seen."""
-    tournament.finished_at = None
-    _set_state(tournament, State.CANCELLED, Cause.HOST_CANCELLED)
 
 
 def stop_running(database: Database, tournament_id: int, state: State, fault: str = "") -> None:

@@ -1,7 +1,9 @@
 """From games to Elo. docs/standings.md gives the method."""
 
+from math import inf
+
 from dos_proto.v1.results_pb2 import Goal
-from dos_proto.v1.standings_pb2 import WinShare
+from dos_proto.v1.standings_pb2 import Standing, WinShare
 
 # New tournaments are rated by this method. A change to any published figure needs a new number,
 # and the old method stays in `standings._METHODS`, so that old tournaments still verify.
@@ -24,3 +26,8 @@ def from_the_other_side(result: WinShare) -> WinShare:
         high=1 - result.low,
         expected=1 - result.expected,
     )
+
+
+def widest_margin(line: Standing) -> float:
+    """The longer side of a rating's interval, in Elo. It is infinite while there is no rating."""
+    return max(line.high - line.elo, line.elo - line.low) if line.group else inf

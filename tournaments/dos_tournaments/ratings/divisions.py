@@ -44,6 +44,10 @@ def divisions_in(standings: Standings) -> list[str]:
     return sorted({line.division for line in _every_line(standings)} - {""})
 
 
+def count_teams(lines: Iterable[Standing]) -> int:
+    return sum(not line.house for line in lines)
+
+
 def among_teams(standings: Standings) -> Standings:
     """The standings as people are shown them. A house bot keeps its line, with a rank of 0."""
     if not any(line.house or line.HasField("among_teams") for line in _every_line(standings)):

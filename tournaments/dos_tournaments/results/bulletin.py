@@ -12,7 +12,7 @@ from dos_proto.v1.results_pb2 import Awaited
 from dos_tournaments.store.competitions import announcements_of, settings_of
 from dos_tournaments.store.models import Competition, Lead, Submission, Team, Tournament, Trial
 from dos_tournaments.store.stages import commitments
-from dos_tournaments.store.visibility import awaited, final_to_come
+from dos_tournaments.store.visibility import events, final_to_come
 
 _UPLOADS = 6
 
@@ -64,7 +64,7 @@ def _bulletin(session: Session, competition: Competition) -> Bulletin:
         commitments(session, final.id) if final else [],
         competition.frozen_at,
         next((each for each in settings.milestones if now <= each.deadline.seconds), None),
-        awaited(session, competition, now),
+        events(session, competition, now).awaited,
         competition.closed,
         competition.created_at,
         session.exec(leads.where(Tournament.competition_id == competition.id)).one(),

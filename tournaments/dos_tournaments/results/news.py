@@ -57,7 +57,7 @@ def news_of(snapshot: Snapshot, competition_id: int) -> list[Item]:
 
 def _result(view: View) -> Item:
     described = view.description
-    is_named = described.final or described.milestone or described.HasField("bracket")
+    is_named = words.waits_for_the_host(described)
     title = (
         f"The results of {words.role(described) if is_named else words.label(described)} are out"
     )

@@ -134,6 +134,10 @@ class View:
         """The tournament that one of its lines comes from: itself, or a late entry."""
         return next((late for late in self.late_entries if late.id == row.late_entry), self)
 
+    def entry_of(self, row: CountedLine) -> EntryInfo:
+        """The entry that played for one of its lines, here or in a late entry."""
+        return self.played_in(row).entries[row.line.entry]
+
     # The games
 
     @cached_property

@@ -72,8 +72,8 @@ def score(match: Match, games: Outcomes, budget: int) -> None:
             return
         match.deals, match.wins[:] = look, [int(each[:look].sum()) for each in wins]
         lead = (wins[0] - wins[1])[:look]
-        sums = Sums(SCALE_OF_WINS, deals=look, total=lead.sum(), squares=(lead**2).sum())
-        if sums.mean().low > 0 or sums.mean().high < 0:
+        mean = Sums(SCALE_OF_WINS, deals=look, total=lead.sum(), squares=(lead**2).sum()).mean()
+        if mean.low > 0 or mean.high < 0:
             match.ending = results_pb2.MATCH_ENDING_SHOWN_BETTER
             break
     else:

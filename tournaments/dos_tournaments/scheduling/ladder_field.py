@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dos_proto.v1.standings_pb2 import Standing
+from dos_tournaments.ratings import widest_margin
 
 Floats = NDArray[np.float64]
 Mask = NDArray[np.bool_]
@@ -38,7 +39,7 @@ class Player:
     @property
     def margin(self) -> float:
         line = self.line
-        return max(line.high - line.elo, line.elo - line.low) if line.group else inf
+        return widest_margin(line)
 
 
 def most_played(recent: Sequence[Player]) -> Player | None:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from dos_proto.v1.standings_pb2 import Standing, Standings
 from dos_referee.limits import KIB
 from dos_referee.rules.settings import Edition
+from dos_tournaments.ratings.divisions import count_teams
 from dos_tournaments.results.view import Conduct
 from dos_tournaments.site.addresses import bot_path
 from dos_tournaments.site.game_lists import GameList, GameLists
@@ -90,7 +91,7 @@ def bot_pages(
             line,
             version_of(entry),
             place=place,
-            ranked=sum(not row.line.house for row in rows),
+            ranked=count_teams(row.line for row in rows),
             replaced_by=None if place else by_name[line.bot],
             games=games.of_bot(line.entry) if games else {},
             forfeits=[

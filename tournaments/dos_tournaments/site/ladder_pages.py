@@ -8,6 +8,7 @@ from itertools import chain
 import numpy as np
 
 from dos_proto.v1.standings_pb2 import Standing, Standings
+from dos_tournaments.ratings.divisions import count_teams
 from dos_tournaments.ratings.outcomes import Ints
 from dos_tournaments.ratings.tallies import Tallies
 from dos_tournaments.results.view import EntryInfo, ShownBatches
@@ -99,7 +100,7 @@ class LadderPages:
             line,
             str(line.version),
             place=row,
-            ranked=sum(not each.line.house for each in self._rows.values()),
+            ranked=count_teams(each.line for each in self._rows.values()),
             games={name: GameList.of(np.array(games)) for name, games in results.items() if games},
             recent=[Shown(game) for game in view.games.stored(chain(*deals))][::-1],
             forfeits=self._forfeits(line.entry, forfeited[-_RECENT_BATCHES:].tolist()),

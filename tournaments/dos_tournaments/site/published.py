@@ -7,7 +7,7 @@ from functools import cached_property
 
 from dos_proto.v1.standings_pb2 import Standing, Standings
 from dos_tournaments.ratings.counting import CountedLine, lines_that_count
-from dos_tournaments.ratings.divisions import among_teams
+from dos_tournaments.ratings.divisions import among_teams, count_teams
 from dos_tournaments.results import View
 from dos_tournaments.results.bulletin import Bulletin
 from dos_tournaments.results.view import EntryInfo
@@ -116,10 +116,10 @@ class Published:
         ]
         by_owner = defaultdict(list)
         for each in reversed(earlier[:_HISTORY]):
-            teams = sum(not row.line.house for row in each.counting)
+            teams = count_teams(row.line for row in each.counting)
             for row in each.counting:
                 if (line := row.line).group:
-                    entry = each.view.played_in(row).entries[line.entry]
+                    entry = each.view.entry_of(row)
                     place = Appearance(each.view.id, version_of(entry), line, teams)
                     by_owner[entry.owner].append(place)
         return dict(by_owner)

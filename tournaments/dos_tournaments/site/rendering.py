@@ -27,6 +27,7 @@ from dos_tournaments.wording.results import (
     state_of,
     still_to_come,
     upper_first,
+    waits_for_the_host,
 )
 
 ASSETS = Path(__file__).parent / "assets"
@@ -50,6 +51,7 @@ _TEMPLATES.filters.update(
     label=label,
     capitalize=upper_first,
     role=role,
+    waits_for_the_host=waits_for_the_host,
     played_for=played_for,
     still_to_come=still_to_come,
     ladder_state=ladder_state,

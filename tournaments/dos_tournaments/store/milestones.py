@@ -62,12 +62,16 @@ def extensions_of(session: Session, team: Team) -> Sequence[MilestoneTeam]:
     return session.exec(select(MilestoneTeam).where(*extended)).all()
 
 
-def extensions(session: Session, competition: Competition) -> Sequence[tuple[Team, MilestoneTeam]]:
-    """The extensions of all milestones, but for those of disqualified teams."""
-    query = select(Team, MilestoneTeam).join(MilestoneTeam).order_by(col(Team.id))
-    playing = Team.competition_id == competition.id, ~col(Team.disqualified)
-    extended = col(MilestoneTeam.extension).is_not(None), ~col(MilestoneTeam.disqualified)
-    return session.exec(query.where(*playing, *extended)).all()
+def extensions(
+    session: Session, competition: Competition, milestone: str = ""
+) -> list[tuple[Team, float]]:
+    """The ends of one milestone's extensions, or of all. Disqualified teams have none."""
+    query = select(Team, MilestoneTeam.extension).join(MilestoneTeam).order_by(col(Team.id))
+    query = query.where(Team.competition_id == competition.id, ~col(Team.disqualified))
+    query = query.where(col(MilestoneTeam.extension).is_not(None), ~col(MilestoneTeam.disqualified))
+    if milestone:
+        query = query.where(MilestoneTeam.milestone == folded(milestone))
+    return [(team, end or 0) for team, end in session.exec(query)]
 
 
 def deadline_of(session: Session, team: Team, milestone: str, usual: float) -> float:

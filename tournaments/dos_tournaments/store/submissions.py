@@ -106,7 +106,7 @@ def outdate_trials(session: Session, competition: Competition) -> None:
 
 def retry_next(session: Session, team_id: int) -> None:
     """Queues a trial for the version that would be the team's entry, if its last is outdated."""
-    version = last_chosen(session, team_id, Submission.state != Trial.FAILED)
+    version = last_not_failed(session, team_id)
     if version and version.state == Trial.OUTDATED:
         version.state = Trial.WAITING
 
@@ -119,6 +119,11 @@ def last_choice(session: Session) -> int:
 
 def last_chosen(session: Session, team_id: int, *conditions: Any) -> Submission | None:
     return session.exec(_last_chosen(team_id, *conditions)).first()
+
+
+def last_not_failed(session: Session, team_id: int) -> Submission | None:
+    """The version that is the team's entry, or will be if it passes."""
+    return last_chosen(session, team_id, Submission.state != Trial.FAILED)
 
 
 def numbered(session: Session, team: Team, version: int) -> Submission:
@@ -227,7 +232,7 @@ def on_trial(session: Session, competition: Competition, *conditions: Any) -> bo
     if session.exec(undecided.where(Submission.notice != Notice.FILES_LOST).limit(1)).first():
         return True
     return any(
-        last_chosen(session, team.id, Submission.state != Trial.FAILED) is lost
+        last_not_failed(session, team.id) is lost
         for lost, team in session.exec(undecided.where(~col(Team.disqualified))).all()
     )
 

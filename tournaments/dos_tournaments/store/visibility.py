@@ -6,12 +6,11 @@
 """
 
 import time
-from collections.abc import Sequence
 from dataclasses import dataclass
 from math import inf
-from typing import Any
+from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, true
+from sqlalchemy import ColumnElement, Double, bindparam, true
 from sqlalchemy.orm import aliased
 from sqlmodel import Session, col, select
 
@@ -31,6 +30,7 @@ from dos_tournaments.store.stages import commitments
 from dos_tournaments.store.tournaments import OF_A_FINAL, has_team, is_a, latest_final
 
 _IS_CHALLENGE = is_a(KindName.CHALLENGE)
+_OTHER_TEAM = aliased(Team)  # The query around it may be about a team too.
 _IS_MILESTONE = is_a(KindName.ROUND_ROBIN) & (col(Tournament.milestone) != "")
 # A milestone or a knock-out. Teams are told of each, whether or not they play in it.
 IS_EVENT = (_IS_MILESTONE | is_a(KindName.KNOCKOUT)) & (col(Tournament.state) != State.CANCELLED)
@@ -65,31 +65,29 @@ def seen_by_team(team_id: Any, sees_finals: bool, now: Any) -> ColumnElement[boo
     return seen if sees_finals else seen & ~OF_A_FINAL
 
 
-def awaited(session: Session, competition: Competition, now: float) -> list[Awaited]:
-    """The milestones and knock-outs that have started, and that only the host sees."""
-    return [
-        Awaited(
-            milestone=each.final.name if each.final else "",
-            commitment=commitments(session, each.id)[0],
-            division=_division_of(each),
-        )
-        for each in _events(session, competition, _is_withheld(now))
-    ]
+class Events(NamedTuple):
+    """A competition's milestones and knock-outs that have started."""
+
+    awaited: list[Awaited]  # Only the host sees them as yet.
+    published: list[results_pb2.Tournament]  # With no more than tells them apart.
 
 
-def published(
-    session: Session, competition: Competition, now: float
-) -> list[results_pb2.Tournament]:
-    """The milestones and knock-outs that are out, with no more than tells them apart."""
-    return [
-        results_pb2.Tournament(
-            id=each.id,
-            milestone=each.final.name if each.final else "",
-            bracket=None if each.final else Bracket(division=_division_of(each)),
-        )
-        for each in _events(session, competition, ~_is_withheld(now))
-        if each.state == State.FINISHED
-    ]
+def events(session: Session, competition: Competition, now: float) -> Events:
+    found = Events([], [])
+    for event, is_withheld in session.exec(_EVENTS, params={"key": competition.id, "now": now}):
+        milestone = event.final.name if event.final else ""
+        division = "" if milestone else event.knockout.bracket.get("division", "")
+        if is_withheld:
+            commitment = commitments(session, event.id)[0]
+            found.awaited.append(
+                Awaited(milestone=milestone, commitment=commitment, division=division)
+            )
+        elif event.state == State.FINISHED:
+            bracket = None if milestone else Bracket(division=division)
+            found.published.append(
+                results_pb2.Tournament(id=event.id, milestone=milestone, bracket=bracket)
+            )
+    return found
 
 
 def extended_until(session: Session, tournament: Tournament) -> float:
@@ -98,10 +96,8 @@ def extended_until(session: Session, tournament: Tournament) -> float:
         return 0
     competition = session.get_one(Competition, tournament.competition_id)
     if tournament.milestone:
-        parts = (part for _, part in milestones.extensions(session, competition))
-        return max(
-            (n.extension or 0 for n in parts if n.milestone == tournament.milestone), default=0
-        )
+        ends = milestones.extensions(session, competition, tournament.milestone)
+        return max((end for _, end in ends), default=0)
     is_for_this_deadline = tournament.final.deadline == settings_of(competition).deadline.seconds
     return teams.last_deadline(session, competition) or 0 if is_for_this_deadline else 0
 
@@ -135,7 +131,7 @@ def _seen_by_all(session: Session) -> ColumnElement[bool]:
 
 def _is_withheld(now: Any) -> ColumnElement[bool]:
     """Whether a tournament is held, or is of a milestone that a team can still submit to."""
-    team = aliased(Team)
+    team = _OTHER_TEAM
     extended = (
         select(MilestoneTeam.team_id)
         .join(team)
@@ -147,10 +143,9 @@ def _is_withheld(now: Any) -> ColumnElement[bool]:
     return col(Tournament.held) | (col(Tournament.milestone) != "") & extended.exists()
 
 
-def _events(session: Session, competition: Competition, condition: Any) -> Sequence[Tournament]:
-    query = select(Tournament).where(Tournament.competition_id == competition.id, IS_EVENT)
-    return session.exec(query.where(condition).order_by(col(Tournament.id))).all()
-
-
-def _division_of(event: Tournament) -> str:
-    return event.knockout.bracket.get("division", "") if event.knockout else ""
+# Built once, as every status asks for it.
+_EVENTS = (
+    select(Tournament, _is_withheld(bindparam("now", type_=Double)))
+    .where(Tournament.competition_id == bindparam("key"), IS_EVENT)
+    .order_by(col(Tournament.id))
+)

@@ -15,10 +15,11 @@ from dos_proto.v1.standings_pb2 import Standing, Standings, WinShare
 from dos_referee.protocol.json_form import as_dict
 from dos_tournaments.ratings import LONGEST_MARGIN
 from dos_tournaments.ratings.counting import settled_places
-from dos_tournaments.ratings.divisions import team_place
+from dos_tournaments.ratings.divisions import count_teams, team_place
 from dos_tournaments.wording.counts import counted
 
 _NO_BOUND = LONGEST_MARGIN - 0.1  # The published figures are rounded.
+THE_FINAL = "final"  # What --tournament takes for it.
 FROZEN = "The ladder is frozen until the final's results are out. Only the host sees newer ratings."
 LATE_ENTRIES = (
     "A late entry played the same field afterwards, on fresh deals, and counts in place of any "
@@ -131,6 +132,11 @@ def interval_in_words(line: Standing) -> str:
     return f"at most {line.high:.0f}" if has_high else "too early to tell"
 
 
+def possible_ranks(line: Standing) -> str:
+    """The ranks that a line could hold, such as "2 to 4", or "3"."""
+    return " to ".join(map(str, sorted({line.best_rank, line.worst_rank})))
+
+
 def places_in_words(line: Standing, bots: int) -> str:
     """A line's rank among the teams, and in its division: "rank 2 of 9, and 1 of 4 in open"."""
     place, own = team_place(line, bots), line.in_division
@@ -163,7 +169,7 @@ def headline(standings: Standings) -> str:
         caveats.append(f"A bot with no rank is not {why}.")
     if caveats or _is_a_ladder(standings) or standings.tournament.late_for or not standings.groups:
         return " ".join(caveats)
-    count, teams = settled_places(standings), sum(not n.house for n in standings.standings)
+    count, teams = settled_places(standings), count_teams(standings.standings)
     if count == teams and not standings.late_entries:
         return "Every place is settled."
     known = {0: "No place is", 1: "First place is"}.get(count, f"The first {count} places are")
@@ -188,7 +194,7 @@ def warnings(standings: Standings) -> Iterator[str]:
         paused = ", and it is paused" if tournament.state == TOURNAMENT_STATE_PAUSED else ""
         games = f"{tournament.games_played:,} of {tournament.games:,} games"
         yield f"Provisional: {games} have been played{paused}."
-    elif standings.settled_places < min(goal.places, sum(not n.house for n in standings.standings)):
+    elif standings.settled_places < min(goal.places, count_teams(standings.standings)):
         places = "first place" if goal.places == 1 else f"the first {goal.places} places"
         yield (
             f"The goal was to settle {places} within {goal.max_deals:,} deals. "

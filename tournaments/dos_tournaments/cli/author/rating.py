@@ -11,6 +11,7 @@ from dos_proto.v1.results_pb2 import TOURNAMENT_STATE_RUNNING
 from dos_proto.v1.standings_pb2 import Standing
 from dos_sdk.client import Client
 from dos_tournaments.cli.output import note
+from dos_tournaments.ratings import widest_margin
 from dos_tournaments.ratings.divisions import team_place
 from dos_tournaments.wording.counts import counted
 from dos_tournaments.wording.results import (
@@ -116,7 +117,7 @@ def _is_as_good_as_it_gets(status: GetStatusResponse, version: int) -> bool:
 
 def _is_precise(status: GetStatusResponse) -> bool:
     line, asked = status.ladder_standing, status.competition.settings.ladder_precision
-    return bool(line.group) and max(line.high - line.elo, line.elo - line.low) <= asked
+    return widest_margin(line) <= asked
 
 
 def _beside(previous: Standing) -> str:

@@ -23,6 +23,7 @@ from dos_tournaments.cli import options, output
 from dos_tournaments.cli.sources import open_source, requested
 from dos_tournaments.cli.standings import title
 from dos_tournaments.errors import Expired
+from dos_tournaments.wording.results import THE_FINAL
 
 _PROBLEMS_SHOWN = 20
 _FOLDERS_SHOWN = 5
@@ -123,7 +124,7 @@ def _check_is_requested(
 ) -> None:
     checked = manifest.standings.tournament
     late = (each.tournament for each in manifest.standings.late_entries)
-    names = checked.id, *late, "final" if checked.final else folded(checked.milestone)
+    names = checked.id, *late, THE_FINAL if checked.final else folded(checked.milestone)
     tournament = folded(tournament) if isinstance(tournament, str) else tournament
     if (
         (tournament and tournament not in names)

@@ -170,8 +170,7 @@ def arrange(
 
 
 def _that_count_in(snapshot: Snapshot, view: View) -> list[tuple[Team, Submission]]:
-    rows = lines_that_count(view.standings())
-    entries = (view.played_in(row).entries[row.line.entry] for row in rows)
+    entries = map(view.entry_of, lines_that_count(view.standings()))
     get = snapshot.session.get_one
     versions = [get(Submission, entry.submission_id) for entry in entries if entry.submission_id]
     return [(get(Team, each.team_id), each) for each in versions if not each.withdrawn]

@@ -149,8 +149,9 @@ def _everyone(
     snapshot: Snapshot, competition: Competition, graded: View | None, is_named: bool
 ) -> list[_Graded]:
     session, settings = snapshot.session, settings_of(competition)
-    results = TeamResults(graded).by_team if graded else {}
-    settled = settled_by_division(graded.standings()) if graded else {}
+    ranked = TeamResults(graded) if graded else None
+    results = ranked.by_team if ranked else {}
+    settled = settled_by_division(ranked.standings) if ranked else {}
     as_played = is_named or bool(graded and graded.description.final)
     against_house = cache(_against_house_bots)
     milestone = graded.description.milestone if graded else ""

@@ -32,9 +32,8 @@ class TeamResults:
         self.house = [entry.name for entry in view.entries if entry.house]
         self.by_team: dict[int, TeamResult] = {}  # By the team's id.
         for row in lines_that_count(self.standings):
-            played_in = view.played_in(row)
-            if team := played_in.entries[row.line.entry].team_id:  # Or else it was erased.
-                self.by_team[team] = TeamResult(played_in, row.line)
+            if team := view.entry_of(row).team_id:  # Or else it was erased.
+                self.by_team[team] = TeamResult(view.played_in(row), row.line)
 
 
 def _shares_against(view: View, house_bot: str) -> dict[int, WinShare]:
