@@ -9,7 +9,7 @@ EXTENDED_TOOLS := $(TOOLS) node npm g++ cmake javac rustc cargo go maven protoc 
 # Python's images set it, and then each of the tests' hundreds of processes compiles the source anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test test-quick test-all test-compiled test-install test-oldest compiled bench check proto promises pins
+.PHONY: demo test test-quick test-all test-compiled test-install test-windows test-deploy test-oldest compiled bench check proto promises pins
 
 demo: .venv/installed
 	@scripts/install-tools --if-possible bwrap
@@ -37,6 +37,16 @@ test-compiled: compiled
 test-install: | $(BIN)/pip
 	@scripts/install-tools bwrap gcc python-headers python3-venv
 	$(PYTHON) scripts/check-install.py sdist
+
+# Under Wine. It needs micromamba, for a Windows build of Python.
+test-windows: .venv/installed-dev
+	@scripts/install-tools --if-possible bwrap wine x86_64-w64-mingw32-gcc-posix
+	$(BIN)/pytest tests/windows
+
+# As root, on Debian 12, with micromamba. It boots two guests under QEMU.
+test-deploy: .venv/installed-dev
+	@scripts/install-tools qemu-system-x86_64 mmdebstrap buildah mke2fs
+	$(BIN)/pytest --numprocesses 2 --dist loadfile tests/deploy
 
 test-oldest: | $(BIN)/pip
 	@scripts/install-tools --if-possible $(EXTENDED_TOOLS)

@@ -6,7 +6,9 @@ RUN mkdir -p /usr/share/man/man1 \
     && apt-get update \
     && DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends \
         bubblewrap libseccomp2 ca-certificates openssl python3 tini \
-        cargo default-jdk-headless g++ nodejs rustc \
+        cargo cmake default-jdk-headless g++ golang-go make nodejs npm rustc \
+        maven libmaven-compiler-plugin-java libmaven-jar-plugin-java \
+        libmaven-resources-plugin-java libsurefire-java junit5 \
     && rm -rf /var/lib/apt/lists/*
 
 FROM base AS build

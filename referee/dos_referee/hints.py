@@ -4,19 +4,25 @@ A hint becomes part of a forfeit's reason, which is published. So each is a fixe
 quotes the bot. The bot's own words stay in its log, which only its owner reads.
 """
 
+import platform
 import re
 import signal
 import sys
 from collections.abc import Sequence
 from pathlib import PurePath
 
+from dos_referee.exit_statuses import DLL_TROUBLE
 from dos_referee.limits import Limits
 
 _STATIC_BINARY = (
     "build a static Linux binary at home, and send it with a bot.toml that has "
     'run = ["./bot"] and no `build`.'
 )
-_NO_TOOLCHAIN = f"If that machine lacks your language or its tools, {_STATIC_BINARY}"
+_NO_TOOLCHAIN = (
+    f"At home, install your language's tools. If the server lacks them, {_STATIC_BINARY}"
+    if sys.platform == "linux"
+    else "Install your language's tools, and open a new terminal, whose PATH then has them."
+)
 _OFFLINE = "A build has no network, so send the libraries with the bot."
 
 # What a tool prints when it cannot download, with or without its offline switch, and the cure.
@@ -37,8 +43,8 @@ _VENDORING = {
         "Run `go mod vendor` at home, and send the folder vendor too."
     ),
     r"No matching distribution found": (
-        "Run `pip install --target . NAME` in the bot's folder at home, and take pip out of "
-        "`build`. For a package with compiled code, ask the host to add it."
+        "Run `dos python -m pip install --target . NAME` in the bot's folder at home, and take "
+        "pip out of `build`. For a package with compiled code, ask the host to add it."
     ),
     r"Could not resolve host|unable to resolve host|Temporary failure in name resolution"
     r"|Network is unreachable|UnknownHostException|EAI_AGAIN": (
@@ -49,6 +55,16 @@ _NO_PROGRAM = (
     r"(?m): (command )?not found$|^make\S*: [^\s:]+: No such file or directory$"
     r"|No CMAKE_\w+_COMPILER could be found|linker `\S+` not found"
 )
+# TypeScript, esbuild and others keep their program in a package for each system.
+_NO_LINUX_PACKAGE = (
+    r"(Unable to resolve|Cannot find module|The package) \W?@[\w.-]+/[\w.-]*linux-(x64|arm64)"
+    r"|You installed esbuild for another platform"
+)
+_NPM_FOR_LINUX = (
+    "Its node_modules lacks a program for Linux, as it was installed on another system. Compile "
+    "at home, and send the JavaScript with no `build`. Or, in a copy of the folder, delete "
+    "node_modules, run `npm install --os=linux --cpu={} --libc=glibc`, and submit that copy."
+).format("arm64" if platform.machine() == "aarch64" else "x64")
 _WRONG_SYSTEM = r"error while loading shared libraries|version `\w+_[\d.]+' not found|Exec format"
 
 _NODE = 'such as run = ["node", "bot.js"]'
@@ -67,6 +83,8 @@ def for_build(status: int, printed: str) -> str:
     for sign, cure in _VENDORING.items():
         if re.search(sign, printed):
             return f"{_OFFLINE} {cure}"
+    if re.search(_NO_LINUX_PACKAGE, printed):
+        return _NPM_FOR_LINUX
     if status == 127 or re.search(_NO_PROGRAM, printed):
         return f"A program that it needs is missing. {_NO_TOOLCHAIN}"
     return ""
@@ -89,6 +107,10 @@ def for_exit(status: int, last_words: bytes) -> str:
         return f"It was compiled for another system. Send its source, or {_STATIC_BINARY}"
     if sys.platform == "linux" and status == -signal.SIGSYS:
         return "The sandbox ends a bot in this way if it sends SIGKILL, or exits with status 137."
+    if re.search(_NO_LINUX_PACKAGE, last_words.decode(errors="replace")):
+        return _NPM_FOR_LINUX
+    if status in DLL_TROUBLE:
+        return "Link it statically, as with `g++ -static`, or put the compiler's bin first on PATH."
     if status == 127:
         return f"Check the name in `run`. {_NO_TOOLCHAIN}"
     return for_error(last_words)

@@ -4,10 +4,10 @@ The sentences are published, so they never quote the bot.
 """
 
 import re
-import signal
 from enum import StrEnum
 
 from dos_referee import hints
+from dos_referee.exit_statuses import ending
 from dos_referee.limits import Limits
 
 
@@ -126,8 +126,7 @@ def ended(status: int | None, last_words: bytes, limits: Limits, starting: bool)
         how = "Its `run` command, or a program that this needs, could not be started"
     else:
         when = "before it was ready" if starting else "during a game"
-        cause = f"was ended by {_signal_name(-status)}" if status < 0 else f"exited ({status})"
-        how = f"It {cause} {when}"
+        how = f"It {ending(status)} {when}"
     crash = BotFault(Verdict.CRASH, f"{how}. See the end of its log.")
     return crash.with_hint(hints.for_exit(status, last_words))
 
@@ -141,10 +140,6 @@ def not_built() -> BotFault:
 def given_up(last: BotFault) -> BotFault:
     reason = f"Not played, because it had failed several times in a row. {last.reason}"
     return BotFault(last.verdict, reason)
-
-
-def _signal_name(number: int) -> str:
-    return signal.Signals(number).name if number in tuple(signal.Signals) else f"signal {number}"
 
 
 def _refused_by_a_guard(last_words: bytes, limits: Limits) -> BotFault | None:

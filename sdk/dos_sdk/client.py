@@ -1,6 +1,5 @@
 """The client of a DOS Arena server. It takes and gives the messages of `dos_proto.v1`."""
 
-import tempfile
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
@@ -29,6 +28,7 @@ from dos_proto.v1.results_pb2 import Challenge, GameSummary, Log, Tournament
 from dos_proto.v1.standings_pb2 import Standings
 from dos_referee.bundles.store import BundleStore
 from dos_referee.errors import UserError
+from dos_referee.fresh_files import temporary_folder
 from dos_referee.protocol.messages import read_limits
 from dos_sdk import git_state
 from dos_sdk.bot import Bot
@@ -106,9 +106,17 @@ class Client:
         return self._server.call(self._stub.SetClosed, request).competition
 
     def get_competition(self) -> tuple[Competition, Software]:
+        answer = self._competition_answer()
+        return answer.competition, answer.software
+
+    def kit(self) -> rpc.Kit:
+        """The wheel of DOS Arena that the server's site offers."""
+        return self._competition_answer().kit
+
+    def _competition_answer(self) -> rpc.GetCompetitionResponse:
         request = rpc.GetCompetitionRequest(competition=self.competition)
-        response = self._server.call(self._stub.GetCompetition, request)
-        return response.competition, response.software
+        answer: rpc.GetCompetitionResponse = self._server.call(self._stub.GetCompetition, request)
+        return answer
 
     def competitions(self) -> Iterator[Competition]:
         for page in self._server.pages(self._stub.ListCompetitions, rpc.ListCompetitionsRequest()):
@@ -221,7 +229,7 @@ class Client:
         message: str = "",
     ) -> Submission:
         def fetch(version: int) -> Path:
-            if not (files := Path(folder, "version")).exists():
+            if not (files := folder / "version").exists():
                 self.download_version(version, files, team)
             return files
 
@@ -230,8 +238,8 @@ class Client:
         if earlier and not self.competition:
             raise UserError(f"Not submitted. {which_competition([competition.name, *earlier])}")
         try:
-            with tempfile.TemporaryDirectory() as folder, versions_from(fetch):
-                bundle_store = BundleStore(Path(folder))
+            with temporary_folder() as folder, versions_from(fetch):
+                bundle_store = BundleStore(folder)
                 bundle = store_bot(bot, bundle_store, read_limits(competition.settings.limits))
                 if bundle.secrets.refusals:
                     raise UserError(bundle.secrets.refusals[0])

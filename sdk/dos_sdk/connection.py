@@ -1,6 +1,7 @@
 """The channel to a server, and what every call on it has in common."""
 
 import logging
+import os
 import random
 import socket
 import ssl
@@ -16,6 +17,10 @@ from google.protobuf.message import Message
 from dos_proto.v1.referee_pb2_grpc import RefereeServiceStub
 from dos_referee.errors import UserError
 from dos_sdk.invitation import PINNED_NAME, Invitation, pin_of
+from dos_sdk.proxies import Proxy
+
+# grpc's own resolver does not know of a Mac's VPN: https://github.com/grpc/grpc/issues/40574
+os.environ.setdefault("GRPC_DNS_RESOLVER", "native")
 
 CALL_SECONDS = 60
 TRANSFER_SECONDS = 6 * 3600
@@ -83,8 +88,12 @@ class Connection:
         self._invitation = invitation
         self._call_seconds = call_seconds
         self._reached = False
-        # grpc would send even loopback calls to $http_proxy.
-        options: list[tuple[str, Any]] = [("grpc.enable_http_proxy", 0)]
+        self._proxy_trouble = ""
+        self._proxy = self._usable_proxy()
+        # Left to itself, grpc would send even loopback calls, and plain ones, to $http_proxy.
+        options: list[tuple[str, Any]] = [
+            ("grpc.http_proxy", self._proxy.url) if self._proxy else ("grpc.enable_http_proxy", 0)
+        ]
         options.append(("grpc.max_receive_message_length", 64 << 20))
         options.append(("grpc.max_reconnect_backoff_ms", 3000))
         # A server whose machine lost power closes no connection.
@@ -179,6 +188,13 @@ class Connection:
         """Rewords an error that came from grpc or a proxy, and not from the server itself."""
         if code is grpc.StatusCode.UNAVAILABLE:
             return self._unreachable(message)
+        if code is grpc.StatusCode.DEADLINE_EXCEEDED:
+            return ServerError(
+                code,
+                f"The server at {self._invitation.address} did not answer in time. It may be "
+                "overloaded, or a firewall may be in the way. Try again. If you asked for a "
+                f"change, first look whether it was made.{self._proxy_trouble}",
+            )
         if message == _NO_ROOM:
             return ServerError(code, BUSY)
         if "http2 header with status: 413" in message:
@@ -195,21 +211,45 @@ class Connection:
         return ServerError(
             grpc.StatusCode.UNAVAILABLE,
             f"The server at {self._invitation.address} cannot be reached. "
-            f"Is `dos serve` running there? ({cause})",
+            f"Is `dos serve` running there? ({cause}){self._proxy_trouble}",
         )
+
+    def _usable_proxy(self) -> Proxy | None:
+        """The user's proxy, if it leads to the server. Many allow only port 443, or no local host.
+
+        Without TLS, a proxy would see the token, so then there is none.
+        """
+        host = self._invitation.address.rpartition(":")[0]
+        proxy = Proxy.for_host(host) if self._invitation.tls else None
+        try:
+            if proxy:
+                proxy.tunnel(self._invitation.address, self._connect_seconds).close()
+        except OSError as error:
+            assert proxy
+            self._proxy_trouble = (
+                f" Your proxy, {proxy.address}, did not lead there either: {error}. If it allows "
+                "only port 443, ask the host to serve on that."
+            )
+            return None
+        return proxy
+
+    @property
+    def _connect_seconds(self) -> float:
+        return min(_CONNECT_SECONDS, self._call_seconds)
+
+    def _plain_connection(self) -> socket.socket:
+        if self._proxy:
+            return self._proxy.tunnel(self._invitation.address, self._connect_seconds)
+        host, _, port = self._invitation.address.rpartition(":")
+        return socket.create_connection((host.strip("[]"), int(port)), self._connect_seconds)
 
     def _pinned_certificate(self) -> bytes:
         """Fetches the certificate and checks its fingerprint, which grpc cannot do."""
         context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
         context.check_hostname, context.verify_mode = False, ssl.CERT_NONE
         context.set_alpn_protocols(["h2"])
-        host, _, port = self._invitation.address.rpartition(":")
-        seconds = min(_CONNECT_SECONDS, self._call_seconds)
         try:
-            with (
-                socket.create_connection((host.strip("[]"), int(port)), seconds) as plain,
-                context.wrap_socket(plain) as secured,
-            ):
+            with self._plain_connection() as plain, context.wrap_socket(plain) as secured:
                 certificate = secured.getpeercert(binary_form=True) or b""
         except (OSError, OverflowError) as error:
             raise self._unreachable(error) from None

@@ -5,11 +5,11 @@ import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
-from tempfile import TemporaryDirectory
 from typing import Protocol
 
 from dos_referee.bundles.source import copy_source
 from dos_referee.errors import UserError
+from dos_referee.fresh_files import temporary_folder
 from dos_referee.limits import MIB, Limits
 
 SITE_MANIFEST = ".dos-site"  # It also marks a folder as a site.
@@ -50,8 +50,8 @@ def save_files(chunks: Iterable[FileChunk], folder: Path) -> set[Path]:
 
 def save_bot(chunks: Iterable[bytes], folder: Path) -> None:
     """Unpacks a streamed zip into an empty or new folder. A zip that is refused leaves nothing."""
-    with TemporaryDirectory(prefix="dos-") as scratch:
-        packed, files = Path(scratch, "bot.zip"), Path(scratch, "files")
+    with temporary_folder() as scratch:
+        packed, files = scratch / "bot.zip", scratch / "files"
         with packed.open("wb") as file:
             for chunk in chunks:
                 file.write(chunk)

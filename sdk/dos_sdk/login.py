@@ -1,12 +1,12 @@
 """Finding the invitation that `dos join` has saved, for the commands and for `Client()`."""
 
 import os
-import shlex
 from collections.abc import Sequence
 from pathlib import Path
 
 import click
 
+from dos_referee.commands_to_type import quoted
 from dos_referee.errors import UserError
 from dos_referee.text import decode
 from dos_sdk.invitation import Invitation
@@ -43,5 +43,5 @@ def usual_invitation() -> Invitation:
 
 def which_competition(names: Sequence[str]) -> str:
     """The refusal for a team whose work could be meant for several competitions."""
-    flags = " or ".join(f"--competition {shlex.quote(name)}" for name in names)
+    flags = " or ".join(f"--competition {quoted(name)}" for name in names)
     return f"Your invitation is for {' and '.join(names)}. Say which this is for: add {flags}"

@@ -55,7 +55,7 @@ def dos(*arguments, status=0, crashes=False, own_process=None, **options):
 def _needs_a_process(words, options):
     return (
         # These change the process for good: its modules, its logging, its garbage collector.
-        words[0] in ("debug", "serve")
+        words[0] in ("debug", "python", "serve")
         or any(word.startswith("--cluster") for word in words)
         # Libraries read the environment only once.
         or options.keys() - {"cwd", "input"}

@@ -9,6 +9,8 @@ from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import IO
 
+from dos_referee.fresh_files import move
+
 UNFINISHED = ".part"  # The suffix of a file that is being written, or that a kill has left.
 
 
@@ -19,7 +21,7 @@ def whole_file(path: Path) -> Iterator[IO[bytes]]:
     try:
         with unfinished.open("wb") as file:
             yield file
-        unfinished.replace(path)
+        move(unfinished, path)
     finally:
         unfinished.unlink(missing_ok=True)
 
@@ -35,7 +37,7 @@ def write_secret(path: Path, content: bytes) -> None:
             file.write(content)
             file.flush()
             os.fsync(descriptor)  # A secret cannot be made again, so it must outlast a power cut.
-        unfinished.replace(path)
+        move(unfinished, path)
     finally:
         unfinished.unlink(missing_ok=True)
 

@@ -180,20 +180,57 @@ class GetCompetitionResponse(google.protobuf.message.Message):
 
     COMPETITION_FIELD_NUMBER: builtins.int
     SOFTWARE_FIELD_NUMBER: builtins.int
+    KIT_FIELD_NUMBER: builtins.int
     @property
     def competition(self) -> dos_proto.v1.competition_pb2.Competition: ...
     @property
     def software(self) -> dos_proto.v1.competition_pb2.Software: ...
+    @property
+    def kit(self) -> global___Kit: ...
     def __init__(
         self,
         *,
         competition: dos_proto.v1.competition_pb2.Competition | None = ...,
         software: dos_proto.v1.competition_pb2.Software | None = ...,
+        kit: global___Kit | None = ...,
     ) -> None: ...
-    def HasField(self, field_name: typing.Literal["competition", b"competition", "software", b"software"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["competition", b"competition", "software", b"software"]) -> None: ...
+    def HasField(self, field_name: typing.Literal["competition", b"competition", "kit", b"kit", "software", b"software"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["competition", b"competition", "kit", b"kit", "software", b"software"]) -> None: ...
 
 global___GetCompetitionResponse = GetCompetitionResponse
+
+@typing.final
+class Kit(google.protobuf.message.Message):
+    """The wheel that the server's site offers: the server's own source, for any system."""
+
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    VERSION_FIELD_NUMBER: builtins.int
+    PATH_FIELD_NUMBER: builtins.int
+    SHA256_FIELD_NUMBER: builtins.int
+    SITE_FIELD_NUMBER: builtins.int
+    PYTHON_FIELD_NUMBER: builtins.int
+    version: builtins.str
+    """The release, a plus sign, and a mark of the source, such as 0.2.0+k1a2b3c4d5e6f."""
+    path: builtins.str
+    """In the site's folder, such as guides/dos_arena-0.2.0+k1a2b3c4d5e6f-py3-none-any.whl."""
+    sha256: builtins.str
+    site: builtins.str
+    """Where the server serves its site. Empty if it does not."""
+    python: builtins.str
+    """The server's Python, such as 3.11."""
+    def __init__(
+        self,
+        *,
+        version: builtins.str = ...,
+        path: builtins.str = ...,
+        sha256: builtins.str = ...,
+        site: builtins.str = ...,
+        python: builtins.str = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing.Literal["path", b"path", "python", b"python", "sha256", b"sha256", "site", b"site", "version", b"version"]) -> None: ...
+
+global___Kit = Kit
 
 @typing.final
 class ListCompetitionsRequest(google.protobuf.message.Message):
@@ -825,6 +862,7 @@ class GetStatusResponse(google.protobuf.message.Message):
     FINAL_HASHES_FIELD_NUMBER: builtins.int
     AWAITED_FIELD_NUMBER: builtins.int
     PUBLISHED_FIELD_NUMBER: builtins.int
+    KIT_FIELD_NUMBER: builtins.int
     submissions_left: builtins.int
     """How many more the quota allows now."""
     not_working: builtins.str
@@ -861,6 +899,8 @@ class GetStatusResponse(google.protobuf.message.Message):
     def published(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[dos_proto.v1.results_pb2.Tournament]:
         """The milestones and knock-outs that are out. Each has only its id, milestone or division."""
 
+    @property
+    def kit(self) -> global___Kit: ...
     def __init__(
         self,
         *,
@@ -876,9 +916,10 @@ class GetStatusResponse(google.protobuf.message.Message):
         final_hashes: collections.abc.Iterable[builtins.str] | None = ...,
         awaited: collections.abc.Iterable[dos_proto.v1.results_pb2.Awaited] | None = ...,
         published: collections.abc.Iterable[dos_proto.v1.results_pb2.Tournament] | None = ...,
+        kit: global___Kit | None = ...,
     ) -> None: ...
-    def HasField(self, field_name: typing.Literal["competition", b"competition", "ladder", b"ladder", "ladder_standing", b"ladder_standing", "previous_standing", b"previous_standing", "standing", b"standing", "team", b"team", "tournament", b"tournament"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["awaited", b"awaited", "competition", b"competition", "final_hashes", b"final_hashes", "ladder", b"ladder", "ladder_standing", b"ladder_standing", "not_working", b"not_working", "previous_standing", b"previous_standing", "published", b"published", "standing", b"standing", "submissions_left", b"submissions_left", "team", b"team", "tournament", b"tournament"]) -> None: ...
+    def HasField(self, field_name: typing.Literal["competition", b"competition", "kit", b"kit", "ladder", b"ladder", "ladder_standing", b"ladder_standing", "previous_standing", b"previous_standing", "standing", b"standing", "team", b"team", "tournament", b"tournament"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["awaited", b"awaited", "competition", b"competition", "final_hashes", b"final_hashes", "kit", b"kit", "ladder", b"ladder", "ladder_standing", b"ladder_standing", "not_working", b"not_working", "previous_standing", b"previous_standing", "published", b"published", "standing", b"standing", "submissions_left", b"submissions_left", "team", b"team", "tournament", b"tournament"]) -> None: ...
 
 global___GetStatusResponse = GetStatusResponse
 

@@ -178,7 +178,7 @@ def extract_build_output(output: IO[bytes], folder: Path, limits: Limits) -> Non
     """Replace the sources in `folder` with the tar that a sandboxed build handed out."""
     try:
         with archive_members(output, limits) as members:
-            chosen = select(members, limits, keep_clutter=True)
+            chosen = select(members, limits)
             check_folders(chosen, limits, accepted=_files_in(folder))
             shutil.rmtree(folder)
             folder.mkdir()

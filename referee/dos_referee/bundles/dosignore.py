@@ -1,14 +1,25 @@
 """.dosignore, in which an author names files to leave out. It has the syntax of .gitignore."""
 
 import re
+import sys
 import unicodedata
+from typing import Final
 
-import re2  # type: ignore[import-untyped]
 from pathspec import GitIgnoreSpec
 
 from dos_referee.bundles.listing import IGNORE_FILE, MAX_DEPTH, MAX_LISTED, too_many_to_list
 from dos_referee.errors import UserError
 from dos_referee.text import decode
+
+# With Python's own `re`, a pattern with many stars could keep a server busy for hours. Only Linux
+# runs strangers' bots, and RE2 lacks wheels for some Macs.
+if sys.platform == "linux":
+    from re2 import error as _PatternError  # type: ignore[import-untyped]
+
+    _BACKEND: Final = "re2"
+else:
+    _PatternError = re.error
+    _BACKEND: Final = "simple"
 
 MAX_IGNORE_SIZE = 32 * 1024
 
@@ -47,9 +58,8 @@ class IgnoreRules:
 
 def _compile(lines: list[str]) -> GitIgnoreSpec:
     try:
-        # With Python's own `re`, a pattern with many stars could keep a server busy for hours.
-        return GitIgnoreSpec.from_lines(lines, backend="re2")
-    except (ValueError, re.error, re2.error) as error:
+        return GitIgnoreSpec.from_lines(lines, backend=_BACKEND)
+    except (ValueError, re.error, _PatternError) as error:
         raise UserError(
             f"{IGNORE_FILE} has a pattern that cannot be used: {error!s:.100}. "
             "Write it as you would in .gitignore."

@@ -8,9 +8,10 @@ from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
-from dos_referee.bundles.listing import names_by_folder, outside, path_parts
+from dos_referee.bundles.listing import in_crates, names_by_folder, outside, path_parts
 from dos_referee.bundles.manifest import Manifest
 from dos_referee.errors import UserError
+from dos_referee.fresh_files import move
 
 # A build tool's notes of what it has done. Without them, it starts again.
 _RECORD_FILES = ("CMakeCache.txt", ".ninja_log", ".ninja_deps", ".sconsign.dblite", ".tsbuildinfo")
@@ -53,8 +54,8 @@ def without_build_folders(paths: Collection[str]) -> set[str]:
     for folder, held in names.items():
         beside = (_BUILD_FOLDER_BESIDE[name] for name in held & _BUILD_FOLDER_BESIDE.keys())
         folders += (f"{folder}/{name}".lstrip("/") for name in beside)
-    kept = outside((folder for folder in folders if not _is_vendored(folder)), paths)
-    return {path for path in kept if not _is_record(path)}
+    kept = set(outside((folder for folder in folders if not _is_vendored(folder)), paths))
+    return {path for path in kept if not _is_record(path)} | in_crates(kept)
 
 
 def _is_vendored(path: str) -> bool:
@@ -75,7 +76,7 @@ def clear_earlier_builds(folder: Path, manifest: Manifest, aside: Path) -> None:
     files = (path for path in folder.rglob("*") if path.is_file())
     paths = {path.relative_to(folder).as_posix() for path in files}
     kept = without_build_folders(paths)
-    kept -= _objects_of_own_sources(kept, manifest)
+    kept -= _objects_of_own_sources(kept - in_crates(kept), manifest)
     for path in paths - kept:
         (folder / path).unlink()
     program = _own_program(manifest)
@@ -83,7 +84,7 @@ def clear_earlier_builds(folder: Path, manifest: Manifest, aside: Path) -> None:
         with (folder / program).open("rb") as file:
             is_compiled = file.read(4).startswith(_PROGRAM_STARTS)
         if is_compiled and "chmod" not in " ".join(manifest.build):
-            (folder / program).rename(aside)
+            move(folder / program, aside)
             kept.remove(program)
     # A build may make its folders with a plain mkdir, which fails if they are there.
     for parent, _, _ in os.walk(folder, topdown=False):
@@ -102,7 +103,7 @@ def restore_program(folder: Path, manifest: Manifest, aside: Path) -> None:
             program.parent.mkdir(parents=True, exist_ok=True)
             for parent in program.relative_to(folder).parents:
                 (folder / parent).chmod(0o755)
-            aside.rename(program)
+            move(aside, program)
 
 
 def _own_program(manifest: Manifest) -> str:

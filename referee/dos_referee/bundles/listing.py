@@ -21,9 +21,12 @@ MAX_LINK = 1024
 LEAVE_OUT = f"Name what the bot does not need in a {IGNORE_FILE} file."
 _CLUTTER = {
     *(".git", ".hg", ".svn", ".venv", "venv", "__pycache__", "__MACOSX", ".DS_Store", "Thumbs.db"),
-    *(".idea", ".vscode", ".mypy_cache", ".pytest_cache", ".ruff_cache", "Icon\r"),
+    *(".idea", ".vs", ".vscode", ".mypy_cache", ".pytest_cache", ".ruff_cache", "Icon\r"),
     *("dos-data", "dos-reviews", "dos-tuning"),
 }
+# `cargo vendor` puts this in each crate. A build fails if a file that it lists is changed or gone.
+CRATE_CHECKSUMS = ".cargo-checksum.json"
+_LIBRARIES = {"vendor", "node_modules"}
 _MAX_PATH = 240  # In bytes, so that each file fits on any file system.
 MAX_DEPTH = 40  # Folders within folders. Nested node_modules and Maven's trees reach about 15.
 _FEWEST_FOLDERS_ALLOWED = 1000  # Otherwise, as many as files.
@@ -46,16 +49,23 @@ def is_clutter(name: str) -> bool:
     return name in _CLUTTER or name.startswith("._")
 
 
-def select(
-    members: Iterable[Member], limits: Limits, keep_clutter: bool = False
-) -> dict[str, Member]:
-    """The members that belong, by their tidy paths."""
+def in_crates(paths: Collection[str]) -> set[str]:
+    """The paths that are in a vendored Rust crate. No rule of ours may leave one of them out."""
+    marked = (path.rpartition("/")[0] for path in paths if path.endswith(f"/{CRATE_CHECKSUMS}"))
+    crates = (folder for folder in marked if not any(map(is_clutter, folder.split("/"))))
+    return set(paths).difference(outside(crates, paths))
+
+
+def in_libraries(paths: Collection[str]) -> set[str]:
+    """The paths of other people's code, whose content must stay as it is."""
+    return in_crates(paths) | {n for n in paths if not _LIBRARIES.isdisjoint(n.split("/")[:-1])}
+
+
+def select(members: Iterable[Member], limits: Limits, cure: str = "") -> dict[str, Member]:
+    """The members by their tidy paths. Refuses unfit ones, and adds `cure` if there is too much."""
     chosen: dict[str, Member] = {}
     for member in members:
-        parts = path_parts(member.name)
-        if not keep_clutter and any(map(is_clutter, parts)):
-            continue
-        path = "/".join(parts)
+        path = "/".join(path_parts(member.name))
         if member.open is None:
             raise UserError(f"{path!r} is a link or a special file. Put a copy in its place.")
         if not is_printable(tidy_spaces(path)) or not 0 < len(path.encode()) <= _MAX_PATH:
@@ -63,17 +73,16 @@ def select(
         if path in chosen:
             raise UserError(f"{path!r} is there twice.")
         chosen[path] = member
-    cure = "" if keep_clutter else f" {LEAVE_OUT}"
     if len(chosen) > limits.files:
         raise UserError(
             f"There are more than {limits.files:,} files, which is the limit. "
-            f"{_fullest_folders(chosen)}{cure}"
+            f"{_fullest_folders(chosen)} {cure}".strip()
         )
     sizes = {path: member.size for path, member in chosen.items()}
     if sum(sizes.values()) > limits.unpacked_mib * MIB:
         raise UserError(
             f"The files take more than {limits.unpacked_mib} MiB, the limit. "
-            f"{largest_files(sizes)}{cure}"
+            f"{largest_files(sizes)} {cure}".strip()
         )
     if both := _folders_of(chosen) & chosen.keys():
         raise UserError(f"{min(both)!r} is both a file and a folder.")

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from dos_referee.bundles.earlier_builds import SOURCE_SUFFIXES
+from dos_referee.bundles.listing import in_libraries
 from dos_referee.bundles.manifest import MANIFEST, SCRIPT, find_script
 from dos_referee.bundles.neighbours import neighbours_of
 from dos_referee.errors import UserError
@@ -28,8 +29,6 @@ _SECRET_TEXT = {
     rb"|hf_[A-Za-z]{34}\b|sk-(ant|proj)-[\w-]{40}|_authToken *= *[\w-]{20}",
 }
 _LARGEST_TEXT = 4 * MIB  # A notebook can be so large.
-# Other people's code, whose test keys are public. A build may check that it is whole.
-_LIBRARIES = {"vendor", "node_modules"}
 _CODE = {*SOURCE_SUFFIXES, ".cs", ".js", ".cjs", ".mjs"}
 
 
@@ -43,13 +42,11 @@ class Secrets:
 def remove_secrets(folder: Path) -> Secrets:
     """Removes the files that hold secrets from a copy of a bot's files."""
     withheld, holding = [], {}
-    for file in sorted(path for path in folder.rglob("*") if path.is_file()):
-        path = file.relative_to(folder)
-        if not _LIBRARIES.isdisjoint(path.parts):
-            continue
+    paths = {path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file()}
+    for path in sorted(map(Path, paths - in_libraries(paths))):  # A library's test keys are public.
         if _SECRET_PATH.search(path.as_posix()):
             withheld.append(path)
-        elif secret := _secret_in(file):
+        elif secret := _secret_in(folder / path):
             holding[path] = secret
     needed = _needed(folder, list(holding)) if holding else []
     withheld += [path for path in holding if path not in needed]

@@ -15,12 +15,16 @@ from dos_referee.bundles.dosignore import MAX_IGNORE_SIZE, IgnoreRules
 from dos_referee.bundles.earlier_builds import compiles, without_build_folders
 from dos_referee.bundles.links import mend_copied_commands, without_links
 from dos_referee.bundles.listing import (
+    CRATE_CHECKSUMS,
     IGNORE_FILE,
+    LEAVE_OUT,
     MAX_DEPTH,
     MAX_LISTED,
     UNLISTED,
     Member,
     check_folders,
+    in_crates,
+    in_libraries,
     is_clutter,
     names_by_folder,
     outside,
@@ -42,6 +46,7 @@ from dos_referee.bundles.manifest import (
 )
 from dos_referee.bundles.neighbours import imports_its_own_package, neighbours_of
 from dos_referee.errors import UserError
+from dos_referee.fresh_files import move
 from dos_referee.limits import MIB, Limits
 from dos_referee.text import decode
 
@@ -78,11 +83,11 @@ def copy_source(
         wrapping = list(source.resolve().parts[-2:])
         if is_new:
             members = _bots_own(members, wrapping)
-        chosen = select(members, limits)
+        chosen = select(members, limits, LEAVE_OUT)
         if is_new:
             check_folders(chosen, limits)
         write_out(chosen, folder)
-        for path in chosen:
+        for path in chosen.keys() - in_libraries(chosen):
             _mend_script(folder / path)
         if is_new:
             mend_copied_commands(folder, chosen)
@@ -95,7 +100,9 @@ def copy_source(
         source = source.parent
     if source.is_dir():
         rules = _rules_beside(source) if is_new else None
-        copy(_without_clutter(_members(sorted(source.iterdir()), source, rules), is_new))
+        copy(
+            _without_clutter(_members(sorted(source.iterdir()), source, rules, not is_new), is_new)
+        )
     elif not source.is_file():
         raise UserError("There is no such file or folder.")
     elif source.suffix.lower() == ".py":
@@ -120,13 +127,15 @@ def _manifest_member(content: bytes) -> Member:
     return Member(MANIFEST, len(content), lambda: io.BytesIO(content))
 
 
-def _members(paths: Iterable[Path], top: Path, rules: IgnoreRules | None) -> Iterator[Member]:
+def _members(
+    paths: Iterable[Path], top: Path, rules: IgnoreRules | None, with_clutter: bool = False
+) -> Iterator[Member]:
     """Lists these files, and those in these folders, named by their paths from `top`."""
     for path in paths:
         name = path.relative_to(top).as_posix()
         if name.count("/") > 3 * MAX_DEPTH:  # Even empty folders must not exhaust our stack.
             raise too_deep(name)
-        if is_clutter(path.name):
+        if is_clutter(path.name) and not with_clutter:
             continue
         if path.is_symlink():
             yield Member(name, 0, None, _way_of(path, name.count("/")))
@@ -136,6 +145,8 @@ def _members(paths: Iterable[Path], top: Path, rules: IgnoreRules | None) -> Ite
             yield Member(name, 0, None)
         elif rules and rules.leaves_out_folder(unicodedata.normalize("NFC", name)):
             yield Member(f"{name}/{UNLISTED}", 0, None)
+        elif with_clutter or (path / CRATE_CHECKSUMS).is_file():
+            yield from _members(sorted(path.iterdir()), top, rules, with_clutter=True)
         elif not is_marked({each.name for each in path.iterdir()}):
             yield from _members(sorted(path.iterdir()), top, rules)
 
@@ -183,20 +194,20 @@ def is_marked(names: Collection[str]) -> bool:
 
 
 def _without_clutter(members: Iterable[Member], is_new: bool) -> list[Member]:
-    """The members that are not clutter, under their tidy paths."""
+    """The members under their tidy paths. If the bot `is_new`, those that are not clutter."""
     listed = []
     for count, member in enumerate(members):
         if count > MAX_LISTED:
             raise too_many_to_list()
-        parts = path_parts(member.name)
-        if not any(map(is_clutter, parts)):
-            link = member.link and unicodedata.normalize("NFC", member.link)
-            listed.append(replace(member, name="/".join(parts), link=link))
+        link = member.link and unicodedata.normalize("NFC", member.link)
+        listed.append(replace(member, name="/".join(path_parts(member.name)), link=link))
     if not is_new:
         return listed
-    paths = [member.name for member in listed]
+    every = [member.name for member in listed]
+    paths = [path for path in every if not any(map(is_clutter, path.split("/")))]
     folders = (top for top, held in names_by_folder(paths).items() if top and is_marked(held))
     kept = set(outside(folders, paths))
+    kept |= in_crates([path for path in every if path in kept or CRATE_CHECKSUMS not in path])
     return [member for member in listed if member.name in kept]
 
 
@@ -288,9 +299,9 @@ def _restore_package(folder: Path, wrapping: list[str]) -> None:
         return  # The name means that module.
     modules = (path for path in folder.rglob("*.py") if path.is_file())
     if (folder / SCRIPT).is_file() and any(own_import.search(m.read_bytes()) for m in modules):
-        package = folder.rename(folder.with_name(f"{folder.name}.package"))
+        package = move(folder, folder.with_name(f"{folder.name}.package"))
         (folder / SOURCES).mkdir(parents=True)
-        package.rename(folder / SOURCES / wrapping[-1])
+        move(package, folder / SOURCES / wrapping[-1])
         for new_folder in (folder, folder / SOURCES):
             new_folder.chmod(0o755)
 

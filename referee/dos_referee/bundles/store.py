@@ -4,7 +4,6 @@ import errno
 import hashlib
 import os
 import shutil
-import tempfile
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -24,6 +23,7 @@ from dos_referee.bundles.params import Params
 from dos_referee.bundles.secret_files import Secrets, remove_secrets
 from dos_referee.bundles.source import copy_source, default_name
 from dos_referee.errors import BuildFailed, BuildKilled, HostFault, UserError
+from dos_referee.fresh_files import move, temporary_folder
 from dos_referee.limits import MIB, Limits
 from dos_referee.sandbox.process import Launcher
 
@@ -98,7 +98,7 @@ class BundleStore:
         """Move in a zip that is on the disk, so that its name too outlasts a power cut."""
         place = self.zip_of(bundle)
         place.parent.mkdir(exist_ok=True)
-        packed.replace(place)
+        move(packed, place)
         sealing.flush(place.parent)
 
     def sizes_in(self, bundle: str) -> dict[str, int]:
@@ -190,16 +190,16 @@ class BundleStore:
             if sealing.matches_seal(place):
                 return
             if place.exists():
-                place.rename(bin_ / "damaged")
-            finished.rename(place)
+                move(place, bin_ / "damaged")
+            move(finished, place)
         sealing.flush(place.parent)
 
     @contextmanager
     def scratch(self) -> Iterator[Path]:
         """A temporary folder on the same file system, so that results can be moved into place."""
         (self.root / "scratch").mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=self.root / "scratch") as folder:
-            yield Path(folder)
+        with temporary_folder(self.root / "scratch") as folder:
+            yield folder
 
     def sweep(self) -> None:
         """Remove what a killed process left. Only for one that has the folder to itself."""

@@ -17,6 +17,9 @@ from pathlib import Path
 
 import trio
 
+from dos_referee.sandbox import go_cache
+from dos_referee.sandbox.toolchains import SYSTEM_PATH
+
 assert sys.platform == "linux"  # Before the imports that mypy finds empty elsewhere.
 
 from dos_referee import blame
@@ -67,11 +70,26 @@ class Bubblewrap:
         return await self._launch(command, files, limits.memory_mib, tasks, may_fork=False)
 
     async def build(self, command: Sequence[str], folder: Path, limits: Limits) -> None:
+        go = await trio.to_thread.run_sync(self._go_for, folder)
+        await self._build(command, folder, limits, go and await go_cache.cache_for(go, self._build))
+
+    def _go_for(self, folder: Path) -> Path | None:
+        """The `go` that builds would run, if the folder has any source for it."""
+        folders = [*(str(each.root / "bin") for each in self.toolchains), *SYSTEM_PATH]
+        go = shutil.which("go", path=":".join(folders))
+        return Path(go) if go and any(folder.rglob("*.go")) else None
+
+    async def _build(
+        self, command: Sequence[str], folder: Path, limits: Limits, cache: Path | None = None
+    ) -> None:
         room = 2 * limits.unpacked_mib * MIB
         memory_mib = build_memory_mib(limits)
         files = self._files(mounts.Mount(folder, Path("/source")), room)
         files += mounts.writable("/bot", room)
-        script = ["/bin/sh", "-c", _BUILD, "sh", *command]
+        if cache:
+            files += ["--ro-bind", str(cache), str(go_cache.INSIDE)]
+        steps = f"{go_cache.LINK_TO_IT} && {_BUILD}" if cache else _BUILD
+        script = ["/bin/sh", "-c", steps, "sh", *command]
 
         with blame.disk_faults(folder.parent), tempfile.TemporaryFile(dir=folder.parent) as output:
             process = await self._launch(script, files, memory_mib, _BUILD_TASKS, may_fork=True)

@@ -8,6 +8,7 @@ import trio
 from dos_referee import hints
 from dos_referee.blame import Stopwatch, looks_killed
 from dos_referee.errors import BuildFailed, BuildKilled, HostFault, ungrouped
+from dos_referee.exit_statuses import ending
 from dos_referee.limits import KIB, MIB, Limits
 from dos_referee.sandbox.log import BoundedLog
 from dos_referee.sandbox.process import BuildUsage, Process, close
@@ -63,7 +64,7 @@ async def supervise_build(
                         readers.start_soon(log.collect, process.stdout)
                 await trio.lowlevel.checkpoint()  # A build that was stopped keeps its problem.
                 if status := await process.wait():
-                    stop(f"failed (exit status {status})")
+                    stop(f"failed (exit status {status})" if 0 < status < 256 else ending(status))
                 tasks.cancel_scope.cancel()
     finally:
         await close(process)

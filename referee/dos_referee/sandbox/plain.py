@@ -13,11 +13,18 @@ from pathlib import Path
 import trio
 
 from dos_referee import blame, hints
-from dos_referee.errors import BuildFailed
+from dos_referee.errors import BuildFailed, HostFault
 from dos_referee.limits import MIB, Limits
 from dos_referee.sandbox.building import supervise_build
 from dos_referee.sandbox.process import BOT_ENVIRONMENT, OWN_SESSION, CannotRun, Process
 from dos_referee.sandbox.variables import JAVA_WARNINGS
+
+if sys.platform == "win32":
+    from dos_referee.sandbox.windows_jobs import SUSPENDED, Job
+
+    _APART = {"creationflags": OWN_SESSION["creationflags"] | SUSPENDED}
+else:
+    _APART = OWN_SESSION
 
 
 class PlainProcess:
@@ -32,15 +39,24 @@ class PlainProcess:
         self.stdin = process.stdin
         self.stdout = process.stdout
         self.stderr = process.stderr
+        if sys.platform == "win32":
+            try:
+                self._job = Job(process.pid)
+            except OSError as error:
+                process.kill()
+                raise HostFault(f"Windows did not let a bot start: {error}") from error
 
     async def wait(self) -> int:
         return await self._process.wait()
 
     async def kill(self) -> None:
-        if sys.platform != "win32" and not self._killed:
-            with suppress(ProcessLookupError, PermissionError):
-                os.killpg(self._process.pid, signal.SIGKILL)
-        self._killed = True
+        if not self._killed:
+            self._killed = True
+            if sys.platform == "win32":
+                await self._job.kill()
+            else:
+                with suppress(ProcessLookupError, PermissionError):
+                    os.killpg(self._process.pid, signal.SIGKILL)
         self._process.kill()
         with trio.CancelScope(shield=True):
             await self._process.wait()
@@ -73,7 +89,7 @@ class NoSandbox:
                 stderr=subprocess.PIPE,
                 cwd=folder,
                 env=os.environ | BOT_ENVIRONMENT | packages | {"JAVA_TOOL_OPTIONS": java},
-                **OWN_SESSION,
+                **_APART,
             )
         except OSError as error:
             raise CannotRun(f"{command[0]} could not be started: {error.strerror}.") from error
@@ -93,8 +109,10 @@ class NoSandbox:
 
 def find_program(name: str, folder: Path) -> str:
     """The program's path. Windows looks for `./bot` beside us, and compiles it to `bot.exe`."""
+    if name == "python3":  # As in the sandbox. Windows has none, or one that opens its store.
+        return sys.executable
     if "/" not in name:
         return shutil.which(name) or name
     path = folder / name
     windows_form = path.with_name(f"{path.name}.exe")
-    return str(windows_form if not path.is_file() and windows_form.is_file() else path)
+    return str((windows_form if not path.is_file() and windows_form.is_file() else path).absolute())

@@ -1,5 +1,6 @@
 """What the referee needs of a started program, with or without a sandbox."""
 
+import subprocess
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -20,8 +21,11 @@ BOT_ENVIRONMENT = {
     "MKL_NUM_THREADS": "1",
     "MAKEFLAGS": "-B",  # make must not take a file that came with the bot as up to date.
 }
-# Arguments that keep Ctrl-C from a new process, and let its children be killed with it.
-OWN_SESSION: dict[str, Any] = {} if sys.platform == "win32" else {"start_new_session": True}
+# Arguments that keep the user's Ctrl-C from a new process.
+if sys.platform == "win32":
+    OWN_SESSION: dict[str, Any] = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
+else:
+    OWN_SESSION: dict[str, Any] = {"start_new_session": True}
 
 
 class CannotRun(Exception):

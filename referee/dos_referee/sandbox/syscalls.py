@@ -36,7 +36,7 @@ _REFUSED = {
         "ptrace process_vm_readv process_vm_writev pidfd_getfd open_by_handle_at",
         "bpf perf_event_open userfaultfd keyctl add_key request_key syslog",
         # Waiting for a core is free, so a bot must not be able to make itself wait.
-        "setpriority sched_setscheduler sched_setattr sched_setparam sched_setaffinity",
+        "setpriority sched_setscheduler sched_setattr sched_setparam",
     ],
     errno.EACCES: ["socket"],
     # Memory that is not resident in the process, and so could not be counted.
@@ -88,6 +88,8 @@ def seccomp_program(may_fork: bool) -> bytes:
             answer(errno.EPERM, "setrlimit", (0, _INT, limit))
             add(seccomp.ERRNO(errno.EPERM), "prlimit64", (1, _INT, limit), given=2)
 
+    # Choosing its cores would let a bot make itself wait too. .NET ends if it is refused that.
+    answer(0, "sched_setaffinity")
     # A lock on a file that all bots see would carry messages between them. A lone process loses
     # nothing when its locks succeed without being taken.
     answer(0, "flock")

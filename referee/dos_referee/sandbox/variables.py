@@ -21,6 +21,12 @@ def runtime_variables(memory_mib: int) -> dict[str, str]:
         "NODE_OPTIONS": f"--max-old-space-size={heap}",
         "GOMEMLIMIT": f"{heap}MiB",
         "GOMAXPROCS": "1",
+        "DOTNET_GCHeapHardLimit": f"{heap << 20:x}",
+        "DOTNET_PROCESSOR_COUNT": "1",
+        # These would need shared memory, a socket, and a library that a server may lack.
+        "DOTNET_EnableWriteXorExecute": "0",
+        "DOTNET_EnableDiagnostics": "0",
+        "DOTNET_SYSTEM_GLOBALIZATION_INVARIANT": "1",
     }
 
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
+from dos_referee.commands_to_type import installing
 from dos_referee.rules.settings import Rules
 from dos_sdk.rl.encoding import Encoding
 from dos_sdk.rl.played_seats import PlayedSeat, read_seats
@@ -43,7 +44,6 @@ def _needing(library: str) -> Iterator[None]:
         if (error.name or "").partition(".")[0] not in ("gymnasium", "pettingzoo"):
             raise
         raise ModuleNotFoundError(
-            f"The environment needs {library}, which comes with the extra rl. "
-            "In the DOS Arena checkout, run: pip install '.[rl]'",
+            f"The environment needs {library}. Install it: {installing(library.lower())}",
             name=error.name,
         ) from None

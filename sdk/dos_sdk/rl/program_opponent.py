@@ -8,12 +8,12 @@ from concurrent.futures import Future
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import trio
 
 from dos_referee.bundles.store import BundleStore
 from dos_referee.errors import UserError
+from dos_referee.fresh_files import temporary_folder
 from dos_referee.limits import Limits
 from dos_referee.protocol.codec import EventQueue
 from dos_referee.rules.settings import Rules
@@ -34,9 +34,9 @@ class ProgramOpponent:
     def __init__(self, bot: str | Path, rules: Rules) -> None:
         self._name = str(bot)
         with ExitStack() as stack:
-            folder = stack.enter_context(TemporaryDirectory(ignore_cleanup_errors=True))
+            folder = stack.enter_context(temporary_folder())
             self._token, self._watchers = stack.enter_context(_trio_in_a_thread())
-            bundle_store, launcher, limits = BundleStore(Path(folder)), NoSandbox(), Limits()
+            bundle_store, launcher, limits = BundleStore(folder), NoSandbox(), Limits()
             run = partial(trio.from_thread.run, trio_token=self._token)
             try:
                 bundle = store_bot(bot, bundle_store, limits).hash

@@ -9,8 +9,8 @@ from dos_referee.text import checked_name
 from dos_sdk.sources import HOUSE_PREFIX
 
 PYTHON_STARTER = Path(__file__).parent / "python"
-EXAMPLES = ("searcher",)
-_CPP_ENGINE = "dos/"  # In the C++ starter. The examples are built on it.
+EXAMPLES = {"searcher": "cpp", "learner": "python", "onnx": "python"}  # With their languages.
+_CPP_ENGINE = "dos/"  # In the C++ starter. The searcher is built on it.
 _WITHOUT_CARGO = "without-cargo.toml"  # The Rust starter's manifest, where there is only rustc.
 _ON_PARAMS = b"""\
 # Values for the bot to read. Try others with an @, as in `dos run mybot@wild=0.6 mybot`.
@@ -30,8 +30,8 @@ def write_starter(language: str, folder: Path) -> list[str]:
 
 
 def write_example(example: str, folder: Path) -> list[str]:
-    """Make `folder`, with an example and the engine that it needs. Gives its files' paths."""
-    starter = _files_of(Path(__file__).parent / "cpp")
+    """Make `folder`, with an example and any engine that it needs. Gives its files' paths."""
+    starter = _files_of(Path(__file__).parent / EXAMPLES[example])
     engine = {path: content for path, content in starter.items() if path.startswith(_CPP_ENGINE)}
     return _write_bot(engine | example_files(example), folder)
 

@@ -1,4 +1,3 @@
-import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -6,13 +5,13 @@ from pathlib import Path
 import pytest
 
 from tests.support.server import arena_in, enter
-from tests.support.system import ROOT
+from tests.support.system import dos
 
 
 @pytest.fixture(scope="module")
 def learner(pettingzoo, tmp_path_factory):
     folder = tmp_path_factory.mktemp("trained") / "learner"
-    shutil.copytree(ROOT / "examples" / "learner", folder, ignore=shutil.ignore_patterns("*.npz"))
+    dos("new", folder, "--example", "learner")
     subprocess.run([sys.executable, folder / "train.py", "--batches", "4"], check=True)
     return folder
 

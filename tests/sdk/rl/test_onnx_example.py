@@ -1,4 +1,3 @@
-import shutil
 from importlib.util import find_spec
 
 import numpy as np
@@ -6,7 +5,7 @@ import numpy as np
 from dos_referee.records.replay import Replay
 from dos_sdk.rl import Encoding
 from tests.support.bots import forfeits, play
-from tests.support.system import ROOT
+from tests.support.system import dos
 from tests.support.tools import unavailable
 
 
@@ -24,7 +23,7 @@ def test_the_example_plays_by_its_model_in_the_sandbox(sandbox, bundle_store, tm
             logits = MatMul(observation, weights)
         }}""")
     model.graph.initializer.append(onnx.numpy_helper.from_array(weights, "weights"))
-    bot = shutil.copytree(ROOT / "examples" / "onnx", tmp_path / "bot")
+    dos("new", bot := tmp_path / "bot", "--example", "onnx")
     onnx.save(model, bot / "policy.onnx")
 
     result = play(sandbox, bundle_store, bot)

@@ -3,7 +3,6 @@
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from dos_referee.bundles.manifest import (
     MANIFEST,
@@ -17,6 +16,7 @@ from dos_referee.bundles.params import Params, spell
 from dos_referee.bundles.source import copy_source, default_name
 from dos_referee.bundles.store import BundleStore
 from dos_referee.errors import UserError
+from dos_referee.fresh_files import temporary_folder
 from dos_referee.limits import Limits
 from dos_sdk.sources import is_a_path, naming, read_params, source_of, split_params, store_bot
 
@@ -38,8 +38,8 @@ def find_bot(bot: str, limits: Limits) -> DebuggedBot:
         debugged = replace(debugged, name=bot)
     if not given:
         return debugged
-    with TemporaryDirectory(prefix="dos-") as scratch:
-        bundle_store = BundleStore(Path(scratch))
+    with temporary_folder() as scratch:
+        bundle_store = BundleStore(scratch)
         values = read_params(bot, given, bundle_store, store_bot(bot, bundle_store, limits))
     return replace(
         debugged, name=f"{debugged.name}@{spell(values)}", params={**debugged.params, **values}
@@ -61,11 +61,11 @@ def _find_files(bot: str, limits: Limits) -> DebuggedBot:
         return DebuggedBot(
             manifest.name or name, manifest.encoding, folder, manifest.params, script
         )
-    with TemporaryDirectory(prefix="dos-") as scratch:
-        copy = Path(scratch, "files")
+    with temporary_folder() as scratch:
+        copy = scratch / "files"
         copy.mkdir()
         with naming(bot):
-            copy_source(source, copy, limits)
+            copy_source(source, copy, limits, is_new=True, is_own=True)
             manifest = read_manifest(copy)
     return DebuggedBot(manifest.name or name, manifest.encoding, folder, manifest.params)
 

@@ -1,14 +1,16 @@
 """An author's engine as a running program, which takes lines and gives lines."""
 
-import shlex
-import signal
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, suppress
+from pathlib import Path
 from subprocess import PIPE
 
 import trio
 
+from dos_referee.commands_to_type import quoted
 from dos_referee.errors import UserError
+from dos_referee.exit_statuses import ending
+from dos_referee.sandbox.plain import find_program
 
 LONGEST_LINE = 1_000_000
 
@@ -49,24 +51,19 @@ class EngineProcess:
                 raise NoAnswer(f"The engine wrote over {LONGEST_LINE:,} bytes without a newline.")
             more = await self._process.stdout.receive_some()
             if not more:
-                raise NoAnswer(f"The engine {_ending(await self._process.wait())}, with no answer.")
+                raise NoAnswer(f"The engine {ending(await self._process.wait())}, with no answer.")
             self._unread += more
-
-
-def _ending(status: int) -> str:
-    if status < 0:
-        return f"was ended by signal {-status} ({signal.strsignal(-status)})"
-    return f"exited with status {status}"
 
 
 @asynccontextmanager
 async def running_engine(command: Sequence[str], patience: float) -> AsyncIterator[EngineProcess]:
     """Runs an engine outside the sandbox. It shares our standard error."""
+    words = [find_program(command[0], Path()), *command[1:]]
     try:
-        process = await trio.lowlevel.open_process(list(command), stdin=PIPE, stdout=PIPE)
+        process = await trio.lowlevel.open_process(words, stdin=PIPE, stdout=PIPE)
     except OSError as error:
         raise UserError(
-            f"Cannot start {shlex.quote(command[0])}: {error.strerror}. Give the command word by "
+            f"Cannot start {quoted(command[0])}: {error.strerror}. Give the command word by "
             "word, as in `dos check-engine ./engine` or `dos check-engine node check.mjs`."
         ) from None
     try:

@@ -11,6 +11,8 @@ import click
 from dos_referee.errors import HostFault, UserError, first_error
 from dos_referee.text import harmless
 from dos_tournaments.cli.commands import LazyGroup
+from dos_tournaments.cli.own_python import start_again_as_a_bot
+from dos_tournaments.cli.windows_pipes import notice_closed_pipes
 
 
 @click.group(
@@ -27,6 +29,10 @@ def main() -> None:
     atexit.register(gc.freeze)  # Collecting the libraries at exit took a sixth of a short command.
     os.environ.setdefault("GRPC_VERBOSITY", "NONE")
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # The cores are for the bots.
+    if sys.argv[1:2] == ["debug"]:
+        start_again_as_a_bot()
+    if sys.platform == "win32":
+        notice_closed_pipes()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")

@@ -26,6 +26,10 @@ SECTIONS = {
         ),
         "run": ("author.run", "Play a tournament with no server, and print the standings."),
         "league": ("author.league", "Rate each new version against all your earlier ones."),
+        "python": (
+            "own_python",
+            "Run the Python that has the SDK, for your own scripts or for pip.",
+        ),
     },
     "Competing": {
         "join": ("author.submitting", "Use a host's invitation for all later commands."),

@@ -1,6 +1,5 @@
 """Showing a forfeit with what the bot printed, and with the command that repeats it."""
 
-import shlex
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -8,6 +7,7 @@ from textwrap import indent
 
 from dos_proto.v1.results_pb2 import GameSummary
 from dos_proto.v1.standings_pb2 import Standings
+from dos_referee.commands_to_type import command_line
 from dos_referee.errors import UserError
 from dos_referee.failure_text import SHOWN_LINES, before_first_fault, hint_in
 from dos_referee.records.export import Export
@@ -27,7 +27,7 @@ def forfeit_in_words(
     opening: str, reason: str, log: str, command: Sequence[object], most_lines: int = SHOWN_LINES
 ) -> str:
     lines = [f"{opening} {hint_in(log) or reason}", quoted_log(log, most_lines)]
-    lines.append(f"To repeat it: dos {shlex.join(map(str, command))}")
+    lines.append(f"To repeat it: dos {command_line(command)}")
     return harmless("\n".join(filter(None, lines)))
 
 

@@ -1,6 +1,8 @@
 """Whether a command's bots get the sandbox."""
 
+import sys
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from dos_referee.sandbox.opening import NoSandboxHere, open_sandbox
@@ -9,6 +11,10 @@ from dos_referee.sandbox.process import Launcher
 from dos_sdk.login import login_file
 from dos_sdk.sources import HOUSE_PREFIX, source_of, split_params
 from dos_tournaments.cli.output import note
+from dos_tournaments.whole_files import write_secret
+
+CAN_SANDBOX = sys.platform == "linux"
+_NEEDS_LINUX = "There is no sandbox here, as it needs Linux."
 
 
 async def hosts_launcher(no_sandbox: bool, hidden: Iterable[Path]) -> Launcher:
@@ -24,12 +30,24 @@ async def hosts_launcher(no_sandbox: bool, hidden: Iterable[Path]) -> Launcher:
 
 async def authors_launcher(no_sandbox: bool, hidden: Iterable[Path]) -> Launcher:
     """The sandbox if there is one. An author can do without, as they chose the code."""
+    if not CAN_SANDBOX:
+        _say_once(f"{_NEEDS_LINUX} Bots can do all that you can, and their clock counts wall time.")
+        return NoSandbox()
     try:
         return await hosts_launcher(no_sandbox, hidden)
     except NoSandboxHere as error:
         cause = str(error).partition("\n")[0]
         note(f"{cause}\nGoing on without it: only the clock is enforced, and it counts wall time.")
         return NoSandbox()
+
+
+def _say_once(message: str) -> None:
+    """For what the user cannot change."""
+    said = login_file().with_name("told-of-no-sandbox")
+    if not said.exists():
+        note(message)
+        with suppress(OSError):
+            write_secret(said, b"")
 
 
 def bot_files(bots: Iterable[str]) -> list[Path]:

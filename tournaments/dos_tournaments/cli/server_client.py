@@ -18,6 +18,7 @@ from dos_sdk.client import Client
 from dos_sdk.connection import CALL_SECONDS
 from dos_sdk.invitation import Invitation
 from dos_sdk.login import login_file
+from dos_tournaments.cli.kit import say_if_outdated
 from dos_tournaments.cli.output import note
 from dos_tournaments.whole_files import write_secret
 
@@ -75,13 +76,15 @@ class ServerClient(Client):
         return _file_for("statuses", self._invitation, self.competition, team)
 
     def get_competition(self) -> tuple[Competition, Software]:
-        competition, software = super().get_competition()
-        self._kept.renew(competition, software)
-        return competition, software
+        answer = self._competition_answer()
+        self._kept.renew(answer.competition, answer.software)
+        say_if_outdated(answer.kit)
+        return answer.competition, answer.software
 
     def status(self, team: str = "") -> GetStatusResponse:
         status = super().status(team)
         self._kept.renew(status.competition)
+        say_if_outdated(status.kit)
         return status
 
     def tournament(self, tournament: int = 0) -> Tournament:

@@ -9,6 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from dos_referee.bundles.store import BundleStore
+from dos_referee.failure_text import before_first_fault
 from dos_referee.limits import Limits
 from dos_referee.rules.deal import Deal
 from dos_referee.rules.settings import Rules
@@ -30,6 +31,7 @@ class Probe(Bot):
             {}
         return view.legal[0]
 """
+_QUOTED = 300
 _WAIT = "time.sleep(4)"  # Until the referee's next look ends it, which a busy machine can delay.
 _LIMITS = {
     "An honest bot plays a game": ("pass", None),
@@ -55,6 +57,8 @@ except (OSError, KeyError):
 class Check:
     guard: str
     holds: bool
+    expected: str = ""
+    got: str = ""
 
 
 async def try_walls(launcher: Launcher) -> AsyncIterator[Check]:
@@ -73,9 +77,11 @@ async def try_walls(launcher: Launcher) -> AsyncIterator[Check]:
         os.environ[variable] = "set"
         try:
             for guard, code in attempts.items():
-                yield Check(
-                    guard, await run_python(launcher, _ATTEMPT.format(code)) == (0, "refused\n")
-                )
+                status, printed = await run_python(launcher, _ATTEMPT.format(code))
+                got = f"exit status {status}, after {printed.strip()[-_QUOTED:]!r}"
+                outcomes = {(0, "refused\n"): "a refusal", (0, ""): "no refusal"}
+                got = outcomes.get((status, printed), got)
+                yield Check(guard, got == "a refusal", f"a refusal of {code}", got)
         finally:
             del os.environ[variable]
 
@@ -89,6 +95,16 @@ async def try_limits(launcher: Launcher) -> AsyncIterator[Check]:
             seats = (bundle_store.add(script, _TIGHT).hash, partner)
             limits = _TIGHT if expected is Verdict.TIMEOUT else replace(_TIGHT, bank_ms=10_000)
             sitting = Sitting(Rules.of(target=1), limits, seats, (Deal.of(b"doctor", 1),))
-            (game,) = (await sitting.run(bundle_store, launcher)).games
-            verdict = next((forfeit.verdict for forfeit in game.record.forfeits), None)
-            yield Check(guard, verdict == expected)
+            result = await sitting.run(bundle_store, launcher)
+            forfeit = next(iter(result.games[0].record.forfeits), None)
+            verdict = forfeit.verdict if forfeit else None
+            got = _outcome(verdict)
+            if forfeit:
+                got += f": {forfeit.reason}"
+                if log := before_first_fault(result.seats[0].log):
+                    got += f" Its log ends: {log[-_QUOTED:]!r}"
+            yield Check(guard, verdict == expected, _outcome(expected), got)
+
+
+def _outcome(verdict: str | None) -> str:
+    return f"a forfeit for {verdict}" if verdict else "a game with no forfeit"

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from sqlmodel import Session, select
 
 from dos_proto.v1.competition_pb2 import Settings
+from dos_referee.commands_to_type import installing
 from dos_referee.errors import UserError
 from dos_tournaments.folder import DataFolder
 from dos_tournaments.hosting import overview
@@ -46,7 +47,7 @@ def check_addresses(settings: Settings) -> None:
         if len(addresses) > _MOST_ADDRESSES:
             raise UserError(f"`{key}` can have at most {_MOST_ADDRESSES} addresses.")
         if not find_spec("apprise"):
-            raise UserError(f"`{key}` needs Apprise on the server: pip install 'dos-arena[notify]'")
+            raise UserError(f"`{key}` needs Apprise on the server: {installing('apprise')}")
         from apprise import Apprise
 
         for number, address in enumerate(addresses, 1):

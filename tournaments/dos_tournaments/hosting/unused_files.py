@@ -12,6 +12,7 @@ from dos_referee.bundles.manifest import read_manifest
 from dos_referee.bundles.packages import place_of_environment
 from dos_referee.bundles.store import BundleStore
 from dos_referee.errors import UserError
+from dos_referee.fresh_files import move
 from dos_tournaments.folder import DataFolder
 from dos_tournaments.hosting.team_rules import house_bundles
 from dos_tournaments.store import submissions, teams
@@ -87,7 +88,7 @@ def _move(paths: Iterable[Path], bin_: Path) -> None:
     """Moves paths into a bin, which is quick. It is emptied after the transaction."""
     for path in paths:
         if path.exists():
-            path.rename(bin_ / path.name)
+            move(path, bin_ / path.name)
 
 
 def _open_to_revert(session: Session) -> set[str]:

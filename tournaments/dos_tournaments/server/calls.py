@@ -45,7 +45,10 @@ from dos_tournaments.site.addresses import part_of_site, tournament_folder
 
 
 class Referee(RefereeServiceServicer):
-    def __init__(self, dispatcher: Dispatcher, condition: Condition, invite: Invite) -> None:
+    def __init__(
+        self, dispatcher: Dispatcher, condition: Condition, invite: Invite, kit: rpc.Kit
+    ) -> None:
+        self._kit = kit
         self._dispatcher = dispatcher
         self._condition = condition
         self._invite = invite
@@ -87,7 +90,7 @@ class Referee(RefereeServiceServicer):
     ) -> rpc.GetCompetitionResponse:
         competition = self._call(competitions.get, request.competition)
         software = self._dispatcher.wait_for(self._dispatcher.inventory.of, competition.settings)
-        return rpc.GetCompetitionResponse(competition=competition, software=software)
+        return rpc.GetCompetitionResponse(competition=competition, software=software, kit=self._kit)
 
     def ListCompetitions(
         self, request: rpc.ListCompetitionsRequest, context: Context
@@ -183,7 +186,9 @@ class Referee(RefereeServiceServicer):
         return rpc.ReplaceTokenResponse(team=invited)
 
     def GetStatus(self, request: rpc.GetStatusRequest, context: Context) -> rpc.GetStatusResponse:
-        return self._call(teams.status, request.competition, request.team)
+        status = self._call(teams.status, request.competition, request.team)
+        status.kit.CopyFrom(self._kit)
+        return status
 
     def EraseTeam(self, request: rpc.EraseTeamRequest, context: Context) -> rpc.EraseTeamResponse:
         delete = self._bound(erasing.erase_team, request.competition, request.team)

@@ -7,6 +7,7 @@ from contextlib import suppress
 
 import trio
 
+from dos_referee.commands_to_type import installing
 from dos_tournaments.errors import DatabaseDown
 from dos_tournaments.folder import DataFolder
 from dos_tournaments.hosting import recipients
@@ -75,7 +76,7 @@ def _send(address: str, letter: Letter) -> bool:
     try:
         from apprise import Apprise, NotifyFormat
     except ImportError:  # The data may have come from another server.
-        log.error("Sending needs Apprise. Install it: pip install 'dos-arena[notify]'")
+        log.error("Sending needs Apprise. Install it: %s", installing("apprise"))
         return False
     plain = NotifyFormat.TEXT  # So that it is escaped for a service that takes HTML or Markdown.
     return bool(

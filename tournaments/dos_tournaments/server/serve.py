@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+from urllib.parse import urlsplit
 
 import grpc
 import trio
@@ -19,10 +21,11 @@ from dos_referee.limits import Limits
 from dos_referee.protocol.messages import read_limits, read_rules
 from dos_referee.sandbox.process import Launcher
 from dos_sdk.invitation import Invitation
+from dos_sdk.proxies import is_loopback
 from dos_tournaments.folder import DataFolder
 from dos_tournaments.hosting import overview
 from dos_tournaments.hosting.access import HOST
-from dos_tournaments.network_addresses import is_address, is_loopback
+from dos_tournaments.network_addresses import is_address
 from dos_tournaments.server.call_limits import THREADS, WAITING_CALLS, make_room_for_connections
 from dos_tournaments.server.calls import Referee
 from dos_tournaments.server.condition import Condition
@@ -30,7 +33,10 @@ from dos_tournaments.server.cores import Cores
 from dos_tournaments.server.dispatcher import Dispatcher
 from dos_tournaments.server.interceptor import Interceptor
 from dos_tournaments.server.proxy import Network
-from dos_tournaments.server.tls import Certificate, server_credentials
+from dos_tournaments.site import portable_wheel
+
+if TYPE_CHECKING:  # It needs cryptography, which an Intel Mac may lack.
+    from dos_tournaments.server.tls import Certificate
 from dos_tournaments.store.competitions import settings_of
 from dos_tournaments.store.models import Competition
 from dos_tournaments.workers.cluster.address import Cluster
@@ -56,7 +62,7 @@ class ListenConfig:
     """Where and how the server can be reached."""
 
     listen: str
-    certificate: Certificate | None = None
+    certificate: "Certificate | None" = None
     insecure: bool = False
     public_address: str | None = None  # For invitations, if it is not the one listened on.
     http: str | None = None
@@ -88,6 +94,21 @@ class ListenConfig:
         address, tls = self.public_address or f"{host}:{port}", self.certificate
         pin = tls.pin if tls and not self.proxy else ""  # Teams see the proxy's certificate.
         return Invitation(address, "", bool(tls or self.proxy), pin)
+
+    @property
+    def site_certificate(self) -> "Certificate | None":
+        """The host's own certificate. Browsers would refuse one that we made."""
+        is_real = self.certificate and not self.certificate.pin
+        return self.certificate if is_real and not self.proxy else None
+
+    def public_site(self, invitation: Invitation, served: str) -> str:
+        """Where teams reach the site that is served at this address. Empty if we cannot know."""
+        if self.proxy:
+            return f"https://{invitation.address.removesuffix(':443')}"
+        host, site = invitation.address.rpartition(":")[0], urlsplit(served)
+        if is_loopback(site.hostname or ""):
+            return served if is_loopback(host) else ""
+        return f"{site.scheme}://{host}:{site.port}"
 
 
 async def serve(
@@ -128,9 +149,6 @@ async def serve(
         dispatcher = Dispatcher(
             folder, launcher, Cores(counted, for_trials, shared=not cluster), tasks
         )
-        referee = Referee(dispatcher, condition, lambda token: str(replace(blank, token=token)))
-        referee_pb2_grpc.add_RefereeServiceServicer_to_server(referee, server)
-        _add_health_and_reflection(server)
         site = None
         if listening.http:
             from dos_tournaments.server.web import serve_site
@@ -141,7 +159,14 @@ async def serve(
                 listening.http,
                 connections.http,
                 stall_seconds,
+                listening.site_certificate,
             )
+        kit = portable_wheel.describe(listening.public_site(blank, site) if site else "")
+        referee = Referee(
+            dispatcher, condition, lambda token: str(replace(blank, token=token)), kit
+        )
+        referee_pb2_grpc.add_RefereeServiceServicer_to_server(referee, server)
+        _add_health_and_reflection(server)
         await tasks.start(interceptor.watch_calls, listening.proxy)
         server.start()
         try:
@@ -181,6 +206,8 @@ def _metrics(listen: str | None, folder: DataFolder, condition: Condition) -> It
 def _bind(server: grpc.Server, listening: ListenConfig) -> int:
     try:
         if tls := listening.certificate:
+            from dos_tournaments.server.tls import server_credentials
+
             return server.add_secure_port(listening.listen, server_credentials(tls))
         return server.add_insecure_port(listening.listen)
     except RuntimeError:

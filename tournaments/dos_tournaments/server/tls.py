@@ -2,7 +2,9 @@
 
 import datetime
 import logging
+import ssl
 import threading
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -28,29 +30,64 @@ class Certificate:
     files: tuple[Path, Path] | None = None  # Of the chain and the key, if they may be renewed.
 
 
-def server_credentials(certificate: Certificate) -> grpc.ServerCredentials:
-    """Credentials that read the host's files for each connection, so renewals need no restart."""
-    if not (files := certificate.files):
-        return grpc.ssl_server_credentials([(certificate.key, certificate.chain)])
-    served, complaint, lock = certificate, "", threading.Lock()
+class Renewals:
+    """Reads the host's files for each connection, so that a renewal needs no restart."""
 
-    def renewed() -> grpc.ServerCertificateConfiguration | None:
-        nonlocal served, complaint
-        with lock:
+    def __init__(self, certificate: Certificate) -> None:
+        self._served, self._complaint, self._lock = certificate, "", threading.Lock()
+
+    def newer(self) -> Certificate | None:
+        """The certificate in the files, if it is whole and has changed since the last call."""
+        with self._lock:
+            if not (files := self._served.files):
+                return None
             try:
-                if [file.read_bytes() for file in files] == [served.chain, served.key]:
+                if [file.read_bytes() for file in files] == [self._served.chain, self._served.key]:
                     return None
-                served, complaint = hosts_certificate(*files), ""
+                self._served, self._complaint = hosts_certificate(*files), ""
             except (UserError, OSError) as error:  # Perhaps the renewal is half done.
-                if str(error) != complaint:
+                if str(error) != self._complaint:
                     log.warning("The earlier certificate is still served. %s", error)
-                complaint = str(error)
+                self._complaint = str(error)
                 return None
             log.info("The new certificate in %s is now served.", files[0])
-            return _configuration(served)
+            return self._served
+
+
+def server_credentials(certificate: Certificate) -> grpc.ServerCredentials:
+    if not certificate.files:
+        return grpc.ssl_server_credentials([(certificate.key, certificate.chain)])
+    renewals = Renewals(certificate)
+
+    def renewed() -> grpc.ServerCertificateConfiguration | None:
+        newer = renewals.newer()
+        return _configuration(newer) if newer else None
 
     # None means that nothing has changed, which grpc's type stubs leave out.
     return grpc.dynamic_ssl_server_credentials(_configuration(certificate), renewed)  # type: ignore[arg-type]
+
+
+def site_contexts(certificate: Certificate) -> Callable[[], ssl.SSLContext]:
+    """A function that gives the context for the site's next connection."""
+    assert certificate.files
+    files, renewals = certificate.files, Renewals(certificate)
+
+    def loaded() -> ssl.SSLContext:
+        context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+        context.load_cert_chain(*files)
+        return context
+
+    def current() -> ssl.SSLContext:
+        nonlocal context
+        if renewals.newer():
+            context = loaded()
+        return context
+
+    try:
+        context = loaded()
+    except ssl.SSLError as error:
+        raise UserError(f"The site cannot be served with {files[0]}: {error.reason}.") from None
+    return current
 
 
 def _configuration(certificate: Certificate) -> grpc.ServerCertificateConfiguration:

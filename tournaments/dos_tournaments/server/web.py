@@ -1,12 +1,13 @@
-"""Serving the site over HTTP."""
+"""Serving the site, over HTTPS if the host has a certificate."""
 
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import trio
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
 from starlette.middleware.gzip import GZipMiddleware
+from starlette.middleware.httpsredirect import HTTPSRedirectMiddleware
 from starlette.responses import HTMLResponse, PlainTextResponse, Response
 from starlette.routing import Mount
 from starlette.staticfiles import StaticFiles
@@ -14,6 +15,9 @@ from starlette.types import Message, Receive, Scope, Send
 
 from dos_referee.errors import UserError
 from dos_tournaments.server.web_connections import WebConnections
+
+if TYPE_CHECKING:
+    from dos_tournaments.server.tls import Certificate
 
 # A browser may keep a page, but must ask whether it has changed before showing it again.
 _ASK_AGAIN = {"Cache-Control": "no-cache"}
@@ -89,6 +93,7 @@ async def serve_site(
     listen: str,
     most_connections: int,
     stall_seconds: float,
+    certificate: "Certificate | None" = None,
     *,
     task_status: trio.TaskStatus[Any],
 ) -> None:
@@ -101,6 +106,13 @@ async def serve_site(
     except OSError as error:
         raise UserError(f"Cannot serve the site on {listen}. Choose another --http.") from error
     site = Starlette(routes=[Mount("/", _SiteFiles(folder))])
-    connections = WebConnections(site, most_connections, stall_seconds)
-    task_status.started(f"http://{host}:{listeners[0].socket.getsockname()[1]}")
+    tls = None
+    if certificate:
+        from dos_tournaments.server.tls import site_contexts
+
+        tls = site_contexts(certificate)
+        site.add_middleware(HTTPSRedirectMiddleware)
+    connections = WebConnections(site, most_connections, stall_seconds, tls)
+    scheme = "https" if tls else "http"
+    task_status.started(f"{scheme}://{host}:{listeners[0].socket.getsockname()[1]}")
     await trio.serve_listeners(connections.serve, listeners)

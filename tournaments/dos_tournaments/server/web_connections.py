@@ -5,6 +5,10 @@ its read_timeout also cuts off a download, and nothing can cancel it while it se
 """
 
 import logging
+import socket
+import ssl
+from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 import trio
@@ -17,6 +21,8 @@ from hypercorn.typing import ConnectionState
 from dos_tournaments.server.open_call import SLOWEST_BYTES_PER_SECOND
 
 log = logging.getLogger(__name__)
+
+_TLS_HANDSHAKE = b"\x16"  # The first byte of one.
 
 
 class _PacedStream:
@@ -45,7 +51,14 @@ class _PacedStream:
 
 
 class WebConnections:
-    def __init__(self, app: Any, most: int, stall_seconds: float) -> None:
+    def __init__(
+        self,
+        app: Any,
+        most: int,
+        stall_seconds: float,
+        tls: Callable[[], ssl.SSLContext] | None = None,
+    ) -> None:
+        self._tls = tls
         self._app = ASGIWrapper(app)
         # One request at a time, so that a connection holds one file at most.
         self._config = Config.from_mapping(loglevel="WARNING", h2_max_concurrent_streams=1)
@@ -64,9 +77,17 @@ class WebConnections:
         try:
             async with trio.open_nursery() as tasks:
                 tasks.start_soon(stream.close_when_overdue, tasks.cancel_scope)
-                await TCPServer(self._app, self._config, self._context, ConnectionState({}), stream)
+                spoken = await self._secured(stream)
+                await TCPServer(self._app, self._config, self._context, ConnectionState({}), spoken)
                 tasks.cancel_scope.cancel()
         except Exception:  # One visitor's request must not stop the server.
             log.exception("Serving a page failed.")
         finally:
             self._open.discard(stream)
+
+    async def _secured(self, stream: Any) -> Any:
+        """Adds TLS if the visitor starts with it. A plain request passes, to be redirected."""
+        with suppress(OSError, trio.ClosedResourceError):
+            if self._tls and await stream.socket.recv(1, socket.MSG_PEEK) == _TLS_HANDSHAKE:
+                return trio.SSLStream(stream, self._tls(), server_side=True, https_compatible=True)
+        return stream

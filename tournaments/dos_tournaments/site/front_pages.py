@@ -12,8 +12,8 @@ from dos_referee.protocol.messages import read_limits
 from dos_tournaments.ratings.counting import CountedLine
 from dos_tournaments.results.bulletin import Bulletin
 from dos_tournaments.scheduling.budget import DEFAULT_LENGTH
+from dos_tournaments.site import portable_wheel
 from dos_tournaments.site.addresses import competition_path, own_front_page, projector_path
-from dos_tournaments.site.portable_wheel import VERSION, WHEEL
 from dos_tournaments.site.published import Published
 from dos_tournaments.site.rating_chart import (
     DivisionCharts,
@@ -156,8 +156,9 @@ def _competition_page(competition: int, bulletin: Bulletin) -> Page:
         settings=bulletin.settings,
         limits=read_limits(bulletin.settings.limits),
         terms=dict(_terms(bulletin.settings)),
-        version=VERSION,
-        wheel=WHEEL,
+        version=portable_wheel.RELEASE,
+        python=portable_wheel.PYTHON,
+        wheel=portable_wheel.wheel_name(),
     )
 
 

@@ -1,19 +1,19 @@
-"""What a team needs to begin: the manual's pages for authors, and the program."""
+"""What a team needs, with no clone: the program, the manual, and the source that it links to."""
 
+import re
 from collections.abc import Iterator
-from functools import cache, partial
+from functools import partial
 
 from markdown_it import MarkdownIt
-from markdown_it.token import Token
 from markupsafe import Markup
 from mdit_py_plugins.anchors import anchors_plugin
 
 from dos_tournaments.site.addresses import GUIDES
-from dos_tournaments.site.portable_wheel import MANUAL, WHEEL, source_files, wheel
+from dos_tournaments.site.portable_wheel import MANUAL, source_files, version, wheel, wheel_name
 from dos_tournaments.site.rendering import render
-from dos_tournaments.site.writer import File, Folder, digest
+from dos_tournaments.site.writer import File, Folder
 
-# Each page's name in docs/, and on the site's list of them.
+# The pages that the site lists: each one's name in docs/, and on that list.
 FOR_AUTHORS = {
     "tutorial": "Tutorial",
     "competing": "Competing",
@@ -28,19 +28,21 @@ FOR_AUTHORS = {
 }
 
 
+# As in ../sdk/dos_sdk/house/search.py. The group is the file's name in the wheel.
+_SOURCE_LINK = r"\.\./\w+/(dos_\w+/[\w./]+)"
+
+
 def guides() -> Folder:
     def files() -> Iterator[File]:
-        yield File(WHEEL, _stamp(), wheel)
-        for name in FOR_AUTHORS:
-            yield File(f"{name}.html", _stamp(), partial(manual_page, name))
+        yield File(wheel_name(), version(), wheel)
+        linked: set[str] = set()
+        for page in sorted(MANUAL.glob("*.md")):
+            yield File(f"{page.stem}.html", version(), partial(manual_page, page.stem))
+            linked.update(re.findall(rf"\]\({_SOURCE_LINK}\)", page.read_text(encoding="utf-8")))
+        for name in sorted(linked):
+            yield File(_page_of_source(name), version(), partial(_source_page, name))
 
-    return Folder(GUIDES, _stamp(), files)
-
-
-@cache
-def _stamp() -> str:
-    """A stamp that changes with the source, even within one version."""
-    return digest([(name, path.stat().st_mtime_ns) for name, path in source_files().items()])
+    return Folder(GUIDES, version(), files)
 
 
 def manual_page(name: str) -> str:
@@ -49,28 +51,29 @@ def manual_page(name: str) -> str:
     for block in body:
         if block.type in ("table_open", "fence"):
             block.attrSet("tabindex", "0")  # So that a keyboard can scroll a wide one.
-        block.children = block.children and _with_links_of_the_site(block.children)
+        block.children = block.children and [n for n in block.children if n.type != "image"]
+        for token in block.children or ():
+            if token.type == "link_open":
+                token.attrSet("href", _on_the_site(str(token.attrGet("href"))))
+    return _page(name, title.content, Markup(markdown.renderer.render(body, markdown.options, {})))
+
+
+def _source_page(name: str) -> str:
+    text = source_files()[name].read_text(encoding="utf-8")
+    return _page("", name, Markup('<pre><code tabindex="0">{}</code></pre>').format(text))
+
+
+def _page(name: str, title: str, body: Markup) -> str:
     return render(
-        f"{name}.html",
-        "manual.html",
-        name=name,
-        pages=FOR_AUTHORS,
-        title=title.content,
-        body=Markup(markdown.renderer.render(body, markdown.options, {})),
+        "guide.html", "manual.html", name=name, pages=FOR_AUTHORS, title=title, body=body
     ).text
 
 
-def _with_links_of_the_site(tokens: list[Token]) -> list[Token]:
-    """A link to something that the site lacks becomes its text."""
-    lacking = False
-    for token in tokens:
-        if token.type == "link_open":
-            address = str(token.attrGet("href"))
-            file, mark, heading = address.partition("#")
-            if (page := file.removesuffix(".md")) in FOR_AUTHORS:
-                token.attrSet("href", f"{page}.html{mark}{heading}")
-            else:
-                lacking = token.hidden = bool(file) and not address.startswith("https://")
-        elif token.type == "link_close":
-            token.hidden, lacking = lacking, False
-    return [token for token in tokens if token.type != "image"]
+def _page_of_source(name: str) -> str:
+    return f"{re.sub('[/.]', '-', name)}.html"
+
+
+def _on_the_site(address: str) -> str:
+    if source := re.fullmatch(_SOURCE_LINK, address):
+        return _page_of_source(source[1])
+    return re.sub(r"^([\w-]+)\.md", r"\1.html", address)

@@ -7,20 +7,25 @@ import base64
 import csv
 import hashlib
 import io
+import re
+import sys
 from collections.abc import Iterator
+from functools import cache
 from importlib.metadata import distribution
 from importlib.util import find_spec
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
+
+from dos_proto.v1.referee_pb2 import Kit
+from dos_tournaments.site.addresses import GUIDES
 
 MANUAL_IN_A_WHEEL = "dos_tournaments/manual"  # hatch_build.py puts docs/ there.
 _IN_A_WHEEL = Path(__file__).parents[2] / MANUAL_IN_A_WHEEL
 MANUAL = _IN_A_WHEEL if _IN_A_WHEEL.is_dir() else Path(__file__).parents[3] / "docs"
 
 _INSTALLED = distribution("dos-arena")
-VERSION = _INSTALLED.version
-WHEEL = f"dos_arena-{VERSION}-py3-none-any.whl"
-_METADATA = f"dos_arena-{VERSION}.dist-info"
+RELEASE = _INSTALLED.version.partition("+")[0]  # This copy may itself have come from a site.
+PYTHON = f"{sys.version_info.major}.{sys.version_info.minor}"
 _PACKAGES = ("dos_proto", "dos_referee", "dos_sdk", "dos_tournaments")
 _LEFT_OUT = (".so", ".pyd", ".pyc", ".png")  # What is compiled, and the manual's pictures.
 _ABOUT = "Wheel-Version: 1.0\nGenerator: dos-arena\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
@@ -37,27 +42,49 @@ def source_files() -> dict[str, Path]:
     }
 
 
+@cache
+def version() -> str:
+    """The release and a mark of the source. Installers pass over a version that they have."""
+    whole = hashlib.sha256()
+    for name, content in _contents(RELEASE):
+        whole.update(f"{name} {len(content)}\n".encode() + content)
+    return f"{RELEASE}+k{whole.hexdigest()[:12]}"  # With no letter, leading zeros could be dropped.
+
+
+def wheel_name() -> str:
+    return f"dos_arena-{version()}-py3-none-any.whl"
+
+
+def describe(site: str) -> Kit:
+    """The wheel, for a client. `site` is the address of the site, or empty."""
+    digest = hashlib.sha256(wheel()).hexdigest()
+    path = f"{GUIDES}/{wheel_name()}"
+    return Kit(version=version(), path=path, sha256=digest, site=site, python=PYTHON)
+
+
 def wheel() -> bytes:
     """Packs the source. It gives the same bytes each time, since a ZipInfo has a fixed date."""
     record, file = io.StringIO(), io.BytesIO()
     with ZipFile(file, "w") as packed:
-        for name, content in _contents():
+        for name, content in _contents(version()):
             packed.writestr(ZipInfo(name), content, ZIP_DEFLATED, compresslevel=1)
             digest = base64.urlsafe_b64encode(hashlib.sha256(content).digest()).rstrip(b"=")
             csv.writer(record).writerow([name, f"sha256={digest.decode()}", len(content)])
-        packed.writestr(
-            ZipInfo(f"{_METADATA}/RECORD"), f"{record.getvalue()}{_METADATA}/RECORD,,\n"
-        )
+        name = f"dos_arena-{version()}.dist-info/RECORD"
+        packed.writestr(ZipInfo(name), f"{record.getvalue()}{name},,\n")
     return file.getvalue()
 
 
-def _contents() -> Iterator[tuple[str, bytes]]:
+def _contents(as_version: str) -> Iterator[tuple[str, bytes]]:
     for name, path in source_files().items():
         yield name, path.read_bytes()
+    metadata = f"dos_arena-{as_version}.dist-info"
     # The installed metadata's other files say where this copy came from, which is private.
     for name in ("METADATA", "entry_points.txt", "licenses/LICENSE"):
-        yield f"{_METADATA}/{name}", (_INSTALLED.read_text(name) or "").encode()
-    yield f"{_METADATA}/WHEEL", _ABOUT.encode()
+        text = _INSTALLED.read_text(name) or ""
+        text = re.sub("(?m)^Version: .*", f"Version: {as_version}", text, count=1)
+        yield f"{metadata}/{name}", text.encode()
+    yield f"{metadata}/WHEEL", _ABOUT.encode()
 
 
 def _folder_of(package: str) -> Path:

@@ -5,6 +5,7 @@ from typing import Any
 from sqlalchemy import Engine, create_engine, event
 from sqlalchemy.exc import DBAPIError
 
+from dos_referee.commands_to_type import installing
 from dos_referee.errors import UserError
 from dos_tournaments.errors import DatabaseDown
 from dos_tournaments.store.address import Address
@@ -15,7 +16,7 @@ try:
     from psycopg.types.string import StrDumperUnknown
 except ImportError:
     raise UserError(
-        "PostgreSQL needs psycopg. Install it: pip install 'dos-arena[postgres]'"
+        f"PostgreSQL needs psycopg. Install it: {installing('psycopg[binary]')}"
     ) from None
 
 _READERS = 20  # Calls have far more threads, but PostgreSQL allows 100 connections by default.

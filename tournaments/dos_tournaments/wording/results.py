@@ -1,6 +1,5 @@
 """Results in words, for the terminal and the site."""
 
-import shlex
 from collections.abc import Callable, Iterator
 from math import inf
 
@@ -12,6 +11,7 @@ from dos_proto.v1.results_pb2 import (
     Tournament,
 )
 from dos_proto.v1.standings_pb2 import Standing, Standings, WinShare
+from dos_referee.commands_to_type import command_line
 from dos_referee.protocol.json_form import as_dict
 from dos_tournaments.ratings import LONGEST_MARGIN
 from dos_tournaments.ratings.counting import settled_places
@@ -85,7 +85,7 @@ def still_to_come(awaited: Awaited) -> str:
 def publishing(tournament: Tournament) -> str:
     """The command that releases it. Without these flags, it could mean other results."""
     which = ["--competition", tournament.competition, "--tournament"]
-    return f"dos tournament publish {shlex.join(which)} {tournament.late_for or tournament.id}"
+    return f"dos tournament publish {command_line(which)} {tournament.late_for or tournament.id}"
 
 
 def _knockout_of(division: str) -> str:

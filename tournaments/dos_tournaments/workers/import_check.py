@@ -10,6 +10,7 @@ from pathlib import Path
 from dos_proto.v1.competition_pb2 import Software
 from dos_referee.bundles.manifest import SCRIPT, find_script, read_manifest
 from dos_referee.bundles.neighbours import ALWAYS_THERE, imported_names
+from dos_referee.commands_to_type import installing
 from dos_referee.failure_text import hint_in
 
 
@@ -23,7 +24,7 @@ def lacks(module: str, software: Software) -> str:
         f"It imports {module}, which is neither among its own files nor on the server. "
         "If it is a file of yours, put it in the bot's folder. "
         f"The server has {on_offer(software)}. Put another package of plain Python in the folder "
-        "with `pip install --target . NAME`, or ask the host to add it."
+        f"with `{installing('--target', '.', 'NAME')}`, or ask the host to add it."
     )
 
 
@@ -35,18 +36,16 @@ def lacking_at_home(log: str, software: Software | None) -> list[str]:
     if software is None:
         return [
             f"It imports {module}, which is neither among its own files nor installed beside "
-            "`dos`. If it is a package, install it with pip. The server must have it too."
+            f"`dos`. If it is a package, run `{installing('NAME')}`. The server must have it too."
         ]
     if module not in software.modules:
         return []
     # A package may have another name than its module, as scikit-learn has. Then we name them all.
     names = [name for name in software.packages if name.lower().replace("-", "_") == module.lower()]
-    pins = " ".join(
-        f"{name}=={software.packages[name]}" for name in names or sorted(software.packages)
-    )
+    pins = [f"{name}=={software.packages[name]}" for name in names or sorted(software.packages)]
     return [
         f"It imports {module}, which the server has and this machine lacks. "
-        f"Run `pip install {pins}` where you installed `dos`, and check again."
+        f"Run `{installing(*pins)}`, and check again."
     ]
 
 

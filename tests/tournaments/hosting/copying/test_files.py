@@ -9,7 +9,7 @@ from dos_sdk.starters import PYTHON_STARTER, example_files, starter_files
 from dos_tournaments.hosting.copying.files import borrowed, same_files
 from tests.support.system import ROOT
 
-POLICY = (ROOT / "examples" / "learner" / "train.py").read_text()
+POLICY = (ROOT / "benchmarks" / "interval_coverage.py").read_text()
 PLANNER = """\
 double judge(const Move& move, const double weights[], int edition, Random& rng) {
     double total = edition == 2 ? weights[0] * 1.5 : -weights[1] / 3;

@@ -1,10 +1,10 @@
 """A review as its reader gets it: in sentences, for the terminal and the page, and as data."""
 
-import shlex
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from dos_referee.commands_to_type import command_line
 from dos_referee.rules.cards import write_cards
 from dos_sdk import View
 from dos_tournaments.authoring.review.costs import Habit
@@ -71,7 +71,7 @@ class Report:
         """The command that opens a step."""
         place = ["--game", self.game_id(step), "--seat", self.findings.games[step.game].seat]
         words = ["dos", "debug", self.saved, self.debugged, *place, "--step", step.step]
-        return shlex.join(map(str, words))
+        return command_line(words)
 
     # In words
 

@@ -1,18 +1,18 @@
 """dos check."""
 
 import json
-import shlex
 import sys
 import tempfile
 from collections.abc import Mapping
 from dataclasses import asdict, replace
-from pathlib import Path
 
 import click
 
 from dos_referee.bundles.listing import size_text
 from dos_referee.bundles.secret_files import Secrets
 from dos_referee.bundles.store import BundleStore
+from dos_referee.commands_to_type import command_line
+from dos_referee.fresh_files import temporary_folder
 from dos_referee.limits import MIB, Limits
 from dos_referee.records.export import Export
 from dos_referee.text import harmless
@@ -105,7 +105,9 @@ def check(
         print(harmless(f"\nFailed. {obstacles[0]}" if obstacles else "\nPassed."))
         if shown.failure and shown.failure.game:
             flags = limit_flags(allowed) if limits or joined is False or server else []
-            print(f"To repeat it: {shlex.join([*_debug_command(shown.failure.game, bot), *flags])}")
+            print(
+                f"To repeat it: {command_line([*_debug_command(shown.failure.game, bot), *flags])}"
+            )
     sys.exit(1 if obstacles else 0)
 
 
@@ -126,8 +128,8 @@ def _debug_command(game: Export, bot: str) -> list[str]:
 
 
 def _list_files(bot: str, limits: Limits, as_json: bool) -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        bundle_store = BundleStore(Path(folder))
+    with temporary_folder() as folder:
+        bundle_store = BundleStore(folder)
         bundle = store_bot(bot, bundle_store, limits)
         packed = bundle_store.zip_of(bundle.hash).stat().st_size
         sizes = bundle_store.sizes_in(bundle.hash)

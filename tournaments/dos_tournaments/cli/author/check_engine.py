@@ -1,6 +1,5 @@
 """dos check-engine."""
 
-import shlex
 import sys
 from dataclasses import asdict
 from functools import partial
@@ -8,6 +7,7 @@ from pathlib import Path
 
 import click
 
+from dos_referee.commands_to_type import with_input
 from dos_referee.text import harmless
 from dos_tournaments.authoring import engine_check
 from dos_tournaments.authoring.engine_check import EngineReport, Failure
@@ -64,8 +64,7 @@ def check_engine(
         messages.write_text("".join(f"{line}\n" for line in report.failure.messages), newline="\n")
     if report.failure and not as_json:
         start = "To" if messages else "Put `--messages FILE` before the command. Then, to"
-        file = shlex.quote(str(messages or "FILE"))
-        print(harmless(f"\n{start} repeat it: {shlex.join(command)} < {file}"))
+        print(harmless(f"\n{start} repeat it: {with_input(command, messages or 'FILE')}"))
     sys.exit(1 if report.failure else 0)
 
 

@@ -1,12 +1,12 @@
 """dos compare."""
 
 import secrets
-import shlex
 import sys
 from collections.abc import Iterator, Sequence
 
 import click
 
+from dos_referee.commands_to_type import command_line
 from dos_tournaments.authoring.compare import (
     MOST_DEALS,
     NEW,
@@ -139,7 +139,7 @@ def _deals_to_see(result: Comparison, new: str, old: str) -> Iterator[str]:
             yield f"{new} {verb} {counted(len(deals), 'deal')} from both seats{among} {named}."
     if decisive := result.lost or result.won:
         command = command_for(result.duel, (new, old), decisive[0], NEW_SITS_FIRST)
-        yield f"To see one: dos {shlex.join(command)}"
+        yield f"To see one: dos {command_line(command)}"
 
 
 def _setback_to_see(result: Comparison, bots: Sequence[str]) -> Iterator[str]:
@@ -148,4 +148,4 @@ def _setback_to_see(result: Comparison, bots: Sequence[str]) -> Iterator[str]:
         yield f"\nTo see a game that {bots[NEW]} lost, and {bots[OLD]} won with the same cards:"
         for bot in (NEW, OLD):
             command = command_for(result.duel, bots, deal, seating._replace(bot=bot))
-            yield f"  dos {shlex.join(command)}"
+            yield f"  dos {command_line(command)}"

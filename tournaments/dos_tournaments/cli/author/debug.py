@@ -1,7 +1,6 @@
 """dos debug."""
 
 import json
-import os
 import pdb
 import sys
 from collections.abc import Iterator, Mapping
@@ -14,6 +13,7 @@ from typing import Any
 import click
 
 from dos_referee.bundles.params import Params
+from dos_referee.commands_to_type import with_input
 from dos_referee.errors import UserError
 from dos_referee.limits import Limits
 from dos_referee.records.export import Export
@@ -33,10 +33,11 @@ from dos_tournaments.cli.author.joined import joined_competition
 from dos_tournaments.cli.author.workbench import workbench
 from dos_tournaments.cli.interrupts import run_until_interrupted
 from dos_tournaments.cli.output import Story, note, print_json
+from dos_tournaments.cli.own_python import as_a_bot_hint
 from dos_tournaments.cli.sources import connect, open_tournament, own_status
 from dos_tournaments.wording.counts import counted
 
-_ORDER_OF_SETS = "If the bot's play depends on the order of a set, run this with PYTHONHASHSEED=0."
+_WITH_MESSAGES = with_input(["bot" if sys.platform == "win32" else "./bot"], "FILE")
 
 
 @click.command(epilog="Example: dos debug 17 mybot --step 41")
@@ -57,7 +58,7 @@ _ORDER_OF_SETS = "If the bot's play depends on the order of a set, run this with
     "--messages",
     type=options.FILE,
     metavar="FILE",
-    help="Write what the referee sent, so that you can run `./bot < FILE`.",
+    help=f"Write what the referee sent, so that you can run `{_WITH_MESSAGES}`.",
 )
 @options.limits
 @options.joined
@@ -94,7 +95,7 @@ def debug(
     if use_pdb and not debugged.script:
         raise UserError(
             f"{bot}: --pdb needs a Python bot, as a .py file or a folder with bot.py. For another "
-            "debugger, write the bot's input with --messages FILE, and run `./bot < FILE` in it."
+            f"debugger, write the bot's input with --messages FILE, and run `{_WITH_MESSAGES}`."
         )
     names = [team, debugged.name] if team else _names(debugged.name, *server)
     past = read_seat(export, names, seat, step)
@@ -112,8 +113,8 @@ def debug(
     with redirect_stdout(sys.stderr if as_json else sys.stdout):
         is_of_the_house = bot.startswith(HOUSE_PREFIX)
         if debugged.script and (use_pdb or is_of_the_house or not _broke_a_limit(past)):
-            if os.environ.get("PYTHONHASHSEED") != "0" and not is_of_the_house:
-                note(_ORDER_OF_SETS)
+            if (hint := as_a_bot_hint()) and not is_of_the_house:
+                note(hint)
             with chdir(debugged.folder):
                 _run_here(debugged.script, debugged.params, past, in_force, choices, use_pdb)
         else:

@@ -1,12 +1,10 @@
 """dos new: a first bot to build on."""
 
-import shlex
-import subprocess
-import sys
 from pathlib import Path
 
 import click
 
+from dos_referee.commands_to_type import quoted
 from dos_referee.errors import UserError
 from dos_referee.text import harmless
 from dos_sdk.starters import EXAMPLES, write_example, write_starter
@@ -23,8 +21,8 @@ LANGUAGES = ("python", "javascript", "cpp", "java", "rust")
 )
 @click.option(
     "--example",
-    type=click.Choice(EXAMPLES, case_sensitive=False),
-    help="Write a larger bot in C++ instead. searcher beats house:search.",
+    type=click.Choice(list(EXAMPLES), case_sensitive=False),
+    help="Write a larger bot instead. searcher, in C++, beats house:search. The others learn.",
 )
 def new(name: str, language: str | None, example: str | None) -> None:
     """Write a short bot that already beats house:random.
@@ -33,8 +31,9 @@ def new(name: str, language: str | None, example: str | None) -> None:
     """
     if not name.strip():
         raise UserError("The bot needs a name, as in: dos new mybot")
-    if example and language not in (None, "cpp"):
-        raise UserError(f"The example {example} is in C++. Leave out --language or --example.")
+    if example and language not in (None, EXAMPLES[example]):
+        own = "C++" if EXAMPLES[example] == "cpp" else "Python"
+        raise UserError(f"The example {example} is in {own}. Leave out --language or --example.")
     folder = Path(name)
     if example:
         files = write_example(example, folder)
@@ -44,6 +43,8 @@ def new(name: str, language: str | None, example: str | None) -> None:
     # A folder is named once, as "src/", however many files it holds.
     entries = dict.fromkeys("".join(file.partition("/")[:2]) for file in files)
     print(harmless(f"Wrote {', '.join(entries)} in {folder}. Start with `choose`. Next:\n"))
+    if "train.py" in files:
+        print(harmless(f"  dos python {_as_typed(folder / 'train.py')}"))
     print(harmless(f"  dos check {bot}\n  dos play {bot} house:greedy\n  dos review {bot}"))
 
 
@@ -52,4 +53,4 @@ def _as_typed(folder: Path) -> str:
     word = str(folder)
     if word.startswith("-") or word == "me":
         word = f"./{word}"
-    return subprocess.list2cmdline([word]) if sys.platform == "win32" else shlex.quote(word)
+    return quoted(word)

@@ -2,7 +2,6 @@
 
 import json
 import secrets
-import shlex
 import tempfile
 import webbrowser
 from collections.abc import Sequence
@@ -13,6 +12,7 @@ import click
 import trio
 
 from dos_proto.v1.bot_pb2 import BotMessage, RefereeMessage
+from dos_referee.commands_to_type import command_line
 from dos_referee.errors import UserError
 from dos_referee.limits import KIB, Limits
 from dos_referee.records.export import Export, export_game
@@ -115,7 +115,7 @@ def play(
         log = logs.get(seat, "")
         note(forfeit_in_words(opening, forfeited[seat], log, again, most_lines=len(log)))
     if not failed:
-        note(f"\nFor the same cards again, add: {shlex.join(cards_flags)}")
+        note(f"\nFor the same cards again, add: {command_line(cards_flags)}")
     if in_browser:
         _open_in_browser(game, notes)
 

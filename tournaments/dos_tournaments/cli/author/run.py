@@ -12,7 +12,7 @@ from dos_tournaments.cli.author.rule_choice import RuleChoice, limit_flags, rule
 from dos_tournaments.cli.folder_client import FolderClient
 from dos_tournaments.cli.forfeits import explain_forfeits
 from dos_tournaments.cli.interrupts import run_until_interrupted
-from dos_tournaments.cli.launchers import bot_files, hosts_launcher
+from dos_tournaments.cli.launchers import CAN_SANDBOX, bot_files, hosts_launcher
 from dos_tournaments.cli.playing import FAREWELL, play_here, read_cluster
 from dos_tournaments.cli.standings import print_standings
 from dos_tournaments.folder import DataFolder, open_folder
@@ -69,7 +69,8 @@ def run(
 
     async def play(folder: DataFolder) -> tuple[int, dict[int, str]]:
         keys = on_cluster.secrets if on_cluster else ()
-        launcher = await hosts_launcher(no_sandbox, [folder.path, *bot_files(bots), *keys])
+        hidden = [folder.path, *bot_files(bots), *keys]
+        launcher = await hosts_launcher(no_sandbox or not CAN_SANDBOX, hidden)
         with folder.database.read() as session:
             in_play = bundles_in_play(session)
         entrants = await prepare_entrants(bots, folder.bundle_store, launcher, limits, in_play)

@@ -1,7 +1,6 @@
 """A team's commands."""
 
 import platform
-import shlex
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
@@ -14,6 +13,7 @@ from grpc import StatusCode
 from dos_proto.v1 import competition_pb2 as messages
 from dos_proto.v1.competition_pb2 import Invited
 from dos_proto.v1.referee_pb2 import GetStatusResponse
+from dos_referee.commands_to_type import command_line, quoted
 from dos_referee.errors import UserError
 from dos_referee.protocol.json_form import as_dict
 from dos_referee.protocol.messages import read_rules
@@ -102,7 +102,7 @@ def _own_team(client: Client) -> str:
     return f"{status.team.name}, in {status.competition.name}."
 
 
-@click.command(epilog="Example: dos submit mybot.py -m 'Keeps its wild cards'")
+@click.command(epilog='Example: dos submit mybot.py -m "Keeps its wild cards"')
 @click.argument("bot")
 @click.option(
     "-m",
@@ -194,7 +194,7 @@ def _follow_trial(
         if log := quoted_log(submission.log):
             note(f"The end of `dos logs --version {submission.version}`:\n{log}")
         lines = [f"Failed. {submission.reason}", *_other_python(client, submission.log)]
-        lines.append(f"To repeat its trial at home: {shlex.join(['dos', 'check', bot])}")
+        lines.append(f"To repeat its trial at home: {command_line(['dos', 'check', bot])}")
         lines.append(f"Your entry in {submission.competition} is unchanged.")
         report(submission, "\n".join(lines), as_json)
         sys.exit(1)
@@ -329,7 +329,7 @@ def _heading(now: GetStatusResponse) -> Iterator[str]:
         yield "The competition is closed. You can still read your results and versions."
     for other in competition.others:
         takes = ", which takes uploads" if other.takes_uploads else ""
-        yield f"You are also in {other.name}{takes}: add --competition {shlex.quote(other.name)}"
+        yield f"You are also in {other.name}{takes}: add --competition {quoted(other.name)}"
 
 
 def _print_versions(versions: list[messages.Submission], now: GetStatusResponse) -> None:

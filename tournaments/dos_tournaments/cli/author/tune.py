@@ -1,6 +1,5 @@
 """dos tune."""
 
-import shlex
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from importlib.util import find_spec
@@ -10,6 +9,7 @@ import click
 
 from dos_referee.bundles.params import Params, Value, spell, toml_lines
 from dos_referee.bundles.store import Bundle
+from dos_referee.commands_to_type import installing, quoted
 from dos_referee.errors import UserError
 from dos_sdk.sources import read_params, split_params
 from dos_tournaments.authoring.compare import MOST_DEALS, NEW, OLD, Comparison
@@ -96,7 +96,7 @@ def tune(
     The same command again resumes the search. With more --samples, it goes further.
     """
     if not find_spec("optuna"):
-        raise UserError("dos tune needs Optuna. Install it: pip install 'dos-arena[tune]'")
+        raise UserError(f"dos tune needs Optuna. Install it: {installing('optuna')}")
     from dos_tournaments.authoring.tuning.search import Search  # It needs Optuna.
 
     rules, limits = choice.resolve()
@@ -182,7 +182,7 @@ def _in_words(outcome: _Outcome, bots: Sequence[str]) -> Iterator[str]:
     yield from forfeits_in_words(outcome.comparison, bots)
     if failed := [sample for sample in samples if sample.forfeits]:
         worst = max(failed, key=lambda sample: sample.forfeits).values
-        check = shlex.quote(f"{split_params(bots[OLD])[0]}@{spell({**outcome.best, **worst})}")
+        check = quoted(f"{split_params(bots[OLD])[0]}@{spell({**outcome.best, **worst})}")
         share = f"{len(failed):,} of {counted(len(samples), 'sample')}"
         yield f"In the search, {share} forfeited games. To see why: dos check {check}"
     if test.finding is not Finding.BETTER:

@@ -4,10 +4,9 @@ from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from dos_referee.bundles.store import Bundle, BundleStore, Program
+from dos_referee.fresh_files import temporary_folder
 from dos_referee.limits import Limits
 from dos_referee.sandbox.process import Launcher
 from dos_referee.seats.pipes import connect_process
@@ -44,8 +43,8 @@ class Workbench:
 async def workbench(
     bots: Sequence[str], limits: Limits, no_sandbox: bool, workers: int | None = None
 ) -> AsyncIterator[Workbench]:
-    with TemporaryDirectory(prefix="dos-", ignore_cleanup_errors=True) as folder:
-        bundle_store = BundleStore(Path(folder))
+    with temporary_folder() as folder:
+        bundle_store = BundleStore(folder)
         launcher = await authors_launcher(no_sandbox, bot_files(bots))
         bundles: list[Bundle] = []
         entrants = await prepare_entrants(

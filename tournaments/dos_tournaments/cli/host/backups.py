@@ -1,6 +1,5 @@
 """dos backup and dos restore."""
 
-import shlex
 import signal
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,6 +7,7 @@ from pathlib import Path
 
 import click
 
+from dos_referee.commands_to_type import command_line
 from dos_referee.errors import UserError
 from dos_tournaments.cli import options
 from dos_tournaments.cli.host.server_folder import folder_to_back_up, in_words
@@ -45,7 +45,7 @@ def restore(file: Path, data: Path | None, database: str | None) -> None:
         losses = restore_backup(file, path, database)
     with open_folder(path, playing=False) as folder:
         note(f"Restored into {in_words(folder)}, on {'PostgreSQL' if database else 'SQLite'}.")
-    note(f"To use it, run: {shlex.join(['dos', 'serve', '--data', str(path)])}")
+    note(f"To use it, run: {command_line(['dos', 'serve', '--data', str(path)])}")
     _fail_if_any(losses, "All the rest was restored, and can be served.")
 
 

@@ -13,11 +13,13 @@ from dos_referee.errors import UserError
 from dos_referee.limits import Limits
 from dos_referee.protocol.json_form import as_dict
 from dos_referee.protocol.messages import read_limits, read_rules
+from dos_referee.text import harmless
 from dos_sdk.client import Client
 from dos_tournaments.cli import options
 from dos_tournaments.cli.host.export import export
 from dos_tournaments.cli.host.similar import similar
 from dos_tournaments.cli.hosts_words import print_hosts_words
+from dos_tournaments.cli.kit import install_commands, to_send_with_invitations
 from dos_tournaments.cli.output import note, print_json, print_list, report
 from dos_tournaments.cli.questions import confirm
 from dos_tournaments.cli.sources import with_client
@@ -121,13 +123,15 @@ def change(client: Client, file: Path | None, yes: bool, as_json: bool, **flags:
 @competition.command(epilog="Example: dos competition show")
 @with_client
 def show(client: Client, as_json: bool) -> None:
-    """Print the settings, and the software that bots can use."""
+    """Print the settings, the software that bots can use, and how to install DOS Arena."""
     competition, software = client.get_competition()
+    install = install_commands(client.kit())
     if as_json:
-        print_json(as_dict(competition) | {"software": as_dict(software)})
+        print_json(as_dict(competition) | {"software": as_dict(software), "install": install})
     else:
         _print(competition, as_json)
         print(_line("software", on_offer(software)))
+        print(harmless("\n".join(map(_line, ["to_install", ""], install))))
         print_hosts_words(competition)
 
 
@@ -152,6 +156,8 @@ def link(client: Client, close: bool, as_json: bool) -> None:
     divisions = client.get_competition()[0].settings.divisions
     command = f"dos join {made} --team NAME --contact MAIL{' --division NAME' if divisions else ''}"
     report({"link": made}, command if made else "It is closed.", as_json)
+    if made:
+        note(to_send_with_invitations(client.kit()))
 
 
 @competition.command(epilog="Example: dos competition close Spring")

@@ -1,10 +1,10 @@
 """What a competition's settings will bring about, and asking before a rash change."""
 
-import shlex
 import time
 from collections.abc import Iterator
 
 from dos_proto.v1.competition_pb2 import Competition, Settings
+from dos_referee.commands_to_type import command_line
 from dos_referee.errors import UserError
 from dos_referee.protocol.messages import read_limits, read_rules
 from dos_referee.text import folded
@@ -74,7 +74,7 @@ def of_taking_over(client: Client, earlier: str) -> Iterator[str]:
     if not old.closed:
         yield (
             f"While {old.name} takes a team's uploads, that team must say which one it means. "
-            f"So must you, until you run {shlex.join(['dos', 'competition', 'close', old.name])}"
+            f"So must you, until you run {command_line(['dos', 'competition', 'close', old.name])}"
         )
 
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from dos_proto.v1.competition_pb2 import SUBMISSION_STATE_PASSED, Competition, Settings
 from dos_referee.bundles.store import BundleStore
 from dos_referee.errors import UserError
+from dos_referee.fresh_files import temporary_folder
 from dos_referee.limits import Limits
 from dos_sdk.client import Client
 from dos_sdk.sources import HOUSE_BOTS, HOUSE_PREFIX, store_bot
@@ -52,5 +52,5 @@ class HouseBots:
 
 def _name_of(path: str, limits: Limits) -> str:
     """Packs the bot, so that a missing file is found before anything is changed."""
-    with TemporaryDirectory() as scratch:
-        return HOUSE_PREFIX + store_bot(path, BundleStore(Path(scratch)), limits).name
+    with temporary_folder() as scratch:
+        return HOUSE_PREFIX + store_bot(path, BundleStore(scratch), limits).name

@@ -1,6 +1,5 @@
 """dos tournament publish."""
 
-import shlex
 import time
 from collections.abc import Iterator, Sequence
 
@@ -14,6 +13,7 @@ from dos_proto.v1.results_pb2 import (
     Tournament,
 )
 from dos_proto.v1.similarity_pb2 import Similarity
+from dos_referee.commands_to_type import quoted
 from dos_referee.protocol.json_form import as_dict
 from dos_referee.text import harmless
 from dos_sdk.client import Client
@@ -75,7 +75,7 @@ def publish(
 def _cures(held: Tournament) -> str:
     if held.HasField("bracket"):
         return f"`dos logs TEAM --tournament {held.id}` says why a bot forfeited."
-    there = f" Add --tournament {shlex.quote(held.milestone)} to each." if held.milestone else ""
+    there = f" Add --tournament {quoted(held.milestone)} to each." if held.milestone else ""
     return _CURES + there
 
 

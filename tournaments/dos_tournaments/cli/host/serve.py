@@ -3,15 +3,20 @@
 import gc
 import logging
 import os
+import re
+import socket
 import sys
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
+from importlib.util import find_spec
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
+from dos_referee.commands_to_type import installing
 from dos_referee.errors import UserError
 from dos_sdk.invitation import Invitation
 from dos_sdk.login import login_file
@@ -24,9 +29,11 @@ from dos_tournaments.folder import open_folder
 from dos_tournaments.hosting.access import make_host_token
 from dos_tournaments.server import serve as server
 from dos_tournaments.server.proxy import proxy_network
-from dos_tournaments.server.tls import hosts_certificate, own_certificate
 from dos_tournaments.workers.cluster.address import Cluster
 from dos_tournaments.workers.interface import core_count
+
+if TYPE_CHECKING:
+    from dos_tournaments.server.tls import Certificate
 
 _LAST_CALLS_SECONDS = 1
 
@@ -47,7 +54,7 @@ _LAST_CALLS_SECONDS = 1
 @click.option("--tls-key", type=options.FILE, metavar="FILE", help="Its key.")
 @click.option("--insecure", is_flag=True, help="Allow listening beyond loopback without TLS.")
 @click.option("--proxy", metavar="IP", help="A proxy that ends TLS calls from this address.")
-@click.option("--http", metavar="HOST:PORT", help="Also serve the site, here.")
+@click.option("--http", metavar="HOST:PORT", help="Also serve the site. With --tls-cert, by HTTPS.")
 @click.option("--metrics", metavar="HOST:PORT", help="Serve metrics for Prometheus, here.")
 @options.workers
 @options.cluster
@@ -94,6 +101,7 @@ def serve(
         remember_if_joined(folder, [blank.address, address])
         output.note(f"Serving {in_words(folder)}.")
         print(f"Listening on {address}" + (f" with the site at {site}" if site else ""), flush=True)
+        _tell_systemd_it_is_ready()
 
     async def start() -> None:
         keys = [tls_key] if tls_key else []
@@ -113,16 +121,28 @@ def serve(
         _exiting_promptly(),
         open_folder(path, playing=True, url=database) as folder,
     ):
-        certificate = None
-        if tls_cert and tls_key:
-            certificate = hosts_certificate(tls_cert, tls_key)
-        elif tls:
-            certificate = own_certificate(folder.path)
+        certificate = _certificate(folder.path, tls_cert, tls_key) if tls or tls_cert else None
         listening = server.ListenConfig(
             listen, certificate, insecure, public_address, http, trusted, metrics
         )
         gc.freeze()  # Or each full collection would hold up every call, to go through the imports.
         run_until_interrupted(start)
+
+
+def _certificate(folder: Path, chain: Path | None, key: Path | None) -> "Certificate":
+    if not find_spec("cryptography"):
+        cure = installing("--only-binary", ":all:", "cryptography")
+        raise UserError(f"Serving with TLS needs cryptography. Install it: {cure}")
+    from dos_tournaments.server.tls import hosts_certificate, own_certificate
+
+    return hosts_certificate(chain, key) if chain and key else own_certificate(folder)
+
+
+def _tell_systemd_it_is_ready() -> None:
+    """See sd_notify(3)."""
+    if sys.platform == "linux" and (address := os.environ.pop("NOTIFY_SOCKET", None)):
+        with suppress(OSError), socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as systemd:
+            systemd.sendto(b"READY=1", re.sub("^@", "\0", address))
 
 
 @contextmanager

@@ -94,7 +94,7 @@ def reinvite(client: Client, name: str, member: str, as_json: bool) -> None:
         note("Its members' own invitations go on working. --member replaces one of those.")
 
 
-@team.command(epilog="Example: dos team extend Owls '2027-02-02 12:00'")
+@team.command(epilog='Example: dos team extend Owls "2027-02-02 12:00"')
 @click.argument("name", metavar="TEAM")
 @click.argument("until")
 @click.option("--late", is_flag=True, help="Count the time that this adds as late, for grading.")
@@ -124,7 +124,7 @@ def extend(
         note(f"Until it ends, only you see {played_for(milestone)}.")
 
 
-@team.command(epilog="Example: dos team disqualify Owls --reason 'The code is not your own.'")
+@team.command(epilog='Example: dos team disqualify Owls --reason "The code is not your own."')
 @click.argument("name", metavar="TEAM")
 @click.option("--reason", metavar="TEXT", help="Only that team sees it.")
 @click.option("--undo", is_flag=True, help="Count its games again.")
@@ -154,7 +154,7 @@ def disqualify(
         note(f"The results of {', '.join(kept)} stay. To change one, add --tournament NAME.")
 
 
-@team.command(epilog="Example: dos team rename 'Team 4821' Owls")
+@team.command(epilog='Example: dos team rename "Team 4821" Owls')
 @click.argument("old")
 @click.argument("new")
 @with_client

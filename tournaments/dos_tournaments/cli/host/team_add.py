@@ -16,6 +16,7 @@ from dos_referee.protocol.json_form import as_dict
 from dos_referee.text import folded, harmless
 from dos_sdk.client import Client
 from dos_tournaments.cli import options
+from dos_tournaments.cli.kit import install_commands, to_send_with_invitations
 from dos_tournaments.cli.output import note, print_columns, print_json
 from dos_tournaments.cli.questions import confirm
 from dos_tournaments.cli.sources import with_client
@@ -74,7 +75,7 @@ def add(
     Names that may be people's are not published: mail addresses, and those from a roster's column
     that is not headed with Team or Group.
     """
-    divisions = client.get_competition()[0].settings.divisions
+    divisions, kit = client.get_competition()[0].settings.divisions, client.kit()
     roster = _gather(teams, Choices(**choices, has_divisions=bool(divisions)))
     for team in roster.teams:
         team.division = team.division or division
@@ -94,7 +95,8 @@ def add(
             answer = client.import_roster(roster.teams, invite_members=bool(file))
             rows = list(_mail_merge(answer.teams))
             if file and rows:
-                file.write(as_csv(_MAIL_MERGE_COLUMNS, rows))
+                install = {"install": "\n".join(install_commands(kit))}
+                file.write(as_csv([*_MAIL_MERGE_COLUMNS, *install], [n | install for n in rows]))
 
     people = [member for team in roster.teams for member in team.roster]
     kept = list(dict.fromkeys(cell.heading for member in people for cell in member.cells))
@@ -113,6 +115,8 @@ def add(
         note("This was a dry run. Nothing has changed.")
     else:
         _advise(answer, invitations)
+        if any(_mail_merge(answer.teams)):
+            note(to_send_with_invitations(kit))
 
 
 def _is_roster(word: str) -> bool:

@@ -1,7 +1,6 @@
 """dos replay and dos logs, which read from a data folder or a server."""
 
 import json
-import shlex
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -10,6 +9,7 @@ import click
 
 from dos_proto.v1.competition_pb2 import SUBMISSION_STATE_WITHDRAWN
 from dos_proto.v1.results_pb2 import GameSummary
+from dos_referee.commands_to_type import command_line
 from dos_referee.errors import UserError
 from dos_referee.failure_text import REFEREE
 from dos_referee.protocol.json_form import as_dict
@@ -122,7 +122,7 @@ def list_games(
     if lost and result != "won":
         review = ["dos", "review", "--game", lost.id, "--seat", losses.seat_of(bot, lost, version)]
         review += ["--tournament", number, *source_flags(source, **where)]
-        note(f"To see which steps cost it most: {shlex.join(map(str, review))}")
+        note(f"To see which steps cost it most: {command_line(review)}")
 
 
 def _own_team(source: Source) -> str:
@@ -225,7 +225,7 @@ def logs(bot: str, game: int | None, version: int | None, as_json: bool, **where
         forfeits = forfeits_of(source, number, failed.bot, failed.version) if failed else ()
         if lost := next((each for each in forfeits if game in (None, each.game)), None):
             command = lost.command(source_flags(source, **where))
-            note(f"\nTo repeat game {lost.game}: dos {shlex.join(map(str, command))}")
+            note(f"\nTo repeat game {lost.game}: dos {command_line(command)}")
     if noted and not game:
         note("For its notes on one game, step by step, add --game ID.")
     elif not (printed or noted):

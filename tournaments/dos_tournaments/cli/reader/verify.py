@@ -1,19 +1,19 @@
 """dos verify."""
 
 import json
-import shlex
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import click
 from click.core import ParameterSource
 
+from dos_referee.commands_to_type import command_line
 from dos_referee.errors import UserError
+from dos_referee.fresh_files import temporary_folder
 from dos_referee.text import folded
 from dos_tournaments.audit import GAMES, MANIFEST
 from dos_tournaments.audit.manifest import Manifest
@@ -67,8 +67,8 @@ def verify(
         raise UserError(
             f"This checks the files in {published}. Leave out --data, --remote and --server."
         )
-    with TemporaryDirectory() as scratch:
-        manifest = published or Path(scratch)
+    with temporary_folder() as scratch:
+        manifest = published or scratch
         if not published:
             with open_source(**where, verb="verify") as source:
                 source.download_audit(manifest, requested(source, tournament, ladder).id)
@@ -111,7 +111,7 @@ def _files_here() -> Path | None:
         more = " and others" if len(nearby) > _FOLDERS_SHOWN else ""
         raise UserError(
             f"There are published files in {', '.join(map(str, nearby[:_FOLDERS_SHOWN]))}{more}. "
-            f"Name the ones to check, as in `{shlex.join(['dos', 'verify', str(nearby[0])])}`. "
+            f"Name the ones to check, as in `{command_line(['dos', 'verify', str(nearby[0])])}`. "
             f"{_ELSEWHERE}"
         )
     if (here / GAMES).exists():

@@ -13,6 +13,7 @@ from zipfile import BadZipFile, ZipFile
 from dos_referee.bundles.sealing import flush
 from dos_referee.bundles.store import BundleStore
 from dos_referee.errors import UserError
+from dos_referee.fresh_files import move
 from dos_tournaments.folder import CERTIFICATE, DATABASE, folder_to_itself
 from dos_tournaments.hosting.backups import FORMAT, MANIFEST
 from dos_tournaments.hosting.lost_files import loss_of, owners_of_bundles
@@ -117,7 +118,7 @@ def _move(source: Path, folder: Path, *names: str) -> None:
     for name in names:
         if (source / name).exists():
             flush(source / name)
-            (source / name).rename(folder / name)
+            move(source / name, folder / name)
             flush(folder)
 
 

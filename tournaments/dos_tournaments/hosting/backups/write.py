@@ -11,6 +11,7 @@ from sqlmodel import Session, select
 
 from dos_referee.bundles.sealing import flush
 from dos_referee.errors import UserError
+from dos_referee.fresh_files import move
 from dos_tournaments.folder import CERTIFICATE, DATABASE, LAST_BACKUP, DataFolder
 from dos_tournaments.hosting.backups import FORMAT, MANIFEST
 from dos_tournaments.hosting.lost_files import loss_of, owners_of_bundles
@@ -43,7 +44,7 @@ def write_backup(folder: DataFolder, file: Path) -> list[str]:
                 archive.writestr(MANIFEST, json.dumps(manifest, indent=1))
             output.flush()
             os.fsync(output.fileno())
-        unfinished.replace(file)
+        move(unfinished, file)
     flush(file.parent)
     with suppress(OSError):  # A full disk is a reason to back up, and must not fail the backup.
         (folder.path / LAST_BACKUP).touch()

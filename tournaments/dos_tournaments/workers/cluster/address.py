@@ -4,8 +4,10 @@ from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
 
+from dos_referee.commands_to_type import installing
 from dos_referee.errors import UserError
-from dos_tournaments.network_addresses import is_address, is_loopback
+from dos_sdk.proxies import is_loopback
+from dos_tournaments.network_addresses import is_address
 
 
 @dataclass(frozen=True)
@@ -29,7 +31,7 @@ class Cluster:
                 "workers. Use tls://, with certificates as in docs/cluster.md."
             )
         if not find_spec("distributed"):
-            raise UserError("--cluster needs Dask. Install it: pip install 'dos-arena[cluster]'")
+            raise UserError(f"--cluster needs Dask. Install it: {installing('distributed')}")
         from dos_tournaments.workers.cluster import certificates
 
         security = certificates.client_security(needed=scheme == "tls")

@@ -1,6 +1,6 @@
 """Trains with MaskablePPO, and saves the policy beside bot.py.
 
-It needs: pip install sb3-contrib onnxscript
+It needs: dos python -m pip install sb3-contrib onnxscript
 """
 
 import argparse

@@ -1,0 +1,52 @@
+"""Handing over to the Python that `dos` is installed in."""
+
+import os
+import signal
+import subprocess
+import sys
+from collections.abc import Sequence
+from typing import NoReturn
+
+import click
+
+# Those of a bot's settings that change what it does, and that Python reads only as it starts.
+_AS_A_BOT = {"PYTHONHASHSEED": "0", "PYTHONUTF8": "1"}
+
+
+class _PassingAllOn(click.Command):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        return super().parse_args(ctx, args if args in (["-h"], ["--help"]) else ["--", *args])
+
+
+@click.command(cls=_PassingAllOn, epilog="Example: dos python -m pip install optuna")
+@click.argument("arguments", nargs=-1)
+def python(arguments: tuple[str, ...]) -> None:
+    """Run the Python that has the SDK, for your own scripts or for pip.
+
+    It takes Python's own arguments. Like a bot, it reads and writes files as UTF-8.
+    """
+    _hand_over(arguments, {"PYTHONUTF8": "1"})
+
+
+def start_again_as_a_bot() -> None:
+    """Repeats this command in a Python that is set up as a bot's, unless this one is.
+
+    Under an IDE's debugger it stays in this process, which has the breakpoints.
+    """
+    is_debugged = sys.gettrace() or not sys.modules.keys().isdisjoint(("debugpy", "pydevd"))
+    if not (is_debugged or _AS_A_BOT.items() <= os.environ.items()):
+        _hand_over(["-P", "-m", "dos_tournaments", *sys.argv[1:]], _AS_A_BOT)
+
+
+def as_a_bot_hint() -> str:
+    """What to set in an IDE, so that this Python is as a bot's. Empty if it is."""
+    unset = [f"{name}={value}" for name, value in _AS_A_BOT.items() if os.getenv(name) != value]
+    return f"To run as in a game, set {' and '.join(unset)} for this run." if unset else ""
+
+
+def _hand_over(arguments: Sequence[str], settings: dict[str, str]) -> NoReturn:
+    command, environment = [sys.executable, *arguments], os.environ | settings
+    if sys.platform == "win32":  # Its exec does not wait.
+        signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl-C is for the new process.
+        sys.exit(subprocess.call(command, env=environment))
+    os.execve(sys.executable, command, environment)
