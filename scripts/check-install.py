@@ -15,6 +15,7 @@ import subprocess
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from urllib.parse import unquote
 from urllib.request import urlretrieve
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -74,29 +75,36 @@ def check(kind: str, scratch: Path) -> None:
         try:
             site = next(line for line in server.stdout if "the site at" in line).split()[-1]
             run(dos, "competition", "create", "Cup", "--target=1", cwd=home)
-            (team,) = json.loads(run(dos, "team", "add", "Owls", "--json", cwd=home))["teams"]
             run(dos, "site", "--remote", "--out=copy", cwd=home)  # It waits for the site.
-            follow_the_page_on_entering(site, team["invitation"], scratch / "team")
+            for name, installer in [("Owls", "uv"), ("Hawks", "pip")]:
+                (team,) = json.loads(run(dos, "team", "add", name, "--json", cwd=home))["teams"]
+                follow_the_page_on_entering(site, team["invitation"], scratch / name, installer)
         finally:
             server.terminate()
     print(f"The {kind} install works, as user {os.getuid()}.")
 
 
-def follow_the_page_on_entering(site: str, invitation: str, home: Path) -> None:
+def follow_the_page_on_entering(site: str, invitation: str, home: Path, installer: str) -> None:
     """With the system's own Python, which on Debian refuses to install outside an environment."""
     home.mkdir()
     page = Path(urlretrieve(f"{site}/competition-1.html", home / "page.html")[0]).read_text()
     (wheel,) = re.findall(r'href="([^"]+\.whl)"', page)
-    urlretrieve(f"{site}/{wheel}", home / Path(wheel).name)
+    urlretrieve(f"{site}/{wheel}", home / Path(unquote(wheel)).name)
     commands = map(html.unescape, re.findall(r'(?s)<pre class="command">(.*?)</pre>', page))
     # `make test-install` has installed what the line with sudo would.
-    script = "\n".join(each for each in commands if not each.startswith("sudo "))
-    settings = {"PATH": "/usr/bin:/bin", "DOS_CONFIG": str(home / "config")}
-    settings |= {"PIP_QUIET": "1", "PIP_CONSTRAINT": str(ROOT / "constraints.txt")}
+    passed_over = ("sudo ", "py ", "python3 " if installer == "uv" else "uv ")
+    script = "\n".join(each for each in commands if not each.startswith(passed_over))
+    pins = str(ROOT / "constraints.txt")
+    settings = {"PATH": f"{home}/bin:/usr/bin:/bin", "DOS_CONFIG": str(home / "config")}
+    settings |= {"PIP_QUIET": "1", "PIP_CONSTRAINT": pins, "UV_CONSTRAINT": pins}
+    settings |= {"UV_TOOL_DIR": str(home / "tools"), "UV_TOOL_BIN_DIR": str(home / "bin")}
+    if installer == "uv":
+        run(sys.executable, "-m", "pip", "install", "-qc", pins, "--target", home, "uv", cwd=home)
+        settings["PATH"] += f":{Path(sys.executable).resolve().parent}"  # If Debian's is older.
     shell = ["sh", "-ec", script.replace("INVITATION", invitation)]
     printed = subprocess.check_output(shell, cwd=home, env=os.environ | settings, text=True)
-    if "Version 1 is now the entry of Owls" not in printed:
-        sys.exit(f"The page on entering led to no entry:\n{printed}")
+    if f"Version 1 is now the entry of {home.name}" not in printed:
+        sys.exit(f"With {installer}, the page on entering led to no entry:\n{printed}")
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 import gc
 import os
 import shutil
+import sys
 
 import pytest
 import trio
@@ -62,7 +63,8 @@ def with_shortcuts():
         shortcuts.compile_sql_once(patch)
         shortcuts.write_guides_once(patch)
         shortcuts.try_the_sandbox_once(patch)
-        shortcuts.keep_idle_workers(patch)
+        if sys.platform != "win32":  # There, a pipe belongs to the trio.run that opened it.
+            shortcuts.keep_idle_workers(patch)
         yield
 
 

@@ -11,6 +11,7 @@ import yaml
 
 from dos_referee.sandbox.setup_hints import cure
 from dos_tournaments.cli import dos as commands
+from tests.support.certificates import make_certificate
 from tests.support.system import ROOT, serving
 
 pytestmark = pytest.mark.slow
@@ -56,6 +57,11 @@ def test_the_image_has_each_starters_toolchain():
     programs = {name for m in manifests for name in re.findall(r'= \["(\w.*?)"', m.read_text())}
     assert programs
     assert {packages.get(name, name) for name in programs} <= set(instructions("RUN")[0].split())
+
+
+def test_the_image_has_all_that_the_manual_has_a_host_install():
+    named = re.search("apt install (.*g\\+\\+.*)", (ROOT / "docs/server.md").read_text())[1].split()
+    assert {"cmake", "golang-go", "maven", "npm"} < set(named) <= set(DOCKERFILE.split())
 
 
 def test_the_image_and_the_unit_have_a_user_of_their_own():
@@ -121,8 +127,15 @@ def test_the_unit_has_no_setting_that_the_doctor_blames_for_a_hidden_proc(sandbo
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="It has no SIGTERM to handle.")
-def test_the_health_check_and_the_unit_know_a_running_server_from_a_stopped_one(tmp_path):
-    with serving(tmp_path / "data", "--tls", "--no-sandbox", "--workers", 1) as server:
+@pytest.mark.parametrize("has_its_own", [False, True])
+def test_the_health_check_and_the_unit_know_a_running_server_from_a_stopped_one(
+    tmp_path, has_its_own
+):
+    flags = ["--tls", "--no-sandbox", "--workers", 1]
+    if has_its_own:
+        chain, key = make_certificate(tmp_path)
+        flags += ["--tls-cert", chain, "--tls-key", key]
+    with serving(tmp_path / "data", *flags) as server:
         check = [sys.executable, DOCKER / "dos-healthy", server.address.rpartition(":")[2]]
         assert subprocess.run(check).returncode == 0
     assert server.returncode in (0, int(UNIT["SuccessExitStatus"]))

@@ -52,7 +52,7 @@ def test_every_guard_holds_and_it_starts_healthy(guest):
 
 def test_bots_see_every_toolchain_and_play_within_the_default_limits(guest):
     guest.run(f"{DOS} competition create Spring --target 1 --deals 2 --no-ladder")
-    shown = json.loads(guest.run(f"{DOS} competition show --json"))
+    shown = json.loads(guest.run(f"{DOS} competition show --json 2>/dev/null"))
     assert shown["software"]["languages"].keys() == {"Python", *_VERSION_SCRIPTS}
     for bot, team in [("house:greedy", "Owls"), ("house:eager", "Hawks")]:
         assert f"now the entry of {team}" in guest.run(f"{DOS} submit {bot} --team {team}")

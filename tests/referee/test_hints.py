@@ -5,7 +5,7 @@ import json
 import pytest
 import trio
 
-from dos_referee import hints
+from dos_referee import hints, verdicts
 from dos_referee.errors import BuildFailed
 from dos_referee.limits import Limits
 from dos_referee.sandbox.plain import NoSandbox
@@ -115,3 +115,30 @@ def test_only_a_slow_first_decision_is_told_to_load_at_import(sandbox, bundle_st
     reason = reason_of(sandbox, bundle_store, python_bot(code), bank_ms=200)
     assert "ran out of time" in reason
     assert ("Loading at import has 10 s" in reason) == is_first
+
+
+@pytest.mark.parametrize(
+    "printed",
+    [
+        "Error: Unable to resolve @typescript/typescript-linux-x64. Either your platform is",
+        "Error: Cannot find module @rollup/rollup-linux-x64-gnu. npm has a bug",
+        'Error: The package "@esbuild/linux-arm64" could not be found',
+        "You installed esbuild for another platform than the one you're currently using.",
+    ],
+)
+def test_node_modules_from_another_system_gets_its_cure(printed):
+    assert "npm install --os=linux" in hints.for_build(1, printed)
+    assert "npm install --os=linux" in hints.for_exit(1, printed.encode())
+
+
+@pytest.mark.parametrize(
+    ("status", "words"),
+    [
+        (3221225781, "was ended by a missing DLL (0xC0000135) before it was ready"),
+        (3221225781, "g++ -static"),
+        (3221225477, "an access violation"),
+        (0xC0001234, "a crash (0xC0001234)"),
+    ],
+)
+def test_a_crash_on_windows_is_named(status, words):
+    assert words in verdicts.ended(status, b"", Limits(), starting=True).reason

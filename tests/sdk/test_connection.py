@@ -1,3 +1,7 @@
+import os
+import socket
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
@@ -91,3 +95,26 @@ def test_a_server_with_no_room_for_any_call_is_busy(pauses):
     with full as call, pytest.raises(ServerError, match=BUSY):
         call()
     assert pauses == [True, True]
+
+
+def test_a_server_that_does_not_answer_is_explained():
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        link = Connection(Invitation(f"127.0.0.1:{silent.getsockname()[1]}", "token"), 0.2)
+        with link.channel, pytest.raises(ServerError, match=r"did not answer in time.*Try again"):
+            link.call(link.stub.GetCompetition, referee_pb2.GetCompetitionRequest())
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Its resolver does not know the short form.")
+def test_names_are_looked_up_by_the_system_even_if_grpc_was_imported_first():
+    # The system reads 127.1 as 127.0.0.1, and grpc's own resolver does not.
+    settings = {name: value for name, value in os.environ.items() if name != "GRPC_DNS_RESOLVER"}
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        listener.settimeout(60)
+        invitation = f"dos://token@127.1:{listener.getsockname()[1]}"
+        code = f"import grpc, dos_sdk.client as c; c.Client({invitation!r}).is_host()"
+        with subprocess.Popen([sys.executable, "-c", code], env=settings) as client:
+            try:
+                with listener.accept()[0] as accepted:
+                    assert accepted.recv(3) == b"PRI"
+            finally:
+                client.kill()

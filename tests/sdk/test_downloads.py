@@ -9,6 +9,7 @@ import pytest
 
 from dos_referee.errors import UserError
 from dos_sdk.downloads import save_bot
+from tests.support.tools import posix_only
 
 
 def zip_with(name, content="text", kind=stat.S_IFREG):
@@ -38,11 +39,13 @@ def test_a_hostile_or_damaged_archive_leaves_nothing(sent):
     assert not list(Path().iterdir())
 
 
-def test_a_server_cannot_plant_settings_for_git():
-    save_bot([zip_with(".git/config")], Path("out"))
+@pytest.mark.parametrize("name", [".git/config", ".GIT/config", "vendor/crate/.git/config"])
+def test_a_server_cannot_plant_settings_for_git(name):
+    save_bot([zip_with(name)], Path("out"))
     assert [path.name for path in Path("out").iterdir()] == ["bot.py"]
 
 
+@posix_only
 def test_only_programs_are_executable_and_no_file_is_overwritten():
     Path("out").mkdir()
     save_bot([zip_with("run", "#!/bin/sh")], Path("out"))

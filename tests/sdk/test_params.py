@@ -129,7 +129,7 @@ def test_a_bundle_for_a_server_has_the_values_as_its_defaults(bundle_store):
     bot = folder_of({"bot.toml": manifest})
     wanted = parse_manifest(manifest.replace("depth = 1", "depth = 4").encode())
     assert stored_manifest(bundle_store, f"{bot}@depth=4") == wanted
-    assert (bot / "bot.toml").read_text() == manifest
+    assert (bot / "bot.toml").read_text(encoding="utf-8") == manifest
 
 
 VALUES = st.one_of(

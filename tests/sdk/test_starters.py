@@ -21,6 +21,7 @@ from dos_tournaments.cli.author.new import LANGUAGES, new
 from tests.support.bots import folder_of, forfeits, play
 from tests.support.starters import offer_tables
 from tests.support.system import dos
+from tests.support.tools import posix_only
 
 NEEDS = {"python": None, "javascript": "node", "cpp": "g++", "java": "javac", "rust": "cargo"}
 
@@ -215,6 +216,7 @@ def test_nested_folders_are_copied_but_for_pythons_cache(monkeypatch):
 
 
 @pytest.mark.parametrize("name", ["007", "true", 'a "b" \\ #c', "Zoë 🂡", "it's $HOME", "-x", "me"])
+@posix_only
 def test_any_name_stays_text_and_the_next_commands_can_be_pasted(name, bundle_store):
     check, game, review = map(shlex.split, dos_new("--", name).splitlines()[-3:])
     assert bundle_store.add(Path(name), Limits()).name == name

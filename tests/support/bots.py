@@ -16,6 +16,7 @@ from dos_referee.rules.settings import Rules
 from dos_referee.sandbox.plain import NoSandbox
 from dos_referee.sitting import Sitting
 from dos_sdk.sources import store_bot
+from tests.support.tools import unavailable
 
 SINGLE_ROUNDS = Rules.of(target=1)
 
@@ -34,6 +35,8 @@ def committed(folder):
     def git(*words):
         return subprocess.check_output(["git", "-C", folder, *words], text=True).strip()
 
+    if not shutil.which("git"):
+        unavailable("git is not installed")
     git("init", "--quiet")
     git("config", "user.name", "Ann Example")
     git("config", "user.email", "ann@example.org")

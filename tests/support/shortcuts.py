@@ -41,7 +41,7 @@ def try_the_sandbox_once(patch):
     """Each command that plays first sees whether the SDK loads in it."""
 
     async def run_python(launcher, code):
-        kind = launcher.environment, shutil.which("bwrap"), code
+        kind = launcher.sandboxed and launcher.environment, shutil.which("bwrap"), code
         if kind in known_to_work:
             return 0, ""
         status, printed = await usual(launcher, code)

@@ -8,3 +8,6 @@ import pytest
 def unavailable(reason):
     """CI must run everything. Elsewhere, what the system cannot run is skipped."""
     (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
+posix_only = pytest.mark.skipif(os.name != "posix", reason="It needs a Unix shell or Unix files.")

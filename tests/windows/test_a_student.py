@@ -50,5 +50,5 @@ def test_the_tests_of_the_sdk_and_of_the_authors_commands_pass(windows, home):
     python = home / "tools/dos-arena/Scripts/python.exe"  # Not `dos python`, which sets UTF-8.
     options = ["-q", "-n2", "--dist=worksteal", "-m", "not extended", "-p", "no:cacheprovider"]
     options += ["--tb=short", f"--basetemp={on_windows(home / 'tests')}"]
-    printed = windows.run(python, "-m", "pytest", *options, *SUITE, cwd=ROOT, seconds=1200)
+    printed = windows.run(python, "-m", "pytest", *options, *SUITE, cwd=ROOT, seconds=900)
     assert int(re.search(r"(\d+) passed", printed)[1]) > 400

@@ -55,7 +55,7 @@ def without_build_folders(paths: Collection[str]) -> set[str]:
         beside = (_BUILD_FOLDER_BESIDE[name] for name in held & _BUILD_FOLDER_BESIDE.keys())
         folders += (f"{folder}/{name}".lstrip("/") for name in beside)
     kept = set(outside((folder for folder in folders if not _is_vendored(folder)), paths))
-    return {path for path in kept if not _is_record(path)} | in_crates(kept)
+    return {path for path in kept if not _is_record(path)} | in_crates(paths, kept)
 
 
 def _is_vendored(path: str) -> bool:

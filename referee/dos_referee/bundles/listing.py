@@ -19,13 +19,16 @@ MAX_LISTED = 200_000  # Files that are looked at, including those that are then 
 UNLISTED = "…"  # Stands for the files of an ignored folder, which may be millions.
 MAX_LINK = 1024
 LEAVE_OUT = f"Name what the bot does not need in a {IGNORE_FILE} file."
+_REPOSITORIES = {".git", ".hg", ".svn"}
 _CLUTTER = {
-    *(".git", ".hg", ".svn", ".venv", "venv", "__pycache__", "__MACOSX", ".DS_Store", "Thumbs.db"),
+    *_REPOSITORIES,
+    *(".venv", "venv", "__pycache__", "__MACOSX", ".DS_Store", "Thumbs.db"),
     *(".idea", ".vs", ".vscode", ".mypy_cache", ".pytest_cache", ".ruff_cache", "Icon\r"),
     *("dos-data", "dos-reviews", "dos-tuning"),
 }
 # `cargo vendor` puts this in each crate. A build fails if a file that it lists is changed or gone.
 CRATE_CHECKSUMS = ".cargo-checksum.json"
+_CRATE_MARK = f"/{CRATE_CHECKSUMS}"
 _LIBRARIES = {"vendor", "node_modules"}
 _MAX_PATH = 240  # In bytes, so that each file fits on any file system.
 MAX_DEPTH = 40  # Folders within folders. Nested node_modules and Maven's trees reach about 15.
@@ -49,10 +52,18 @@ def is_clutter(name: str) -> bool:
     return name in _CLUTTER or name.startswith("._")
 
 
-def in_crates(paths: Collection[str]) -> set[str]:
-    """The paths that are in a vendored Rust crate. No rule of ours may leave one of them out."""
-    marked = (path.rpartition("/")[0] for path in paths if path.endswith(f"/{CRATE_CHECKSUMS}"))
-    crates = (folder for folder in marked if not any(map(is_clutter, folder.split("/"))))
+def is_version_control(path: str) -> bool:
+    """Such a file is never kept. Its settings could run a program wherever it is unpacked."""
+    return not _REPOSITORIES.isdisjoint(path.lower().split("/"))
+
+
+def in_crates(paths: Collection[str], kept: Collection[str] | None = None) -> set[str]:
+    """The paths that are in a vendored Rust crate. No rule of ours may leave one of them out.
+
+    With `kept`, a crate counts only if that has its checksums, and so it is not left out whole.
+    """
+    marks = (path for path in (paths if kept is None else kept) if path.endswith(_CRATE_MARK))
+    crates = (path.removesuffix(_CRATE_MARK) for path in marks)
     return set(paths).difference(outside(crates, paths))
 
 

@@ -26,6 +26,7 @@ from dos_referee.bundles.listing import (
     in_crates,
     in_libraries,
     is_clutter,
+    is_version_control,
     names_by_folder,
     outside,
     path_parts,
@@ -200,14 +201,15 @@ def _without_clutter(members: Iterable[Member], is_new: bool) -> list[Member]:
         if count > MAX_LISTED:
             raise too_many_to_list()
         link = member.link and unicodedata.normalize("NFC", member.link)
-        listed.append(replace(member, name="/".join(path_parts(member.name)), link=link))
+        if not is_version_control(path := "/".join(path_parts(member.name))):
+            listed.append(replace(member, name=path, link=link))
     if not is_new:
         return listed
     every = [member.name for member in listed]
     paths = [path for path in every if not any(map(is_clutter, path.split("/")))]
     folders = (top for top, held in names_by_folder(paths).items() if top and is_marked(held))
     kept = set(outside(folders, paths))
-    kept |= in_crates([path for path in every if path in kept or CRATE_CHECKSUMS not in path])
+    kept |= in_crates(every, kept)
     return [member for member in listed if member.name in kept]
 
 

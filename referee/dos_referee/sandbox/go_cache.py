@@ -20,7 +20,7 @@ LINK_TO_IT = (
     f"mkdir /tmp/.cache && cp -Rs --no-preserve=mode {INSIDE} /tmp/.cache/go-build && "
     "date +%s >/tmp/.cache/go-build/trim.txt"
 )
-# What bots mostly import. All of the library would take the first build five times as long.
+# What bots mostly import. The whole library would keep the first build waiting longer.
 _PACKAGES = "bufio container/heap encoding/json flag log math/rand sort strconv strings sync time"
 _FILL = f"GOCACHE=$PWD go build {_PACKAGES} && rm -f trim.txt"
 

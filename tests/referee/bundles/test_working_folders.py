@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+from dos_referee.bundles.listing import CRATE_CHECKSUMS
 from dos_referee.errors import UserError
 from dos_referee.limits import MIB, Limits
 from dos_sdk.sources import store_bot
@@ -228,3 +229,25 @@ def test_check_lists_what_would_be_sent_and_runs_nothing():
     bot = folder_of({"bot.py": "1 / 0", ".dosignore": "*.log", "a.log": ""})
     files = dos_json("check", bot, "--list")["files"]
     assert files == [{"path": ".dosignore", "bytes": 5}, {"path": "bot.py", "bytes": 5}]
+
+
+def test_vendored_files_arrive_unchanged_and_a_crate_arrives_whole(take):
+    scripts = dict.fromkeys(["vendor/a/run.sh", "node_modules/b/cli.js"], b"#!/bin/sh\r\n")
+    crate = empty(".cargo-checksum.json .idea/a .DS_Store venv/pyvenv.cfg x/CMakeCache.txt")
+    crate["src/lib.rs"] = b"\xef\xbb\xbf#![no_std]\r\n"
+    kept = BUILDS | scripts | {f"crates/cards/{name}": data for name, data in crate.items()}
+    assert take(kept | empty("crates/cards/.git/config crates/.idea/a")) == kept
+
+
+def test_a_crate_in_clutter_or_in_a_build_folder_is_left_out_with_it(take):
+    kept = BUILDS | empty("Cargo.toml")
+    crates = [f"{top}/c/{name}" for top in (".venv", "target") for name in (CRATE_CHECKSUMS, "a")]
+    assert take(kept | dict.fromkeys(crates, b"")) == kept
+
+
+def test_visual_studios_folder_is_left_out_but_a_stored_bundle_keeps_its_hash(take, bundle_store):
+    files = BUILDS | empty(".vs/Owl/v17/Browse.VC.db")
+    assert take(files) == BUILDS
+    Path("stored.zip").write_bytes(zipped(files))
+    stored = bundle_store.add(Path("stored.zip"), Limits(), is_new=False)
+    assert paths_in(bundle_store, stored) == set(files)

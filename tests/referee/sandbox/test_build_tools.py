@@ -1,3 +1,7 @@
+import hashlib
+import json
+import os
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -5,7 +9,10 @@ import trio
 
 from dos_referee.errors import BuildFailed
 from dos_referee.limits import Limits
+from dos_referee.sandbox.opening import open_sandbox
+from dos_sdk.sources import store_bot
 from tests.support.bots import folder_of
+from tests.support.kept import from_conda_forge
 from tests.support.tools import unavailable
 
 DEBIANS_PLUGIN = Path("/usr/share/maven-repo/org/apache/maven/plugins/maven-resources-plugin")
@@ -73,3 +80,44 @@ def test_go_builds_with_a_vendored_module_and_leaves_its_cache_behind(sandbox):
 def test_go_names_what_it_lacks_and_tries_no_download(sandbox):
     with pytest.raises(BuildFailed, match=r"(?s)owls\.test/cards.*GOPROXY=off"):
         built(sandbox, ["go", "build", "-mod=mod"], {"go.mod": GO_MOD, "main.go": GO_MAIN})
+
+
+@pytest.mark.extended
+def test_go_compiles_its_library_once_and_no_build_can_change_that(sandbox, tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", f"{from_conda_forge('go-nocgo')}/bin:{os.environ['PATH']}")
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    with_new_go = trio.run(open_sandbox)
+    main = 'package main\nimport ("encoding/json"; "os")\n'
+    main += "func main() { json.NewEncoder(os.Stdout).Encode(7) }\n"
+    files = {"go.mod": "module bot\ngo 1.21\n", "main.go": main}
+    spoil = "for file in /tmp/.cache/go-build/*/* /opt/dos/go-cache/*/*; do echo >$file; done"
+    built(with_new_go, ["sh", "-c", f"{spoil}; rm -r /tmp/.cache /opt/dos/go-cache; true"], files)
+    (cache,) = tmp_path.glob("cache/dos-arena/go-*")
+    for file in cache.glob("*/*"):
+        os.utime(file, (0, 0))  # Go would trim what is so old.
+    twice = "go build -v -o bot 2>compiled && go build -v -o again 2>>compiled"
+    folder = built(with_new_go, ["sh", "-c", twice], files)
+    assert (folder / "compiled").read_text() == "bot\n"
+    assert subprocess.check_output([folder / "bot"]) == b"7\n"
+
+
+@pytest.mark.needs("cargo")
+def test_cargo_finds_a_vendored_crate_as_its_checksums_say(sandbox, bundle_store):
+    crate = {
+        "Cargo.toml": '[package]\nname = "cards"\nversion = "1.0.0"\n',
+        "src/lib.rs": "#![no_std]\r\npub const SEVEN: u8 = 7;\r\n",
+        "ci/test.sh": "#!/bin/sh\r\n",
+    } | dict.fromkeys(
+        [".vscode/a", ".DS_Store", "t/.gradle/a", "t/pyvenv.cfg", "lib.o", ".env"], ""
+    )
+    sums = {name: hashlib.sha256(text.encode()).hexdigest() for name, text in crate.items()}
+    crate[".cargo-checksum.json"] = json.dumps({"files": sums, "package": None})
+    files = {f"crates/cards/{name}": text for name, text in crate.items()} | {
+        ".cargo/config.toml": '[source]\ncrates-io.replace-with = "v"\nv.directory = "crates"\n',
+        "Cargo.toml": '[package]\nname = "bot"\nversion = "1.0.0"\n[dependencies]\ncards = "1"\n',
+        "src/main.rs": 'fn main() { println!("{}", cards::SEVEN) }',
+        "bot.toml": 'build = ["cargo", "build"]\nrun = ["./target/debug/bot"]',
+    }
+    bundle = store_bot(folder_of(files), bundle_store, Limits()).hash
+    program = trio.run(bundle_store.build, bundle, sandbox, Limits())
+    assert subprocess.check_output([program.folder / "target/debug/bot"]) == b"7\n"

@@ -17,7 +17,9 @@ import trio
 
 import dos_sdk
 from dos_referee.sandbox.opening import run_python
+from dos_referee.sandbox.plain import NoSandbox
 from dos_referee.sandbox.setup_hints import cure
+from dos_referee.verdicts import Verdict
 from tests.support.bots import source
 from tests.support.system import DOS, ROOT, dos, dos_json
 from tests.support.tools import unavailable
@@ -146,3 +148,23 @@ def test_root_under_ubuntus_own_profile_is_told_to_be_an_ordinary_user(sandbox, 
     (tmp_path / "etc/apparmor.d").mkdir(parents=True)
     (tmp_path / "etc/apparmor.d/bwrap-userns-restrict").touch()
     assert "ordinary user" in cure("setpriv: setresuid failed: Operation not permitted", tmp_path)
+
+
+def test_choosing_cores_succeeds_and_changes_nothing(sandbox):
+    code = "import os; os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])\n"
+    code += "print(len(os.sched_getaffinity(0)))"
+    assert trio.run(run_python, sandbox, code) == (0, f"{len(os.sched_getaffinity(0))}\n")
+
+
+def test_a_failed_check_says_what_it_expected_and_what_it_got(monkeypatch):
+    async def no_walls():
+        return NoSandbox()
+
+    monkeypatch.setattr("dos_tournaments.cli.host.doctor.open_sandbox", no_walls)
+    probes = {"It plays": ("1 / 0", None), "It is stopped": ("pass", Verdict.MEMORY)}
+    monkeypatch.setattr("dos_tournaments.hosting.doctor._LIMITS", probes)
+    said = " ".join(dos("doctor", status=1).stdout.split())
+    assert "read-only Expected a refusal of open('written', 'w'). Got no refusal" in said
+    assert "It plays Expected a game with no forfeit. Got a forfeit for error: It raised" in said
+    assert "ZeroDivisionError" in said
+    assert "Expected a forfeit for memory. Got a game with no forfeit" in said

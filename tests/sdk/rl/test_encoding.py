@@ -87,7 +87,7 @@ make_env(dos_sdk.Rules.of())
 """
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert done.stdout == "pass\n"
-    assert "pip install '.[rl]'" in done.stderr.splitlines()[-1]
+    assert "pip install pettingzoo" in done.stderr.splitlines()[-1]
 
 
 @pytest.mark.parametrize(

@@ -101,8 +101,9 @@ def test_a_program_that_crashes_forfeits_with_a_warning_and_is_started_again():
         episode(env)
         assert not env.view().forfeited
     _, second = started.read_text().split()
-    with pytest.raises(ProcessLookupError):
-        os.kill(int(second), 0)
+    if os.name == "posix":  # On Windows, signal 0 is Ctrl-C.
+        with pytest.raises(ProcessLookupError):
+            os.kill(int(second), 0)
 
 
 def test_what_cannot_be_an_opponent_is_refused_at_once():

@@ -8,6 +8,7 @@ from dos_referee.sandbox.plain import NoSandbox
 from dos_tournaments.cli.author.play import folder_for_pages
 from tests.support.bots import folder_of, forfeits, play, python_bot
 from tests.support.system import dos, dos_json
+from tests.support.tools import posix_only
 
 pytestmark = pytest.mark.slow
 
@@ -28,14 +29,14 @@ def test_check_tries_every_edition_and_seat_count_and_finds_the_one_that_fails(s
 def test_check_goes_on_without_a_sandbox_and_warns_of_unseeded_chance():
     bot = python_bot("print('héllo ♠'); return random.choice(view.legal)", "import random", 4)
     done = dos("check", bot, "--edition", "first", "--seats", 2, env=os.environ | {"PATH": ""})
-    assert "Going on without it" in done.stderr
+    assert "counts wall time" in done.stderr
     assert re.search(r"Allowed +10 s +50 ms +2 s +1024 MiB", done.stdout)
     assert "héllo ♠" in done.stdout
     assert "did not give the same moves" in done.stdout
     assert done.stdout.endswith("Passed.\n")
 
 
-@pytest.mark.skipif(os.name != "posix", reason="The stand-in for bot.exe is a shell script.")
+@posix_only
 def test_without_a_sandbox_dot_slash_bot_finds_bot_exe(bundle_store):
     manifest = 'build = ["cp", "script", "bot.exe"]\nrun = ["./bot"]'
     script = f"#!/bin/sh\nexec {NoSandbox().executable} -m dos_sdk.runner real.py"
@@ -76,6 +77,7 @@ def test_a_person_resigns_when_the_input_ends():
     assert "Player forfeits" in dos("play", "house:eager", "me", *SHORT, input="").stdout
 
 
+@posix_only
 def test_open_gives_the_browser_one_whole_page(tmp_path):
     browser = folder_of({"browser": f'#!/bin/sh\necho "$1" > {tmp_path}/opened'}) / "browser"
     browser.chmod(0o755)
@@ -86,6 +88,7 @@ def test_open_gives_the_browser_one_whole_page(tmp_path):
     assert not re.search('(href|src)="(?!data:|#)', page)
 
 
+@posix_only
 def test_a_browser_that_is_a_snap_gets_its_page_in_a_plain_folder_at_home(tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(tmp_path))
     assert folder_for_pages(snaps=tmp_path) is None

@@ -14,6 +14,7 @@ from dos_tournaments.authoring.engine_check import check_engine
 from dos_tournaments.authoring.engine_games import DEFAULT_GAMES, CheckedGame, rules_to_check
 from dos_tournaments.authoring.rare_rules import RARE_RULES
 from tests.support.system import ROOT, dos
+from tests.support.tools import posix_only
 
 pytestmark = pytest.mark.slow
 
@@ -108,8 +109,8 @@ def test_a_mistake_is_named_and_can_be_repeated(mistake, named):
 @pytest.mark.parametrize(
     ("script", "named"),
     [
-        ("exit 3", "exited with status 3"),
-        ("echo ready; read a; read b; read c; kill -TERM $$", "was ended by signal 15"),
+        ("exit 3", "exited (3)"),
+        ("echo ready; read a; read b; read c; kill -TERM $$", "was ended by SIGTERM"),
         ("echo Welcome", "must start with `ready`, but the engine answered 'Welcome'"),
         ("echo ready orderd", "The only claims are ordered"),
         ("echo ready; printf 'thinking \\033\\377\\n'", "belongs on standard error"),
@@ -121,6 +122,7 @@ def test_a_mistake_is_named_and_can_be_repeated(mistake, named):
         ("head -c 1100000 /dev/zero", "without a newline"),
     ],
 )
+@posix_only
 def test_a_crash_or_nonsense_is_explained(script, named):
     said = dos("check-engine", "sh", "-c", script, status=1).stdout
     assert named in said
@@ -135,5 +137,5 @@ def test_silence_is_explained():
 
 
 def test_a_command_that_cannot_start_and_impossible_rules_are_refused():
-    assert "Cannot start 'node a.mjs'" in dos("check-engine", "node a.mjs", status=1).stderr
+    assert 'Cannot start "node a.mjs"' in dos("check-engine", "node a.mjs", status=1).stderr
     assert "2, 3 or 4 seats" in dos("check-engine", "--seats", 5, "sh", status=1).stderr

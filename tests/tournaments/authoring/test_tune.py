@@ -25,6 +25,7 @@ from dos_tournaments.authoring.tuning.winner import best_sample
 from dos_tournaments.scheduling.plan import Entrant
 from tests.support.bots import folder_of, source
 from tests.support.system import dos, dos_json, ignore
+from tests.support.tools import posix_only
 
 DEFAULTS = {"wild": 0.5, "depth": 1, "rate": 0.1, "bold": False, "style": "calm"}
 
@@ -161,6 +162,7 @@ QUICK = ["--target", 1, "--deals", 4, "--seed", "s", "--workers", 1]
 
 
 @pytest.mark.slow
+@posix_only
 def test_tune_resumes_builds_once_and_prints_the_lines_of_a_gain_on_fresh_deals(tmp_path):
     build = f'build = ["sh", "-c", "echo built >> {tmp_path}/builds"]\n'
     folder_of({"bot.py": AIMER, "bot.toml": build + "[params]\naim = 0\nkept = 0.5"}).rename("owl")
@@ -208,4 +210,4 @@ def test_a_bot_that_lacks_a_default_is_not_tuned_against_its_own_forfeits():
 
 def test_without_optuna_tune_says_what_to_install(monkeypatch):
     monkeypatch.setitem(sys.modules, "optuna", None)
-    assert "dos-arena[tune]" in dos("tune", "owl", "aim=1:3", status=1).stderr
+    assert "dos python -m pip install optuna" in dos("tune", "owl", "aim=1:3", status=1).stderr

@@ -9,6 +9,7 @@ import subprocess
 import zipfile
 
 import pytest
+from markdown_it import MarkdownIt
 from markupsafe import Markup
 
 from dos_referee.rules.cards import DECKS, parse_cards
@@ -17,7 +18,7 @@ from dos_sdk import position
 from dos_tournaments.folder import open_folder
 from dos_tournaments.site.build import build_site
 from dos_tournaments.site.guides import guides
-from dos_tournaments.site.portable_wheel import WHEEL
+from dos_tournaments.site.portable_wheel import wheel_name
 from dos_tournaments.site.rendering import render
 from dos_tournaments.site.writer import SiteWriter
 from tests.support.browser import assert_accessible, assert_fits, follow
@@ -87,6 +88,14 @@ def test_the_rules_show_cards_and_the_way_in_leads_to_the_tutorial(page, site):
     assert "dos new" in page.inner_text("article")
 
 
+def test_no_link_of_the_manual_becomes_plain_text(site):
+    for page in ROOT.glob("docs/*.md"):
+        blocks = MarkdownIt("js-default").parse(page.read_text(encoding="utf-8"))
+        links = [n for block in blocks for n in block.children or () if n.type == "link_open"]
+        article = (site / f"guides/{page.stem}.html").read_text().partition("<article")[2]
+        assert article.partition("</article")[0].count("<a href") == len(links), page.name
+
+
 def test_the_manuals_links_lead_to_a_page_and_a_heading_of_the_site(site):
     pages = {path.name: path.read_text() for path in site.glob("guides/*.html")}
     links = [
@@ -107,7 +116,7 @@ def test_the_wheel_has_the_whole_source_with_true_hashes_and_nothing_of_this_mac
     if not listed.stdout:
         unavailable("this is no git checkout")
     source = {path.partition("/")[2] for path in listed.stdout.split()}
-    with zipfile.ZipFile(site / "guides" / WHEEL) as wheel:
+    with zipfile.ZipFile(site / "guides" / wheel_name()) as wheel:
         contents = {name: wheel.read(name) for name in wheel.namelist()}
     (record,) = (name for name in contents if name.endswith("/RECORD"))
     hashes = {name: given for name, given, _ in csv.reader(contents[record].decode().splitlines())}
@@ -123,9 +132,9 @@ def test_the_wheel_has_the_whole_source_with_true_hashes_and_nothing_of_this_mac
 
 def test_an_older_wheel_is_removed_and_a_current_one_is_left_alone(site):
     (older := site / "guides/dos_arena-0.0.1-py3-none-any.whl").touch()
-    before = (site / "guides" / WHEEL).stat().st_ino
+    before = (site / "guides" / wheel_name()).stat().st_ino
     SiteWriter(site)._renew(
         site / "guides", guides(), json.loads((site / ".dos-site").read_text())["files"]
     )
     assert not older.exists()
-    assert (site / "guides" / WHEEL).stat().st_ino == before
+    assert (site / "guides" / wheel_name()).stat().st_ino == before

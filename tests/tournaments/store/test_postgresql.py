@@ -120,7 +120,7 @@ def test_a_missing_driver_names_the_extra(url, monkeypatch):
     monkeypatch.setitem(sys.modules, "psycopg", None)
     monkeypatch.delitem(sys.modules, "dos_tournaments.store.postgresql", raising=False)
     monkeypatch.delattr(store, "postgresql", raising=False)
-    assert "dos-arena[postgres]" in refusal("data", url)
+    assert 'pip install "psycopg[binary]"' in refusal("data", url)
 
 
 def test_all_of_a_servers_threads_can_read_at_once(database):

@@ -31,7 +31,7 @@ def test_imports_are_followed_in_every_layout(folder, line):
 @pytest.mark.parametrize(
     ("module", "software", "cure"),
     [
-        ("torch", SERVER, "`pip install torch==2.1`"),
+        ("torch", SERVER, "`dos python -m pip install torch==2.1`"),
         ("sklearn", SERVER, "scikit-learn==1.4"),
         ("torch", None, "install it with pip"),
     ],

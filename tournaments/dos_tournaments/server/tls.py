@@ -77,16 +77,17 @@ def site_contexts(certificate: Certificate) -> Callable[[], ssl.SSLContext]:
         context.load_cert_chain(*files)
         return context
 
+    try:
+        context = loaded()
+    except ssl.SSLError as error:
+        raise UserError(f"The site cannot be served with {files[0]}: {error.reason}.") from None
+
     def current() -> ssl.SSLContext:
         nonlocal context
         if renewals.newer():
             context = loaded()
         return context
 
-    try:
-        context = loaded()
-    except ssl.SSLError as error:
-        raise UserError(f"The site cannot be served with {files[0]}: {error.reason}.") from None
     return current
 
 

@@ -39,7 +39,7 @@ def test_a_planted_flaw_comes_first_with_examples_that_the_bot_fails(bot, rules,
     assert 0 < first["low"] < first["cost"] < first["high"]
     assert len(first["examples"]) == 3
     for example in first["examples"]:
-        assert example["command"].startswith("dos debug 'my games.jsonl' owl --game ")
+        assert example["command"].startswith('dos debug "my games.jsonl" owl --game ')
         with pytest.raises(AssertionError):
             exec(example["test"], {"position": position, "bot": SimpleNamespace(choose=bot)})
         exec(example["test"], {"position": position, "bot": SimpleNamespace(choose=greedy)})
