@@ -15,7 +15,6 @@ import subprocess
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from urllib.parse import unquote
 from urllib.request import urlretrieve
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -89,7 +88,7 @@ def follow_the_page_on_entering(site: str, invitation: str, home: Path, installe
     home.mkdir()
     page = Path(urlretrieve(f"{site}/competition-1.html", home / "page.html")[0]).read_text()
     (wheel,) = re.findall(r'href="([^"]+\.whl)"', page)
-    urlretrieve(f"{site}/{wheel}", home / Path(unquote(wheel)).name)
+    urlretrieve(f"{site}/{wheel}", home / Path(wheel).name)
     commands = map(html.unescape, re.findall(r'(?s)<pre class="command">(.*?)</pre>', page))
     # `make test-install` has installed what the line with sudo would.
     passed_over = ("sudo ", "py ", "python3 " if installer == "uv" else "uv ")

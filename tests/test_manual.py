@@ -37,7 +37,7 @@ def test_every_link_leads_to_a_file_and_a_heading(page):
 @each_page
 def test_every_command_and_flag_exists(page):
     code = "\n".join(t.content for t in tokens(page) if t.type in ("fence", "code_inline"))
-    for line in re.findall(r"(?m)^dos ([a-z][^#&|\n]*)", code):
+    for line in re.findall(r"(?m)^dos (?!python )([a-z][^#&|\n]*)", code):
         command, words = dos, line.split()
         while words and hasattr(command, "commands") and not words[0].startswith("-"):
             command = command.commands.get(words.pop(0))

@@ -218,7 +218,7 @@ async def test_waiting_for_a_core_costs_a_build_nothing(autojump_clock):
 
 
 def test_a_build_that_kills_all_it_can_has_failed(sandbox, bundle_store):
-    with pytest.raises(BuildFailed, match="exit status -9"):
+    with pytest.raises(BuildFailed, match="was ended by SIGKILL"):
         build(sandbox, bundle_store, building("kill -9 1; kill -9 $PPID"))
 
 

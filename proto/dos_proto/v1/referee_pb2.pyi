@@ -211,9 +211,11 @@ class Kit(google.protobuf.message.Message):
     SITE_FIELD_NUMBER: builtins.int
     PYTHON_FIELD_NUMBER: builtins.int
     version: builtins.str
-    """The release, a plus sign, and a mark of the source, such as 0.2.0+k1a2b3c4d5e6f."""
+    """The release and a number that stands for the source, such as 0.2.0.post123456789012.
+    A higher number does not mean a newer kit.
+    """
     path: builtins.str
-    """In the site's folder, such as guides/dos_arena-0.2.0+k1a2b3c4d5e6f-py3-none-any.whl."""
+    """In the site's folder, such as guides/dos_arena-0.2.0.post123456789012-py3-none-any.whl."""
     sha256: builtins.str
     site: builtins.str
     """Where the server serves its site. Empty if it does not."""

@@ -98,16 +98,16 @@ def test_the_version_changes_with_any_file_and_with_nothing_else(monkeypatch):
 @pytest.mark.parametrize(
     ("own", "words"),
     [
-        ("0.9.0+kb", "is older than the server's"),
+        ("0.9.0.post7", "is older than the server's"),
         ("0.9.0", "is older than the server's"),
-        ("0.10.0+kb", "another build"),
-        ("0.10.0+ka", ""),
+        ("0.10.0.post7", "another build"),
+        ("0.10.0.post5", ""),
         ("0.10.0", ""),
-        ("0.11.0+kb", ""),
+        ("0.11.0.post7", ""),
     ],
 )
 def test_only_an_outdated_client_is_told_to_renew(own, words):
-    said = advice.how_to_renew(Kit(version="0.10.0+ka", path="guides/a.whl"), own)
+    said = advice.how_to_renew(Kit(version="0.10.0.post5", path="guides/a.whl"), own)
     assert words in said
     assert ("uv tool install" in said) == bool(words)
 

@@ -23,7 +23,7 @@ from dos_tournaments.results import Results, cache
 from dos_tournaments.scheduling.plan import Entrant, Plan
 from dos_tournaments.site import selection, tournament_pages, writer
 from dos_tournaments.site.build import build_site
-from dos_tournaments.site.portable_wheel import WHEEL
+from dos_tournaments.site.portable_wheel import wheel_name
 from dos_tournaments.site.rating_chart import Scale, rating_charts
 from dos_tournaments.store.models import Competition, Entry, State, Submission, Tournament
 from dos_tournaments.store.summaries import Drama
@@ -117,7 +117,7 @@ def test_every_link_leads_to_a_file_and_every_file_is_linked(site):
 
 def test_no_log_roster_local_path_or_name_of_a_bot_is_in_a_file_or_its_name(site):
     for path in map(Path, files_in(site)):
-        assert re.fullmatch(r"[a-z-]*[-\d]*(\.[a-z]+)+", path.name) or path.name == WHEEL
+        assert re.fullmatch(r"[a-z-]*[-\d]*(\.[a-z]+)+", path.name) or path.name == wheel_name()
         assert "quitter" not in path.name
         if path.parent.name not in ("assets", "guides"):
             assert not re.search(rb"private|file:/", path.read_bytes()), path

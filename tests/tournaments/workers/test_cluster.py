@@ -288,5 +288,5 @@ def test_a_missing_key_is_named(configure, tmp_path):
 
 def test_without_the_extra_the_message_says_what_to_install(monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
-    with pytest.raises(UserError, match=r"dos-arena\[cluster\]"):
+    with pytest.raises(UserError, match=r"pip install distributed"):
         Cluster.at("tls://127.0.0.1:8786")

@@ -33,7 +33,7 @@ def test_imports_are_followed_in_every_layout(folder, line):
     [
         ("torch", SERVER, "`dos python -m pip install torch==2.1`"),
         ("sklearn", SERVER, "scikit-learn==1.4"),
-        ("torch", None, "install it with pip"),
+        ("torch", None, "dos python -m pip install NAME"),
     ],
 )
 def test_an_author_is_told_to_install_what_they_lack(module, software, cure):

@@ -8,6 +8,8 @@ from dos_proto.v1.referee_pb2 import Kit
 from dos_referee.commands_to_type import command_line
 from dos_tournaments.cli.output import note
 
+_MARK = ".post"  # In a kit's version, what follows this stands for its source.
+
 
 def install_commands(kit: Kit) -> list[str]:
     """Commands that install the kit only if it has its hash. They work in every shell.
@@ -34,7 +36,7 @@ def how_to_renew(kit: Kit, own_version: str) -> str:
     ours, theirs = _release(own_version), _release(kit.version)
     if ours < theirs:
         problem = f"Your DOS Arena, {own_version}, is older than the server's, {kit.version}."
-    elif ours == theirs and "+" in own_version:  # Without it, the user keeps a clone of their own.
+    elif ours == theirs and _MARK in own_version:  # Without it, the user has a clone.
         problem = "The server now offers another build of DOS Arena than the one that you have."
     else:
         return ""
@@ -55,7 +57,7 @@ def _say_once(advice: str) -> None:
 
 
 def _release(version: str) -> list[int]:
-    return [int(number) for number in re.findall(r"\d{1,9}", version.partition("+")[0])]
+    return [int(number) for number in re.findall(r"\d{1,9}", version.partition(_MARK)[0])]
 
 
 def _indented(kit: Kit) -> list[str]:

@@ -31,11 +31,13 @@ def python(arguments: tuple[str, ...]) -> None:
 def start_again_as_a_bot() -> None:
     """Repeats this command in a Python that is set up as a bot's, unless this one is.
 
-    Under an IDE's debugger it stays in this process, which has the breakpoints.
+    It stays in a process that is another program's, or that has an IDE's breakpoints.
     """
     is_debugged = sys.gettrace() or not sys.modules.keys().isdisjoint(("debugpy", "pydevd"))
-    if not (is_debugged or _AS_A_BOT.items() <= os.environ.items()):
-        _hand_over(["-P", "-m", "dos_tournaments", *sys.argv[1:]], _AS_A_BOT)
+    arguments = sys.argv[1:]
+    is_ours = sys.orig_argv[-len(arguments) :] == arguments and not is_debugged
+    if is_ours and not _AS_A_BOT.items() <= os.environ.items():
+        _hand_over(["-P", "-m", "dos_tournaments", *arguments], _AS_A_BOT)
 
 
 def as_a_bot_hint() -> str:

@@ -35,14 +35,23 @@ _SOURCE_LINK = r"\.\./\w+/(dos_\w+/[\w./]+)"
 def guides() -> Folder:
     def files() -> Iterator[File]:
         yield File(wheel_name(), version(), wheel)
-        linked: set[str] = set()
-        for page in sorted(MANUAL.glob("*.md")):
-            yield File(f"{page.stem}.html", version(), partial(manual_page, page.stem))
-            linked.update(re.findall(rf"\]\({_SOURCE_LINK}\)", page.read_text(encoding="utf-8")))
-        for name in sorted(linked):
+        pages, sources = _reachable()
+        for name in pages:
+            yield File(f"{name}.html", version(), partial(manual_page, name))
+        for name in sorted(sources):
             yield File(_page_of_source(name), version(), partial(_source_page, name))
 
     return Folder(GUIDES, version(), files)
+
+
+def _reachable() -> tuple[list[str], set[str]]:
+    """The authors' pages with all that their links lead to: other pages, and source files."""
+    pages, sources = list(FOR_AUTHORS), set()
+    for page in pages:  # It grows meanwhile.
+        text = (MANUAL / f"{page}.md").read_text(encoding="utf-8")
+        pages += sorted(set(re.findall(r"\]\(([\w-]+)\.md", text)).difference(pages))
+        sources.update(re.findall(rf"\]\({_SOURCE_LINK}\)", text))
+    return pages, sources
 
 
 def manual_page(name: str) -> str:
@@ -70,7 +79,7 @@ def _page(name: str, title: str, body: Markup) -> str:
 
 
 def _page_of_source(name: str) -> str:
-    return f"{re.sub('[/.]', '-', name)}.html"
+    return f"{re.sub('[^a-z]+', '-', name.lower())}.html"
 
 
 def _on_the_site(address: str) -> str:

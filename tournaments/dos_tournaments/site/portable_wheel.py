@@ -24,7 +24,7 @@ _IN_A_WHEEL = Path(__file__).parents[2] / MANUAL_IN_A_WHEEL
 MANUAL = _IN_A_WHEEL if _IN_A_WHEEL.is_dir() else Path(__file__).parents[3] / "docs"
 
 _INSTALLED = distribution("dos-arena")
-RELEASE = _INSTALLED.version.partition("+")[0]  # This copy may itself have come from a site.
+RELEASE = _INSTALLED.version.partition(".post")[0]  # This copy may have come from a site.
 PYTHON = f"{sys.version_info.major}.{sys.version_info.minor}"
 _PACKAGES = ("dos_proto", "dos_referee", "dos_sdk", "dos_tournaments")
 _LEFT_OUT = (".so", ".pyd", ".pyc", ".png")  # What is compiled, and the manual's pictures.
@@ -48,7 +48,8 @@ def version() -> str:
     whole = hashlib.sha256()
     for name, content in _contents(RELEASE):
         whole.update(f"{name} {len(content)}\n".encode() + content)
-    return f"{RELEASE}+k{whole.hexdigest()[:12]}"  # With no letter, leading zeros could be dropped.
+    # Not after a plus sign, as is usual, which some web hosts read as a space.
+    return f"{RELEASE}.post{int(whole.hexdigest()[:10], 16)}"
 
 
 def wheel_name() -> str:

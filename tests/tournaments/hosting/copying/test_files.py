@@ -9,7 +9,7 @@ from dos_sdk.starters import PYTHON_STARTER, example_files, starter_files
 from dos_tournaments.hosting.copying.files import borrowed, same_files
 from tests.support.system import ROOT
 
-POLICY = (ROOT / "benchmarks" / "interval_coverage.py").read_text()
+POLICY = (ROOT / "benchmarks" / "short_commands.py").read_text()
 PLANNER = """\
 double judge(const Move& move, const double weights[], int edition, Random& rng) {
     double total = edition == 2 ? weights[0] * 1.5 : -weights[1] / 3;
@@ -36,7 +36,7 @@ def test_files_are_the_same_whatever_their_names_sizes_and_line_ends():
     assert findings(
         owls={"bot.py": POLICY, "weights.bin": weights},
         ducks={"main.py": POLICY.replace("\n", "\r\n"), "w": weights},
-        hawks={"bot.py": POLICY.replace("1.0", "0.5"), "weights.bin": weights + b"!"},
+        hawks={"bot.py": POLICY.replace("1", "2"), "weights.bin": weights + b"!"},
     ) == [(["owls", "ducks"], ["bot.py", "weights.bin"], False)]
 
 
