@@ -93,6 +93,10 @@ def follow_the_page_on_entering(site: str, invitation: str, home: Path, installe
     # `make test-install` has installed what the line with sudo would.
     passed_over = ("sudo ", "py ", "python3 " if installer == "uv" else "uv ")
     script = "\n".join(each for each in commands if not each.startswith(passed_over))
+    version = wheel.split("-")[1]
+    script += (
+        "\ndos python -c 'import dos_tournaments.site.portable_wheel as w; print(w.version())'"
+    )
     pins = str(ROOT / "constraints.txt")
     settings = {"PATH": f"{home}/bin:/usr/bin:/bin", "DOS_CONFIG": str(home / "config")}
     settings |= {"PIP_QUIET": "1", "PIP_CONSTRAINT": pins, "UV_CONSTRAINT": pins}
@@ -102,6 +106,8 @@ def follow_the_page_on_entering(site: str, invitation: str, home: Path, installe
         settings["PATH"] += f":{Path(sys.executable).resolve().parent}"  # If Debian's is older.
     shell = ["sh", "-ec", script.replace("INVITATION", invitation)]
     printed = subprocess.check_output(shell, cwd=home, env=os.environ | settings, text=True)
+    if version not in printed:
+        sys.exit(f"A server that is installed from the kit would offer another than {version}.")
     if f"Version 1 is now the entry of {home.name}" not in printed:
         sys.exit(f"With {installer}, the page on entering led to no entry:\n{printed}")
 

@@ -31,8 +31,13 @@ def command_line(words: Iterable[object]) -> str:
 
 def with_input(words: Iterable[object], file: object) -> str:
     """The command, reading this file. PowerShell has no `<`, so on Windows cmd.exe is named."""
-    command = f"{command_line(words)} < {quoted(file)}"
-    return f'cmd /c "{command}"' if sys.platform == "win32" else command
+    program, *arguments = map(str, words)
+    if sys.platform != "win32":
+        return f"{command_line([program, *arguments])} < {quoted(file)}"
+    program = program.replace("/", "\\")  # cmd.exe takes a slash for the start of an option.
+    command = f"{command_line([program, *arguments])} < {quoted(file)}"
+    # No way of nesting quotes suits both shells.
+    return f"{command} & rem in the Command Prompt" if '"' in command else f'cmd /c "{command}"'
 
 
 def installing(*packages: str) -> str:

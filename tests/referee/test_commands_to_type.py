@@ -47,7 +47,14 @@ def test_powershell_passes_each_word_on():
     assert received(as_on("win32", words), *shell) == words
 
 
-def test_a_command_reads_its_file():
-    Path("game.txt").write_text("moves")
-    line = with_input([sys.executable, "-c", "print(input())"], "game.txt")
+@pytest.mark.parametrize("file", ["game.txt", "my game.txt"])
+def test_a_program_in_this_folder_reads_its_file(file):
+    Path(file).write_text("moves")
+    copying = f'"{sys.executable}" -c "print(input())"\n'
+    if sys.platform == "win32":
+        Path("engine.bat").write_text(f"@{copying}", encoding="oem")
+    else:
+        Path("engine").write_text(copying)
+        Path("engine").chmod(0o755)
+    line = with_input(["./engine"], file)
     assert subprocess.check_output(line, shell=True, text=True) == "moves\n"

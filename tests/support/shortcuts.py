@@ -33,7 +33,6 @@ def compile_sql_once(patch):
 def write_guides_once(patch):
     """They are the same on every site, and take longer than all its other pages."""
 
-    patch.setattr(guides, "wheel", cache(guides.wheel))
     patch.setattr(guides, "manual_page", cache(guides.manual_page))
 
 

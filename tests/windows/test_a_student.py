@@ -26,6 +26,7 @@ def test_the_tutorial_works_as_written(windows, invited, home):
     assert "after 10 deals" in printed
     assert printed.count("no sandbox") == 1
     assert "To renew yours" not in printed
+    assert "To run as in a game" not in printed
 
 
 def test_what_it_suggests_can_be_pasted(windows, home):

@@ -218,7 +218,7 @@ class Kit(google.protobuf.message.Message):
     """In the site's folder, such as guides/dos_arena-0.2.0.post123456789012-py3-none-any.whl."""
     sha256: builtins.str
     site: builtins.str
-    """Where the server serves its site. Empty if it does not."""
+    """The site's address. Empty if the server does not know it."""
     python: builtins.str
     """The server's Python, such as 3.11."""
     def __init__(

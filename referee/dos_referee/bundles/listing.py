@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
+from dos_referee.bundles.manifest import MANIFEST
 from dos_referee.errors import UserError
 from dos_referee.limits import MIB, Limits
 from dos_referee.text import is_printable, tidy_spaces
@@ -62,8 +63,9 @@ def in_crates(paths: Collection[str], kept: Collection[str] | None = None) -> se
 
     With `kept`, a crate counts only if that has its checksums, and so it is not left out whole.
     """
-    marks = (path for path in (paths if kept is None else kept) if path.endswith(_CRATE_MARK))
-    crates = (path.removesuffix(_CRATE_MARK) for path in marks)
+    marked = set(paths if kept is None else kept)
+    crates = (path.removesuffix(_CRATE_MARK) for path in marked if path.endswith(_CRATE_MARK))
+    crates = (crate for crate in crates if f"{crate}/{MANIFEST}" not in marked)  # That is a bot.
     return set(paths).difference(outside(crates, paths))
 
 

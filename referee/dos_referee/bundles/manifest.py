@@ -125,4 +125,6 @@ def _command(values: dict[str, Any], key: str) -> tuple[str, ...]:
         raise UserError(
             f'`{key}` in {MANIFEST} must be a list of words, such as {key} = ["node", "bot.js"].'
         )
+    if words[:1] in (["python"], ["py"]):  # Its names on Windows, which a server may lack.
+        return "python3", *words[2 if words[1:2] == ["-3"] else 1 :]
     return tuple(words)

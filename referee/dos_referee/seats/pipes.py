@@ -31,8 +31,6 @@ async def connect_process(
     launcher: Launcher, program: Program, nursery: trio.Nursery, limits: Limits, totals: SeatTotals
 ) -> Channel:
     command = program.manifest.run or [*launcher.python, *_RUNNER, str(find_script(program.folder))]
-    if command[0] in ("python", "py"):  # Its names on Windows, which a server may lack.
-        command = ["python3", *command[1:]]
     try:
         process = await launcher.start(command, program.folder, limits)
     except CannotRun as error:

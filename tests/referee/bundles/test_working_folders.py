@@ -251,3 +251,8 @@ def test_visual_studios_folder_is_left_out_but_a_stored_bundle_keeps_its_hash(ta
     Path("stored.zip").write_bytes(zipped(files))
     stored = bundle_store.add(Path("stored.zip"), Limits(), is_new=False)
     assert paths_in(bundle_store, stored) == set(files)
+
+
+def test_a_bot_that_was_made_from_a_crate_is_no_library(take):
+    kept = BUILDS | empty(CRATE_CHECKSUMS)
+    assert take({f"owl/{name}": data for name, data in (kept | empty(".venv/a")).items()}) == kept

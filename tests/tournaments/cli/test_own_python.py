@@ -30,3 +30,15 @@ def test_a_debugged_bot_reads_text_and_hashes_as_in_its_game():
     done = dos("debug", "game.json", "owl.py", env=NOT_UTF8 | {"PYTHONHASHSEED": "7"})
     assert "It chose otherwise in 0 of" in done.stdout
     assert "PYTHONHASHSEED" not in done.stderr
+
+
+def test_a_profiler_keeps_its_process():
+    profiled = ["-m", "cProfile", "-o", "profile", "-m", "dos_tournaments", "debug", "--help"]
+    dos("python", *profiled)
+    assert Path("profile").stat().st_size
+
+
+def test_a_users_script_may_use_every_core():
+    settings = {name: value for name, value in os.environ.items() if "BLAS" not in name}
+    code = "import os; print(os.getenv('OPENBLAS_NUM_THREADS'))"
+    assert dos("python", "-c", code, env=settings).stdout == "None\n"

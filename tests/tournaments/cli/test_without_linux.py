@@ -36,11 +36,12 @@ def test_a_tournament_needs_no_flag_but_always_says_what_bots_can_do():
         assert "they can do all that you can" in done.stderr
 
 
-@pytest.mark.parametrize("python", ["python3", "python", "py"])
+@pytest.mark.parametrize("python", ['"python3"', '"python"', '"py", "-3"'])
 def test_a_script_is_run_under_each_name_for_python(python):
     Path("first").mkdir()
     Path("first/first.py").write_text(FIRST_MOVE)
-    Path("first/bot.toml").write_text(f'run = ["{python}", "first.py"]\nencoding = "json"')
+    commands = f'build = [{python}, "-c", "pass"]\nrun = [{python}, "first.py"]\n'
+    Path("first/bot.toml").write_text(f'{commands}encoding = "json"')
     assert "forfeit" not in dos("play", "first", "house:random", *ROUND).stdout
 
 

@@ -83,7 +83,32 @@ def test_with_a_real_certificate_the_site_is_on_https_and_follows_a_renewal(tmp_
 def test_the_sites_address_is_the_one_that_teams_reach(public, served, proxy, site):
     trusted = proxy and proxy_network(proxy)
     listening = ListenConfig("127.0.0.1:7433", public_address=public, proxy=trusted)
-    assert listening.public_site(Invitation(public, ""), served) == site
+    assert listening.site_for_teams(Invitation(public, ""), served) == site
+
+
+def test_with_no_address_for_the_site_nobody_is_sent_a_command(arena):
+    host, _ = arena.competition("Owls")
+    where = ["--server", arena.invitation, "--competition", host.competition]
+    Path("class.csv").write_text("Name,Email,Team\nAnn,ann@example.org,Larks\n")
+    told = dos("team", "add", "class.csv", "--invitations", "mail.csv", *where).stderr
+    assert "--public-site" in told
+    assert "How to enter" in Path("mail.csv").read_text()
+    assert dos_json("competition", "show", *where)["install"] == []
+    elsewhere = ListenConfig("127.0.0.1:7433", public_site="https://a.example/cup/")
+    assert elsewhere.site_for_teams(arena.invitation, None) == "https://a.example/cup"
+
+
+def test_the_site_has_the_servers_wheel_even_if_the_source_has_changed_since(monkeypatch):
+    with monkeypatch.context() as as_it_was:  # The process that writes the site does not see this.
+        as_it_was.setattr(portable_wheel, "source_files", dict)
+        as_it_was.setattr(portable_wheel, "version", portable_wheel.version.__wrapped__)
+        as_it_was.setattr(portable_wheel, "wheel", portable_wheel.wheel.__wrapped__)
+        with arena_in(Path("data"), NoSandbox()) as arena:
+            (host,) = arena.competition()
+            kit, site = host.kit(), host.download_site("copy").parent
+    assert kit.version != portable_wheel.version()
+    assert hashlib.sha256((site / kit.path).read_bytes()).hexdigest() == kit.sha256
+    assert kit.path in (site / "competition-1.html").read_text()
 
 
 def test_the_version_changes_with_any_file_and_with_nothing_else(monkeypatch):
@@ -107,7 +132,9 @@ def test_the_version_changes_with_any_file_and_with_nothing_else(monkeypatch):
     ],
 )
 def test_only_an_outdated_client_is_told_to_renew(own, words):
-    said = advice.how_to_renew(Kit(version="0.10.0.post5", path="guides/a.whl"), own)
+    said = advice.how_to_renew(
+        Kit(version="0.10.0.post5", path="guides/a.whl", site="http://a"), own
+    )
     assert words in said
     assert ("uv tool install" in said) == bool(words)
 

@@ -1,5 +1,6 @@
 """An author's engine as a running program, which takes lines and gives lines."""
 
+import sys
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
@@ -58,7 +59,9 @@ class EngineProcess:
 @asynccontextmanager
 async def running_engine(command: Sequence[str], patience: float) -> AsyncIterator[EngineProcess]:
     """Runs an engine outside the sandbox. It shares our standard error."""
-    words = [find_program(command[0], Path()), *command[1:]]
+    words = list(command)
+    if sys.platform == "win32":  # It has no python3, and finds neither ./engine nor npm.cmd.
+        words[0] = find_program(words[0], Path())
     try:
         process = await trio.lowlevel.open_process(words, stdin=PIPE, stdout=PIPE)
     except OSError as error:

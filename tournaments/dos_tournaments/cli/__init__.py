@@ -27,8 +27,9 @@ def dos() -> None:
 
 def main() -> None:
     atexit.register(gc.freeze)  # Collecting the libraries at exit took a sixth of a short command.
-    os.environ.setdefault("GRPC_VERBOSITY", "NONE")
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # The cores are for the bots.
+    if sys.argv[1:2] != ["python"]:  # The user's own scripts are left as they are.
+        os.environ.setdefault("GRPC_VERBOSITY", "NONE")
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # The cores are for the bots.
     if sys.argv[1:2] == ["debug"]:
         start_again_as_a_bot()
     if sys.platform == "win32":

@@ -8,15 +8,18 @@ from dos_proto.v1.referee_pb2 import Kit
 from dos_referee.commands_to_type import command_line
 from dos_tournaments.cli.output import note
 
+BY_THE_SITE = 'Follow "How to enter" on the competition\'s site.'
 _MARK = ".post"  # In a kit's version, what follows this stands for its source.
 
 
 def install_commands(kit: Kit) -> list[str]:
-    """Commands that install the kit only if it has its hash. They work in every shell.
+    """Commands that install the kit only if it has its hash. None if its address is unknown.
 
     pip fetches the file, because `uv tool install` passes over a hash in an address.
     """
-    address = f"{kit.site or 'SITE'}/{kit.path}#sha256={kit.sha256}"
+    if not kit.site:
+        return []
+    address = f"{kit.site}/{kit.path}#sha256={kit.sha256}"
     python, file = ["--python", kit.python], f"./{posixpath.basename(kit.path)}"
     return [
         command_line(["uvx", *python, "pip", "download", "--no-deps", address]),
@@ -25,6 +28,11 @@ def install_commands(kit: Kit) -> list[str]:
 
 
 def to_send_with_invitations(kit: Kit) -> str:
+    if not kit.site:
+        return (
+            "To get commands that install DOS Arena, to send with the invitations, give "
+            "`dos serve` --http on a public address, or --public-site."
+        )
     lead = "Send these too. With uv, they install DOS Arena, and check that the file is yours:"
     return "\n".join([lead, *_indented(kit)])
 
@@ -40,6 +48,8 @@ def how_to_renew(kit: Kit, own_version: str) -> str:
         problem = "The server now offers another build of DOS Arena than the one that you have."
     else:
         return ""
+    if not kit.site:
+        return f"{problem} To renew yours: {BY_THE_SITE}"
     by_pip = "Without uv, give that address to `pip install`."
     return "\n".join([f"{problem} To renew yours:", *_indented(kit), by_pip])
 
@@ -61,5 +71,4 @@ def _release(version: str) -> list[int]:
 
 
 def _indented(kit: Kit) -> list[str]:
-    lines = [f"  {command}" for command in install_commands(kit)]
-    return lines if kit.site else [*lines, "For SITE, write the address of the published site."]
+    return [f"  {command}" for command in install_commands(kit)]

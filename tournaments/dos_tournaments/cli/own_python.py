@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 from collections.abc import Sequence
+from itertools import dropwhile
 from typing import NoReturn
 
 import click
@@ -35,7 +36,9 @@ def start_again_as_a_bot() -> None:
     """
     is_debugged = sys.gettrace() or not sys.modules.keys().isdisjoint(("debugpy", "pydevd"))
     arguments = sys.argv[1:]
-    is_ours = sys.orig_argv[-len(arguments) :] == arguments and not is_debugged
+    # After Python's own flags, our script or module comes first, and not a profiler.
+    started_with = list(dropwhile(lambda word: word.startswith("-"), sys.orig_argv[1:]))
+    is_ours = started_with[1:] == arguments and not is_debugged
     if is_ours and not _AS_A_BOT.items() <= os.environ.items():
         _hand_over(["-P", "-m", "dos_tournaments", *arguments], _AS_A_BOT)
 

@@ -21,6 +21,7 @@ class Publisher:
         self.site = site
         self._database = database
         self._writer = SiteProcess(database, site)
+        self._writer.pack_the_wheel(site.with_name("kit.whl"))
         self._has_news = self._ladder_has_moved = False
         self._rested_at = self._whole_build_at = -inf
         self.outdate()

@@ -1,6 +1,7 @@
 """Starting and stopping the server."""
 
 import logging
+import re
 import socket
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -68,11 +69,14 @@ class ListenConfig:
     http: str | None = None
     proxy: Network | None = None  # Where a proxy calls from, which ends TLS at the public address.
     metrics: str | None = None
+    public_site: str | None = None  # The site's address, if it is published elsewhere.
 
     def __post_init__(self) -> None:
         for address in filter(None, (self.listen, self.public_address, self.http, self.metrics)):
             if not is_address(address):
                 raise UserError(f"{address!r} is not an address. One looks like 127.0.0.1:7433.")
+        if self.public_site and not re.fullmatch(r"https?://[^\s/?#][^\s?#]*", self.public_site):
+            raise UserError("--public-site takes an address such as https://example.org/arena.")
         if self.proxy and not self.public_address:
             raise UserError(
                 "With --proxy, give the proxy's address for invitations, such as "
@@ -101,8 +105,10 @@ class ListenConfig:
         is_real = self.certificate and not self.certificate.pin
         return self.certificate if is_real and not self.proxy else None
 
-    def public_site(self, invitation: Invitation, served: str) -> str:
+    def site_for_teams(self, invitation: Invitation, served: str | None) -> str:
         """Where teams reach the site that is served at this address. Empty if we cannot know."""
+        if self.public_site or not served:
+            return (self.public_site or "").removesuffix("/index.html").rstrip("/")
         if self.proxy:
             return f"https://{invitation.address.removesuffix(':443')}"
         host, site = invitation.address.rpartition(":")[0], urlsplit(served)
@@ -161,7 +167,7 @@ async def serve(
                 stall_seconds,
                 listening.site_certificate,
             )
-        kit = portable_wheel.describe(listening.public_site(blank, site) if site else "")
+        kit = portable_wheel.describe(listening.site_for_teams(blank, site))
         referee = Referee(
             dispatcher, condition, lambda token: str(replace(blank, token=token)), kit
         )

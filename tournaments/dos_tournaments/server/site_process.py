@@ -18,6 +18,7 @@ from sqlmodel import select
 from dos_referee.errors import HostFault, UserError
 from dos_sdk.runner import take_pipes
 from dos_tournaments.errors import DatabaseDown
+from dos_tournaments.site import portable_wheel
 from dos_tournaments.store.address import Address
 from dos_tournaments.store.database import Database
 from dos_tournaments.store.models import Competition
@@ -55,6 +56,12 @@ class SiteProcess:
         else:  # Anyone can read a command line.
             self._environment["DOS_DATABASE"] = database.place.text
         self._next = _Build()
+
+    def pack_the_wheel(self, file: Path) -> None:
+        """Has the site offer the source as it is now."""
+        with suppress(OSError):  # A server must start even on a full disk.
+            file.write_bytes(portable_wheel.wheel())
+            self._environment[portable_wheel.SERVED_WHEEL] = str(file)
 
     async def write(self, quick: bool = False) -> None:
         """Waits until the site shows all that was stored before. Waiting calls share one build."""

@@ -7,6 +7,7 @@ import base64
 import csv
 import hashlib
 import io
+import os
 import re
 import sys
 from collections.abc import Iterator
@@ -26,6 +27,9 @@ MANUAL = _IN_A_WHEEL if _IN_A_WHEEL.is_dir() else Path(__file__).parents[3] / "d
 _INSTALLED = distribution("dos-arena")
 RELEASE = _INSTALLED.version.partition(".post")[0]  # This copy may have come from a site.
 PYTHON = f"{sys.version_info.major}.{sys.version_info.minor}"
+# For the process that writes a server's site, this names the wheel that the server packed as it
+# started. The server gives out that hash, even if the source on the disk has since changed.
+SERVED_WHEEL = "DOS_SERVED_WHEEL"
 _PACKAGES = ("dos_proto", "dos_referee", "dos_sdk", "dos_tournaments")
 _LEFT_OUT = (".so", ".pyd", ".pyc", ".png")  # What is compiled, and the manual's pictures.
 _ABOUT = "Wheel-Version: 1.0\nGenerator: dos-arena\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
@@ -34,17 +38,21 @@ _ABOUT = "Wheel-Version: 1.0\nGenerator: dos-arena\nRoot-Is-Purelib: true\nTag: 
 def source_files() -> dict[str, Path]:
     """The files of the source and the manual, by their names in the wheel."""
     folders = {name: _folder_of(name) for name in _PACKAGES} | {MANUAL_IN_A_WHEEL: MANUAL}
-    return {
+    files = {
         f"{name}/{path.relative_to(folder).as_posix()}": path
         for name, folder in folders.items()
-        for path in sorted(folder.rglob("[!.]*"))
+        for path in folder.rglob("[!.]*")
         if path.suffix not in _LEFT_OUT and path.is_file()
     }
+    return dict(sorted(files.items()))
 
 
 @cache
 def version() -> str:
     """The release and a mark of the source. Installers pass over a version that they have."""
+    if served := os.environ.get(SERVED_WHEEL):
+        with ZipFile(served) as packed:
+            return packed.namelist()[-1].removeprefix("dos_arena-").partition(".dist-info")[0]
     whole = hashlib.sha256()
     for name, content in _contents(RELEASE):
         whole.update(f"{name} {len(content)}\n".encode() + content)
@@ -63,8 +71,11 @@ def describe(site: str) -> Kit:
     return Kit(version=version(), path=path, sha256=digest, site=site, python=PYTHON)
 
 
+@cache
 def wheel() -> bytes:
     """Packs the source. It gives the same bytes each time, since a ZipInfo has a fixed date."""
+    if served := os.environ.get(SERVED_WHEEL):
+        return Path(served).read_bytes()
     record, file = io.StringIO(), io.BytesIO()
     with ZipFile(file, "w") as packed:
         for name, content in _contents(version()):

@@ -37,7 +37,7 @@ from dos_tournaments.cli.own_python import as_a_bot_hint
 from dos_tournaments.cli.sources import connect, open_tournament, own_status
 from dos_tournaments.wording.counts import counted
 
-_WITH_MESSAGES = with_input(["bot" if sys.platform == "win32" else "./bot"], "FILE")
+_WITH_MESSAGES = with_input(["./bot"], "FILE")
 
 
 @click.command(epilog="Example: dos debug 17 mybot --step 41")

@@ -131,7 +131,8 @@ def show(client: Client, as_json: bool) -> None:
     else:
         _print(competition, as_json)
         print(_line("software", on_offer(software)))
-        print(harmless("\n".join(map(_line, ["to_install", ""], install))))
+        for line in map(_line, ["to_install", ""], install):
+            print(harmless(line))
         print_hosts_words(competition)
 
 

@@ -55,6 +55,7 @@ _LAST_CALLS_SECONDS = 1
 @click.option("--insecure", is_flag=True, help="Allow listening beyond loopback without TLS.")
 @click.option("--proxy", metavar="IP", help="A proxy that ends TLS calls from this address.")
 @click.option("--http", metavar="HOST:PORT", help="Also serve the site. With --tls-cert, by HTTPS.")
+@click.option("--public-site", metavar="URL", help="Where you publish the site, if elsewhere.")
 @click.option("--metrics", metavar="HOST:PORT", help="Serve metrics for Prometheus, here.")
 @options.workers
 @options.cluster
@@ -71,6 +72,7 @@ def serve(
     insecure: bool,
     proxy: str | None,
     http: str | None,
+    public_site: str | None,
     metrics: str | None,
     workers: int | None,
     cluster: str | None,
@@ -123,7 +125,7 @@ def serve(
     ):
         certificate = _certificate(folder.path, tls_cert, tls_key) if tls or tls_cert else None
         listening = server.ListenConfig(
-            listen, certificate, insecure, public_address, http, trusted, metrics
+            listen, certificate, insecure, public_address, http, trusted, metrics, public_site
         )
         gc.freeze()  # Or each full collection would hold up every call, to go through the imports.
         run_until_interrupted(start)

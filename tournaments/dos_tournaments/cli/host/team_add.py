@@ -16,7 +16,7 @@ from dos_referee.protocol.json_form import as_dict
 from dos_referee.text import folded, harmless
 from dos_sdk.client import Client
 from dos_tournaments.cli import options
-from dos_tournaments.cli.kit import install_commands, to_send_with_invitations
+from dos_tournaments.cli.kit import BY_THE_SITE, install_commands, to_send_with_invitations
 from dos_tournaments.cli.output import note, print_columns, print_json
 from dos_tournaments.cli.questions import confirm
 from dos_tournaments.cli.sources import with_client
@@ -95,7 +95,7 @@ def add(
             answer = client.import_roster(roster.teams, invite_members=bool(file))
             rows = list(_mail_merge(answer.teams))
             if file and rows:
-                install = {"install": "\n".join(install_commands(kit))}
+                install = {"install": "\n".join(install_commands(kit)) or BY_THE_SITE}
                 file.write(as_csv([*_MAIL_MERGE_COLUMNS, *install], [n | install for n in rows]))
 
     people = [member for team in roster.teams for member in team.roster]
