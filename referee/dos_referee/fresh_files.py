@@ -1,5 +1,6 @@
 """Moving and removing new files. On Windows, a virus scanner locks them while it reads them."""
 
+import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -24,6 +25,9 @@ def move(source: Path, target: Path) -> Path:
 
 @contextmanager
 def temporary_folder(parent: Path | None = None) -> Iterator[Path]:
-    """A new folder. What is still locked at the end is left, and fails nothing."""
-    with TemporaryDirectory(prefix="dos-", dir=parent, ignore_cleanup_errors=True) as folder:
+    """A new folder. On Windows, what is still locked at the end is left, and fails nothing."""
+    may_be_locked = sys.platform == "win32"
+    with TemporaryDirectory(
+        prefix="dos-", dir=parent, ignore_cleanup_errors=may_be_locked
+    ) as folder:
         yield Path(folder)

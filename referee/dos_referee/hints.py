@@ -4,7 +4,7 @@ A hint becomes part of a forfeit's reason, which is published. So each is a fixe
 quotes the bot. The bot's own words stay in its log, which only its owner reads.
 """
 
-import platform
+import os
 import re
 import signal
 import sys
@@ -64,7 +64,7 @@ _NPM_FOR_LINUX = (
     "Its node_modules lacks a program for Linux, as it was installed on another system. Compile "
     "at home, and send the JavaScript with no `build`. Or, in a copy of the folder, delete "
     "node_modules, run `npm install --os=linux --cpu={} --libc=glibc`, and submit that copy."
-).format("arm64" if platform.machine() == "aarch64" else "x64")
+).format("arm64" if sys.platform == "linux" and os.uname().machine == "aarch64" else "x64")
 _WRONG_SYSTEM = r"error while loading shared libraries|version `\w+_[\d.]+' not found|Exec format"
 
 _NODE = 'such as run = ["node", "bot.js"]'
