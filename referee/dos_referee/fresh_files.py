@@ -24,10 +24,9 @@ def move(source: Path, target: Path) -> Path:
 
 
 @contextmanager
-def temporary_folder(parent: Path | None = None) -> Iterator[Path]:
-    """A new folder. On Windows, what is still locked at the end is left, and fails nothing."""
-    may_be_locked = sys.platform == "win32"
-    with TemporaryDirectory(
-        prefix="dos-", dir=parent, ignore_cleanup_errors=may_be_locked
-    ) as folder:
+def temporary_folder(
+    parent: Path | None = None, may_stay: bool = sys.platform == "win32"
+) -> Iterator[Path]:
+    """A new folder. If it `may_stay`, what cannot be removed at the end fails nothing."""
+    with TemporaryDirectory(prefix="dos-", dir=parent, ignore_cleanup_errors=may_stay) as folder:
         yield Path(folder)

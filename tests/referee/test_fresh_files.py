@@ -37,3 +37,15 @@ def test_another_refusal_is_not_waited_for(monkeypatch):
     monkeypatch.setattr(Path, "replace", refuse)
     with pytest.raises(PermissionError):
         move(Path("new"), Path("placed"))
+
+
+def test_a_failure_to_clear_up_is_passed_over_only_if_the_folder_may_stay(monkeypatch):
+    def refuse(*_, **__):
+        raise OSError("busy")
+
+    monkeypatch.setattr("os.rmdir", refuse)
+    with temporary_folder(Path(), may_stay=True) as folder:
+        pass
+    assert folder.is_dir()
+    with pytest.raises(OSError, match="busy"), temporary_folder(Path(), may_stay=False):
+        pass

@@ -34,7 +34,7 @@ class ProgramOpponent:
     def __init__(self, bot: str | Path, rules: Rules) -> None:
         self._name = str(bot)
         with ExitStack() as stack:
-            folder = stack.enter_context(temporary_folder())
+            folder = stack.enter_context(temporary_folder(may_stay=True))
             self._token, self._watchers = stack.enter_context(_trio_in_a_thread())
             bundle_store, launcher, limits = BundleStore(folder), NoSandbox(), Limits()
             run = partial(trio.from_thread.run, trio_token=self._token)

@@ -43,7 +43,7 @@ class Workbench:
 async def workbench(
     bots: Sequence[str], limits: Limits, no_sandbox: bool, workers: int | None = None
 ) -> AsyncIterator[Workbench]:
-    with temporary_folder() as folder:
+    with temporary_folder(may_stay=True) as folder:
         bundle_store = BundleStore(folder)
         launcher = await authors_launcher(no_sandbox, bot_files(bots))
         bundles: list[Bundle] = []
