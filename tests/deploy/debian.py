@@ -8,8 +8,10 @@ from tests.support.kept import kept
 from tests.support.system import ROOT
 
 AUTHORITIES = Path("/etc/ssl/certs/ca-certificates.crt")
+CLONE = "/srv/clone"  # In a guest.
+PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
 _SETTINGS = {
-    "PATH": "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin",
+    "PATH": PATH,
     "LANG": "C.UTF-8",
     "DEBIAN_FRONTEND": "noninteractive",
     "PIP_CERT": "/etc/outer-authorities.crt",  # This machine's, in case it is behind a proxy.
@@ -53,8 +55,9 @@ def extended(name, parent, script):
     return kept(name, (parent.name, script), make)
 
 
-def copy_the_checkout(folder):
-    """Copies the files as they are now, committed or not."""
+def copy_the_checkout(tree):
+    """Copies the files to CLONE as they are now, committed or not."""
+    folder = tree / CLONE.lstrip("/")
     listing = ["git", "ls-files", "-z", "--cached", "--others", "--exclude-standard"]
     for name in filter(None, subprocess.check_output(listing, cwd=ROOT, text=True).split("\0")):
         if (ROOT / name).is_file():

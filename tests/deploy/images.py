@@ -29,7 +29,7 @@ install /dev/stdin /usr/local/bin/start <<'END'
 {_POSTGRES_START}END
 true"""
 _BUILT = ("server", "keys", "scheduler", "worker")
-_PATH = "PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
+_PATH = f"PATH={debian.PATH}"
 
 
 def put_images_into(tree):
@@ -53,7 +53,7 @@ def put_images_into(tree):
 def _store(storage, image, docker):
     """Writes the image's files and settings as Docker 20.10 keeps them, and gives its id.
 
-    It becomes one layer. `docker load` would take the emulated machine half an hour.
+    It becomes one layer. `docker load` is too slow on the emulated machine.
     """
     layer = hashlib.sha256(image.encode()).hexdigest()
     files, link = docker / "overlay2" / layer, layer[:26].upper()

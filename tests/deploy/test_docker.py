@@ -13,7 +13,7 @@ from tests.deploy.manual import scripts_under
 from tests.support.kept import from_conda_forge
 
 START, BACK_UP, RESTORE, ADD_A_CLUSTER = scripts_under("With Docker")
-HERE = "cd /root/clone/docker\n"
+HERE = f"cd {debian.CLONE}/docker\n"
 DOS = f"{HERE}docker compose exec server dos"
 STANDINGS = f"{DOS} standings --json 2>/dev/null"
 COMPOSE = "docker-compose=2.26.0"  # From conda-forge, as Debian 12 has only version 1.
@@ -26,7 +26,7 @@ def guest(tmp_path_factory):
     debian.run("cp", "--archive", docker, tree)
     (plugins := tree / "usr/local/lib/docker/cli-plugins").mkdir(parents=True)
     shutil.copy(from_conda_forge(COMPOSE) / "bin/docker-compose", plugins)
-    debian.copy_the_checkout(tree / "root/clone")
+    debian.copy_the_checkout(tree)
     put_images_into(tree)
     with booted(tree) as machine:
         yield machine
@@ -44,7 +44,7 @@ def games_and_forfeits(guest):
 
 
 def test_every_guard_holds_and_it_starts_healthy(guest):
-    printed = guest.run(f"cd /root/clone\n{START}")
+    printed = guest.run(f"cd {debian.CLONE}\n{START}")
     assert "The rules are compiled.\nEvery guard holds." in printed
     assert f"@{HOST_NAME}:7433/" in printed
     assert states(guest)["server-1"].endswith("(healthy)")

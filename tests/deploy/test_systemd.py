@@ -18,15 +18,15 @@ def guest(tmp_path_factory):
     apt, _, the_rest = INSTALL.partition("\n")
     tree = tmp_path_factory.mktemp("systemd") / "tree"
     debian.run("cp", "--archive", debian.extended("toolchains", system(), apt), tree)
-    debian.copy_the_checkout(tree / "root/clone")
-    debian.inside(tree, f"cd /root/clone\n{the_rest}")
-    debian.inside(tree, "cd /root; dos new owl; dos new hawk --language cpp")
+    debian.copy_the_checkout(tree)
+    debian.inside(tree, f"cd {debian.CLONE}\n{the_rest}")
+    debian.inside(tree, "cd /srv; dos new owl; dos new hawk --language cpp")
     with booted(tree) as machine:
         yield machine
 
 
 def test_it_starts_and_every_guard_holds(guest):
-    printed = guest.run(f"cd /root/clone\n{START}")
+    printed = guest.run(f"cd {debian.CLONE}\n{START}")
     assert "The rules are compiled.\nEvery guard holds." in printed
     assert "You have joined as the host" in printed
 
@@ -42,8 +42,8 @@ def test_every_guard_holds_under_the_units_restrictions_too(guest):
 
 def test_bots_are_built_and_play_within_the_default_limits(guest):
     guest.run("dos competition create Spring --target 1 --deals 2 --no-ladder")
-    assert "now the entry of Owls" in guest.run("dos submit /root/owl --team Owls")
-    assert "now the entry of Hawks" in guest.run("dos submit /root/hawk --team Hawks")
+    assert "now the entry of Owls" in guest.run("dos submit /srv/owl --team Owls")
+    assert "now the entry of Hawks" in guest.run("dos submit /srv/hawk --team Hawks")
     guest.run("dos tournament start")
     lines = json.loads(guest.run(STANDINGS))["standings"]
     assert [(line["games"], line["forfeits"]) for line in lines] == [(4, 0), (4, 0)]

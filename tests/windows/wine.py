@@ -3,15 +3,14 @@
 import os
 import shutil
 import subprocess
-import sys
 import time
 from contextlib import contextmanager
 from pathlib import Path
 
+from dos_tournaments.site.portable_wheel import PYTHON
 from tests.support.kept import from_conda_forge
 from tests.support.tools import unavailable
 
-PYTHON = f"{sys.version_info.major}.{sys.version_info.minor}"
 _COMPILER = "x86_64-w64-mingw32-gcc-posix"
 # Wine lacks this library, which Rust's and gRPC's random numbers come from.
 _BCRYPT_PRIMITIVES = b"""
