@@ -221,11 +221,11 @@ class Connection:
         """
         host = self._invitation.address.rpartition(":")[0]
         proxy = Proxy.for_host(host) if self._invitation.tls else None
+        if not proxy:
+            return None
         try:
-            if proxy:
-                proxy.tunnel(self._invitation.address, self._connect_seconds).close()
+            proxy.tunnel(self._invitation.address, self._connect_seconds).close()
         except OSError as error:
-            assert proxy
             self._proxy_trouble = (
                 f" Your proxy, {proxy.address}, did not lead there either: {error}. If it allows "
                 "only port 443, ask the host to serve on that."

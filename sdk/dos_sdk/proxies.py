@@ -4,9 +4,7 @@ import base64
 import ipaddress
 import socket
 from dataclasses import dataclass, field
-from http.client import HTTPConnection, HTTPException
 from urllib.parse import unquote, urlsplit
-from urllib.request import getproxies, proxy_bypass
 
 
 def is_loopback(host: str) -> bool:
@@ -25,7 +23,11 @@ class Proxy:
     @staticmethod
     def for_host(host: str) -> "Proxy | None":
         """The one for this host, from https_proxy or the settings of Windows or macOS."""
-        url = None if is_loopback(host) else getproxies().get("https")
+        if is_loopback(host):
+            return None
+        from urllib.request import getproxies, proxy_bypass  # Slow to import.
+
+        url = getproxies().get("https")
         if not url or proxy_bypass(host):
             return None
         try:
@@ -41,6 +43,8 @@ class Proxy:
 
     def tunnel(self, address: str, seconds: float) -> socket.socket:
         """A connection to HOST:PORT. Raises OSError if the proxy is away, or refuses."""
+        from http.client import HTTPConnection, HTTPException
+
         login = base64.b64encode(unquote(self.login).encode()).decode()
         try:
             proxy = HTTPConnection(self.address, timeout=seconds)

@@ -11,7 +11,6 @@ import click
 from dos_referee.errors import HostFault, UserError, first_error
 from dos_referee.text import harmless
 from dos_tournaments.cli.commands import LazyGroup
-from dos_tournaments.cli.own_python import start_again_as_a_bot
 from dos_tournaments.cli.windows_pipes import notice_closed_pipes
 
 
@@ -31,6 +30,8 @@ def main() -> None:
         os.environ.setdefault("GRPC_VERBOSITY", "NONE")
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # The cores are for the bots.
     if sys.argv[1:2] == ["debug"]:
+        from dos_tournaments.cli.own_python import start_again_as_a_bot
+
         start_again_as_a_bot()
     if sys.platform == "win32":
         notice_closed_pipes()

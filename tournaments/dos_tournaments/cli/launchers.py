@@ -14,7 +14,6 @@ from dos_tournaments.cli.output import note
 from dos_tournaments.whole_files import write_secret
 
 CAN_SANDBOX = sys.platform == "linux"
-_NEEDS_LINUX = "There is no sandbox here, as it needs Linux."
 
 
 async def hosts_launcher(no_sandbox: bool, hidden: Iterable[Path]) -> Launcher:
@@ -31,7 +30,7 @@ async def hosts_launcher(no_sandbox: bool, hidden: Iterable[Path]) -> Launcher:
 async def authors_launcher(no_sandbox: bool, hidden: Iterable[Path]) -> Launcher:
     """The sandbox if there is one. An author can do without, as they chose the code."""
     if not CAN_SANDBOX:
-        _say_once(f"{_NEEDS_LINUX} Bots can do all that you can, and their clock counts wall time.")
+        _say_once_that_there_is_none()
         return NoSandbox()
     try:
         return await hosts_launcher(no_sandbox, hidden)
@@ -41,11 +40,14 @@ async def authors_launcher(no_sandbox: bool, hidden: Iterable[Path]) -> Launcher
         return NoSandbox()
 
 
-def _say_once(message: str) -> None:
-    """For what the user cannot change."""
+def _say_once_that_there_is_none() -> None:
+    """Only once, since the user cannot change it."""
     said = login_file().with_name("told-of-no-sandbox")
     if not said.exists():
-        note(message)
+        note(
+            "There is no sandbox here, as it needs Linux. "
+            "Bots can do all that you can, and their clock counts wall time."
+        )
         with suppress(OSError):
             write_secret(said, b"")
 

@@ -39,7 +39,7 @@ def start_again_as_a_bot() -> None:
     # After Python's own flags, our script or module comes first, and not a profiler.
     started_with = list(dropwhile(lambda word: word.startswith("-"), sys.orig_argv[1:]))
     is_ours = started_with[1:] == arguments and not is_debugged
-    if is_ours and not _AS_A_BOT.items() <= os.environ.items():
+    if is_ours and as_a_bot_hint():
         _hand_over(["-P", "-m", "dos_tournaments", *arguments], _AS_A_BOT)
 
 

@@ -11,6 +11,7 @@ from dos_proto.v1.referee_pb2 import (
     FollowTournamentRequest,
     GetCompetitionResponse,
     GetStatusResponse,
+    Kit,
 )
 from dos_proto.v1.results_pb2 import Tournament
 from dos_referee.text import folded
@@ -66,6 +67,7 @@ class ServerClient(Client):
     ) -> None:
         super().__init__(invitation, competition, timeout=timeout)
         self._invitation = Invitation.parse(invitation)
+        self._kit: Kit | None = None
 
     @property
     def _kept(self) -> KeptCompetition:
@@ -78,8 +80,13 @@ class ServerClient(Client):
     def get_competition(self) -> tuple[Competition, Software]:
         answer = self._competition_answer()
         self._kept.renew(answer.competition, answer.software)
+        self._kit = answer.kit
         say_if_outdated(answer.kit)
         return answer.competition, answer.software
+
+    def kit(self) -> Kit:
+        """The kit came with the competition, if this command has asked for that."""
+        return self._kit or super().kit()
 
     def status(self, team: str = "") -> GetStatusResponse:
         status = super().status(team)

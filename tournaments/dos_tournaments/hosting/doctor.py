@@ -31,6 +31,7 @@ class Probe(Bot):
             {}
         return view.legal[0]
 """
+_REFUSED = 0, "refused\n"  # How an attempt ends at a guard that holds.
 _QUOTED = 300
 _WAIT = "time.sleep(4)"  # Until the referee's next look ends it, which a busy machine can delay.
 _LIMITS = {
@@ -57,8 +58,8 @@ except (OSError, KeyError):
 class Check:
     guard: str
     holds: bool
-    expected: str = ""
-    got: str = ""
+    expected: str
+    got: str
 
 
 async def try_walls(launcher: Launcher) -> AsyncIterator[Check]:
@@ -77,11 +78,8 @@ async def try_walls(launcher: Launcher) -> AsyncIterator[Check]:
         os.environ[variable] = "set"
         try:
             for guard, code in attempts.items():
-                status, printed = await run_python(launcher, _ATTEMPT.format(code))
-                got = f"exit status {status}, after {printed.strip()[-_QUOTED:]!r}"
-                outcomes = {(0, "refused\n"): "a refusal", (0, ""): "no refusal"}
-                got = outcomes.get((status, printed), got)
-                yield Check(guard, got == "a refusal", f"a refusal of {code}", got)
+                ended = await run_python(launcher, _ATTEMPT.format(code))
+                yield Check(guard, ended == _REFUSED, f"a refusal of {code}", _attempt(*ended))
         finally:
             del os.environ[variable]
 
@@ -104,6 +102,14 @@ async def try_limits(launcher: Launcher) -> AsyncIterator[Check]:
                 if log := before_first_fault(result.seats[0].log):
                     got += f" Its log ends: {log[-_QUOTED:]!r}"
             yield Check(guard, verdict == expected, _outcome(expected), got)
+
+
+def _attempt(status: int, printed: str) -> str:
+    if (status, printed) == _REFUSED:
+        return "a refusal"
+    if status or printed:
+        return f"exit status {status}, after {printed.strip()[-_QUOTED:]!r}"
+    return "no refusal"
 
 
 def _outcome(verdict: str | None) -> str:

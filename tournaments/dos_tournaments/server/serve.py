@@ -107,8 +107,10 @@ class ListenConfig:
 
     def site_for_teams(self, invitation: Invitation, served: str | None) -> str:
         """Where teams reach the site that is served at this address. Empty if we cannot know."""
-        if self.public_site or not served:
-            return (self.public_site or "").removesuffix("/index.html").rstrip("/")
+        if self.public_site:
+            return self.public_site.removesuffix("/index.html").rstrip("/")
+        if not served:
+            return ""
         if self.proxy:
             return f"https://{invitation.address.removesuffix(':443')}"
         host, site = invitation.address.rpartition(":")[0], urlsplit(served)
