@@ -1,4 +1,4 @@
-# Built from the root of the checkout. docs/server.md says what a container of it must be granted.
+# Built from the root of the checkout. docs/operating.md says what a container of it must be granted.
 FROM debian:12-slim AS base
 # g++ compiles both C++ bots and our own wheel. Bots see only what lies under /usr.
 # Java does not install without the folder for manuals, which a slim image may lack.

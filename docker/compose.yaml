@@ -1,4 +1,4 @@
-# docs/server.md explains the settings, which go in a file .env beside this one.
+# docs/operating.md explains the settings, which go in a file .env beside this one.
 name: dos-arena
 
 x-confined: &confined

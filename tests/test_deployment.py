@@ -31,7 +31,7 @@ def instructions(name):
 
 def test_every_flag_and_variable_given_to_the_server_exists():
     options = commands.commands["serve"].params
-    manual = (ROOT / "docs/server.md").read_text()
+    manual = (ROOT / "docs/operating.md").read_text()
     lines = [*instructions("CMD"), SERVICES["server"]["command"], UNIT["ExecStart"]]
     lines += re.findall(r"DOS_OPTIONS=.*", manual)
     flags = set(re.findall(r"--[a-z][\w-]+", " ".join(lines)))
@@ -60,7 +60,9 @@ def test_the_image_has_each_starters_toolchain():
 
 
 def test_the_image_has_all_that_the_manual_has_a_host_install():
-    named = re.search("apt install (.*g\\+\\+.*)", (ROOT / "docs/server.md").read_text())[1].split()
+    named = re.search("apt install (.*g\\+\\+.*)", (ROOT / "docs/operating.md").read_text())[
+        1
+    ].split()
     assert {"cmake", "golang-go", "maven", "npm"} < set(named) <= set(DOCKERFILE.split())
 
 

@@ -55,7 +55,7 @@ class Packed:
 
 
 class Client:
-    """docs/client.md describes each method. `competition` is for whoever has several."""
+    """docs/formats.md describes each method. `competition` is for whoever has several."""
 
     def __init__(
         self, invitation: str | None = None, competition: str = "", *, timeout: float = CALL_SECONDS

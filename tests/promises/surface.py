@@ -23,7 +23,7 @@ from dos_tournaments.cli import dos
 from tests.support.system import ROOT
 
 PROMISED = Path(__file__).with_name("public.txt")
-PAGES = {dos_sdk: "sdk.md", client: "client.md", rl: "learning.md"}
+PAGES = {dos_sdk: "sdk.md", client: "formats.md", rl: "learning.md"}
 _ONLY_SOUNDS_DOCUMENTED = r"dos_sdk\.(Game\.forfeited|Round\.(draw|number|seats|dealer))$"
 
 

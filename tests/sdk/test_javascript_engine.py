@@ -185,7 +185,7 @@ def test_a_mistake_in_choose_gives_up_one_game_and_the_bot_goes_on():
 
 
 def test_the_manuals_search_chooses_legal_moves():
-    [search] = re.findall(r"(?s)```js\n(.*?)```", (ROOT / "docs/engines.md").read_text())
+    [search] = re.findall(r"(?s)```js\n(.*?)```", (ROOT / "docs/languages.md").read_text())
     program = (
         f'import {{ playWith }} from "./conversation.mjs"; {search} await playWith(choose, 1);'
     )

@@ -18,7 +18,7 @@ ON_LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "
 
 
 def _from_the_manual(first_word):
-    manual = (ROOT / "docs/cluster.md").read_text()
+    manual = (ROOT / "docs/operating.md").read_text()
     return re.search(rf"(?s)```\w+\n({first_word}.*?)```", manual)[1]
 
 

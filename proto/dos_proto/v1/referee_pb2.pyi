@@ -316,7 +316,7 @@ class ExportCompetitionRequest(google.protobuf.message.Message):
     tournament: builtins.int
     """Here 0 is the latest finished final, or before there is one, the latest finished tournament."""
     scheme: builtins.str
-    """How results become points, in TOML, as docs/classes.md describes."""
+    """How results become points, in TOML, as docs/teaching.md describes."""
     def __init__(
         self,
         *,

@@ -22,7 +22,7 @@ runpy.run_path("first.py", {"print": said})
 
 
 def block(language):
-    page = (ROOT / "docs/protocol.md").read_text(encoding="utf-8")
+    page = (ROOT / "docs/languages.md").read_text(encoding="utf-8")
     return re.search(f"```{language}\n(.*?)```", page, re.DOTALL)[1]
 
 

@@ -13,7 +13,7 @@ from tests.support.system import ROOT, dos_json
 
 pytestmark = pytest.mark.extended
 
-RECIPE = (ROOT / "docs/serious-bots.md").read_text().partition("## C#")[2].partition("\n## ")[0]
+RECIPE = (ROOT / "docs/languages.md").read_text().partition("## C#")[2].partition("\n## ")[0]
 BLOCKS = dict(re.findall(r"(?s)```(\w+)\n(.*?)```", RECIPE))
 
 

@@ -1,4 +1,4 @@
-"""The files from which anyone can check a tournament, and the check. See docs/audit.md."""
+"""The files from which anyone can check a tournament, and the check. See docs/security.md."""
 
 from pathlib import Path
 

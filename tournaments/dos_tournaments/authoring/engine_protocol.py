@@ -1,4 +1,4 @@
-"""The lines that `dos check-engine` sends and reads. docs/engines.md describes them."""
+"""The lines that `dos check-engine` sends and reads. docs/languages.md describes them."""
 
 from collections.abc import Iterable
 

@@ -15,7 +15,7 @@ from dos_sdk.house.eager import Eager
 from dos_sdk.tuning import play_games
 from dos_tournaments.scheduling.budget import Pace, Size
 
-# docs/schedules.md says how these were measured.
+# docs/hosting.md says how these were measured.
 _QUICK_DECISION_SECONDS = 0.0001  # With the referee's share.
 _REFEREES_DECISION_SECONDS = 0.00006
 _STARTUP_SECONDS = 0.15

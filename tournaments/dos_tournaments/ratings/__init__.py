@@ -1,4 +1,4 @@
-"""From games to Elo. docs/standings.md gives the method."""
+"""From games to Elo. docs/ratings.md gives the method."""
 
 from math import inf
 

@@ -46,7 +46,7 @@ def check_engine(
 ) -> None:
     """Compare your own engine with the referee's rules.
 
-    COMMAND starts a program that speaks the line protocol in docs/engines.md. It runs outside the
+    COMMAND starts a program that speaks the line protocol in docs/languages.md. It runs outside the
     sandbox. The check stops at the first difference. Put the options before COMMAND.
     """
     variants = rules_to_check(edition, seats)

@@ -1,1 +1,1 @@
-"""Looking for entries that were copied from each other. docs/copying.md has the method."""
+"""Looking for entries that were copied from each other. docs/teaching.md has the method."""

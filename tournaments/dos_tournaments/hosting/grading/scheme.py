@@ -1,4 +1,4 @@
-"""A grading scheme, as a host writes it in TOML. docs/classes.md describes it."""
+"""A grading scheme, as a host writes it in TOML. docs/teaching.md describes it."""
 
 from typing import Annotated, Literal, Self
 

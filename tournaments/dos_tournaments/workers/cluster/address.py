@@ -28,7 +28,7 @@ class Cluster:
         if scheme == "tcp" and not is_loopback(host):
             raise UserError(
                 f"On {address}, anyone on the network could run code on this machine and on the "
-                "workers. Use tls://, with certificates as in docs/cluster.md."
+                "workers. Use tls://, with certificates as in docs/operating.md."
             )
         if not find_spec("distributed"):
             raise UserError(f"--cluster needs Dask. Install it: {installing('distributed')}")

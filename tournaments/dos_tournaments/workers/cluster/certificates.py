@@ -20,7 +20,7 @@ def client_security(needed: bool) -> Security:
     if needed and not context:
         raise UserError(
             "A tls:// scheduler needs certificates. Name ca-file, client.cert and client.key under "
-            "distributed.comm.tls in Dask's configuration, as in docs/cluster.md."
+            "distributed.comm.tls in Dask's configuration, as in docs/operating.md."
         )
     return security
 
