@@ -16,6 +16,7 @@ x-runs-bots: &runs-bots
   <<: *ours
   security_opt:
     - no-new-privileges
+    # Ours lists what it refuses. So, unlike the default, it allows calls that a later kernel adds.
     - seccomp=seccomp.json # The default forbids new namespaces, mount and pivot_root.
     - apparmor=unconfined # The default forbids mount.
     - systempaths=unconfined # Where parts of /proc are covered, the kernel mounts no fresh one.

@@ -15,7 +15,8 @@ from dos_sdk.house.eager import Eager
 from dos_sdk.tuning import play_games
 from dos_tournaments.scheduling.budget import Pace, Size
 
-# docs/hosting.md says how these were measured.
+# Rough figures. `python -m benchmarks.settling precision` checks the margins that they give, and
+# `python -m benchmarks.ladder_simulated` counts the games that a new version needs.
 _QUICK_DECISION_SECONDS = 0.0001  # With the referee's share.
 _REFEREES_DECISION_SECONDS = 0.00006
 _STARTUP_SECONDS = 0.15

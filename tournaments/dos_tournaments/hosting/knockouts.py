@@ -24,7 +24,7 @@ from dos_tournaments.store.competitions import settings_of
 from dos_tournaments.store.models import Competition, Submission, Team
 from dos_tournaments.wording.results import state_of
 
-# Enough to show nearly any side better that is 50 Elo ahead. docs/hosting.md has the figures.
+# Enough to show nearly any side better that is 50 Elo ahead, as test_bracket.py checks.
 _USUAL_DEALS = 1000
 
 
