@@ -12,6 +12,9 @@ in its bot.toml picks the form:
               The referee uses the field names below and writes enums by
               name. It prints fields at their default value too, and leaves
               out only absent `optional` fields and absent messages.
+  "compact-json"
+              The same, but each Card, Top and Move is a string with its
+              notation.
 
 The referee speaks first, and the bot answers each message exactly once:
 
@@ -267,7 +270,9 @@ class Ready(google.protobuf.message.Message):
 
     TABLES_FIELD_NUMBER: builtins.int
     tables: builtins.int
-    """How many games the bot can play at once. 0 counts as 1. More is faster."""
+    """How many games the bot can play at once. 0 counts as 1. The seats get the smallest offer,
+    within the host's limit. With more than 1, one fault forfeits all the open games.
+    """
     def __init__(
         self,
         *,
@@ -297,7 +302,9 @@ class Request(google.protobuf.message.Message):
 
     @property
     def decisions(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___Decision]:
-        """At most one for each table. Only the last request of all has none."""
+        """At most one for each table. Only the last request of all has none, and the referee does not
+        read the reply to it.
+        """
 
     def __init__(
         self,
@@ -419,6 +426,7 @@ class Answer(google.protobuf.message.Message):
     note: builtins.str
     """A remark on this decision, which only the bot's owner and the host can read.
     The first 1,000 characters are kept, and a sitting's notes may take `log_kib`.
+    Cut a longer one yourself, since the whole reply must fit in `answer_kib`.
     """
     @property
     def resign(self) -> global___Resignation:
