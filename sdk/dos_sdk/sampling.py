@@ -19,7 +19,11 @@ class SampledGame(Game):
 
 
 def sample(view: View, rng: Random) -> Game:
-    """A game at this step, with the hidden cards placed at random where they could be."""
+    """A game at this step, with the hidden cards placed at random where they could be.
+
+    Before the first reshuffle every placing is equally likely, and after it only roughly so.
+    The same view and state of `rng` give the same game, with the same later shuffles.
+    """
     if not view.legal:
         raise ValueError(f"Seat {view.seat} has no move here. Sample from the seat that has.")
     now = ROUNDS[view.rules.edition](

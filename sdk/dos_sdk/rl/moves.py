@@ -1,6 +1,19 @@
 """Moves as numbers: each edition's list of actions, and a move's features.
 
 Trained weights depend on the order of both, so it never changes.
+
+The first edition's actions are 5,985 matches and 41 lays. The second's are 236 plays on the left
+pile and 236 on the right. Both end with call, catch, draw and pass.
+
+Of a move's features, any above 1 is cut to 1:
+
+    0 to 6    Flags for MATCH, PLAY, LAY, CALL, CATCH, DRAW and PASS.
+    7 to 13   Its cards of each kind / 2, in the order of _CARD_KINDS.
+    14 to 19  Its effect: colour match, cards shed / 3, points / 100, goes out, attack / 2, skips.
+    20, 21    A flag for the right pile, and the sum of its cards' numbers / 10.
+    22, 23    The card that it leaves face up: its number / 10, and kept cards of its colour / 8.
+    24 to 29  The hand that is kept, before any draw: size / 32, a flag for two cards, points / 500,
+              wild cards / 8, different numbers / 10, and colours / 4.
 """
 
 from functools import cache

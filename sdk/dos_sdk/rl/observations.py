@@ -1,4 +1,24 @@
-"""A view as numbers from 0 to 1. Trained weights depend on this layout, so it never changes."""
+"""A view as numbers from 0 to 1. Trained weights depend on this layout, so it never changes.
+
+A block of cards has a number for each distinct card of the edition, in canonical order: how many
+are there, divided by how many the deck has. A flag is 0 or 1. Any number above 1 is cut to 1.
+
+    Block      Size by edition  Contents
+    Hand       41, 50           Cards.
+    Discards   41, 50           Cards, since the last shuffle.
+    This turn  41, 50           Cards that the seat on turn has played or laid.
+    Table      41, 108          The row's cards. Or for each pile, left first, a flag for each card
+                                that its top could be, and for each colour (R G B Y).
+    Seats      32               8 for each of 4 seats, clockwise from your own, and all 0 past the
+                                last: 1, hand size / 32, score / target, debt / 8, and flags for
+                                on turn, caller, dealer and forfeited.
+    Phase      4                Flags for TURN, BONUS, CALL and CATCH.
+    Moves      6                In this turn: a flag for a draw, colour matches / 8, double ones
+                                / 8, lays / 8, and flags for a play on the left and on the right.
+    Round      4                Demand / 4, a flag for clockwise, stock size / deck size, and
+                                turns taken / 500.
+    Rules      3                Target / 1,000, and a flag for each of the two house rules.
+"""
 
 from collections import Counter
 from collections.abc import Iterable

@@ -34,7 +34,7 @@ def pattern(message):
 
 
 def test_the_transcript_is_what_the_pages_bot_hears_and_says(sandbox, bundle_store):
-    manifest = 'run = ["python3", "tap.py"]\nencoding = "json"'
+    manifest = 'run = ["python3", "tap.py"]\nencoding = "compact-json"'
     bot = folder_of({"first.py": block("python"), "tap.py": TAP, "bot.toml": manifest})
     result = play(sandbox, bundle_store, bot, "house:eager")
     assert not forfeits(result)

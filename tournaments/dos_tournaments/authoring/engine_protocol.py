@@ -1,4 +1,19 @@
-"""The lines that `dos check-engine` sends and reads. docs/languages.md describes them."""
+"""The lines that `dos check-engine` sends and reads. docs/languages.md describes the usual ones.
+
+A state's fields may come in any order, and spaces around `;` and `,` do not matter. An engine that
+cannot go on may answer `error` and a sentence, which the checker shows.
+
+A `position` is one line, with what a decision tells a bot and the hidden cards too:
+
+    position second 3 500 wild_dos_on_anything; scores 0 41 0; forfeited; round 2; dealer 0;
+    clockwise 1; turns_taken 17; on_turn 1; turn_moves play R5 on left, play GS on right;
+    phase catch; seat 2; caller 1; table R5 GS; debts 0 0 0; demand 0; hands R1 G4 B7, Y3 W2, R9;
+    stock B3 Y10 ...; discards G5 R7 ...; legal catch, pass
+
+It starts like `game`. The fields are always all there, in this order, and mean what they do in
+game.proto's View. An empty list, or no caller, leaves only the field's name. Hands are in canonical
+order. Here `stock` lists the cards, with the first to be drawn first.
+"""
 
 from collections.abc import Iterable
 

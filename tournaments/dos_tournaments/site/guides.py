@@ -18,12 +18,9 @@ FOR_AUTHORS = {
     "tutorial": "Tutorial",
     "competing": "Competing",
     "improving": "Improving a bot",
-    "league": "Your own league",
     "sdk": "SDK reference",
     "rules": "Every rule",
-    "serious-bots": "Larger bots",
-    "protocol": "Other languages",
-    "engines": "Engines",
+    "languages": "Other languages",
     "learning": "Learning",
 }
 
