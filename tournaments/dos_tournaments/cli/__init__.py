@@ -17,11 +17,14 @@ from dos_tournaments.cli.windows_pipes import notice_closed_pipes
 @click.group(
     cls=LazyGroup,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
-    epilog="Example: dos run mybot.py house:greedy house:eager --site site",
+    epilog="Example: dos new mybot",
 )
 @click.version_option(package_name="dos-arena")
 def dos() -> None:
-    """A referee and tournament server for bots that play the card game DOS."""
+    """A referee and tournament server for bots that play the card game DOS.
+
+    Add --help to any command, to see its options and an example.
+    """
 
 
 def main() -> None:

@@ -22,7 +22,7 @@ class _PassingAllOn(click.Command):
 @click.command(cls=_PassingAllOn, epilog="Example: dos python -m pip install optuna")
 @click.argument("arguments", nargs=-1)
 def python(arguments: tuple[str, ...]) -> None:
-    """Run the Python that has the SDK, for your own scripts or for pip.
+    """Run the Python that has the SDK, for your scripts or pip.
 
     It takes Python's own arguments. Like a bot, it reads and writes files as UTF-8.
     """

@@ -44,7 +44,7 @@ def check_engine(
     messages: Path | None,
     as_json: bool,
 ) -> None:
-    """Compare your own engine with the referee's rules.
+    """Test your own copy of the rules against the referee's.
 
     COMMAND starts a program that speaks the line protocol in docs/languages.md. It runs outside the
     sandbox. The check stops at the first difference. Put the options before COMMAND.

@@ -25,9 +25,9 @@ LANGUAGES = ("python", "javascript", "cpp", "java", "rust")
     help="Write a larger bot instead. searcher, in C++, beats house:search. The others learn.",
 )
 def new(name: str, language: str | None, example: str | None) -> None:
-    """Write a short bot that already beats house:random.
+    """Write a starter bot, in Python or another language.
 
-    It goes in a new folder, NAME. Nothing is ever overwritten.
+    It already beats house:random. It goes in a new folder, NAME, and nothing is ever overwritten.
     """
     if not name.strip():
         raise UserError("The bot needs a name, as in: dos new mybot")

@@ -84,7 +84,7 @@ def review(
     as_json: bool,
     **where: Any,
 ) -> None:
-    """Find the habits that lose its games, and what each costs.
+    """Find the habits that lose a bot's games, and what each costs.
 
     BOT plays the coach. Wherever the coach would have chosen otherwise, both moves are played on,
     on the same guesses at the hidden cards. The differences in points add up to habits.

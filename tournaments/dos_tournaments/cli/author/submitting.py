@@ -61,7 +61,7 @@ _ANNOUNCEMENTS_SHOWN = 3
 )
 @options.division("Likewise: your team's division, if the competition has any.")
 def join(invitation: str, team: str | None, contact: str | None, division: str) -> None:
-    """Use a host's invitation for all later commands."""
+    """Join a competition, with the invitation from its host. All later commands use it."""
     with Client(invitation) as client:
         role = "the host" if client.is_host() else _own_team(client)
         if not role:

@@ -54,7 +54,7 @@ def verify(
     as_json: bool,
     **where: Any,
 ) -> None:
-    """Check the deals, moves and standings of a tournament or ladder.
+    """Check a tournament's or a ladder's games and standings.
 
     PUBLISHED is its tournament.json, or the folder with it. GAMES is the games.jsonl.gz beside
     that, unless you name another, or a full export. With neither, it checks the files in the
