@@ -5,7 +5,10 @@ The server's interface.
 
 Every call carries a token as metadata: "authorization: Bearer TOKEN". Each
 call's comment says whose token it takes: the host's, a team's, or that of a
-competition's link.
+competition's link. Health checks and reflection need none. A team's token
+reaches its own versions, logs and challenges, and its competitions' results.
+When a token is replaced or withdrawn, or its team is disqualified or erased,
+its open calls end at once, and an upload that was not yet stored is dropped.
 
 An empty `competition` is the caller's newest, or the host's only one that is
 not closed. A team must name it for a change, while another of its
@@ -14,6 +17,34 @@ competitions takes uploads. An empty `team` is the caller's own. A
 
 A list comes in pages of `page_size` (100 by default, at most 500). Send
 `next_page_token` back as `page_token`, until it is empty.
+
+A refusal says why in its message, and has one of these codes:
+
+  UNAUTHENTICATED      The token is unknown. Such calls have no limit, as a
+                       limit by address could lock out a whole class.
+  PERMISSION_DENIED    The call, team or competition is not this caller's.
+  INVALID_ARGUMENT     A setting, name or bundle is bad, or too long.
+  NOT_FOUND            There is no such thing, or the caller may not see it.
+  ALREADY_EXISTS       The name is taken.
+  FAILED_PRECONDITION  It is too early or too late, or the games have expired.
+  RESOURCE_EXHAUSTED   A limit is reached, or the server's disk is full.
+  CANCELLED            The token was withdrawn, or the call stalled.
+  UNAVAILABLE          The server or its database is down.
+  INTERNAL             The server failed. Its log tells the host why.
+
+Its trailing metadata `dos-reason` is "busy" or "database-down" if the same
+call may simply be made again a little later, and otherwise "refused".
+
+These limits hold beside those in docs/formats.md and in `Settings`:
+
+  - One message has at most 4 MiB.
+  - A call ends after 12 h, or once its caller has neither sent nor read for
+    30 s. In PlayRemote, ExportGames and GetLogs that is 10 min.
+  - A connection with no call is closed after 30 s. Clients connect again.
+  - A team may change its name 3 times an hour, and have one challenge open.
+  - The server plays 4 remote games at once for each of its workers.
+  - Uploads, other streams and short calls each have a share of the server's
+    threads. Half of each is kept for callers with no such call open.
 """
 
 import abc
