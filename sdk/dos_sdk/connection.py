@@ -24,7 +24,8 @@ os.environ.setdefault("GRPC_DNS_RESOLVER", "native")
 
 CALL_SECONDS = 60
 TRANSFER_SECONDS = 6 * 3600
-PATIENCE_SECONDS = 15 * 60
+PATIENCE_SECONDS = 15 * 60  # For an upload, and for following a trial or a tournament.
+BUSY_SECONDS = 30  # For which any other call is tried again, while the server is busy.
 REASON_KEY = "dos-reason"  # In the trailing metadata of a refusal.
 BUSY = "The server is busy. Try again in a moment."
 _ENDED = (
@@ -46,7 +47,7 @@ Response = TypeVar("Response")
 class Reason(StrEnum):
     """Why the server refused a call. All but REFUSED pass with time, so the client tries again."""
 
-    BUSY = "busy"
+    BUSY = "busy"  # Said before a call has begun, so even a change is safe to send again.
     DATABASE_DOWN = "database-down"
     REFUSED = "refused"
 
@@ -68,16 +69,17 @@ def _reason_of(error: grpc.RpcError) -> str | None:
 
 
 class _Patience:
-    def __init__(self) -> None:
+    def __init__(self, seconds: float) -> None:
+        self._seconds = seconds
         self._ends_at = 0.0
         self._pause = 0.1
 
     def wait(self, quietly: bool) -> bool:
         """Pauses before the next attempt. Gives False once patience has run out."""
         if not self._ends_at:
-            self._ends_at = time.monotonic() + PATIENCE_SECONDS
+            self._ends_at = time.monotonic() + self._seconds
             if not quietly:
-                log.warning("The server is away. Trying again for %d min.", PATIENCE_SECONDS // 60)
+                log.warning("The server is away. Trying again for %d min.", self._seconds // 60)
         time.sleep(self._pause * random.uniform(0.5, 1.5))  # Not all teams at the same moment.
         self._pause = min(2 * self._pause, 4)
         return time.monotonic() < self._ends_at
@@ -111,34 +113,61 @@ class Connection:
     def call(
         self, method: Callable[..., Response], request: object, seconds: float = 0
     ) -> Response:
-        with self._explained():
-            response = method(
-                request, timeout=seconds or self._call_seconds, metadata=self._metadata
-            )
-        self._reached |= isinstance(response, Message)
-        return response
+        """Makes a call that has one answer. While the server is busy, it tries again."""
+        patience = self._patience_if_busy()
+        while True:
+            try:
+                with self._explained():
+                    response = method(
+                        request, timeout=seconds or self._call_seconds, metadata=self._metadata
+                    )
+            except ServerError as error:
+                self._wait_if_busy(error, request, patience)
+            else:
+                self._reached = True
+                return response
 
     def stream(
         self, method: Callable[..., Iterable[Response]], request: object
     ) -> Iterator[Response]:
-        responses: Any = self.call(method, request, TRANSFER_SECONDS)
-        try:
-            with self._explained():
+        """Makes a call that answers in pieces. While the server is busy, it tries again."""
+        patience = self._patience_if_busy()
+        while True:
+            try:
+                yield from self._stream_once(method, request)
+                return
+            except ServerError as error:
+                self._wait_if_busy(error, request, patience)
+
+    def _stream_once(
+        self, method: Callable[..., Iterable[Response]], request: object
+    ) -> Iterator[Response]:
+        with self._explained():
+            responses: Any = method(request, timeout=TRANSFER_SECONDS, metadata=self._metadata)
+            try:
                 for response in responses:
                     self._reached = True
                     yield response
-        finally:
-            responses.cancel()
+            finally:
+                responses.cancel()
+
+    def _patience_if_busy(self) -> _Patience:
+        return _Patience(min(BUSY_SECONDS, self._call_seconds))
+
+    def _wait_if_busy(self, error: ServerError, request: object, patience: _Patience) -> None:
+        can_be_sent_again = isinstance(request, Message)  # A stream of requests is used up.
+        if not (error._reason == Reason.BUSY and can_be_sent_again and patience.wait(quietly=True)):
+            raise error
 
     def follow(
         self, method: Callable[..., Iterable[Response]], request: object
     ) -> Iterator[Response]:
         """Follows a stream across restarts. It must say the same when it is asked again."""
-        patience = _Patience()
+        patience = _Patience(PATIENCE_SECONDS)
         while True:
             try:
-                for response in self.stream(method, request):
-                    patience = _Patience()
+                for response in self._stream_once(method, request):
+                    patience = _Patience(PATIENCE_SECONDS)
                     yield response
                 return
             except ServerError as error:
@@ -147,7 +176,7 @@ class Connection:
 
     def insist(self, attempt: Callable[[], Response]) -> Response:
         """Tries a call until it gets through. It must do no harm if it arrives twice."""
-        patience = _Patience()
+        patience = _Patience(PATIENCE_SECONDS)
         while True:
             try:
                 return attempt()

@@ -94,7 +94,7 @@ def test_a_server_with_no_room_for_any_call_is_busy(pauses):
     full = served(RefusesOnce(None), maximum_concurrent_rpcs=0)
     with full as call, pytest.raises(ServerError, match=BUSY):
         call()
-    assert pauses == [True, True]
+    assert pauses == [True] * 3  # The call gives up at the second, and `insist` at the third.
 
 
 def test_a_server_that_does_not_answer_is_explained():

@@ -20,14 +20,15 @@ from dos_proto.v1 import referee_pb2 as rpc
 from dos_proto.v1.competition_pb2 import Team
 from dos_proto.v1.referee_pb2_grpc import RefereeServiceStub
 from dos_referee.bundles.store import BundleStore
+from dos_sdk import connection
 from dos_sdk.client import Client
 from dos_sdk.invitation import Invitation
 from dos_tournaments.errors import OverLimit
 from dos_tournaments.hosting.uploads import Uploads
-from dos_tournaments.server import open_call
+from dos_tournaments.server import call_limits, open_call
 from tests.support import system
 from tests.support.bots import python_bot
-from tests.support.server import arena_in, refused
+from tests.support.server import arena_in, enter, refused
 from tests.support.system import serving, until
 
 
@@ -61,6 +62,41 @@ def test_six_teams_with_eight_uploads_each_leave_room_for_a_seventh(arena):
         ended = {dict(call.trailing_metadata())["dos-reason"] for call in calls if call.done()}
         assert ended == {"busy"}
         assert last.submit(python_bot()).version == 1
+
+
+def test_calls_that_find_the_server_busy_wait_for_room_and_are_done_once(arena, monkeypatch):
+    host, owls = arena.competition("Owls")
+    enter(owls, python_bot())
+    pause, pauses = connection._Patience.wait, []
+
+    def make_room_after_two_pauses(patience, quietly):
+        pauses.append(quietly)
+        if len(pauses) % 2 == 0:
+            room.undo()
+        return pause(patience, quietly)
+
+    def while_busy(call):
+        room.setattr(call_limits, "_IN_ALL", dict.fromkeys(call_limits._IN_ALL, 0))
+        return call()
+
+    monkeypatch.setattr(connection._Patience, "wait", make_room_after_two_pauses)
+    with pytest.MonkeyPatch.context() as room:
+        assert while_busy(owls.status).team.entry == 1
+        assert [each.version for each in while_busy(lambda: list(owls.submissions()))] == [1]
+        assert while_busy(lambda: owls.download_version(1, "files")).version == 1
+        assert while_busy(lambda: owls.rename_team("Hawks")).name == "Hawks"
+    assert pauses == [True] * 8
+    assert [team.name for team in host.teams()] == ["Hawks"]
+
+
+def test_a_call_gives_up_if_the_server_stays_busy(arena, monkeypatch):
+    _, owls = arena.competition("Owls")
+    monkeypatch.setattr(call_limits, "_IN_ALL", dict.fromkeys(call_limits._IN_ALL, 0))
+    monkeypatch.setattr(connection, "BUSY_SECONDS", 0.1)
+    with refused("RESOURCE_EXHAUSTED", "busy"):
+        owls.status()
+    with refused("RESOURCE_EXHAUSTED", "busy"):
+        next(owls.logs())
 
 
 @pytest.fixture
