@@ -76,6 +76,21 @@ class SimulatedLadder:
     def games(self):
         return int(self.tallies.games.sum())
 
+    def games_among(self, entries):
+        """The games that no other entry had a part in."""
+        return int(self.tallies.games[np.isin(self.tallies.lineup, entries).all(axis=1)].sum())
+
+    def holds(self, entry):
+        """Whether its interval holds its true gap to the centre."""
+        line, shares = self.ratings.line(entry), self.ratings.shares
+        centre = [(n, self.ratings.line(n)) for n in np.flatnonzero(shares)]
+        error = sum(
+            shares[n] * (each.elo - self.bots[n].elo)
+            for n, each in centre
+            if each.group == line.group
+        )
+        return line.low <= self.bots[entry].elo + error <= line.high
+
     def player(self, entry, earlier=None):
         bot, line = self.bots[entry], self.ratings.line(entry)
         in_trial = bot.trial_seconds or bot.game_seconds
@@ -114,7 +129,8 @@ class SimulatedLadder:
             if not (settled and each.line.group):
                 recent = self.versions[each.team][:-1][-RECENT_VERSIONS:]
                 players[place] = self.player(each.entry, most_played([*map(self.player, recent)]))
-        self.matchmaker.update(players, self.precision, self._unrated)
+        covariance = self.ratings.covariance(self.current)
+        self.matchmaker.update(players, self.precision, self._unrated, covariance)
         self._unrated, self._rated_at, self._stale = [], self.now, False
 
     def _fill_workers(self):

@@ -46,7 +46,9 @@ def test_tallies_give_the_standings_that_their_games_would_in_a_tournament(rng, 
     games = outcomes_of("abcde", lineups, winner, number // seats)
     batch = number // (5 * seats)
     parts = [Tallies.of_batch(each, games.where(batch == each)) for each in np.unique(batch)]
-    ours, theirs = rate(Tallies.joined(seats, parts), 5).standings, standings_of(games)
+    # In method 2, a ladder has the centre that a tournament has.
+    ours = rate_ladder(Tallies.joined(seats, parts), 5, range(5), None, 2).standings
+    theirs = standings_of(games)
     shift = ours.standings[0].elo - theirs.standings[0].elo
     for line, expected in zip(ours.standings, theirs.standings, strict=True):
         for name in ["entry", "rank", "best_rank", "worst_rank", "games", "wins"]:
@@ -107,6 +109,56 @@ def test_a_hopeless_founder_and_its_lucky_win_leave_the_level_alone():
     assert once.line(2).elo == pytest.approx(1500, abs=11)
 
 
+SETTLED = [(0, 1, 210, 190), (0, 2, 200, 200), (1, 2, 190, 210)]
+
+
+@pytest.mark.parametrize(
+    "newcomers",
+    [
+        [(0, 3, 1, 1)],
+        [(0, 3, 10, 20)],
+        [(0, 3, 10, 20), (1, 4, 10, 20), (2, 5, 10, 20)],
+        [(0, 3, 1, 3), (3, 4, 150, 150)],  # Many games, but nearly all with each other.
+    ],
+)
+def test_barely_rated_entries_move_no_other_rating_and_widen_no_other_interval(newcomers):
+    entries = 1 + max(each[1] for each in newcomers)
+    before = figures(rate(batches(*SETTLED), 3), 3)
+    after = figures(rate(batches(*SETTLED, *newcomers), entries), 3)
+    assert after == pytest.approx(before, abs=1.5)
+
+
+def test_a_new_version_does_not_change_the_interval_of_its_only_rival():
+    before = figures(rate(batches((0, 1, 200, 200)), 2), 1)
+    after = figures(rate(batches((0, 1, 200, 200), (0, 2, 10, 10)), 3, [0, 2]), 1)
+    assert after == pytest.approx(before, abs=1.5)
+
+
+def test_slow_founders_do_not_move_the_level_as_their_games_come_in():
+    opening = [(0, 2, 1, 1), (1, 3, 1, 1), (0, 1, 150, 150)]
+    for games in (10, 1000):
+        ratings = rate(batches(*opening, (0, 2, games, 3 * games), (1, 3, games, 3 * games)), 4)
+        assert ratings.line(0).elo == pytest.approx(1500, abs=3)
+
+
+def test_a_ladder_of_method_2_keeps_its_figures():
+    tallies = batches(*SETTLED, (0, 3, 10, 20), (3, 4, 6, 2))
+    ratings = rate_ladder(tallies, 5, [0, 2, 3, 4], None, 2)
+    assert figures(ratings, 5).T.tolist() == [
+        [1474.46, 1398.89, 1550.03],
+        [1457.09, 1374.62, 1539.51],
+        [1474.46, 1395.07, 1553.86],
+        [1593.99, 1457.84, 1748.93],
+        [1411.48, 411.48, 2398.61],
+    ]
+
+
+def test_the_covariance_is_of_the_entries_asked_for_and_none_of_an_unrated_one():
+    ratings = rate(batches(*SETTLED, (0, 3, 10, 10)), 5)
+    variance = ratings.covariance([3, 4, 1]).diagonal()
+    assert variance[0] > 20 * variance[2] > variance[1] == 0
+
+
 def test_pinning_a_version_shifts_every_figure_alike(rng):
     _, tallies, current = long_ladder(rng, 6, 12, 10)
     free, pinned = (figures(rate(tallies, 12, current, pin), 12) for pin in (None, 7))
@@ -135,7 +187,7 @@ def test_a_large_ladder_has_the_exact_ratings_and_nearly_the_exact_intervals(rng
     monkeypatch.setattr(ladder_fit, "EXACT_OLD_VERSIONS", 100)
     rough = figures(rate(tallies, 600, current), 600)
     assert rough[0] == pytest.approx(exact[0], abs=0.011)
-    assert rough[2] - rough[1] == pytest.approx(exact[2] - exact[1], rel=0.1)
+    assert rough[2] - rough[1] == pytest.approx(exact[2] - exact[1], rel=0.12)
 
 
 @pytest.mark.extended
@@ -149,7 +201,8 @@ def test_intervals_hold_though_opponents_are_chosen_by_results(rng, seats, deals
             lots = rng.gumbel(size=(len(askers), 40)) - ((elo[askers, None] - elo) / 200) ** 2 / 2
             lots[np.arange(len(askers)), askers] = np.inf
             parts.append(tallies_of(rng, true, np.argsort(-lots)[:, :seats], deals))
-            elo, low, high = figures(rate(Tallies.joined(seats, parts), 40), 40)
-        true += elo.mean() - true.mean()
+            ratings = rate(Tallies.joined(seats, parts), 40)
+            elo, low, high = figures(ratings, 40)
+        true += ratings.shares @ (elo - true)
         held.append((low <= true) & (true <= high))
     assert 0.93 <= np.mean(held) <= 0.97

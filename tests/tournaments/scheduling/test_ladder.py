@@ -8,7 +8,7 @@ import pytest
 
 from dos_proto.v1.standings_pb2 import Standing
 from dos_tournaments.scheduling.ladder_field import Player
-from dos_tournaments.scheduling.matchmaker import Batch, Matchmaker
+from dos_tournaments.scheduling.matchmaker import Batch, Matchmaker, Usage
 from tests.support.ladder_simulation import Bot, SimulatedLadder
 
 HOUR = 3600
@@ -150,6 +150,11 @@ def test_bots_that_no_opponent_can_measure_are_not_played_for_ever(seats, outlie
     assert max(ladder.ratings.line(entry).games for entry in range(len(outliers))) < 700
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_two_bots_that_have_lost_every_game_meet_each_other(seed):
+    assert rested([6000, 3000, 0], precision=400, seed=seed).ratings.line(1).wins
+
+
 def test_a_field_in_which_nobody_wins_rests():
     assert rested([-inf] * 3).games < 400
 
@@ -168,6 +173,66 @@ def test_a_slow_bot_gets_its_share_of_the_time_and_no_more(trial_seconds):
     ladder.enter(Bot(5, 0, game_seconds=23, trial_seconds=trial_seconds))
     ladder.run(HOUR)
     assert 0.5 / 6 < ladder.seconds[5] / ladder.seconds.total() < 1.5 / 6
+
+
+def mixed_field(quick, slow, precision=50, rate_every=5):
+    """The Elo of some quick bots, and of some that use their clock."""
+    ladder = SimulatedLadder(quick, precision=precision, rate_every=rate_every)
+    for elo in slow:
+        ladder.enter(Bot(len(ladder.bots), elo, game_seconds=8))
+    return ladder
+
+
+def test_quick_bots_among_slow_ones_become_precise_and_then_only_serve_as_opponents():
+    ladder = mixed_field([0, 30], [-50, 50, 100], precision=25)
+    ladder.run(150)
+    assert max(ladder.player(entry).margin for entry in (0, 1)) < 28
+    assert min(ladder.player(entry).margin for entry in (2, 3, 4)) > 100
+    ladder.begun.clear()
+    ladder.run(150)
+    assert ladder.games_among([0, 1]) < 400
+    assert sum(min(batch.lineup) < 2 <= batch.lineup[0] for batch in ladder.begun) >= 5
+
+
+def test_a_slow_newcomer_does_not_set_a_field_at_rest_playing_again():
+    ladder = rested([0, 30, 60], precision=40)
+    games = ladder.games
+    ladder.enter(Bot(3, 30, game_seconds=8))
+    ladder.run(200)
+    assert ladder.ratings.line(3).games >= 20
+    assert ladder.games_among([0, 1, 2]) < games + 50
+
+
+def test_two_bots_that_know_their_gap_play_only_others_however_slow():
+    field = [player(0, margin=90), player(1, margin=90), player(2, seconds=8)]
+    covariance = np.array([[90**2, 89**2, 0], [89**2, 90**2, 0], [0, 0, 20**2]]) / 340**2
+    for seed in range(5):
+        matchmaker = Matchmaker(2, seed)
+        matchmaker.update(field, 25, [], covariance)
+        assert matchmaker.next_batch(0).lineup[1] == 2
+    matchmaker.update([*field[:2], player(2, elo=900)], 25, [], covariance)
+    assert not matchmaker.next_batch(0)
+
+
+def test_two_bots_far_above_the_rest_learn_their_own_gap_and_then_rest():
+    ladder = rested([0, 20, 40, 60, 3000, 3000], precision=50)
+    assert 80 < ladder.games_among([4, 5]) < 250
+
+
+def test_quick_bots_that_need_one_slow_opponent_do_not_starve_the_other_slow_ones():
+    field = [player(n, margin=200, seconds=8 if n > 1 else 0.01) for n in range(3)]
+    field += [player(n, elo=2000, margin=200, seconds=8) for n in (3, 4)]
+    covariance = np.eye(5) * 200**2 / 340**2
+    covariance[0, 1] = covariance[1, 0] = covariance[0, 0]
+    matchmaker, seconds = Matchmaker(2, 0), Counter()
+    for now in range(0, 2000, 20):
+        matchmaker.update(field, 25, [], covariance)
+        matchmaker.begin(batch := matchmaker.next_batch(now), now)
+        used = {n: Usage(2, 2 * field[n].game_seconds, 2, 0.2) for n in batch.lineup}
+        matchmaker.charge(batch, used, now)
+        matchmaker.drop(batch)
+        seconds.update({n: each.seconds for n, each in used.items()})
+    assert seconds[3] > seconds.total() / 6
 
 
 def test_a_team_that_uploads_all_day_gets_its_share_and_starves_nobody():

@@ -88,7 +88,7 @@ def read_outcomes(path: Path) -> Exported:
     )
     if kinds["kind of game"] == _PLAIN:
         return Exported(outcomes, [], error_rate)
-    # The first versions to join set a ladder's level, so they must come first.
+    # A ladder's fit takes the versions in the order that they joined.
     joined = sorted(bots, key=lambda bot: bot.entry or 0)
     entries = [bot.entry for bot in joined if bot.entry is not None]
     outcomes = outcomes.among([bots[bot] for bot in joined])

@@ -22,7 +22,7 @@ from dos_referee.text import folded
 from dos_tournaments.errors import Expired, NotNow
 from dos_tournaments.ratings import ERROR_RATE
 from dos_tournaments.ratings.divisions import Label, Labels
-from dos_tournaments.ratings.outcomes import Ints, Outcomes
+from dos_tournaments.ratings.outcomes import Floats, Ints, Outcomes
 from dos_tournaments.store import games, sittings, stages, tournaments
 from dos_tournaments.store.columns import meetings, sitting_columns
 from dos_tournaments.store.competitions import settings_of
@@ -74,6 +74,7 @@ class Turn(Enum):
 class Ratings(NamedTuple):
     standings: Standings
     line: Callable[[int], Standing | None] | None = None  # Only if some entries are not listed.
+    covariance: Callable[[Sequence[int]], Floats] | None = None  # Only a ladder's, by entry.
 
 
 class Kind:

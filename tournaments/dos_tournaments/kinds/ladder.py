@@ -132,7 +132,7 @@ class LadderKind(Kind):
         rated.standings.anchor = anchor
         for line in rated.standings.standings:
             named(line)
-        return Ratings(rated.standings, line_of)
+        return Ratings(rated.standings, line_of, rated.covariance)
 
     def anchor_named(self, asked: str, bots: Sequence[str]) -> str:
         """The name to pin. In a league it may name a version, which `rate` looks up."""

@@ -206,9 +206,9 @@ class LadderPlay(ABC):
         ended, begun, lost = list(self._unrated), set(self._in_play), self._entrants.lost
         if ended:  # Until now, readers were given the last ratings, so that they cost no new fit.
             await self._write(lambda _, ladder: tournaments.mark_changed(ladder))
-        self._entrants = await trio.to_thread.run_sync(self._read_entrants)
+        self._entrants = entrants = await trio.to_thread.run_sync(self._read_entrants)
         del self._unrated[: len(ended)]
-        self._matchmaker.update(self._entrants.players, self._entrants.precision, ended)
+        self._matchmaker.update(entrants.players, entrants.precision, ended, entrants.covariance)
         for number in begun - self._entrants.open_batches:
             if abandoned := self._in_play.get(number):
                 abandoned.scope.cancel()

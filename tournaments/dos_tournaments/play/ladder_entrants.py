@@ -9,6 +9,7 @@ from typing import Any
 from sqlalchemy import func, select
 from sqlmodel import Session, col
 
+from dos_tournaments.ratings.outcomes import Floats
 from dos_tournaments.results import View
 from dos_tournaments.scheduling.ladder_field import RECENT_VERSIONS, Player, most_played
 from dos_tournaments.store import ladders, notices, submissions, teams
@@ -35,6 +36,7 @@ class Entrants:
     open_batches: set[int]
     cause: Cause = Cause.NONE  # Why it rests.
     submissions: frozenset[int] = frozenset()  # Of the current entries.
+    covariance: Floats | None = None  # Of the players' ratings, in their order.
 
 
 def read_entrants(session: Session, ladder: View, unfit: Collection[int] = ()) -> Entrants:
@@ -63,6 +65,7 @@ def read_entrants(session: Session, ladder: View, unfit: Collection[int] = ()) -
         {stage.number for stage in ladders.open_batches(session, ladder.id)},
         session.get_one(Tournament, ladder.id).cause,
         frozenset(row.submission_id for row in current),
+        ladder.covariance([each.entry for each in players]),
     )
 
 

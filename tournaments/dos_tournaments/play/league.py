@@ -99,6 +99,7 @@ class _League(LadderPlay):
             self._precision,
             inf,
             {stage.number for stage in ladders.open_batches(session, ladder.id)},
+            covariance=ladder.covariance(present),
         )
 
     def _may_resume(self, batch: Batch) -> bool:

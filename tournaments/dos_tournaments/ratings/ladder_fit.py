@@ -5,15 +5,21 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from dos_tournaments.ratings.fit import Fit, centre_of, shares_in_centre, weights_of
+from dos_tournaments.ratings.fit import Fit
 from dos_tournaments.ratings.intervals import Sandwich, inverse_about
+from dos_tournaments.ratings.ladder_scale import (
+    Opening,
+    level_of,
+    scale_in_method_2,
+    shares_by_precision,
+)
 from dos_tournaments.ratings.likelihood import ELO_PER_UNIT, MEAN_ELO, Lineups, chances
 from dos_tournaments.ratings.meetings import Sparse, merged
 from dos_tournaments.ratings.outcomes import Floats, Ints
 from dos_tournaments.ratings.strengths import Solver, most_likely
 from dos_tournaments.ratings.tallies import Tallies
 
-_FOUNDERS = 4  # More would steady the level, but a small ladder would drift until it had them all.
+_CENTRINGS = 5  # Each about squares the share of a set of bots that is barely linked to the rest.
 EXACT_OLD_VERSIONS = 500  # With more, some are merged into cohorts, for the variances only.
 
 
@@ -21,11 +27,17 @@ EXACT_OLD_VERSIONS = 500  # With more, some are merged into cohorts, for the var
 class LadderFit:
     elo: Floats
     margins: Floats
+    shares: Floats  # In the centre.
     current: Fit
 
 
 def fit_ladder(
-    tallies: Tallies, versions: Ints, current: NDArray[np.bool_], pinned: int | None
+    tallies: Tallies,
+    opening: Opening,
+    versions: Ints,
+    current: NDArray[np.bool_],
+    pinned: int | None,
+    method: int,
 ) -> LadderFit:
     """Rates one group of versions.
 
@@ -38,18 +50,24 @@ def fit_ladder(
     deals = lineups.by_bot(np.minimum(tallies.deals, tallies.wins.sum(axis=1))).astype(np.int64)
     errors = Sandwich.of(lineups, strengths, deals, _scatter(tallies, lineups, strengths))
 
-    weights = weights_of(lineups)
+    if method >= 3:
+        information = errors.curvature.diagonal()
+        level = level_of(strengths, information, opening.information(versions, strengths))
+        gaps = _Gaps(errors, shares_by_precision(information, current), current)
+        gaps.centre_on_the_best_known()
+    else:
+        level, shares = scale_in_method_2(strengths, lineups, current)
+        gaps = _Gaps(errors, shares, current)
     if pinned is not None and pinned in versions:
         level = strengths[np.searchsorted(versions, pinned)]
-    else:
-        level = centre_of(strengths, np.diff(np.minimum(weights.cumsum(), _FOUNDERS), prepend=0))
     elo = MEAN_ELO + ELO_PER_UNIT * (strengths - level)
 
-    shares = shares_in_centre(strengths, weights * current if current.sum() > 1 else weights)
     now = np.flatnonzero(current)
-    variance, among = _variances(errors, shares, current)
-    margins = errors.own.margins(variance, shares)
-    return LadderFit(elo, margins, Fit(elo[now], margins[:, now], among, errors.own.of(now)))
+    variance, among = gaps.variances()
+    margins = errors.own.margins(variance, gaps.shares)
+    return LadderFit(
+        elo, margins, gaps.shares, Fit(elo[now], margins[:, now], among, errors.own.of(now))
+    )
 
 
 def _scatter(tallies: Tallies, lineups: Lineups, strengths: Floats) -> Sparse:
@@ -67,27 +85,49 @@ def _scatter(tallies: Tallies, lineups: Lineups, strengths: Floats) -> Sparse:
     )
 
 
-def _variances(
-    errors: Sandwich, shares: Floats, current: NDArray[np.bool_]
-) -> tuple[Floats, Floats]:
-    """The variance of each version's gap to the centre, and the current entries' covariance."""
-    cohort = _cohorts(errors.curvature, current)
-    of_cohorts = np.bincount(cohort, shares).astype(np.float64)
-    inverse = inverse_about(of_cohorts, merged(errors.curvature, cohort))
-    half = np.asarray(Sparse(merged(errors.scatter, cohort)) @ inverse.T)
-    variance = np.einsum("ij,ji->i", inverse, half)[cohort]
-    among = inverse[cohort[current]] @ half[:, cohort[current]]
+class _Gaps:
+    """The errors of the versions' gaps to a centre, in which each has its share."""
 
-    if (far := np.bincount(cohort)[cohort] > 1).any():
-        # Merging shortens the chain back to the old versions. One exact variance says by how much.
-        mean = far * errors.curvature.diagonal()
-        mean /= mean.sum()
-        exact = Solver(errors.curvature).solve(errors.curvature, mean - shares, 1e-3)
-        rough = (np.bincount(cohort, mean) @ inverse)[cohort]
-        variance[far] *= (exact @ (errors.scatter @ exact)) / (rough @ (errors.scatter @ rough))
-        variance += _lost_by_merging(errors, cohort)
-        np.fill_diagonal(among, variance[current])
-    return variance, among
+    def __init__(self, errors: Sandwich, shares: Floats, current: NDArray[np.bool_]) -> None:
+        self._errors, self.shares, self._current = errors, shares, current
+        self._cohort = cohort = _cohorts(errors.curvature, current)
+        of_cohorts = np.bincount(cohort, shares).astype(np.float64)
+        # The covariance of the cohorts is the product of these two.
+        self._inverse = inverse_about(of_cohorts, merged(errors.curvature, cohort))
+        self._half = np.asarray(Sparse(merged(errors.scatter, cohort)) @ self._inverse.T)
+
+    def centre_on_the_best_known(self) -> None:
+        """Moves the centre to the entries whose gaps to the rest are known best.
+
+        Counting games is not enough: two new bots may have played hardly anyone but each other.
+        """
+        for _ in range(_CENTRINGS):
+            variance = self._of_cohorts() / (1 - self.shares) ** 2  # Against the rest alone.
+            precision = np.minimum(1 / variance, self._errors.curvature.diagonal())
+            self.shares = shares_by_precision(precision, self._current)
+            of_cohorts = np.bincount(self._cohort, self.shares)
+            self._inverse -= of_cohorts @ self._inverse
+            self._half -= (self._half @ of_cohorts)[:, None]
+
+    def variances(self) -> tuple[Floats, Floats]:
+        """The variance of each version's gap, and the current entries' covariance."""
+        errors, cohort, now = self._errors, self._cohort, self._cohort[self._current]
+        variance, among = self._of_cohorts(), self._inverse[now] @ self._half[:, now]
+
+        if (far := np.bincount(cohort)[cohort] > 1).any():
+            # Merging shortens the chain back to the old versions. One exact variance says how much.
+            mean = far * errors.curvature.diagonal()
+            mean /= mean.sum()
+            exact = Solver(errors.curvature).solve(errors.curvature, mean - self.shares, 1e-3)
+            rough = (np.bincount(cohort, mean) @ self._inverse)[cohort]
+            variance[far] *= (exact @ (errors.scatter @ exact)) / (rough @ (errors.scatter @ rough))
+            variance += _lost_by_merging(errors, cohort)
+            np.fill_diagonal(among, variance[self._current])
+        return variance, among
+
+    def _of_cohorts(self) -> Floats:
+        """For each version, the variance of its cohort's gap."""
+        return np.asarray(np.einsum("ij,ji->i", self._inverse, self._half)[self._cohort])
 
 
 def _cohorts(curvature: Sparse, current: NDArray[np.bool_]) -> Ints:

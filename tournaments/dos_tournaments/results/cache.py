@@ -7,7 +7,7 @@ its site writer and commands share. The file holds no names, so erasing a team n
 
 import hashlib
 from collections import OrderedDict
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -23,6 +23,7 @@ from sqlmodel import select
 from dos_proto.v1 import results_pb2, standings_pb2
 from dos_proto.v1.standings_pb2 import Standing, Standings
 from dos_tournaments.kinds.base import Ratings
+from dos_tournaments.ratings.outcomes import Floats
 from dos_tournaments.store.database import Database
 from dos_tournaments.store.models import Tournament
 
@@ -75,6 +76,7 @@ class KeptRatings:
 
     standings: bytes
     line: Callable[[int], Standing | None]  # Of an entry.
+    covariance: Callable[[Sequence[int]], Floats] | None
     listed: int
     made_at: float = field(default_factory=monotonic)
 
@@ -86,7 +88,7 @@ class KeptRatings:
             return Standing.FromString(lines[entry]) if entry in lines else None
 
         encoded = ratings.standings.SerializeToString()
-        return KeptRatings(encoded, ratings.line or listed_line, len(lines))
+        return KeptRatings(encoded, ratings.line or listed_line, ratings.covariance, len(lines))
 
 
 _descriptions: _Memory[bytes] = _Memory()

@@ -1,5 +1,6 @@
 """One tournament at one moment, as one audience may see it. All that shows results reads this."""
 
+from collections.abc import Sequence
 from functools import cached_property
 
 from sqlmodel import Session
@@ -11,7 +12,7 @@ from dos_referee.rules.settings import Rules
 from dos_tournaments.kinds import kind_of
 from dos_tournaments.kinds.base import Kind, Ratings
 from dos_tournaments.ratings.counting import CountedLine, last_late_entries
-from dos_tournaments.ratings.outcomes import Outcomes
+from dos_tournaments.ratings.outcomes import Floats, Outcomes
 from dos_tournaments.results import cache
 from dos_tournaments.results.games import OpenGames
 from dos_tournaments.store import sittings, summaries
@@ -121,6 +122,11 @@ class View:
     def line(self, entry: int) -> Standing | None:
         """One entry's line, or None if it is disqualified. A ladder's may be a moment old."""
         return self._ratings("", may_be_old=self.description.ladder and not self._exact).line(entry)
+
+    def covariance(self, entries: Sequence[int]) -> Floats | None:
+        """How the errors of these entries' ratings go together. Only a ladder keeps that."""
+        of_entries = self._ratings("", may_be_old=not self._exact).covariance
+        return of_entries(entries) if of_entries else None
 
     @cached_property
     def late_entries(self) -> list["View"]:

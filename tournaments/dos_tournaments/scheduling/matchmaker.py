@@ -8,7 +8,8 @@ from math import ceil, inf
 
 import numpy as np
 
-from dos_tournaments.scheduling.ladder_field import Field, Floats, Mask, Player
+from dos_tournaments.ratings.outcomes import Floats
+from dos_tournaments.scheduling.ladder_field import Field, Mask, Player
 from dos_tournaments.scheduling.schedule import Schedule, in_every_rotation
 
 _HALF_LIFE_SECONDS = 600
@@ -103,19 +104,23 @@ class Matchmaker:
         self._seats = seats
         self._random = np.random.default_rng(seed)
         self._field = Field([], seats, inf)
-        self._places: dict[int, int] = {}  # In the field, by entry.
         self._known: dict[int, Player] = {}  # Earlier versions too.
         self._history: dict[int, _History] = {}
         self._pending: dict[Batch, _Pending] = {}
         self._next_order: dict[frozenset[int], int] = {}
         self._spent, self._head_starts = Accounts(), Accounts()
 
-    def update(self, players: Sequence[Player], precision: float, rated: Iterable[Batch]) -> None:
+    def update(
+        self,
+        players: Sequence[Player],
+        precision: float,
+        rated: Iterable[Batch],
+        covariance: Floats | None = None,
+    ) -> None:
         """Takes in new ratings, which include the `rated` batches. `players` are the entries."""
         for batch in rated:
             self.drop(batch)
-        self._field = Field(players, self._seats, precision)
-        self._places = {each.entry: place for place, each in enumerate(players)}
+        self._field = Field(players, self._seats, precision, covariance)
         self._known = {each.entry: each for each in (*self._field.opponents, *players)}
         self._history = {
             entry: self._history.get(entry) or _History(_usage_in_trial(each))
@@ -169,10 +174,10 @@ class Matchmaker:
 
         None if it is no longer current, or has too few opponents.
         """
-        if entry not in self._places or len(self._places) < self._seats:
+        if entry not in self._field.places or len(self._field.places) < self._seats:
             return None
         others = sorted(
-            self._places.keys() - {entry},
+            self._field.places.keys() - {entry},
             key=lambda other: (other in doubted, self._history[other].used.a_game),
         )
         return Batch((entry, *others[: self._seats - 1]), 1)
@@ -243,16 +248,16 @@ class Matchmaker:
         return np.array([a.entry not in entries and b.entry not in entries for a, b in versions])
 
     def _in_need(self, player: Player) -> bool:
-        place = self._places.get(player.entry)
+        place = self._field.places.get(player.entry)
         return place is not None and bool(self._field.in_need[place])
 
     def _under_way(self) -> tuple[Floats, Floats]:
         """The pending games of each current entry, and their worth."""
-        games, worth = np.zeros((2, len(self._places)))
+        games, worth = np.zeros((2, len(self._field.places)))
         for batch, pending in self._pending.items():
-            for entry in pending.worth.keys() & self._places.keys():
-                games[self._places[entry]] += batch.deals * self._seats
-                worth[self._places[entry]] += pending.worth[entry]
+            for entry in pending.worth.keys() & self._field.places.keys():
+                games[self._field.places[entry]] += batch.deals * self._seats
+                worth[self._field.places[entry]] += pending.worth[entry]
         return games, worth
 
     def _spent_by_each(self, now: float) -> Floats:
@@ -288,6 +293,7 @@ class Matchmaker:
         field = self._field
         asker = self._history[field.players[place].entry]
         weights = field.closeness(field.strength(field.players[place])) ** 4
+        weights *= field.bearing(place)
         # A rating that is vaguer than the asker's is a poor yardstick.
         askers_margin = min(field.margins[place], widest := _WIDEST * field.precision)
         weights /= 1 + (np.minimum(field.opponent_margins, widest) / askers_margin) ** 2
