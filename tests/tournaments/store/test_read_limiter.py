@@ -35,3 +35,19 @@ def test_turns_lapse_so_that_readers_can_wait_for_each_other():
 
     with ThreadPoolExecutor(4) as threads:
         assert sorted(threads.map(read, range(4))) == [0, 1, 2, 3]
+
+
+def test_a_writer_and_a_reader_that_waits_for_a_rating_keep_nobody_out():
+    turns = ReadLimiter(at_once=1, lapse_seconds=600)
+
+    def read():
+        with turns.take():
+            return True
+
+    with ThreadPoolExecutor(1) as thread:
+        with turns.take(ahead=True):
+            assert thread.submit(read).result(60)
+        with turns.take():
+            waiting = thread.submit(read)
+            turns.let_lapse()
+            assert waiting.result(60)

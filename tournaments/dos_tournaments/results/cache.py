@@ -16,16 +16,17 @@ from math import inf
 from pathlib import Path
 from threading import Lock, current_thread, main_thread
 from time import monotonic
-from typing import Generic, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
 from sqlmodel import select
 
-from dos_proto.v1 import results_pb2, standings_pb2
+from dos_proto.v1 import standings_pb2
 from dos_proto.v1.standings_pb2 import Standing, Standings
-from dos_tournaments.kinds.base import Ratings
+from dos_tournaments.kinds.base import Kind, Ratings
 from dos_tournaments.ratings.outcomes import Floats
 from dos_tournaments.store.database import Database
 from dos_tournaments.store.models import Tournament
+from dos_tournaments.store.tournaments import EntryInfo
 
 _MOST_KEPT = 64
 _SEAL_BYTES = 32
@@ -91,7 +92,17 @@ class KeptRatings:
         return KeptRatings(encoded, ratings.line or listed_line, ratings.covariance, len(lines))
 
 
-_descriptions: _Memory[bytes] = _Memory()
+class Described(NamedTuple):
+    """A description, as bytes for the same reason, and the entries that were read to make it.
+
+    Only what a description or standings could show of the entries is sure to be up to date.
+    """
+
+    description: bytes
+    entries: Sequence[EntryInfo]
+
+
+_descriptions: _Memory[Described] = _Memory()
 _ratings: _Memory[KeptRatings] = _Memory()
 # One rating at a time, so that many callers share its work and need no more memory than one.
 # A lock would not do: malloc keeps what a thread has freed for that thread.
@@ -99,17 +110,18 @@ _rater = ThreadPoolExecutor(1)
 _rating_since: dict[object, float] = {}  # When the fit that is under way began.
 
 
-def description(
-    key: Hashable, revision: Revision, describe: Callable[[], results_pb2.Tournament]
-) -> results_pb2.Tournament:
-    kept = _descriptions.get(key, revision)
-    return results_pb2.Tournament.FromString(
-        kept or _descriptions.put(key, revision, describe().SerializeToString())
+def described(key: Hashable, revision: Revision, kind: Kind) -> Described:
+    return _descriptions.get(key, revision) or _descriptions.put(
+        key, revision, Described(kind.describe().SerializeToString(), kind.entries)
     )
 
 
 def ratings(
-    key: Hashable, revision: Revision, rate: Callable[[], Ratings], may_be_old: bool
+    key: Hashable,
+    revision: Revision,
+    rate: Callable[[], Ratings],
+    may_be_old: bool,
+    before_waiting: Callable[[], None],
 ) -> KeptRatings:
     """The ratings of this revision. If they `may_be_old`, it waits for no long fit."""
 
@@ -127,6 +139,7 @@ def ratings(
         is_slow = monotonic() - _rating_since.get(key, inf) > _PATIENCE_SECONDS
         if is_slow or (old.listed > _MANY_ENTRIES and monotonic() - old.made_at < _STALE_SECONDS):
             return old
+    before_waiting()
     is_a_command = current_thread() is main_thread()  # Its later work can use that memory.
     return rate_once() if is_a_command else _rater.submit(rate_once).result()
 

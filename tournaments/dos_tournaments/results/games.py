@@ -4,8 +4,8 @@ import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property
+from itertools import chain
 from random import Random
-from typing import Any
 
 from sqlmodel import col, select
 
@@ -18,7 +18,14 @@ from dos_tournaments.ratings import error_rate_for
 from dos_tournaments.store import games
 from dos_tournaments.store.database import Database
 from dos_tournaments.store.games import OpenNumbers, StoredGame
-from dos_tournaments.store.models import LARGEST_ID, Game, SeatReport, Sitting, Tournament
+from dos_tournaments.store.models import (
+    HAS_A_FORFEIT,
+    LARGEST_ID,
+    Game,
+    SeatReport,
+    Sitting,
+    Tournament,
+)
 from dos_tournaments.store.sittings import note_messages, unpack_notes
 from dos_tournaments.store.tournaments import EntryInfo, check_not_expired
 from dos_tournaments.workers.parallel_map import parallel_map
@@ -30,7 +37,7 @@ class OpenGames:
 
     database: Database
     tournament: Tournament
-    entries: list[EntryInfo]
+    entries: Sequence[EntryInfo]
     numbers: OpenNumbers
     goal: results_pb2.Goal
     no_such_game: str
@@ -38,23 +45,17 @@ class OpenGames:
     def stored(self, wanted: Iterable[int] | None = None) -> Iterator[StoredGame]:
         """All the games that count, or the `wanted` ones, in order."""
         if wanted is None:
-            yield from self._counting(self.numbers)
-        ordered = sorted(wanted or ())
-        for start in range(0, len(ordered), games.PAGE):
-            page = ordered[start : start + games.PAGE]
-            numbers = self.numbers.within(page[0], page[-1])
-            yield from self._counting(numbers, col(Game.number).in_(page))
+            return self._counting(self._reader.among(self.numbers))
+        return self._counting(self._reader.numbered(filter(self.numbers.admits, sorted(wanted))))
 
     def between(self, first: int, last: int) -> Iterator[StoredGame]:
         """The games from `first` to `last`, those of disqualified entries too."""
-        numbers = self.numbers.within(first, last)
-        return games.read_games(self.database, self.tournament, self._names, numbers)
+        return self._reader.among(self.numbers.within(first, last))
 
     def summaries(
         self, bot: str = "", forfeits_only: bool = False, after: int = 0, version: int = 0
     ) -> Iterator[results_pb2.GameSummary]:
-        conditions = self._played_by(bot, version, forfeits_only)
-        for game in self._counting(self.numbers.within(after + 1, LARGEST_ID), *conditions):
+        for game in self._played_by(bot, version, forfeits_only, after):
             yield results_pb2.GameSummary(
                 id=game.number,
                 deal=game.deal,
@@ -79,10 +80,7 @@ class OpenGames:
         if game and (bot or version):
             raise UserError("Ask either for one game, or for the games of a team or a version.")
         self.check_open(game)
-        if game:
-            wanted = self.stored([min(game, LARGEST_ID)])
-        else:
-            wanted = self._counting(self.numbers, *self._played_by(bot, version))
+        wanted = self.stored([game]) if game else self._played_by(bot, version)
         if sample:  # The first games would all be against one opponent.
             numbers = [each.number for each in wanted]
             wanted = self.stored(Random(0).sample(numbers, min(sample, len(numbers))))
@@ -99,21 +97,21 @@ class OpenGames:
         """What the bot printed and noted in each of its sittings, or in that of one game."""
         self.check_open(game)
         key, entries = self.tournament.id, self._entries_named(bot, even_disqualified=True)
-        query = select(Sitting, SeatReport.entry).where(
-            Sitting.tournament_id == key,
-            SeatReport.tournament_id == key,
-            SeatReport.sitting == Sitting.number,
-            *self.numbers.admit(Sitting.first_game),
-        )
+        query = select(Sitting, SeatReport.entry).where(SeatReport.tournament_id == key)
+        query = query.outerjoin_from(SeatReport, Sitting, games.REPORTS_SITTING)
         if game:
-            query = query.where(Sitting.first_game <= min(game, LARGEST_ID))
-            query = query.where(Sitting.first_game + Sitting.deals > min(game, LARGEST_ID))
+            named = Game.tournament_id == key, Game.number == min(game, LARGEST_ID)
+            its_sitting = select(Game.sitting).where(*named).scalar_subquery()
+            query = query.where(SeatReport.sitting == its_sitting)
         else:
             has_words = col(SeatReport.log).is_not(None) | col(SeatReport.notes).is_not(None)
             query = query.where(col(SeatReport.entry).in_(entries), has_words)
         with self.database.read() as session:
-            reports = session.exec(query.order_by(col(Sitting.number), col(SeatReport.entry))).all()
+            rows = session.exec(query).all()
             check_not_expired(session, key)
+        # In the query, the range or the order would make the database read every sitting.
+        reports = [each for each in rows if self.numbers.admits(each[0].first_game)]
+        reports.sort(key=lambda each: (each[0].number, each[1]))
         own = [(sitting, entry) for sitting, entry in reports if entry in entries]
         if game and not reports:
             raise self._missing(game)
@@ -151,8 +149,11 @@ class OpenGames:
     def _versions(self, entries: Sequence[int]) -> list[int]:
         return [self.entries[entry].version for entry in entries if self.entries[entry].version]
 
-    def _counting(self, numbers: OpenNumbers, *conditions: Any) -> Iterator[StoredGame]:
-        read = games.read_games(self.database, self.tournament, self._names, numbers, *conditions)
+    @cached_property
+    def _reader(self) -> games.GameReader:
+        return games.GameReader(self.database, self.tournament, self._names)
+
+    def _counting(self, read: Iterable[StoredGame]) -> Iterator[StoredGame]:
         return (game for game in read if self._disqualified.isdisjoint(game.entries))
 
     def check_open(self, game: int = 0) -> None:
@@ -166,12 +167,29 @@ class OpenGames:
     def _missing(self, game: int) -> NotFound:
         return NotFound(self.no_such_game.format(tournament=self.tournament.id, game=game))
 
-    def _played_by(self, bot: str, version: int, forfeits_only: bool = False) -> list[Any]:
-        """The conditions for the games of a bot or one of its versions. With no bot, for all."""
-        entries = self._entries_named(bot) if bot or version else []
+    def _played_by(
+        self, bot: str, version: int, forfeits_only: bool = False, after: int = 0
+    ) -> Iterator[StoredGame]:
+        """The games of a bot or one version, or its own forfeits. With no bot, everyone's."""
+        numbers = self.numbers.within(after + 1, LARGEST_ID)
+        conditions = [HAS_A_FORFEIT] if forfeits_only else []
+        if not (bot or version):
+            return self._counting(self._reader.among(numbers, *conditions))
+        entries = self._entries_named(bot)
         if version:
             entries = self._with_version(entries, version)
-        return games.with_entries(self.tournament.rules["seats"], entries, forfeits_only)
+        with self.database.read() as session:
+            sittings = games.sittings_of(session, self.tournament.id, entries, forfeits_only)
+            check_not_expired(session, self.tournament.id)
+        later = chain.from_iterable(each for each in sittings if each[-1] > after)
+        played = self._counting(self._reader.numbered(filter(numbers.admits, later), *conditions))
+        if not forfeits_only:
+            return played
+        return (
+            game
+            for game in played
+            if any(game.entries[each.seat] in entries for each in game.record.forfeits)
+        )
 
     def _with_version(self, entries: list[int], version: int) -> list[int]:
         """Those of one bot's entries that are this version of it. Raises NotFound if none is."""
@@ -193,7 +211,8 @@ class OpenGames:
         """Every entry that has the name that a user gave. The hint leaves out the disqualified."""
         counting = [entry for entry in self.entries if not entry.disqualified]
         among = self.entries if even_disqualified else counting
-        if named := [entry.number for entry in among if folded(entry.name) == folded(bot)]:
+        spellings = {name for name in set(self._names) if folded(name) == folded(bot)}
+        if named := [entry.number for entry in among if entry.name in spellings]:
             return named
         listed = ", ".join(list(dict.fromkeys(entry.name for entry in counting))[:50])
         absent = f"{bot!r:.60} has not played here. " if bot else ""

@@ -1,7 +1,7 @@
 """One tournament at one moment, as one audience may see it. All that shows results reads this."""
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, partial
 
 from sqlmodel import Session
 
@@ -51,7 +51,7 @@ class View:
 
     @cached_property
     def description(self) -> results_pb2.Tournament:
-        return cache.description(self._key, self._revision, self._kind.describe)
+        return results_pb2.Tournament.FromString(self._described.description)
 
     @cached_property
     def live_description(self) -> results_pb2.Tournament:
@@ -148,9 +148,10 @@ class View:
 
     @cached_property
     def games(self) -> OpenGames:
-        kind, goal = self._kind, self.description.goal
+        # Reading a large ladder's entries again would take longer than a page of its games.
+        kind, goal, entries = self._kind, self.description.goal, self._described.entries
         return OpenGames(
-            self._database, self._tournament, self.entries, self._open, goal, kind.no_such_game
+            self._database, self._tournament, entries, self._open, goal, kind.no_such_game
         )
 
     def stamp_of_games(self, first: int, last: int) -> object:
@@ -194,6 +195,10 @@ class View:
     # The cache
 
     @cached_property
+    def _described(self) -> cache.Described:
+        return cache.described(self._key, self._revision, self._kind)
+
+    @cached_property
     def _open(self) -> OpenNumbers:
         return self._kind.open_games()
 
@@ -220,8 +225,8 @@ class View:
     def _ratings(self, asked: str, may_be_old: bool = False) -> cache.KeptRatings:
         asked = asked or self._usual_anchor
         anchor = asked and self._kind.anchor_named(asked, self._scale.bots)
-        key = self._key, anchor
-        return cache.ratings(key, self._revision, lambda: self._rate(anchor), may_be_old)
+        key, rate = (self._key, anchor), partial(self._rate, anchor)
+        return cache.ratings(key, self._revision, rate, may_be_old, self._database.let_others_read)
 
     def _rate(self, anchor: str) -> Ratings:
         tournament, folder = self._tournament, self._database.standings_folder

@@ -129,6 +129,10 @@ class Database:
             moment._reading = connection
             yield moment
 
+    def let_others_read(self) -> None:
+        """Call this within a read that is about to wait for long, such as for a rating."""
+        self._read_limiter.let_lapse()
+
     @contextmanager
     def write(self, *, announce: bool = True) -> Iterator[Session]:
         """A transaction. Only the routine writes of play, which need no action, go unannounced."""

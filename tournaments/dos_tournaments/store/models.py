@@ -4,7 +4,7 @@ from enum import StrEnum
 from time import time
 from typing import Any, Optional
 
-from sqlalchemy import JSON, Double, Enum, Index, UniqueConstraint, false
+from sqlalchemy import JSON, Double, Enum, Index, UniqueConstraint, false, text
 from sqlmodel import Field, Relationship, SQLModel
 
 # Named constraints can be altered by later migrations, on SQLite too.
@@ -87,7 +87,7 @@ class Cause(StrEnum):
 def _enum(default: StrEnum, added_later: bool = False, index: bool = False) -> Any:
     """A column that holds an enum's values as plain text, so that a new one needs no migration."""
     values = [each.value for each in type(default)]
-    text: Any = Enum(
+    as_text: Any = Enum(
         type(default),
         native_enum=False,
         length=None,
@@ -95,7 +95,7 @@ def _enum(default: StrEnum, added_later: bool = False, index: bool = False) -> A
         values_callable=lambda _: values,
     )
     options = {"server_default": default.value} if added_later else {}
-    return Field(default=default, sa_type=text, index=index, sa_column_kwargs=options)
+    return Field(default=default, sa_type=as_text, index=index, sa_column_kwargs=options)
 
 
 def _row_beside(lazy: str = "select") -> Any:
@@ -397,6 +397,8 @@ class Sitting(SQLModel, table=True):
 class SeatReport(SQLModel, table=True):
     """What one bot used and printed in one sitting."""
 
+    __table_args__ = (Index(None, "tournament_id", "entry", "sitting"),)  # It finds a bot's games.
+
     tournament_id: int = _part_of_a_tournament()
     sitting: int = Field(primary_key=True)
     entry: int = Field(primary_key=True)
@@ -408,7 +410,21 @@ class SeatReport(SQLModel, table=True):
     notes: bytes | None = None  # See store/sittings.py.
 
 
+# A query gets the index of forfeits only if it has this very condition, with no parameter for 0.
+HAS_A_FORFEIT = text("forfeited != 0")
+
+
 class Game(SQLModel, table=True):
+    __table_args__ = (
+        Index(
+            "ix_game_forfeited",
+            "tournament_id",
+            "number",
+            sqlite_where=HAS_A_FORFEIT,
+            postgresql_where=HAS_A_FORFEIT,
+        ),
+    )
+
     tournament_id: int = _part_of_a_tournament()
     number: int = Field(primary_key=True)
     sitting: int

@@ -7,6 +7,7 @@ calls take longer, more of them overlap, and the server never catches up.
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from math import inf
 from time import monotonic
 
 
@@ -22,16 +23,20 @@ class ReadLimiter:
 
     @contextmanager
     def take(self, *, ahead: bool = False) -> Iterator[None]:
-        """Waits for a turn. A thread that has one already keeps it."""
+        """Waits for a turn. A thread that has one already keeps it.
+
+        The writer goes `ahead`, and takes no reader's place, since it mostly waits for the disk.
+        """
         thread = threading.get_ident()
         if thread in self._lapses_at:
             yield
             return
         if ahead:
-            self._begin(thread, wait=False)
+            with self._freed:
+                self._lapses_at[thread] = -inf
         else:
             with self._queue:
-                self._begin(thread, wait=True)
+                self._wait_for_a_turn(thread)
         try:
             yield
         finally:
@@ -39,9 +44,16 @@ class ReadLimiter:
                 self._lapses_at.pop(thread, None)
                 self._freed.notify()
 
-    def _begin(self, thread: int, wait: bool) -> None:
+    def let_lapse(self) -> None:
+        """Frees this thread's place now, as it is about to wait for something else."""
         with self._freed:
-            while wait and len(left := self._seconds_left()) >= self._at_once:
+            if (thread := threading.get_ident()) in self._lapses_at:
+                self._lapses_at[thread] = -inf
+                self._freed.notify()
+
+    def _wait_for_a_turn(self, thread: int) -> None:
+        with self._freed:
+            while len(left := self._seconds_left()) >= self._at_once:
                 self._freed.wait(min(left))
             self._lapses_at[thread] = monotonic() + self._lapse_seconds
 
