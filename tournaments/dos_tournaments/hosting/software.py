@@ -2,6 +2,7 @@
 
 import platform
 import re
+from collections import defaultdict
 from functools import cache
 from importlib.metadata import distributions
 from pathlib import Path
@@ -52,10 +53,15 @@ class Inventory:
         self._bundle_store = bundle_store
         self._launcher = launcher
         self._languages: dict[str, str] = {}
+        # Without these, each caller in a rush would start all the compilers, and copy NumPy.
+        self._asking = trio.Lock()
+        self._installing: defaultdict[tuple[str, ...], trio.Lock] = defaultdict(trio.Lock)
 
     async def of(self, settings: Settings) -> Software:
-        self._languages = self._languages or await _language_versions(self._launcher)
-        folder = await trio.to_thread.run_sync(environment, self._bundle_store, settings.packages)
+        async with self._asking:
+            self._languages = self._languages or await _language_versions(self._launcher)
+        async with self._installing[packages := tuple(settings.packages)]:
+            folder = await trio.to_thread.run_sync(environment, self._bundle_store, packages)
         software = Software(languages=self._languages)
         software.MergeFrom(_packages_in(folder))
         return software
