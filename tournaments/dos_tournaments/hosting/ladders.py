@@ -23,7 +23,15 @@ from dos_tournaments.results import Snapshot
 from dos_tournaments.store import ladders, stages, submissions, tournaments
 from dos_tournaments.store.competitions import settings_of
 from dos_tournaments.store.database import Database
-from dos_tournaments.store.models import Cause, Competition, Entry, KindName, Tournament
+from dos_tournaments.store.models import (
+    Cause,
+    Competition,
+    Entry,
+    KindName,
+    Submission,
+    Team,
+    Tournament,
+)
 from dos_tournaments.store.team_status import TeamStatus, ladder_entries
 
 log = logging.getLogger(__name__)
@@ -37,14 +45,21 @@ def get(folder: DataFolder, caller: Caller, competition: str) -> messages.Tourna
 
 
 def ratings_of(
-    snapshot: Snapshot, status: TeamStatus
+    snapshot: Snapshot, status: TeamStatus, most: int | None = None
 ) -> tuple[messages.Tournament | None, dict[int, Standing]]:
-    """The ladder that the team sees, if any, and its versions' lines, the last chosen first."""
+    """The ladder that the team sees, if any, and its versions' lines, the last chosen first.
+
+    With `most`, it has only so many lines, and that of the team's entry.
+    """
     if status.ladder is None:
         return None, {}
-    ladder = snapshot.view_for_team(status.team.id, status.ladder)
+    ladder = snapshot.view_for_team(status, status.ladder)
     entries = ladder_entries(snapshot.session, status.team.id, status.ladder)
-    lines = {version: line for version, entry in entries.items() if (line := ladder.line(entry))}
+    lines: dict[int, Standing] = {}
+    for version, entry in entries.items():
+        is_wanted = most is None or len(lines) < most or version == status.version
+        if is_wanted and (line := ladder.line(entry)):
+            lines[version] = line
     return ladder.description, lines
 
 
@@ -101,21 +116,19 @@ def _plays_alike(ladder: Tournament, rules: Rules, limits: Limits) -> bool:
 
 def _follow_entries(session: Session, competition: Competition, ladder: Tournament) -> None:
     """Makes the teams' entries the current ones. One that returns takes up its games again."""
-    wanted = {
-        each.id: (team, each)
-        for team, each in submissions.entries_for_the_ladder(session, competition)
-    }
-    current = {entry.submission_id: entry for entry in ladders.current_entries(session, ladder.id)}
-    if current.keys() == wanted.keys():
+    wanted = submissions.entries_for_the_ladder(session, competition)
+    current = ladders.current_submissions(session, ladder.id)
+    if current.keys() == wanted:
         return
-    for key in current.keys() - wanted.keys():
-        current[key].current = False
-    joining = sorted(wanted.keys() - current.keys())
+    for leaving in current.keys() - wanted:
+        session.get_one(Entry, (ladder.id, current[leaving])).current = False
+    joining = sorted(wanted.difference(current))
     known = ladders.entries_by_submission(session, ladder.id, joining)
     count = stages.entry_count(session, ladder.id)
     for key in joining:
-        team, submission = wanted[key]
         if (entry := known.get(key)) is None:
+            submission = session.get_one(Submission, key)
+            team = session.get_one(Team, submission.team_id)
             entry = Entry(
                 tournament_id=ladder.id,
                 number=count,

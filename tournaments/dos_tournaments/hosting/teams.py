@@ -181,11 +181,11 @@ def _status_message(snapshot: Snapshot, status: TeamStatus, reader: Caller) -> G
         awaited, published = visibility.events(session, status.competition, time.time())
         answer.MergeFrom(GetStatusResponse(awaited=awaited, published=published))
     if status.last_tournament is not None and status.last_entry is not None:
-        last = snapshot.view_for_team(status.team.id, status.last_tournament)
+        last = snapshot.view_for_team(status, status.last_tournament)
         line = last.line(status.last_entry)
         answer.MergeFrom(GetStatusResponse(tournament=last.description, standing=line))
     if competition.settings.ladder:
-        ladder, lines = ratings_of(snapshot, status)
+        ladder, lines = ratings_of(snapshot, status, most=2)
         current = lines.pop(status.version or 0, None)
         previous = next(iter(lines.values()), None)
         answer.MergeFrom(

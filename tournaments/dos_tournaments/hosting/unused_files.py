@@ -45,6 +45,7 @@ class UnusedFiles:
         there = {*bundle_store.root.glob("builds/*"), *bundle_store.root.glob("environments/*")}
         with database.read() as session:
             unneeded = there - self._needed(session)
+        self._by_a_command = {path: n for path, n in self._by_a_command.items() if path in there}
         self._unneeded_since = {path: self._unneeded_since.get(path, now) for path in unneeded}
         idle = {path for path in unneeded if now - self._unneeded_since[path] > _GRACE_SECONDS}
         if idle:

@@ -72,8 +72,7 @@ def read_entrants(session: Session, ladder: View, unfit: Collection[int] = ()) -
 def have_changed(session: Session, ladder: Tournament, entrants: Entrants) -> bool:
     """Whether a team has another entry than when they were read, even if it has yet to join."""
     competition = session.get_one(Competition, ladder.competition_id)
-    now = submissions.entries_for_the_ladder(session, competition)
-    return {each.id for _, each in now} != entrants.submissions
+    return submissions.entries_for_the_ladder(session, competition) != entrants.submissions
 
 
 def more_may_come(session: Session, ladder: Tournament) -> bool:

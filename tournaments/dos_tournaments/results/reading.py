@@ -17,6 +17,7 @@ from dos_tournaments.scheduling.late_entry import LATE_BOT
 from dos_tournaments.store import competitions, tournaments
 from dos_tournaments.store.database import Database
 from dos_tournaments.store.models import LARGEST_ID, Competition, KindName, State, Tournament
+from dos_tournaments.store.team_status import TeamStatus
 from dos_tournaments.store.visibility import THE_HOST, Audience
 
 RATED = tuple(kind for kind in KindName if kind is not KindName.CHALLENGE)
@@ -83,10 +84,10 @@ class Snapshot:
             query = query.where(tournaments.has_team(with_team))
         return list(map(self._view_of, self.session.exec(query.limit(most)).all()))
 
-    def view_for_team(self, team_id: int, tournament: int) -> View:
+    def view_for_team(self, status: TeamStatus, tournament: int) -> View:
         """A team's view of a tournament that `team_status` has found that it may see."""
-        row = self.session.get_one(Tournament, tournament)
-        return View(self.database, self.session, row, Audience(team_id=team_id))
+        row = status.tournaments[tournament]
+        return View(self.database, self.session, row, Audience(team_id=status.team.id))
 
     def bulletins(self) -> list[Bulletin]:
         """The news of each competition, newest first."""

@@ -14,6 +14,7 @@ from dos_tournaments.errors import DatabaseDown
 log = logging.getLogger(__name__)
 _RETRY_SECONDS = 30
 _OUTAGE_SECONDS = 1
+_WORTH_TELLING = 0.1  # A move in the queue, as a share of the place.
 
 
 class Job:
@@ -23,6 +24,7 @@ class Job:
         self.steps = 0  # How often it has changed what is stored of its state.
         self.games = 0  # Played so far, also in sittings that are not yet stored.
         self.place = 0  # In the queue, while it waits for a worker.
+        self._place_told = 0
         self.scope = trio.CancelScope()
         self.unwanted = trio.Event()
         self.ended = trio.Event()
@@ -43,9 +45,11 @@ class Job:
             self._moved.notify_all()
 
     def queue_at(self, place: int) -> None:
+        """Those far back are not woken for each step, as a hundred threads would run at once."""
         with self._moved:
-            if place != self.place:
-                self.place = place
+            self.place = place
+            if abs(place - self._place_told) > _WORTH_TELLING * self._place_told:
+                self._place_told = place
                 self._moved.notify_all()
 
     @property

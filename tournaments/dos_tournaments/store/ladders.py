@@ -49,6 +49,12 @@ def current_entries(session: Session, ladder_id: int) -> Sequence[Entry]:
     return session.exec(query.order_by(col(Entry.number))).all()
 
 
+def current_submissions(session: Session, ladder_id: int) -> dict[int | None, int]:
+    """The current entries' numbers, by their submissions."""
+    query = select(Entry.submission_id, Entry.number).where(Entry.tournament_id == ladder_id)
+    return dict(session.exec(query.where(col(Entry.current))).all())
+
+
 def entries_by_submission(
     session: Session, ladder_id: int, submissions: Collection[int]
 ) -> dict[int | None, Entry]:

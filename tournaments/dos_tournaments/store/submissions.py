@@ -28,6 +28,7 @@ _DAY = 24 * 3600
 NOT_WITHDRAWN = col(Submission.withdrawn).is_not(True)
 # Whether a version can be the entry, now or under other rules. Its files are then kept.
 MAY_PLAY = NOT_WITHDRAWN & ((col(Submission.state) != Trial.FAILED) | col(Submission.passed_before))
+_CHOSEN = aliased(Submission)
 _ENTERED = select(Entry.bundle).outerjoin(Submission).where(NOT_WITHDRAWN)
 
 
@@ -183,29 +184,22 @@ def entries_at(
 
 def current_entries(session: Session, competition: Competition) -> list[tuple[Team, Submission]]:
     """The entries that would play in a tournament that started now, each with its team."""
+    query = _of_current_entries(select(Team, _CHOSEN), competition)
+    query = query.options(defer(_CHOSEN.log))  # type: ignore[arg-type]
+    return [(team, entry) for team, entry in session.exec(query.order_by(col(Team.id)))]
+
+
+def entries_for_the_ladder(session: Session, competition: Competition) -> set[int]:
+    """The ids of the current entries that are not rested. They are read after every change."""
+    query = _of_current_entries(select(_CHOSEN.id), competition)
+    return set(session.exec(query.where(_CHOSEN.rested_for == "")).all())
+
+
+def _of_current_entries(query: Any, competition: Competition) -> Any:
     entry = entry_query(Team.id).with_only_columns(col(Submission.id)).correlate(Team)
-    chosen = aliased(Submission)
-    query = (
-        select(Team, chosen)
-        .join(chosen, col(chosen.id) == entry.scalar_subquery())
-        .where(Team.competition_id == competition.id, ~col(Team.disqualified))
-        .options(defer(chosen.log))  # type: ignore[arg-type]
-        .order_by(col(Team.id))
-    )
-    house_bots = settings_of(competition).house_bots
-    return [
-        (team, entry)
-        for team, entry in session.exec(query)
-        if not team.house or team.name in house_bots
-    ]
-
-
-def entries_for_the_ladder(
-    session: Session, competition: Competition
-) -> list[tuple[Team, Submission]]:
-    """The current entries that are not rested."""
-    entries = current_entries(session, competition)
-    return [(team, entry) for team, entry in entries if not entry.rested_for]
+    is_wanted = ~col(Team.house) | col(Team.name).in_(list(settings_of(competition).house_bots))
+    query = query.join_from(Team, _CHOSEN, col(_CHOSEN.id) == entry.scalar_subquery())
+    return query.where(Team.competition_id == competition.id, ~col(Team.disqualified), is_wanted)
 
 
 def with_bundle(session: Session, team: Team, bundle: str) -> Submission | None:

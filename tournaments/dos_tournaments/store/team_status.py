@@ -1,6 +1,6 @@
 """Where a team stands. Hundreds ask before a deadline, so its queries are built only once."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Any
 
@@ -55,6 +55,9 @@ _ON_LADDER = (
     .where(col(Entry.tournament_id) == bindparam("ladder"))
     .order_by(col(Submission.choice).desc())
 )
+_TWO_TOURNAMENTS = select(Tournament).where(
+    col(Tournament.id).in_([bindparam("one"), bindparam("other")])
+)
 
 
 @cache
@@ -78,6 +81,7 @@ class TeamStatus:
     last_entry: int | None  # Its entry's number there.
     ladder: int | None  # The latest that it may see.
     event: int | None  # Any milestone or knock-out that has started.
+    tournaments: dict[int, Tournament] = field(default_factory=dict)  # The last and the ladder.
 
 
 def team_status(session: Session, team_id: int, now: float) -> TeamStatus:
@@ -85,10 +89,12 @@ def team_status(session: Session, team_id: int, now: float) -> TeamStatus:
         query = _status_query(sees_finals)
         return TeamStatus(*session.execute(query, {"team": team_id, "now": now}).one())
 
-    status = read(sees_finals=False)  # So the rush before a deadline needs only one query.
+    status = read(sees_finals=False)  # So the rush before a deadline needs it only once.
     if finals_are_open(session, status.competition, now):
-        return read(sees_finals=True)
-    return status
+        status = read(sees_finals=True)
+    wanted = {"one": status.last_tournament, "other": status.ladder}
+    rows = session.scalars(_TWO_TOURNAMENTS, wanted)
+    return replace(status, tournaments={row.id: row for row in rows})
 
 
 def ladder_entries(session: Session, team_id: int, ladder: int) -> dict[int, int]:

@@ -192,8 +192,9 @@ def deadline_of(team: Team, competition: Competition) -> float | None:
 
 def last_deadline(session: Session, competition: Competition) -> float | None:
     """When the last extension runs out."""
+    if not (deadline := settings_of(competition).deadline.seconds):
+        return None
     query = select(func.max(Team.extension)).where(
         Team.competition_id == competition.id, ~col(Team.disqualified)
     )
-    deadline = settings_of(competition).deadline.seconds
-    return max(deadline, session.exec(query).one() or 0) if deadline else None
+    return max(deadline, session.exec(query).one() or 0)

@@ -128,6 +128,8 @@ def serve(
             listen, certificate, insecure, public_address, http, trusted, metrics, public_site
         )
         gc.freeze()  # Or each full collection would hold up every call, to go through the imports.
+        # A call lets go of the GIL at each query. A busy thread would keep it for 5 ms each time.
+        sys.setswitchinterval(0.0005)
         run_until_interrupted(start)
 
 
