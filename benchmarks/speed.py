@@ -19,7 +19,6 @@ from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
-from importlib.resources import files
 from importlib.util import find_spec
 from math import ceil
 from pathlib import Path
@@ -34,10 +33,10 @@ from tests.support.starters import offer_tables
 
 HERE = Path(__file__).resolve().parent
 EDITIONS = ("first", "second")
-# The build, tables, deals and target. Each takes about half a minute.
+# Two Python starters: the build, tables, deals and target.
 TOURNAMENTS = [
     ("compiled", 32, 2000, 2.0),
-    ("compiled", 1, 1000, 1.0),
+    ("compiled", 1, 1000, 1.2),
     ("plain", 32, 1000, 0),
     ("plain", 1, 500, 0),
 ]
@@ -90,13 +89,9 @@ def dos_run(python: str, folder: str, bots: list[str], deals: int) -> Run:
 
 def python_bots(python: str, tables: int, deals: int) -> Run:
     with TemporaryDirectory() as folder:
-        bots = ["house:random"] * 2
-        if tables != 32:
-            source = files("dos_sdk.house").joinpath("random.py").read_text()
-            bots = ["one.py", "other.py"]
-            for bot in bots:
-                Path(folder, bot).write_text(source.replace("tables = 32", f"tables = {tables}"))
-        return dos_run(python, folder, bots, deals)
+        write_starter("python", Path(folder, "starter"))
+        offer_tables(Path(folder, "starter"), "python", tables)
+        return dos_run(python, folder, ["starter"] * 2, deals)
 
 
 def starters(language: str, encoding: str, tables: int, deals: int) -> Run:
@@ -198,7 +193,7 @@ def tournaments(pythons: dict[str, str], scale: float) -> tuple[Contenders, Peer
         print("\nfastchess is not on the PATH, so the next figures have no peer.")
     for build, tables, deals, target in TOURNAMENTS:
         if build in pythons:
-            name = f"dos run, tables {tables}, {build}"
+            name = f"python, {build}, {tables}"
             contenders[name] = partial(python_bots, pythons[build], tables, ceil(deals * scale))
             peers[name] = "fastchess", target
     for language, tool, encoding, tables, deals, target in STARTERS:

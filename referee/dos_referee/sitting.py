@@ -21,6 +21,7 @@ from dos_referee.rules.settings import Rules
 from dos_referee.sandbox.process import Launcher
 from dos_referee.seats.notes import BoundedNotes
 from dos_referee.seats.pipes import connect_process
+from dos_referee.seats.quick_line import play_quickly
 from dos_referee.seats.report import SeatReport
 from dos_referee.seats.seat import Connect, Seat
 from dos_referee.table import GameResult, Table
@@ -134,15 +135,38 @@ class _SittingInPlay:
             while self._has_closed and self._has_room():
                 self._open_table(await self._start_seats(watchers))
             self._has_closed = False
+            if len(self._open) == 1:
+                await self._play_only_table()
+                continue
             for number, seat in enumerate(self._seats):
                 if legal_counts := self._write_request(number, seat):
-                    try:
-                        choices = await seat.ask(legal_counts)
-                    except BotFault as fault:
-                        choices = self._forfeit_everywhere(number, fault)
-                    if seat.last_notes:
-                        self._keep_notes(number, seat.last_notes)
-                    self._play_choices(number, choices)
+                    await self._ask(number, legal_counts)
+
+    async def _play_only_table(self) -> None:
+        """Plays a run of quick answers, and then the step that ended it, if one did."""
+        ((number, opened),) = self._open.items()
+        play_quickly(number, opened.table, opened.queue, [seat.line for seat in self._seats])
+        game = opened.table.game
+        seat = self._seats[game.seat]
+        if game.over:
+            self._close(number)
+            await trio.lowlevel.checkpoint()
+        elif not seat.line:
+            await self._ask(game.seat, self._write_request(game.seat, seat))
+        elif seat.line.begun is not None:
+            await self._ask(game.seat, {number: len(game.legal)})
+        else:
+            await trio.lowlevel.checkpoint()
+
+    async def _ask(self, number: int, legal_counts: dict[int, int]) -> None:
+        seat = self._seats[number]
+        try:
+            choices = await seat.ask(legal_counts)
+        except BotFault as fault:
+            choices = self._forfeit_everywhere(number, fault)
+        if seat.last_notes:
+            self._keep_notes(number, seat.last_notes)
+        self._play_choices(number, choices)
 
     def _has_room(self) -> bool:
         return bool(self._unplayed) and len(self._open) < min(seat.tables for seat in self._seats)

@@ -22,6 +22,7 @@ _CALLERS = (
     "dos_sdk.loading",
     "dos_sdk.player",
     "dos_sdk.responder",
+    "dos_sdk.serving",
     "importlib",
 )
 _MOST_FILES = 20_000

@@ -32,6 +32,7 @@ class Player:
         # Compiled code would check the result against the annotation, and raise TypeError.
         choose: Callable[[View], object] = self._bot.choose
         move = choose(view)
-        if move not in legal:
-            raise wrong_choice(move, legal)
-        return legal.index(move)
+        for index, each in enumerate(legal):
+            if each is move:
+                return index
+        raise wrong_choice(move, legal)

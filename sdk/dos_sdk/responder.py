@@ -7,12 +7,12 @@ from time import perf_counter, process_time
 from dos_proto.v1 import bot_pb2
 from dos_referee.limits import KIB
 from dos_referee.protocol.codec import (
-    Packed,
-    RefereeMessage,
+    Result,
     ViewReader,
     answer,
     pick,
     read_events,
+    read_request,
     write_reply,
 )
 from dos_referee.protocol.messages import read_params, read_rules
@@ -21,9 +21,10 @@ from dos_referee.rules.settings import Rules
 from dos_sdk import notes
 from dos_sdk.bot import Bot
 from dos_sdk.mistakes import print_crash
+from dos_sdk.notes import written
 from dos_sdk.player import Player
 
-_GLANCE = 0.0005  # Reading the CPU clock is a system call, so a reading is kept for this long.
+_GLANCE = 0.0005  # A reading of the CPU clock is kept for this long.
 _BARE_ANSWER = 32  # More bytes than an answer takes beside its note.
 
 
@@ -38,27 +39,23 @@ class Responder:
 
     def respond(self, data: bytes) -> bytes:
         """Answers an encoded RefereeMessage with an encoded BotMessage."""
-        message = RefereeMessage.FromString(data)
-        if message.HasField("hello"):
-            self._rules = read_rules(message.hello.rules)
-            self._params |= read_params(message.hello)
-            limits = message.hello.limits
-            tables = min(self._bot_class.tables, limits.tables)
-            self._note_bytes = max(limits.answer_kib * KIB // (tables or 1) - _BARE_ANSWER, 0)
-            return bot_pb2.BotMessage(ready=bot_pb2.Ready(tables=tables)).SerializeToString()
-
-        request = message.request
+        request = read_request(data)
+        if request is None:
+            return self._greet(bot_pb2.RefereeMessage.FromString(data).hello)
         time_left = request.time_left_ms / 1000
-        deadline, looked = process_time() + time_left, perf_counter()
-        for result in request.results[:]:
+        # Reading the CPU clock is a system call, which a lone decision can do without.
+        is_shared = len(request.results) + len(request.decisions) > 1
+        deadline = process_time() + time_left if is_shared else 0.0
+        looked = perf_counter() if is_shared else 0.0
+        for result in request.results:
             self._finish(result)
-        notes.written.clear()  # It belongs to no decision.
+        written.clear()  # It belongs to no decision.
         answers = []
-        for decision in request.decisions[:]:
+        for decision in request.decisions:
             table, new_game = decision.table, decision.new_game
             if new_game:
                 self._readers[table] = ViewReader(self._rules)
-            if perf_counter() - looked > _GLANCE:
+            if is_shared and perf_counter() - looked > _GLANCE:
                 time_left, looked = deadline - process_time(), perf_counter()
             view = self._readers[table].read(decision, time_left)
             try:
@@ -70,18 +67,26 @@ class Responder:
                 notes.write("".join(traceback.format_exception_only(error)))
                 note = self._take_note()
                 answers.append(answer(table, _report(error), note))
-                notes.written.clear()
+                written.clear()
             else:
                 answers.append(
-                    answer(table, index, self._take_note()) if notes.written else pick(table, index)
+                    answer(table, index, self._take_note()) if written else pick(table, index)
                 )
         return write_reply(request.id, answers)
+
+    def _greet(self, hello: bot_pb2.Hello) -> bytes:
+        self._rules = read_rules(hello.rules)
+        self._params |= read_params(hello)
+        tables = min(self._bot_class.tables, hello.limits.tables)
+        self._note_bytes = max(hello.limits.answer_kib * KIB // (tables or 1) - _BARE_ANSWER, 0)
+        return bot_pb2.BotMessage(ready=bot_pb2.Ready(tables=tables)).SerializeToString()
 
     def _take_note(self) -> str:
         """Takes the note, cut so that a reply with one at every table is within `answer_kib`."""
         return notes.take().encode()[: self._note_bytes].decode(errors="ignore")
 
-    def _finish(self, result: Packed) -> None:
+    def _finish(self, data: bytes) -> None:
+        result = Result.FromString(data)
         if player := self._players.pop(result.table, None):
             try:
                 player.hear(read_events(result.events))

@@ -8,11 +8,11 @@ import sys
 from pathlib import Path
 from typing import IO
 
-from dos_referee.protocol import codec
 from dos_sdk.loading import load_bot
 from dos_sdk.mistakes import print_crash
 from dos_sdk.notes import NotingStream
 from dos_sdk.responder import Responder
+from dos_sdk.serving import serve
 
 
 def take_pipes() -> tuple[IO[bytes], IO[bytes]]:
@@ -35,23 +35,9 @@ def take_pipes() -> tuple[IO[bytes], IO[bytes]]:
     return pipes
 
 
-def _read_message(pipe: IO[bytes]) -> bytes | None:
-    header = pipe.read(2)  # Most lengths take two bytes, and no message is empty.
-    while (length := codec.read_length(header)) is None:
-        byte = pipe.read(1)
-        if not byte:
-            return None
-        header += byte
-    size, start = length
-    return header[start:] + pipe.read(size - len(header) + start)
-
-
 def _serve(script: Path) -> None:
     incoming, outgoing = take_pipes()
-    responder = Responder(load_bot(script))
-    while (data := _read_message(incoming)) is not None:
-        outgoing.write(codec.with_length(responder.respond(data)))
-        outgoing.flush()
+    serve(Responder(load_bot(script)), incoming.fileno(), outgoing.fileno())
 
 
 def main() -> None:

@@ -10,7 +10,7 @@ from google.protobuf.message import DecodeError
 from dos_proto.v1.bot_pb2 import BotMessage
 from dos_referee import verdicts
 from dos_referee.protocol import codec
-from dos_referee.protocol.replies import read_json
+from dos_referee.protocol.replies import JsonScanner, read_json
 from dos_referee.verdicts import BotFault
 
 _TEXT = re.compile("[\t\r\n\x1b\x20-\x7e\xa0-\ufffc\U00010000-\U0010ffff]*")
@@ -39,6 +39,20 @@ class Framing(ABC):
     @abstractmethod
     def take(self) -> BotMessage | None:
         """The next message, or None until more has been fed."""
+
+    def bare_move(self, data: bytes, request: int, table: int) -> int:
+        """The index in `data`, if that is all that has come, and just a move at this table. Or -1.
+
+        It knows only the usual way to write such a reply, and `take` reads the others.
+        """
+        return (
+            self._bare_move(data, request, table)
+            if data and not self.pending and len(data) <= self.max_size
+            else -1
+        )
+
+    @abstractmethod
+    def _bare_move(self, data: bytes, request: int, table: int) -> int: ...
 
     @abstractmethod
     def _is_stray_text(self) -> bool: ...
@@ -71,7 +85,7 @@ class BinaryFraming(Framing):
         return bool(decisions) and all(decision.new_game for decision in decisions)
 
     def take(self) -> BotMessage | None:
-        header = codec.read_length(self.pending)
+        header = self._header()
         if header is None:
             if len(self.pending) >= codec.LONGEST_LENGTH:
                 raise self._too_large()
@@ -92,10 +106,18 @@ class BinaryFraming(Framing):
         del self.pending[: start + size]
         return message
 
+    def _header(self) -> tuple[int, int] | None:
+        return codec.read_length(bytes(self.pending[: codec.LONGEST_LENGTH]))
+
+    def _bare_move(self, data: bytes, request: int, table: int) -> int:
+        index = data[-1]
+        usual = codec.with_length(codec.write_reply(request, [codec.pick(table, index)]))
+        return index if data == usual else -1
+
     def _is_stray_text(self) -> bool:
         # A length can look like a letter or a newline, so one byte shows nothing. Only a reply is
         # long enough for that, and its tag is a control character.
-        _, start = codec.read_length(self.pending) or (0, 0)
+        _, start = self._header() or (0, 0)
         if len(self.pending) < 2 or self.pending[start : start + 1] == codec.REPLY_TAG:
             return False
         return _starts_with_text(self.pending)
@@ -133,6 +155,16 @@ class JsonFraming(Framing):
         if len(self.pending) > self.max_size:
             raise self._too_large()
         return None
+
+    def _bare_move(self, data: bytes, request: int, table: int) -> int:
+        line = JsonScanner(data)
+        if (
+            line.number_after(b'{"reply":{"id":') != request
+            or line.number_after(b',"answers":[{"table":') != table
+        ):
+            return -1
+        index = line.number_after(b',"index":')
+        return index if line.ends_with(b"}]}}\n") else -1
 
     def _parse(self, line: bytes) -> BotMessage | None:
         if not line.strip():

@@ -1,12 +1,52 @@
 """Reading a bot's reply, and checking it against the request."""
 
-from typing import Any
+from typing import Any, Final
 
 from google.protobuf import json_format
 
 from dos_proto.v1 import bot_pb2
 from dos_referee import verdicts
 from dos_referee.protocol import codec
+
+_SPACE: Final = 0x20
+_COMMA: Final = 0x2C
+_ZERO: Final = 0x30
+_NINE: Final = 0x39
+_COLON: Final = 0x3A
+_MOST_DIGITS: Final = 9
+
+
+class JsonScanner:
+    """Reads a JSON line of a known shape, from its start. A space may follow a colon or a comma."""
+
+    def __init__(self, line: bytes) -> None:
+        self._line = line
+        self._at = 0
+
+    def number_after(self, text: bytes) -> int:
+        """The whole number after `text`, if they come next. Otherwise -1."""
+        if not self._passes(text):
+            return -1
+        line, start, value = self._line, self._at, 0
+        while self._at < min(len(line), start + _MOST_DIGITS) and _ZERO <= line[self._at] <= _NINE:
+            value = 10 * value + line[self._at] - _ZERO
+            self._at += 1
+        digits = self._at - start
+        return value if digits == 1 or (digits and line[start] != _ZERO) else -1
+
+    def ends_with(self, text: bytes) -> bool:
+        return self._passes(text) and self._at == len(self._line)
+
+    def _passes(self, text: bytes) -> bool:
+        line, size = self._line, len(self._line)
+        for place in range(len(text)):
+            byte = text[place]
+            if self._at == size or line[self._at] != byte:
+                return False
+            self._at += 1
+            if (byte == _COLON or byte == _COMMA) and self._at < size and line[self._at] == _SPACE:  # noqa: SIM109
+                self._at += 1
+        return True
 
 
 def read_json(content: dict[str, Any]) -> bot_pb2.BotMessage:
@@ -30,11 +70,11 @@ def _plain_answer(answer: object) -> bytes:
     """Encodes an answer that is a table, an index and perhaps a note. Empty for any other."""
     if not isinstance(answer, dict) or "resign" in answer:
         return b""
-    table, index, note = answer.get("table"), answer.get("index"), answer.get("note")
-    if not (_is_number(table) and _is_number(index)):
+    if not (_is_number(answer.get("table")) and _is_number(answer.get("index"))):
         return b""
+    note = answer.get("note")
     if note is None:
-        return codec.pick(table, index)
+        return codec.pick(answer["table"], answer["index"])
     return codec.answer(answer["table"], answer["index"], _as_text(note))
 
 

@@ -1,6 +1,5 @@
 """The moves. Like cards, each exists once, and compares by identity."""
 
-import re
 from enum import Enum, IntEnum
 from typing import Final
 
@@ -100,16 +99,18 @@ LAYS: Final = [_only(Move(f"lay {card}", MoveKind.LAY, (card,))) for card in CAR
 
 
 def _parse(text: str) -> Move:
-    tidy = re.sub(r" ?\+ ?", "+", " ".join(text.lower().split()))
-    if tidy in _BY_NOTATION:
-        return _BY_NOTATION[tidy]
-    if parts := re.fullmatch(r"lay (\S+)", tidy):
-        return LAYS[Card.parse(parts[1]).id]
-    if parts := re.fullmatch(r"match ([^+ ]+(?:\+[^+ ]+)?) on (\S+)", tidy):
-        return match(tuple(map(Card.parse, parts[1].split("+"))), Card.parse(parts[2]))
-    if parts := re.fullmatch(r"play (?:([^+ ]+)\+)?([^+ ]+) on (left|right)", tidy):
-        under = Card.parse(parts[1]) if parts[1] else None
-        return play(under, Top.parse(parts[2]), Pile[parts[3].upper()])
+    words = " ".join(text.lower().split()).replace(" +", "+").replace("+ ", "+").split()
+    if len(words) == 1 and words[0] in _BY_NOTATION:
+        return _BY_NOTATION[words[0]]
+    if len(words) == 2 and words[0] == "lay":
+        return LAYS[Card.parse(words[1]).id]
+    cards = words[1].split("+") if len(words) == 4 and words[2] == "on" else []
+    if 1 <= len(cards) <= 2 and all(cards):
+        if words[0] == "match":
+            return match(tuple([Card.parse(card) for card in cards]), Card.parse(words[3]))
+        if words[0] == "play" and words[3] in ("left", "right"):
+            under = Card.parse(cards[0]) if len(cards) == 2 else None
+            return play(under, Top.parse(cards[-1]), Pile[words[3].upper()])
     raise ValueError(
         f"{text!r} is not a move. Moves look like 'match R1+R4 on R5', 'lay R5', "
         "'play WP:G on left', 'draw', 'pass', 'call' or 'catch'."

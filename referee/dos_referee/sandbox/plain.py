@@ -29,6 +29,7 @@ else:
 
 class PlainProcess:
     meter = None
+    descriptors = None
 
     def __init__(self, process: trio.Process) -> None:
         assert process.stdin

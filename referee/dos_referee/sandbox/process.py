@@ -2,7 +2,7 @@
 
 import subprocess
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol
@@ -61,6 +61,15 @@ class BuildUsage:
     idle: bool  # Since the last look, it has neither run nor waited for a core.
 
 
+@dataclass(frozen=True)
+class Descriptors:
+    """A process's pipes, for use without trio. Neither blocks."""
+
+    stdin: int
+    stdout: int
+    wait_for_output: Callable[[int], object]  # For up to so many ms. True if a read would not wait.
+
+
 class Process(Protocol):
     stdin: trio.abc.SendStream
     stdout: trio.abc.ReceiveStream
@@ -68,6 +77,9 @@ class Process(Protocol):
 
     @property
     def meter(self) -> Meter | None: ...
+
+    @property
+    def descriptors(self) -> Descriptors | None: ...
 
     async def wait(self) -> int:
         """The exit status, negative for a signal. Raises HostFault if the sandbox was killed."""

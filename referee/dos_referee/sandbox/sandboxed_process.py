@@ -18,9 +18,9 @@ assert sys.platform == "linux"  # Before the imports that mypy finds empty elsew
 from dos_referee import blame
 from dos_referee.errors import HostFault
 from dos_referee.sandbox.descriptors import kill_by_pidfd, open_pidfd
-from dos_referee.sandbox.fast_pipes import FastReceiver, FastSender
 from dos_referee.sandbox.log import BoundedLog
 from dos_referee.sandbox.meter import ProcessMeter, children
+from dos_referee.sandbox.process import Descriptors
 
 # bubblewrap keeps its own standard input and output open, which would hide a program that closes
 # them. So they pass through it as descriptors 3 and 4.
@@ -58,10 +58,13 @@ class SandboxedProcess:
         given, output, log = map(
             _stream, (self._outer.stdin, self._outer.stdout, self._outer.stderr)
         )
-        self.stdin: trio.abc.SendStream = FastSender(given)
-        self.stdout: trio.abc.ReceiveStream = FastReceiver(output)
+        self.stdin: trio.abc.SendStream = given
+        self.stdout: trio.abc.ReceiveStream = output
         self.stderr: trio.abc.ReceiveStream = log
         self._pipes = (given.fileno(), output.fileno(), log.fileno())
+        poll = select.poll()
+        poll.register(output.fileno(), select.POLLIN)
+        self.descriptors = Descriptors(given.fileno(), output.fileno(), poll.poll)
 
     async def release(self) -> None:
         """Wait until the walls are up, and let the program start."""

@@ -6,11 +6,15 @@ from dos_referee import verdicts
 from dos_referee.limits import Limits
 
 IDLE_SHARE: Final = 2  # With the working time, a game can take three times what the clock allows.
+_LONGEST_TOLD_MS: Final = 2.0**31 - 1
 
 
 class Clock:
     def __init__(self, limits: Limits) -> None:
         self._limits = limits
+        self._bank: float = limits.bank_ms / 1000
+        self._increment: float = limits.increment_ms / 1000
+        self.charged_until = 0.0  # The last reading that `charge` was given.
         self.starting = True
         self.spent = 0.0  # Since its last answer.
         self._decisions = 0
@@ -18,9 +22,21 @@ class Clock:
 
     def add_decisions(self, count: int) -> None:
         self._decisions = count
-        added = count * self._limits.increment_ms / 1000
+        added = count * self._increment
         self.left += added
         self._idle_left += IDLE_SHARE * added
+
+    def charge(self, reading: float, idle: float = 0.0) -> None:
+        """Spends the time since the last reading of the bot's meter."""
+        working, self.charged_until = reading - self.charged_until, reading
+        self.spend(working, idle)
+
+    def charge_if_in_time(self, reading: float) -> bool:
+        """Like `charge`, but where that would raise, it changes nothing and gives False."""
+        if reading - self.charged_until > self.left or self._idle_left < 0:
+            return False
+        self.charge(reading)
+        return True
 
     def spend(self, working: float, idle: float = 0.0) -> None:
         """Takes time from the banks. Raises BotFault when one is empty."""
@@ -34,7 +50,7 @@ class Clock:
 
     def left_ms(self) -> int:
         """The time left, as a request tells it."""
-        return min(max(int(self.left * 1000), 0), 2**31 - 1)
+        return int(min(max(self.left * 1000, 0.0), _LONGEST_TOLD_MS))
 
     def timeout(self) -> verdicts.BotFault:
         if self.starting:
@@ -44,7 +60,7 @@ class Clock:
 
     def answered(self) -> None:
         self.spent = 0.0
-        bank = self._limits.bank_ms / 1000
+        bank = self._bank
         if self.starting:
             self.starting = False
             self.left, self._idle_left = bank, IDLE_SHARE * bank

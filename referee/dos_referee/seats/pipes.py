@@ -3,6 +3,7 @@
 import random
 from collections.abc import Sequence
 from contextlib import suppress
+from time import perf_counter
 
 import trio
 
@@ -17,8 +18,9 @@ from dos_referee.protocol.framing import FRAMINGS, Framing
 from dos_referee.protocol.messages import with_params
 from dos_referee.sandbox.process import CannotRun, Launcher, Process, close
 from dos_referee.seats.clock import Clock
-from dos_referee.seats.report import SeatTotals
+from dos_referee.seats.quick_line import LONGEST_RUN, QuickLine
 from dos_referee.seats.seat import Channel
+from dos_referee.seats.totals import SeatTotals
 from dos_referee.verdicts import BotFault, Verdict
 
 _RUNNER = ("-P", "-m", "dos_sdk.runner")
@@ -69,14 +71,18 @@ class PipeChannel:
         self._watching = trio.CancelScope()
         self._log_ended = trio.Event()
         self._read_time = self._meter.cpu_seconds if self._meter else Stopwatch().seconds
-        self._charged_until = self._read_time()
+        self.clock.charged_until = self._read_time()
+        self._turn_due = 0.0
+        self.line = process.descriptors and QuickLine(
+            process.descriptors, self._read_time, framing, self.request, self.clock, totals
+        )
 
     async def exchange(self, message: bytes) -> BotMessage:
         if self.clock.starting:
             message = with_params(message, self._params)
         data = self._framing.encode(message)
         if not self._meter:  # Wall time runs only while we wait.
-            self._charged_until = self._read_time()
+            self.clock.charged_until = self._read_time()
         try:
             answer = await self._send_and_receive(data)
             if answer is None or self._fault:
@@ -100,18 +106,16 @@ class PipeChannel:
             self._check_usage()
             totals.slowest_startup = max(totals.slowest_startup, spent)
         else:
-            totals.seconds += spent
-            if spent > totals.slowest_answer:
-                totals.slowest_answer = spent
+            totals.add_answer(spent)
         self.clock.answered()
 
     async def _send_and_receive(self, data: bytes) -> BotMessage | None:
         self._waiting = self._sending = True
         try:
-            try:  # noqa: SIM105, since `suppress` would cost a microsecond for each request.
-                await self._process.stdin.send_all(data)
-            except _GONE:
-                pass  # What it wrote before it went may still say why.
+            unsent = self.line.send(data) if self.line else data
+            if unsent:
+                with suppress(*_GONE):  # What it wrote before it went may still say why.
+                    await self._process.stdin.send_all(unsent)
             self._sending = False
             while (answer := self._framing.take()) is None:
                 received = await self._process.stdout.receive_some()
@@ -122,6 +126,11 @@ class PipeChannel:
             return None
         finally:
             self._waiting = False
+        if (
+            perf_counter() > self._turn_due
+        ):  # Quick answers never wait in trio, so nor would it run.
+            await trio.lowlevel.checkpoint()
+            self._turn_due = perf_counter() + LONGEST_RUN
         return answer
 
     async def last_words(self) -> bytes:
@@ -132,6 +141,7 @@ class PipeChannel:
 
     async def close(self, last_message: bytes | None) -> None:
         self._watching.cancel()
+        self._close_line()
         try:
             if last_message is not None and not self._fault:
                 with suppress(BotFault):
@@ -171,14 +181,17 @@ class PipeChannel:
             except BotFault as fault:
                 timeout = fault.verdict is Verdict.TIMEOUT
                 self._fault = (timeout and self._framing.unfinished()) or fault
+                self._close_line()
                 await self._process.kill()
                 await self._process.stdin.aclose()
                 await self._process.stdout.aclose()
 
     def _charge(self, idle: float = 0.0) -> None:
-        now = self._read_time()
-        spent, self._charged_until = now - self._charged_until, now
-        self.clock.spend(spent, idle)
+        self.clock.charge(self._read_time(), idle)
+
+    def _close_line(self) -> None:
+        if self.line:
+            self.line.is_open = False
 
     def _check_usage(self) -> None:
         if not self._meter:

@@ -16,7 +16,8 @@ from dos_referee.protocol.replies import read_reply
 from dos_referee.rules.settings import Rules
 from dos_referee.sandbox.log import BoundedLog
 from dos_referee.seats.clock import Clock
-from dos_referee.seats.report import SeatTotals
+from dos_referee.seats.quick_line import QuickLine
+from dos_referee.seats.totals import SeatTotals
 from dos_referee.verdicts import BotFault, Verdict
 
 # A seat is given up after 3 timeouts in a row, or after 8 of the faults that cost little time.
@@ -30,6 +31,10 @@ class Channel(Protocol):
 
     clock: Clock
     request: Request  # The next one, in the form that suits this bot.
+
+    @property
+    def line(self) -> QuickLine | None:
+        """A way to ask it without trio, if it has one."""
 
     async def exchange(self, message: bytes) -> bot_pb2.BotMessage:
         """Send a binary RefereeMessage, or what was taken from `request`. Raises BotFault."""
@@ -51,7 +56,6 @@ class Seat:
         self._rules = rules
         self._limits = limits
         self._channel: Channel | None = None
-        self._requests = 0
         self._strikes = 0
         self.request = Request()
         self.totals = totals or SeatTotals(BoundedLog(limits.log_kib * KIB))
@@ -64,12 +68,15 @@ class Seat:
         return self._channel is not None
 
     @property
+    def line(self) -> QuickLine | None:
+        return self._channel.line if self._channel else None
+
+    @property
     def given_up(self) -> bool:
         return self._strikes >= _PATIENCE
 
     async def start(self, nursery: trio.Nursery) -> None:
         """Starts the bot. Afterwards the seat is `ready`, or has a new `last_fault`."""
-        self._requests = 0
         try:
             self._channel = await self._connect(nursery, self._limits, self.totals)
             self.request = self._channel.request
@@ -85,12 +92,15 @@ class Seat:
     async def ask(self, legal_counts: dict[int, int]) -> dict[int, int | BotFault]:
         """Send the request. For each table: the index of a move, or why that game is lost.
 
+        If its line has begun a request, it waits for the answer to that one.
         Raises BotFault, and is no longer `ready`, if the bot has failed as a whole.
         """
         channel = self._channel
         assert channel is not None
-        channel.clock.add_decisions(len(legal_counts))
-        request = self._take_request(channel)
+        request = channel.line.begun if channel.line else None
+        if request is None:
+            channel.clock.add_decisions(len(legal_counts))
+            request = self._take_request(channel)
         self.last_notes.clear()
         asked_at = perf_counter()
         try:
@@ -98,7 +108,7 @@ class Seat:
                 answer = await channel.exchange(request)
             finally:
                 self.totals.wall_seconds += perf_counter() - asked_at
-            choices = read_reply(answer, self._requests, legal_counts, self.last_notes)
+            choices = read_reply(answer, self.request.number, legal_counts, self.last_notes)
         except BotFault as fault:
             await self._fail(fault)
             raise
@@ -125,8 +135,7 @@ class Seat:
             await channel.close(last if politely else None)
 
     def _take_request(self, channel: Channel) -> bytes:
-        self._requests += 1
-        return self.request.take(self._requests, channel.clock.left_ms())
+        return self.request.take_next(channel.clock.left_ms())
 
     async def _resigned(self, channel: Channel, resignation: bot_pb2.Resignation) -> BotFault:
         last_words = await channel.last_words()

@@ -9,13 +9,15 @@ from dos_referee.blame import Stopwatch
 from dos_referee.limits import Limits
 from dos_referee.protocol.codec import Request
 from dos_referee.seats.clock import Clock
-from dos_referee.seats.report import SeatTotals
+from dos_referee.seats.totals import SeatTotals
 
 _NETWORK_SECONDS = 0.5  # Free in each exchange.
 
 
 class StreamChannel:
     """A channel whose holder takes from `outbox`, and puts each answer into `answers`."""
+
+    line = None
 
     def __init__(self, limits: Limits) -> None:
         self.clock = Clock(limits)

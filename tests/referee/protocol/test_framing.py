@@ -1,4 +1,5 @@
 import json
+from itertools import product
 
 import pytest
 from google.protobuf.json_format import MessageToDict, ParseDict
@@ -161,3 +162,39 @@ def test_part_of_a_real_message_is_not_called_stray_text(encoding, message):
     data = written(encoding, message)
     for cut in range(1, min(len(data), 50)):
         assert "only part of a message" in str(read(encoding, data[:cut])[1])
+
+
+def bare_replies(encoding, request, table, index):
+    reply = {"id": request, "answers": [{"table": table, "index": index}]}
+    if encoding == "protobuf":
+        return [written(encoding, BotMessage(reply=reply))]
+    styles = [(",", ":"), (", ", ": ")]
+    return [json.dumps({"reply": reply}, separators=each).encode() + b"\n" for each in styles]
+
+
+@both_encodings
+@given(st.integers(1, 10**8), st.integers(0, 255), st.integers(0, 127))
+def test_a_bare_move_is_known_at_a_glance(encoding, request, table, index):
+    framing = FRAMINGS[encoding](LARGEST)
+    for data in bare_replies(encoding, request, table, index):
+        assert framing.bare_move(data, request, table) == index
+        assert framing.bare_move(data, request + 1, table) == -1
+        assert framing.bare_move(data, request, table + 1) == -1
+        assert framing.bare_move(data + data, request, table) == -1
+        assert FRAMINGS[encoding](len(data) - 2).bare_move(data, request, table) == -1
+    framing.feed(b"{")
+    assert framing.bare_move(data, request, table) == -1
+
+
+@both_encodings
+def test_whatever_passes_for_a_bare_move_is_one_to_the_full_reader_too(encoding):
+    framing, passed = FRAMINGS[encoding](LARGEST), 0
+    for usual in bare_replies(encoding, 10, 1, 20):
+        for place, byte, replaced in product(range(len(usual) + 1), range(256), (0, 1)):
+            data = usual[:place] + bytes([byte]) + usual[place + replaced :]
+            if (index := framing.bare_move(data, 10, 1)) >= 0:
+                passed += 1
+                meant = BotMessage(reply={"id": 10, "answers": [{"table": 1, "index": index}]})
+                assert read(encoding, data) == ([meant], None)
+        assert all(framing.bare_move(usual[:end], 10, 1) == -1 for end in range(len(usual)))
+    assert passed > 100

@@ -50,7 +50,7 @@ def heard_views(rules, target):
     for view, message in decisions(rules, target):
         real = as_real(message)
         real.DiscardUnknownFields()
-        request = codec.RefereeMessage.FromString(real.SerializeToString()).request
+        request = codec.read_request(real.SerializeToString())
         assert (request.id, request.time_left_ms) == (300, 2**31 - 1)
         yield view, readers[view.seat].read(request.decisions[0], inf)
 
@@ -159,3 +159,15 @@ def test_rare_events_survive(event):
 
 def test_an_event_from_a_later_release_is_ignored():
     assert codec.read_events([b"\xfa\x07\x00"]) == ()
+
+
+def test_a_bot_passes_over_fields_that_a_later_release_adds():
+    view, message = next(decisions(VARIANTS[0]))
+    real = as_real(message)
+    later = (
+        b"\xf8\x07\x96\x01" + b"\xf9\x07" + bytes(8) + b"\xfa\x07\x02ab" + b"\xfd\x07" + bytes(4)
+    )
+    for part in (real, real.request, real.request.decisions[0]):
+        part.MergeFromString(later)
+    request = codec.read_request(later + real.SerializeToString())
+    assert ViewReader(view.rules).read(request.decisions[0], inf) == view

@@ -36,6 +36,8 @@ HERE = {"own_process": False}  # Only a Python bot is imported into the command'
 class Listener:
     """A seat's channel that keeps what the referee sends."""
 
+    line = None
+
     def __init__(self):
         self.clock, self.heard, self._bot = Clock(Limits()), [], Responder(Random)
         self.request = codec.Request()

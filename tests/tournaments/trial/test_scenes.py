@@ -28,6 +28,8 @@ EVERY_RULES += [Rules.of("first", 2, 1), Rules.of("second", 2, 1, HOUSE_RULES)]
 class InThisProcess:
     """A channel to a Bot class."""
 
+    line = None
+
     def __init__(self, bot_class, limits):
         self.clock, self.request, self.responder = Clock(limits), Request(), Responder(bot_class)
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import count
 
 import trio
 
@@ -34,11 +33,11 @@ def full_clock_ms(limits: Limits) -> int:
 
 def messages_of(past: PastSeat, limits: Limits, encoding: str, params: Params) -> Iterator[bytes]:
     """Yields a bot's whole input."""
-    framing, request, ids = FRAMINGS[encoding](limits.answer_kib * KIB), Request(), count(1)
+    framing, request = FRAMINGS[encoding](limits.answer_kib * KIB), Request()
     yield framing.encode(with_params(hello(past.rules, limits), params))
     for _ in past.decisions(request):
-        yield framing.encode(request.take(next(ids), full_clock_ms(limits)))
-    yield framing.encode(request.take(next(ids), limits.bank_ms))
+        yield framing.encode(request.take_next(full_clock_ms(limits)))
+    yield framing.encode(request.take_next(limits.bank_ms))
 
 
 async def refeed(

@@ -15,8 +15,9 @@ from dos_referee.records.export import Export
 from dos_referee.rules.settings import Rules
 from dos_referee.sandbox.log import BoundedLog
 from dos_referee.sandbox.process import Launcher
-from dos_referee.seats.report import SeatReport, SeatTotals
+from dos_referee.seats.report import SeatReport
 from dos_referee.seats.seat import Connect, Seat
+from dos_referee.seats.totals import SeatTotals
 from dos_referee.sitting import Sitting, SittingResult
 from dos_referee.verdicts import BotFault
 from dos_tournaments.trial.scenes import DECISIONS, Scene, scenes_for, step_in_words

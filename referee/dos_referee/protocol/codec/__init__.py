@@ -6,9 +6,10 @@ That is more code than calling the library, so a part belongs here only if it is
 """
 
 from dos_referee.protocol.codec.event_queue import EventQueue
+from dos_referee.protocol.codec.incoming import ViewReader, read_request
 from dos_referee.protocol.codec.json_requests import JsonRequest
 from dos_referee.protocol.codec.json_text import to_json
-from dos_referee.protocol.codec.packed import Packed, RefereeMessage
+from dos_referee.protocol.codec.packed import RefereeMessage, Result
 from dos_referee.protocol.codec.replies import (
     BOT_MESSAGE_TAGS,
     REPLY_TAG,
@@ -19,7 +20,6 @@ from dos_referee.protocol.codec.replies import (
 from dos_referee.protocol.codec.requests import Request
 from dos_referee.protocol.codec.values import read_events
 from dos_referee.protocol.codec.varint import LONGEST_LENGTH, read_length, with_length
-from dos_referee.protocol.codec.views import ViewReader
 
 __all__ = [
     "BOT_MESSAGE_TAGS",
@@ -27,14 +27,15 @@ __all__ = [
     "REPLY_TAG",
     "EventQueue",
     "JsonRequest",
-    "Packed",
     "RefereeMessage",
     "Request",
+    "Result",
     "ViewReader",
     "answer",
     "pick",
     "read_events",
     "read_length",
+    "read_request",
     "to_json",
     "with_length",
     "write_reply",

@@ -1,18 +1,18 @@
 """A game's events as its seats are sent them."""
 
-from collections.abc import Callable
-from functools import lru_cache
+from functools import cache
 from typing import Final
 
-from dos_proto.v1 import bot_pb2, game_pb2
-from dos_referee.protocol.codec import varint
+from dos_proto.v1 import game_pb2
 from dos_referee.protocol.codec.values import card_bytes, event_bytes
+from dos_referee.protocol.codec.varint import Field
 from dos_referee.rules.cards import CARDS, Card
 from dos_referee.rules.events import (
     DrawCause,
     Drew,
     Event,
     Moved,
+    RoundEnded,
     RoundStarted,
     TurnedUp,
     TurnStarted,
@@ -21,31 +21,50 @@ from dos_referee.rules.log import Log
 from dos_referee.rules.moves import Move, Pile
 from dos_referee.rules.settings import SEAT_COUNTS
 
-_EVENT: Final = varint.nested_tag(bot_pb2.Decision.EVENTS_FIELD_NUMBER)
-
-
-def _field(event: Event) -> bytes:
-    return _EVENT + varint.with_length(event_bytes(event))
-
-
-@lru_cache(1 << 14)
-def _common(kind: Callable[..., Event], *values: object) -> bytes:
-    return _field(kind(*values))
-
-
 _SEATS: Final = range(max(SEAT_COUNTS))
 _MOVED: Final[list[dict[str, bytes]]] = [{} for _ in _SEATS]
-_TURN_STARTED: Final = [_field(TurnStarted(seat)) for seat in _SEATS]
-_RECEIVED: Final = varint.nested_tag(game_pb2.Event.RECEIVED_FIELD_NUMBER)
-_RECEIVER: Final = [game_pb2.Received(seat=seat).SerializeToString() for seat in _SEATS]
-_RECEIVED_CARD: Final = [
-    game_pb2.Received(cards=[game_pb2.Card.FromString(card_bytes(card))]).SerializeToString()
-    for card in CARDS
+_TURN_STARTED: Final = [event_bytes(TurnStarted(seat)) for seat in _SEATS]
+_TURNED_UP_IN_THE_ROW: Final = [event_bytes(TurnedUp(card, None)) for card in CARDS]
+
+# These two hardly ever come twice, so they are joined from their fields.
+_RECEIVED: Final = Field(game_pb2.Event, "received")
+_RECEIVER: Final = Field(game_pb2.Received, "seat")
+_RECEIVED_CARDS: Final = [
+    Field(game_pb2.Received, "cards").nested(card_bytes(card)) for card in CARDS
 ]
+_ROUND_ENDED: Final = Field(game_pb2.Event, "round_ended")
+_WINNER: Final = Field(game_pb2.RoundEnded, "winner")
+_POINTS: Final = Field(game_pb2.RoundEnded, "points")
+_HAND: Final = Field(game_pb2.RoundEnded, "hands")
+_HAND_CARDS: Final = [Field(game_pb2.Hand, "cards").nested(card_bytes(card)) for card in CARDS]
+_SCORES: Final = Field(game_pb2.RoundEnded, "scores")
+
+
+@cache
+def _round_started(number: int, dealer: int) -> bytes:
+    return event_bytes(RoundStarted(number, dealer))
+
+
+@cache
+def _turned_up(card: Card, pile: Pile) -> bytes:
+    return event_bytes(TurnedUp(card, pile))
+
+
+@cache
+def _drew(seat: int, count: int, cause: int) -> bytes:
+    return event_bytes(Drew(seat, count, DrawCause(cause)))
+
+
+def _round_ended(event: RoundEnded) -> bytes:
+    fields = [_WINNER.number(event.winner), _POINTS.number(event.points)]
+    for hand in event.hands:
+        fields.append(_HAND.nested(b"".join([_HAND_CARDS[card.id] for card in hand])))
+    fields.append(_SCORES.numbers(list(event.scores)))
+    return _ROUND_ENDED.nested(b"".join(fields))
 
 
 class EventQueue(Log):
-    """Keeps only what each seat has yet to hear, each event as an `events` field of a Decision."""
+    """Keeps only what each seat has yet to hear, each event as the bytes of an Event."""
 
     def __init__(self, seats: int) -> None:
         super().__init__(seats)
@@ -62,34 +81,33 @@ class EventQueue(Log):
         return unheard
 
     def announce(self, event: Event) -> None:
-        self._tell_all(_field(event))
+        self._tell_all(_round_ended(event) if isinstance(event, RoundEnded) else event_bytes(event))
 
     def round_started(self, number: int, dealer: int) -> None:
-        self._tell_all(_common(RoundStarted, number, dealer))
+        self._tell_all(_round_started(number, dealer))
 
     def turn_started(self, seat: int) -> None:
         self._tell_all(_TURN_STARTED[seat])
 
     def turned_up(self, card: Card, pile: Pile | None) -> None:
-        self._tell_all(_common(TurnedUp, card, pile))
+        self._tell_all(_TURNED_UP_IN_THE_ROW[card.id] if pile is None else _turned_up(card, pile))
 
     def moved(self, seat: int, move: Move) -> None:
-        field = _MOVED[seat].get(move.notation)
-        if field is None:
-            field = _MOVED[seat][move.notation] = _field(Moved(seat, move))
-        self._tell_all(field)
+        event = _MOVED[seat].get(move.notation)
+        if event is None:
+            event = _MOVED[seat][move.notation] = event_bytes(Moved(seat, move))
+        self._tell_all(event)
 
     def drew(self, seat: int, cards: list[Card], cause: DrawCause) -> None:
-        self._tell_all(_common(Drew, seat, len(cards), cause))
+        self._tell_all(_drew(seat, len(cards), cause._value_))
         self.received(seat, cards)
 
     def received(self, seat: int, cards: list[Card]) -> None:
-        fields = [_RECEIVER[seat]]
+        fields = [_RECEIVER.number(seat)]
         for card in cards:
-            fields.append(_RECEIVED_CARD[card.id])
-        event = _RECEIVED + varint.with_length(b"".join(fields))
-        self._unheard[seat].append(_EVENT + varint.with_length(event))
+            fields.append(_RECEIVED_CARDS[card.id])
+        self._unheard[seat].append(_RECEIVED.nested(b"".join(fields)))
 
-    def _tell_all(self, field: bytes) -> None:
+    def _tell_all(self, event: bytes) -> None:
         for unheard in self._unheard:
-            unheard.append(field)
+            unheard.append(event)

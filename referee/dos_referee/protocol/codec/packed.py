@@ -37,6 +37,7 @@ def _twin(name: str) -> Any:
 Packed = Any  # A message of one of the classes below, which exist only at run time.
 RefereeMessage = _twin("RefereeMessage")
 Request = _twin("Request")
+Result = _twin("Result")
 Decision = _twin("Decision")
 View = _twin("View")
 Event = _twin("Event")

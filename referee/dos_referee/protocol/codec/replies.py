@@ -1,21 +1,27 @@
 """Encoding a bot's replies. They are joined from encoded fields, as requests are."""
 
-from functools import lru_cache
 from typing import Final
 
 from dos_proto.v1 import bot_pb2
-from dos_referee.protocol.codec import varint
+from dos_referee.protocol.codec.varint import Field
 
 BOT_MESSAGE_TAGS: Final = b"".join(
-    [varint.nested_tag(field.number) for field in bot_pb2.BotMessage.DESCRIPTOR.fields]
+    [
+        Field(bot_pb2.BotMessage, field.name).nested_tag
+        for field in bot_pb2.BotMessage.DESCRIPTOR.fields
+    ]
 )
-REPLY_TAG: Final = varint.nested_tag(bot_pb2.BotMessage.REPLY_FIELD_NUMBER)
-_ID: Final = varint.number_tag(bot_pb2.Reply.ID_FIELD_NUMBER)
+_REPLY: Final = Field(bot_pb2.BotMessage, "reply")
+REPLY_TAG: Final = _REPLY.nested_tag
+_ID: Final = Field(bot_pb2.Reply, "id")
+_ANSWER: Final = Field(bot_pb2.Reply, "answers")
+_TABLE: Final = Field(bot_pb2.Answer, "table")
+_INDEX: Final = Field(bot_pb2.Answer, "index")
 
 
-@lru_cache(1 << 12)
 def pick(table: int, index: int) -> bytes:
-    return bot_pb2.Reply(answers=[bot_pb2.Answer(table=table, index=index)]).SerializeToString()
+    """Encodes an answer that is only a move."""
+    return _ANSWER.nested(_TABLE.number(table) + _INDEX.number(index))
 
 
 def answer(table: int, choice: int | bot_pb2.Resignation, note: str) -> bytes:
@@ -30,4 +36,4 @@ def answer(table: int, choice: int | bot_pb2.Resignation, note: str) -> bytes:
 
 def write_reply(request: int, answers: list[bytes]) -> bytes:
     """Joins encoded answers into a whole BotMessage."""
-    return REPLY_TAG + varint.with_length(_ID + varint.encode(request) + b"".join(answers))
+    return _REPLY.nested(_ID.number(request) + b"".join(answers))

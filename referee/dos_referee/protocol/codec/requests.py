@@ -1,127 +1,129 @@
 """Encoding the referee's requests, which is most of its work.
 
-Two encoded messages, joined, are one message with the fields of both. So protobuf encodes each
-field's value once, as a message of its own, and a request is joined from those.
+A message is its fields, one after another in any order. Most are ready-made, and are only joined.
 """
 
-from functools import cache, lru_cache
 from typing import Final
 
-from dos_proto.v1 import bot_pb2
-from dos_referee.protocol.codec import packed, varint
+from dos_proto.v1 import bot_pb2, game_pb2
 from dos_referee.protocol.codec.event_queue import EventQueue
 from dos_referee.protocol.codec.values import card_bytes, move_bytes, top_bytes
-from dos_referee.rules.cards import CARDS, Top
+from dos_referee.protocol.codec.varint import Field
+from dos_referee.rules.cards import CARDS, TOPS
 from dos_referee.rules.game import Game
 from dos_referee.rules.moves import Move
 
-_KEPT: Final = 1 << 14
-_ID: Final = varint.number_tag(bot_pb2.Request.ID_FIELD_NUMBER)
-_TIME_LEFT: Final = varint.number_tag(bot_pb2.Request.TIME_LEFT_MS_FIELD_NUMBER)
-_REQUEST: Final = varint.nested_tag(bot_pb2.RefereeMessage.REQUEST_FIELD_NUMBER)
-_DECISION: Final = varint.nested_tag(bot_pb2.Request.DECISIONS_FIELD_NUMBER)
-_VIEW: Final = varint.nested_tag(bot_pb2.Decision.VIEW_FIELD_NUMBER)
+_REQUEST: Final = Field(bot_pb2.RefereeMessage, "request")
+_ID: Final = Field(bot_pb2.Request, "id")
+_TIME_LEFT: Final = Field(bot_pb2.Request, "time_left_ms")
+_RESULT: Final = Field(bot_pb2.Request, "results")
+_RESULTS_TABLE: Final = Field(bot_pb2.Result, "table")
+_RESULTS_EVENT: Final = Field(bot_pb2.Result, "events")
+_DECISION: Final = Field(bot_pb2.Request, "decisions")
+_TABLE: Final = Field(bot_pb2.Decision, "table")
+_NEW_GAME: Final = Field(bot_pb2.Decision, "new_game")
+_SEED: Final = Field(bot_pb2.Decision, "seed")
+_VIEW: Final = Field(bot_pb2.Decision, "view")
+_EVENT: Final = Field(bot_pb2.Decision, "events")
+_LEGAL: Final = Field(bot_pb2.Decision, "legal")
+_SEAT: Final = Field(game_pb2.View, "seat")
+_HAND: Final = Field(game_pb2.View, "hand")
+_HAND_SIZES: Final = Field(game_pb2.View, "hand_sizes")
+_STOCK_SIZE: Final = Field(game_pb2.View, "stock_size")
+_SCORES: Final = Field(game_pb2.View, "scores")
+_FORFEITED: Final = Field(game_pb2.View, "forfeited")
+_ROUND: Final = Field(game_pb2.View, "round")
+_DEALER: Final = Field(game_pb2.View, "dealer")
+_CLOCKWISE: Final = Field(game_pb2.View, "clockwise")
+_TURNS_TAKEN: Final = Field(game_pb2.View, "turns_taken")
+_ON_TURN: Final = Field(game_pb2.View, "on_turn")
+_TURN_MOVES: Final = Field(game_pb2.View, "turn_moves")
+_PHASE: Final = Field(game_pb2.View, "phase")
+_CALLER: Final = Field(game_pb2.View, "caller")
+_ROW: Final = Field(game_pb2.View, "row")
+_DEBTS: Final = Field(game_pb2.View, "debts")
+_PILES: Final = Field(game_pb2.View, "piles")
+_DEMAND: Final = Field(game_pb2.View, "demand")
+
+_HAND_CARDS: Final = [_HAND.nested(card_bytes(card)) for card in CARDS]
+_ROW_CARDS: Final = [_ROW.nested(card_bytes(card)) for card in CARDS]
+_TOPS: Final = {top.id: _PILES.nested(top_bytes(top)) for top in TOPS.values()}
+_MOVES: Final[dict[str, bytes]] = {}
 
 
 class Request:
     """The next message to one bot, which its tables add to."""
 
     def __init__(self) -> None:
+        self.number = 0  # The id of the last that `take_next` gave.
         self._fields: list[bytes] = []
 
     def add_result(self, table: int, queue: EventQueue, seat: int) -> None:
-        events = packed.Decision.FromString(b"".join(queue.take(seat))).events
-        result = {"table": table, "events": events}
-        self._fields.append(packed.Request(results=[result]).SerializeToString())
+        events = b"".join([_RESULTS_EVENT.nested(event) for event in queue.take(seat)])
+        self._fields.append(_RESULT.nested(_RESULTS_TABLE.number(table) + events))
 
     def add_decision(self, table: int, seed: int, game: Game, queue: EventQueue) -> None:
         """Adds the decision of the seat that is to move."""
         seat, view = game.round.seat, _view(game)
-        fields = [_table(table, queue.is_new_to(seat), seed), _VIEW, varint.encode(len(view)), view]
-        fields += queue.take(seat)
-        for move in game.round.legal:
-            fields.append(_LEGAL.get(move.notation) or _first_sight(move)[0])
-        decision = b"".join(fields)
-        self._fields.append(_DECISION)
-        self._fields.append(varint.encode(len(decision)))
-        self._fields.append(decision)
+        is_new = int(queue.is_new_to(seat))
+        fields = [
+            _TABLE.number(table),
+            _NEW_GAME.number(is_new),
+            _SEED.number(seed),
+            _VIEW.start(len(view)),
+            view,
+        ]
+        for event in queue.take(seat):
+            fields.append(_EVENT.start(len(event)))
+            fields.append(event)
+        _add_moves(fields, _LEGAL, game.round.legal)
+        self._fields.append(_DECISION.nested(b"".join(fields)))
+
+    def take_next(self, time_left_ms: int) -> bytes:
+        self.number += 1
+        return self.take(self.number, time_left_ms)
 
     def take(self, number: int, time_left_ms: int) -> bytes:
         """Gives the whole RefereeMessage, and empties this request."""
-        self._fields += (_ID, varint.encode(number), _TIME_LEFT, varint.encode(time_left_ms))
-        request, self._fields = b"".join(self._fields), []
-        return b"".join([_REQUEST, varint.encode(len(request)), request])
+        fields, self._fields = self._fields, []
+        fields.append(_ID.number(number))
+        fields.append(_TIME_LEFT.number(time_left_ms))
+        return _REQUEST.nested(b"".join(fields))
 
 
 def _view(game: Game) -> bytes:
     """Encodes what `Game.view` holds, apart from the history."""
     now = game.round
-    fields: list[bytes] = [
-        _step(now.seat, now.on_turn, now.caller, now.phase._value_, now.clockwise, now.demand),
-        _standing(now.number, now.dealer, game.forfeited, tuple(game.scores)),
-        _progress(len(now.stock), now.turns_taken),
-        _hands(tuple([len(hand) for hand in now.hands]), tuple(now.debts)),
+    fields = [
+        _SEAT.number(now.seat),
+        _HAND_SIZES.numbers([len(hand) for hand in now.hands]),
+        _STOCK_SIZE.number(len(now.stock)),
+        _SCORES.numbers(game.scores),
+        _FORFEITED.numbers(list(game.forfeited)) if game.forfeited else b"",
+        _ROUND.number(now.number),
+        _DEALER.number(now.dealer),
+        _CLOCKWISE.number(int(now.clockwise)),
+        _TURNS_TAKEN.number(now.turns_taken),
+        _ON_TURN.number(now.on_turn),
+        _PHASE.number(now.phase._value_),
+        b"" if now.caller is None else _CALLER.number(now.caller),
+        _DEBTS.numbers(now.debts),
+        _DEMAND.number(now.demand),
     ]
     for card in now.hands[now.seat]:
-        fields.append(_HAND[card.id])
+        fields.append(_HAND_CARDS[card.id])
     for card in now.row:
-        fields.append(_ROW[card.id])
+        fields.append(_ROW_CARDS[card.id])
     for top in now.piles:
-        fields.append(_pile(top))
-    for move in now.turn_moves:
-        fields.append(_TURN_MOVES.get(move.notation) or _first_sight(move)[1])
+        fields.append(_TOPS[top.id])
+    _add_moves(fields, _TURN_MOVES, now.turn_moves)
     return b"".join(fields)
 
 
-def _of_view(**fields: object) -> bytes:
-    return bytes(packed.View(**fields).SerializeToString())
-
-
-def _of_decision(**fields: object) -> bytes:
-    return bytes(packed.Decision(**fields).SerializeToString())
-
-
-_HAND: Final = [_of_view(hand=[card_bytes(card)]) for card in CARDS]
-_ROW: Final = [_of_view(row=[card_bytes(card)]) for card in CARDS]
-_LEGAL: Final[dict[str, bytes]] = {}
-_TURN_MOVES: Final[dict[str, bytes]] = {}
-
-
-@cache
-def _step(
-    seat: int, on_turn: int, caller: int | None, phase: int, clockwise: bool, demand: int
-) -> bytes:
-    return _of_view(
-        seat=seat, on_turn=on_turn, caller=caller, phase=phase, clockwise=clockwise, demand=demand
-    )
-
-
-@lru_cache(_KEPT)
-def _standing(number: int, dealer: int, forfeited: object, scores: object) -> bytes:
-    return _of_view(round=number, dealer=dealer, forfeited=forfeited, scores=scores)
-
-
-@lru_cache(_KEPT)
-def _progress(stock_size: int, turns_taken: int) -> bytes:
-    return _of_view(stock_size=stock_size, turns_taken=turns_taken)
-
-
-@lru_cache(_KEPT)
-def _hands(sizes: object, debts: object) -> bytes:
-    return _of_view(hand_sizes=sizes, debts=debts)
-
-
-@cache
-def _pile(top: Top) -> bytes:
-    return _of_view(piles=[top_bytes(top)])
-
-
-def _first_sight(move: Move) -> tuple[bytes, bytes]:
-    legal = _LEGAL[move.notation] = _of_decision(legal=[move_bytes(move)])
-    turn_move = _TURN_MOVES[move.notation] = _of_view(turn_moves=[move_bytes(move)])
-    return legal, turn_move
-
-
-@lru_cache(_KEPT)
-def _table(table: int, new_game: bool, seed: int) -> bytes:
-    return _of_decision(table=table, new_game=new_game, seed=seed)
+def _add_moves(fields: list[bytes], field: Field, moves: list[Move]) -> None:
+    for move in moves:
+        message = _MOVES.get(move.notation)
+        if message is None:
+            message = _MOVES[move.notation] = move_bytes(move)
+        fields.append(field.start(len(message)))
+        fields.append(message)

@@ -3,16 +3,19 @@
 from collections.abc import Callable, Iterable
 from dataclasses import fields
 from functools import cache, lru_cache
-from typing import Any
+from typing import Any, Final
 
 from dos_proto.v1 import game_pb2
 from dos_referee.protocol.codec import packed
+from dos_referee.protocol.codec.fields import Fields
 from dos_referee.rules import events
 from dos_referee.rules.cards import Card, Colour, Top
 from dos_referee.rules.events import DrawCause, Event
 from dos_referee.rules.moves import Move, Pile
 
 _COMMON_EVENTS = 1 << 14
+_NOTATION: Final[int] = game_pb2.Move.NOTATION_FIELD_NUMBER
+_MOVES: Final[dict[bytes, Move]] = {}
 
 
 def _colour(colour: Colour | None) -> str:
@@ -63,9 +66,14 @@ def read_top(data: bytes) -> Top:
     return Top.parse(packed.Top.FromString(data).notation)
 
 
-@cache
 def read_move(data: bytes) -> Move:
-    return Move.parse(packed.Move.FromString(data).notation)
+    move = _MOVES.get(data)
+    if move is None:
+        fields = Fields(data)
+        while fields.next() and fields.field != _NOTATION:
+            pass
+        move = _MOVES[data] = Move.parse(fields.nested().decode())
+    return move
 
 
 def _read_cards(cards: Iterable[bytes]) -> tuple[Card, ...]:

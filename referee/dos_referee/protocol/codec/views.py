@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import fields
 from typing import Any
 
+from dos_referee.protocol.codec import packed
 from dos_referee.protocol.codec.packed import Packed
 from dos_referee.protocol.codec.values import (
     read_card,
@@ -13,34 +14,33 @@ from dos_referee.protocol.codec.values import (
     read_top,
 )
 from dos_referee.rules.events import Event, RoundStarted
-from dos_referee.rules.settings import Rules
 from dos_referee.rules.view import Phase, View
 
 _PHASES = {phase.value: phase for phase in Phase}
 
 
-class _History:
+class History:
     """What a seat has heard since its last decision of the round before."""
 
-    def __init__(self, number: int) -> None:
-        self.round = number
-        self.encoded: list[bytes] = []
+    def __init__(self, encoded: list[bytes]) -> None:
+        self._encoded = encoded  # It grows with each decision.
         self._decoded: list[Event | None] = []
         self._start = 0
 
     def up_to(self, end: int) -> tuple[Event, ...]:
-        for event in map(read_event, self.encoded[len(self._decoded) : end]):
+        for event in map(read_event, self._encoded[len(self._decoded) : end]):
             if type(event) is RoundStarted:
                 self._start = len(self._decoded)
             self._decoded.append(event)
         return tuple(filter(None, self._decoded[self._start : end]))
 
 
-class _HeardView(View):
-    __slots__ = ("_end", "_events", "_history", "_seen")
+class HeardView(View):
+    __slots__ = ("_encoded", "_end", "_events", "_history", "_seen")
+    _encoded: bytes
     _seen: Packed
     _events: list[bytes]
-    _history: _History
+    _history: History
     _end: int
 
     def __getattr__(self, name: str) -> Any:
@@ -67,7 +67,8 @@ def _whole(values: dict[str, Any]) -> View:
 
 
 # A repeated field is much quicker to slice than to iterate over.
-_READERS: dict[str, Callable[[_HeardView], object]] = {
+_READERS: dict[str, Callable[[HeardView], object]] = {
+    "_seen": lambda view: packed.View.FromString(view._encoded),
     "seat": lambda view: view._seen.seat,
     "hand": lambda view: tuple(map(read_card, view._seen.hand[:])),
     "hand_sizes": lambda view: tuple(view._seen.hand_sizes[:]),
@@ -89,25 +90,3 @@ _READERS: dict[str, Callable[[_HeardView], object]] = {
     "events": lambda view: read_events(view._events),
     "history": lambda view: view._history.up_to(view._end),
 }
-
-
-class ViewReader:
-    """Makes the views of one seat in one game. Give it every decision, in order."""
-
-    def __init__(self, rules: Rules) -> None:
-        self._rules = rules
-        self._history = _History(0)
-
-    def read(self, decision: Packed, time_left: float) -> View:
-        view = object.__new__(_HeardView)
-        view._seen = seen = decision.view
-        if seen.round != self._history.round:
-            self._history = _History(seen.round)
-        view._history = history = self._history
-        view._events = decision.events[:]
-        history.encoded += view._events
-        view._end = len(history.encoded)
-        view.rules = self._rules
-        view.legal = tuple(map(read_move, decision.legal[:]))
-        view.time_left = time_left
-        return view

@@ -8,14 +8,20 @@ import trio
 
 from dos_proto.v1 import bot_pb2
 from dos_referee.limits import Limits
-from dos_referee.protocol.codec import RefereeMessage, Request, ViewReader, read_events
+from dos_referee.protocol.codec import (
+    RefereeMessage,
+    Request,
+    ViewReader,
+    read_events,
+    read_request,
+)
 from dos_referee.records.narration import Narrator, Words, listed
 from dos_referee.rules.events import Event
 from dos_referee.rules.moves import Move
 from dos_referee.rules.settings import Rules
 from dos_referee.rules.view import Phase, View
 from dos_referee.seats.clock import Clock
-from dos_referee.seats.report import SeatTotals
+from dos_referee.seats.totals import SeatTotals
 from dos_tournaments.cli.output import Story
 
 _PROMPTS = {
@@ -29,6 +35,8 @@ _PROMPTS = {
 class Person:
     """A person in a bot's seat, who hears only what a bot would and has no clock."""
 
+    line = None
+
     def __init__(self, names: Sequence[str], rules: Rules) -> None:
         self.clock = Clock(Limits())
         self.request = Request()
@@ -41,10 +49,10 @@ class Person:
         return self
 
     async def exchange(self, message: bytes) -> bot_pb2.BotMessage:
-        received = RefereeMessage.FromString(message)
-        if received.HasField("hello"):
+        request = read_request(message)
+        if request is None:
             return bot_pb2.BotMessage(ready=bot_pb2.Ready(tables=1))
-        (decision,) = received.request.decisions
+        (decision,) = request.decisions
         view = self._views.read(decision, inf)
         self._hear(view.events)
         self._show(view)
@@ -54,7 +62,7 @@ class Person:
             answer.resign.SetInParent()
         else:
             answer.index = index
-        return bot_pb2.BotMessage(reply=bot_pb2.Reply(id=received.request.id, answers=[answer]))
+        return bot_pb2.BotMessage(reply=bot_pb2.Reply(id=request.id, answers=[answer]))
 
     async def last_words(self) -> bytes:
         return b""

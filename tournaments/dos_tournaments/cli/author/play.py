@@ -19,7 +19,7 @@ from dos_referee.records.export import Export, export_game
 from dos_referee.rules.deal import Deal, secret_from_seed
 from dos_referee.rules.settings import SEAT_COUNTS, Rules
 from dos_referee.sandbox.log import BoundedLog
-from dos_referee.seats.report import SeatTotals
+from dos_referee.seats.totals import SeatTotals
 from dos_referee.sitting import SittingResult, play_sitting
 from dos_referee.verdicts import BotFault
 from dos_sdk.client import Client
