@@ -13,12 +13,12 @@ from dos_referee.errors import UserError
 from dos_tournaments.errors import NotFound
 from dos_tournaments.store.address import Address
 from dos_tournaments.store.database import Database
+from dos_tournaments.store.files import DATABASE, STANDINGS
 from dos_tournaments.store.postgres_link import PostgresLink
 
 if TYPE_CHECKING:
     from dos_referee.bundles.store import BundleStore
 
-DATABASE = "arena.sqlite"
 CERTIFICATE = "certificate.pem"
 LAST_BACKUP = "last-backup"  # An empty file, which each backup touches.
 
@@ -46,7 +46,7 @@ def open_folder(path: Path, *, playing: bool, url: str | None = None) -> Iterato
     address = Address(url) if url else link.address
     with ExitStack() as stack:
         database = stack.enter_context(
-            closing(Database(address or path / DATABASE, path / "standings"))
+            closing(Database(address or path / DATABASE, path / STANDINGS))
         )
         _check(link, database, playing)  # Before anything is touched.
         if playing:

@@ -18,7 +18,9 @@ def test_short_commands_import_only_what_they_use(sandbox):
     to_play = {"trio", "scipy", "rich.console"}
     run = imported_by("run", "house:eager", "house:random", "--deals", "1", "--workers", "1")
     assert run & (never | to_play) == to_play
-    assert imported_by("standings") & (never | to_play | {"sqlalchemy"}) == {"sqlalchemy"}
+    to_read = {"numpy", "sqlalchemy"}
+    assert not imported_by("standings") & (never | to_play | to_read)
+    assert imported_by("standings", "--tournament", "1") & (never | to_play | to_read) == to_read
 
 
 def test_a_team_reads_the_settings_without_the_libraries_that_only_a_host_needs():

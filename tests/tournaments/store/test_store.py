@@ -20,8 +20,8 @@ from dos_tournaments.scheduling.plan import Entrant, Plan
 from dos_tournaments.store import sittings
 from dos_tournaments.store.address import Address
 from dos_tournaments.store.database import Database
+from dos_tournaments.store.files import uri_of
 from dos_tournaments.store.models import Entry, Game, RoundRobin, Sitting, Stage, State, Tournament
-from dos_tournaments.store.sqlite import uri_of
 from dos_tournaments.store.submissions import entry_query
 from tests.support import stored
 from tests.support.bots import SINGLE_ROUNDS, play

@@ -14,6 +14,7 @@ from dos_tournaments.cli.sources import id_of
 from dos_tournaments.errors import NotFound
 from dos_tournaments.folder import DataFolder
 from dos_tournaments.results import Results
+from dos_tournaments.store.last_standings import LastStandings
 from dos_tournaments.workers.interface import core_count
 
 
@@ -36,7 +37,11 @@ class FolderClient:
         return iter(self._results.tournaments())
 
     def standings(self, tournament: int = 0, anchor: str = "") -> Standings:
-        return self._results.standings(tournament, anchor)
+        last = LastStandings(self._folder.path)
+        standings = self._results.standings(tournament, anchor)
+        if not anchor:
+            last.keep(standings)
+        return standings
 
     def games(
         self, tournament: int = 0, bot: str = "", forfeits_only: bool = False, *, version: int = 0

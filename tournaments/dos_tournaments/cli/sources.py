@@ -11,6 +11,7 @@ from dos_proto.v1.results_pb2 import (
     TOURNAMENT_STATE_FINISHED,
     Tournament,
 )
+from dos_proto.v1.standings_pb2 import Standings
 from dos_referee.errors import UserError
 from dos_referee.text import folded
 from dos_sdk.login import has_joined, invitation_of
@@ -21,6 +22,7 @@ from dos_tournaments.cli.options import DEFAULT_DATA, FolderOptions, Which
 from dos_tournaments.cli.output import note
 from dos_tournaments.cli.standings import title
 from dos_tournaments.errors import NotFound
+from dos_tournaments.store.last_standings import LastStandings
 from dos_tournaments.wording.results import THE_FINAL
 
 if TYPE_CHECKING:
@@ -165,8 +167,7 @@ def open_source(
         with importing_quickly():  # Only here, so that a team's commands do without SQLAlchemy.
             from dos_tournaments.cli.folder_client import FolderClient
             from dos_tournaments.folder import open_folder
-        has_other = not data and has_joined(server) and not _is_the_servers(path)
-        hint = " For the server that you joined, add --remote." if has_other else ""
+        has_other = _has_server_too(path, data, server)
         with ExitStack() as stack:
             try:
                 folder = stack.enter_context(open_folder(path, playing=changing))
@@ -177,7 +178,7 @@ def open_source(
                 if not (wanted and has_other):
                     raise
             else:
-                note(f"{doing} the folder {path.resolve()}.{hint}")
+                _name_folder(doing, path, has_other)
                 yield local
                 return
     if for_folder.replays:
@@ -187,6 +188,26 @@ def open_source(
     with connect(server, competition) as client:
         note(f"{doing} {_server_in_words(server)}.")
         yield client
+
+
+def last_standings(
+    data: Path | None, server: str | None, competition: str, remote: bool
+) -> Standings | None:
+    """The newest standings of the folder that `open_source` would read, if it has them ready."""
+    path = None if competition else choose_folder(data, server, remote)
+    if path and (standings := LastStandings(path).read()):
+        _name_folder("Reading", path, _has_server_too(path, data, server))
+        return standings
+    return None
+
+
+def _has_server_too(path: Path, data: Path | None, server: str | None) -> bool:
+    return not data and has_joined(server) and not _is_the_servers(path)
+
+
+def _name_folder(doing: str, path: Path, has_server_too: bool) -> None:
+    hint = " For the server that you joined, add --remote." if has_server_too else ""
+    note(f"{doing} the folder {path.resolve()}.{hint}")
 
 
 def with_client(command: options.Command) -> options.Command:

@@ -5,13 +5,10 @@ memory. The ratings of an ended tournament also go in a file of the data folder,
 its site writer and commands share. The file holds no names, so erasing a team need not find it.
 """
 
-import hashlib
 from collections import OrderedDict
 from collections.abc import Callable, Hashable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from dataclasses import dataclass, field
-from importlib.metadata import version
 from math import inf
 from pathlib import Path
 from threading import Lock, current_thread, main_thread
@@ -20,16 +17,15 @@ from typing import Generic, NamedTuple, TypeVar
 
 from sqlmodel import select
 
-from dos_proto.v1 import standings_pb2
 from dos_proto.v1.standings_pb2 import Standing, Standings
 from dos_tournaments.kinds.base import Kind, Ratings
 from dos_tournaments.ratings.outcomes import Floats
 from dos_tournaments.store.database import Database
 from dos_tournaments.store.models import Tournament
+from dos_tournaments.store.sealed_standings import read_sealed, write_sealed
 from dos_tournaments.store.tournaments import EntryInfo
 
 _MOST_KEPT = 64
-_SEAL_BYTES = 32
 _PATIENCE_SECONDS = 0.2
 # A ladder with more entries changes more often than it can be rated. Its player sets that pace.
 _MANY_ENTRIES = 50
@@ -146,15 +142,12 @@ def ratings(
 
 def through_file(file: Path, made_from: object, rate: Callable[[], Standings]) -> Standings:
     """Gives the standings without names. A file that is damaged, or of other data, is replaced."""
-    source = repr(
-        (version("dos-arena"), standings_pb2.DESCRIPTOR.serialized_pb, made_from)
-    ).encode()
-    if (standings := _read_sealed(file, source)) is None:
+    if (standings := read_sealed(file, made_from)) is None:
         standings = rate()
         standings.anchor = ""
         for line in standings.standings:
             line.bot = ""
-        _write_sealed(file, source, standings)
+        write_sealed(file, made_from, standings)
     return standings
 
 
@@ -172,23 +165,3 @@ def delete_unused_files(database: Database) -> None:
     for file in folder.glob("*.binpb") if folder else ():
         if file.stem.partition("-")[0] not in stored:
             file.unlink(missing_ok=True)
-
-
-def _read_sealed(file: Path, source: bytes) -> Standings | None:
-    try:
-        kept = file.read_bytes()
-    except OSError:
-        return None
-    seal, content = kept[:_SEAL_BYTES], kept[_SEAL_BYTES:]
-    return Standings.FromString(content) if seal == _seal(source, content) else None
-
-
-def _write_sealed(file: Path, source: bytes, standings: Standings) -> None:
-    content = standings.SerializeToString()
-    with suppress(OSError):  # A reader that cannot write still gets its answer.
-        file.parent.mkdir(exist_ok=True)
-        file.write_bytes(_seal(source, content) + content)
-
-
-def _seal(source: bytes, content: bytes) -> bytes:
-    return hashlib.sha256(source + content).digest()

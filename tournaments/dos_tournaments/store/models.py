@@ -14,6 +14,8 @@ SQLModel.metadata.naming_convention = {
     "uq": "uq_%(table_name)s_%(column_0_N_name)s",
     "ix": "ix_%(table_name)s_%(column_0_N_name)s",
 }
+# Rows are never validated, and making pydantic's validators would slow every command's start.
+SQLModel.model_config["defer_build"] = True
 # An id is never given twice, so a link to something erased cannot lead to something else.
 _FRESH_IDS = {"sqlite_autoincrement": True}
 LARGEST_ID = 2**31 - 1  # Or number. PostgreSQL refuses to compare a column with a larger one.

@@ -17,7 +17,6 @@ from dos_tournaments.cli.playing import FAREWELL, play_here, read_cluster
 from dos_tournaments.cli.standings import print_standings
 from dos_tournaments.folder import DataFolder, open_folder
 from dos_tournaments.play.lifecycle import start_or_resume
-from dos_tournaments.results import Results
 from dos_tournaments.scheduling.budget import Size, within_games
 from dos_tournaments.scheduling.plan import Plan
 from dos_tournaments.scheduling.round_robin import DEFAULT_DEALS
@@ -103,7 +102,7 @@ def run(
         raise UserError("--replays is for the site. Add --site DIR.")
     with open_folder(data or options.DEFAULT_DATA, playing=True, url=database) as folder:
         number, typed = run_until_interrupted(lambda: play(folder), FAREWELL)
-        standings = Results(folder.database).standings(number)
+        standings = FolderClient(folder).standings(number)
         print_standings(standings, as_json)
         flags = [*(["--data", data] if data else []), *limit_flags(limits)]
         explain_forfeits(FolderClient(folder), standings, typed, flags)

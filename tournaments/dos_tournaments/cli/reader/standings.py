@@ -9,7 +9,7 @@ from dos_referee.errors import UserError
 from dos_referee.text import folded
 from dos_tournaments.cli import options
 from dos_tournaments.cli.output import note
-from dos_tournaments.cli.sources import open_source, requested
+from dos_tournaments.cli.sources import last_standings, open_source, requested
 from dos_tournaments.cli.standings import print_standings, title
 from dos_tournaments.ratings.divisions import divisions_in, in_division
 
@@ -23,13 +23,15 @@ def standings(
     anchor: str, division: str, tournament: options.Which, ladder: bool, as_json: bool, **where: Any
 ) -> None:
     """Print the standings of a tournament or the ladder."""
-    with open_source(**where, wanted=(tournament, ladder)) as source:
-        wanted = requested(source, tournament, ladder)
-        if division and wanted.HasField("bracket") and not tournament:
-            wanted = source.tournament(wanted.bracket.seeded_from)
-        if as_json:
-            note(title(wanted))
-        every = source.standings(wanted.id, anchor)
+    every = None if anchor or division or tournament or ladder else last_standings(**where)
+    if every is None:
+        with open_source(**where, wanted=(tournament, ladder)) as source:
+            wanted = requested(source, tournament, ladder)
+            if division and wanted.HasField("bracket") and not tournament:
+                wanted = source.tournament(wanted.bracket.seeded_from)
+            every = source.standings(wanted.id, anchor)
+    if as_json:
+        note(title(every.tournament))
     print_standings(_of_division(every, division) if division else every, as_json, anchor)
 
 

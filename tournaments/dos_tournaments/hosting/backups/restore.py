@@ -14,12 +14,13 @@ from dos_referee.bundles.sealing import flush
 from dos_referee.bundles.store import BundleStore
 from dos_referee.errors import UserError
 from dos_referee.fresh_files import move
-from dos_tournaments.folder import CERTIFICATE, DATABASE, folder_to_itself
+from dos_tournaments.folder import CERTIFICATE, folder_to_itself
 from dos_tournaments.hosting.backups import FORMAT, MANIFEST
 from dos_tournaments.hosting.lost_files import loss_of, owners_of_bundles
 from dos_tournaments.store.address import Address
 from dos_tournaments.store.copying import copy_rows
 from dos_tournaments.store.database import Database
+from dos_tournaments.store.files import DATABASE
 from dos_tournaments.store.postgres_link import PostgresLink, key_in
 from dos_tournaments.store.submissions import kept_bundles
 

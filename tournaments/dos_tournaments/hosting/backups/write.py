@@ -12,11 +12,12 @@ from sqlmodel import Session, select
 from dos_referee.bundles.sealing import flush
 from dos_referee.errors import UserError
 from dos_referee.fresh_files import move
-from dos_tournaments.folder import CERTIFICATE, DATABASE, LAST_BACKUP, DataFolder
+from dos_tournaments.folder import CERTIFICATE, LAST_BACKUP, DataFolder
 from dos_tournaments.hosting.backups import FORMAT, MANIFEST
 from dos_tournaments.hosting.lost_files import loss_of, owners_of_bundles
 from dos_tournaments.store.copying import copy_rows
 from dos_tournaments.store.database import Database
+from dos_tournaments.store.files import DATABASE
 from dos_tournaments.store.models import Server
 
 
