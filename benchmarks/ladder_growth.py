@@ -198,7 +198,7 @@ def measure_chores(folder: DataFolder) -> None:
         entrants = read_entrants(snapshot.session, snapshot.view(LADDER))
     matchmaker = Matchmaker(2)
     with timed("Telling the matchmaker"):
-        matchmaker.update(entrants.players, entrants.precision, [])
+        matchmaker.update(entrants.players, entrants.precision, [], entrants.covariance)
     with timed("Choosing up to 100 batches"):
         for now in range(100):
             if batch := matchmaker.next_batch(now):  # A small ladder needs fewer.

@@ -214,7 +214,9 @@ class Settings(google.protobuf.message.Message):
     ladder: builtins.bool
     """Whether each new entry is rated at once, in short batches against the others. Absent, it is."""
     ladder_precision: builtins.int
-    """The ladder rests when every 95% interval reaches no further than this many Elo. The default is 25."""
+    """The ladder rests when every 95% interval reaches no further than this many Elo, or no game
+    could narrow it. The default is 25.
+    """
     settle: builtins.int
     """The final goes on among the contenders until this many of the first places are settled."""
     settle_games: builtins.int

@@ -15,6 +15,7 @@ from dos_tournaments.scheduling.plan import Entrant
 from dos_tournaments.store import ladders, leagues
 from dos_tournaments.workers import retries
 from tests.support.ladder import PretendedWorkers, eventually
+from tests.support.season import RiggedWorkers, in_order
 from tests.support.stored import stored_row
 from tests.support.system import dos, dos_json, ignore
 
@@ -68,6 +69,13 @@ def test_a_version_is_known_by_its_files_and_parameters(folder):
     assert league.enter("owl@a=1", "third", a=1) == ("owl@a=1", 3, True)
     assert league.enter("owl", "third") == ("owl", 3, True)
     assert league.enter("lark", "fourth") == ("lark", 1, True)
+
+
+async def test_a_league_that_one_bot_always_wins_is_not_called_precise(folder):
+    league = League(folder, "a")
+    league.enter("lark", "b")
+    workers = RiggedWorkers(folder.database, in_order(["owl", "lark"]))
+    assert await league.play(precision=25, workers=workers) is Ending.NO_CLOSE_OPPONENT
 
 
 async def test_a_new_version_is_rated_by_playing_only_what_is_needed(folder):

@@ -28,7 +28,8 @@ _STARTUP_SECONDS = 0.1
 
 class Ending(Enum):
     TOO_FEW = auto()  # For a table.
-    PRECISE = auto()  # Or as precise as these opponents can make it.
+    PRECISE = auto()
+    NO_CLOSE_OPPONENT = auto()  # For some version that is not precise.
     GAMES_SPENT = auto()
 
 
@@ -129,6 +130,8 @@ class _League(LadderPlay):
                 self.ending = Ending.TOO_FEW
             elif batch:
                 self.ending = Ending.GAMES_SPENT
+            elif any(each.margin > self._precision for each in self._entrants.players):
+                self.ending = Ending.NO_CLOSE_OPPONENT
             self.scope.cancel()
         return None
 

@@ -41,6 +41,10 @@ _EXAMPLE = "dos league mybot.py house:greedy house:eager"
 _ENDINGS = {
     Ending.TOO_FEW: "A game needs two different bots. Add more, as in: dos league house:greedy",
     Ending.PRECISE: "No games are needed for ±{precision} Elo. A smaller --precision plays on.",
+    Ending.NO_CLOSE_OPPONENT: (
+        "Some ratings are not within ±{precision} Elo, but more games among these bots would tell "
+        "little. Add an opponent that is closer to them in strength."
+    ),
     Ending.GAMES_SPENT: "Some ratings are not yet within ±{precision} Elo. `dos league` plays on.",
 }
 
