@@ -12,6 +12,7 @@ from tempfile import TemporaryDirectory
 from dos_proto.v1.competition_pb2 import Settings, Team
 from dos_sdk.client import Client
 from tests.promises.kept_class import keep_a_class
+from tests.promises.kept_season import keep_a_season
 from tests.support.bots import faulty_after_its_trial, python_bot
 from tests.support.server import enter, finish, tried
 from tests.support.system import dos, dos_json, serving, until
@@ -66,3 +67,4 @@ if __name__ == "__main__":
         os.environ["DOS_CONFIG"] = folder
         keep(release)
         keep_a_class(release)
+        keep_a_season(release)

@@ -49,7 +49,10 @@ def offered():
 
 
 def shown():
-    """Those names and parts that the manual has. A part must be on a page with its name."""
+    """Those names and parts that the manual has. A part must be on a page with its name.
+
+    The manual leaves many flags to --help, so every command counts, with all its flags.
+    """
     manual = [ROOT / "README.md", *ROOT.glob("docs/*.md")]
     code = {page.name: code_on(page) for page in manual}
     names = {}
@@ -63,7 +66,7 @@ def shown():
                 if part.startswith("argument") or any(has(page, word_in(part)) for page in pages)
                 if not re.match(_ONLY_SOUNDS_DOCUMENTED, f"{name}.{part}")
             ]
-    return names
+    return names | dict(commands("dos", dos))
 
 
 def code_on(page):

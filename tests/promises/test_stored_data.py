@@ -12,7 +12,7 @@ from dos_sdk.client import Client
 from dos_sdk.invitation import Invitation
 from dos_tournaments.folder import open_folder
 from dos_tournaments.results import Results
-from tests.promises import kept_class
+from tests.promises import kept_class, kept_season
 from tests.support.server import finish
 from tests.support.system import dos, dos_json, serving
 
@@ -103,10 +103,24 @@ def test_its_class_is_whole_and_its_final_still_held(release, sandbox):
         )
         with host, member:
             # The changelog has the step: late entries are no longer a setting.
-            del then["read"]["competition"]["settings"]["late_entries"]
+            then["read"]["competition"]["settings"].pop("late_entries", None)
             assert_holds(kept_class.read_the_class(host), then["read"])
             assert not list(member.tournaments())
             host.publish_tournament()
             assert member.standings().late_entries
     for audit in ("final", "ladder"):
         dos("verify", release / kept_class.AUDITS / audit)
+
+
+@pytest.mark.parametrize("release", RELEASES[2:], ids=lambda path: path.name)
+def test_its_season_is_whole(release, sandbox):
+    then = json.loads((release / kept_season.NOTED).read_text())
+    dos("restore", release / kept_season.BACKUP, "--data", "data")
+    with serving("data") as server:
+        invitation = replace(Invitation.parse(then["host"]), address=server.address)
+        with Client(str(invitation), kept_season.NAME) as host:
+            assert_holds(kept_season.read_the_season(host), then["read"])
+            host.download_version(2, "owls", "Owls")
+    assert Path("owls/bot.py").is_file()
+    for audit in ("milestone", "knockout", "ladder"):
+        dos("verify", release / kept_season.AUDITS / audit)
