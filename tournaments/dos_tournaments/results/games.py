@@ -46,7 +46,7 @@ class OpenGames:
         """All the games that count, or the `wanted` ones, in order."""
         if wanted is None:
             return self._counting(self._reader.among(self.numbers))
-        return self._counting(self._reader.numbered(filter(self.numbers.admits, sorted(wanted))))
+        return self._counting(self._reader.numbered(sorted(wanted), self.numbers))
 
     def between(self, first: int, last: int) -> Iterator[StoredGame]:
         """The games from `first` to `last`, those of disqualified entries too."""
@@ -182,7 +182,7 @@ class OpenGames:
             sittings = games.sittings_of(session, self.tournament.id, entries, forfeits_only)
             check_not_expired(session, self.tournament.id)
         later = chain.from_iterable(each for each in sittings if each[-1] > after)
-        played = self._counting(self._reader.numbered(filter(numbers.admits, later), *conditions))
+        played = self._counting(self._reader.numbered(later, numbers, *conditions))
         if not forfeits_only:
             return played
         return (

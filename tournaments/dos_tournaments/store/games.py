@@ -118,12 +118,15 @@ class GameReader:
                 return
             numbers = numbers.within(page[-1].number + 1, numbers.last)
 
-    def numbered(self, wanted: Iterable[int], *conditions: Any) -> Iterator[StoredGame]:
-        """The games with these ascending numbers that meet the conditions."""
+    def numbered(
+        self, wanted: Iterable[int], numbers: OpenNumbers, *conditions: Any
+    ) -> Iterator[StoredGame]:
+        """The open games that meet the conditions, of those `wanted`, which must ascend."""
         wanted = iter(wanted)
         while page := list(islice(wanted, PAGE)):
             # With a range of numbers beside the list, SQLite would read the whole range.
-            yield from self._page(col(Game.number).in_(page), *conditions)
+            listed = col(Game.number).in_(list(filter(numbers.admits, page)))
+            yield from self._page(listed, *conditions)
 
     def _page(self, *conditions: Any) -> list[StoredGame]:
         columns: list[Any] = [Game.number, Game.deal, Game.winner, Game.moves, Stage.secret]
