@@ -20,7 +20,6 @@ CHANGE = 50  # The standard deviation of what a new version changes.
 NEWCOMERS = 8
 SLOW = 8  # Seconds for a game, of a bot that uses its clock. A quick one takes 0.01.
 WATCHED, HOUR = 300, 3600  # In seconds.
-SMALL_FIELDS = 5  # Times as many, since each has few intervals.
 PARTS = ["large", "improving", "mixed", "joining"]
 
 
@@ -170,6 +169,7 @@ def main() -> None:
     parser.add_argument("parts", nargs="*", default=PARTS, help=f"Any of: {', '.join(PARTS)}.")
     parser.add_argument("--seats", type=int, default=2)
     parser.add_argument("--fields", type=int, default=8, help="At least 2.")
+    parser.add_argument("--small-fields", type=int, default=40, help="For mixed and joining.")
     parser.add_argument("--teams", type=int, default=60)
     parser.add_argument("--improving-teams", type=int, default=15)
     given = parser.parse_args()
@@ -181,9 +181,9 @@ def main() -> None:
         for at_once in (False, True):
             improving(given.improving_teams, given.seats, given.fields, at_once)
     if "mixed" in given.parts:
-        mixed(given.seats, SMALL_FIELDS * given.fields)
+        mixed(given.seats, given.small_fields)
     if "joining" in given.parts:
-        joining(given.seats, SMALL_FIELDS * given.fields)
+        joining(given.seats, given.small_fields)
 
 
 if __name__ == "__main__":

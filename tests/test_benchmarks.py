@@ -40,13 +40,15 @@ IN_ONE_PROCESS = {
         r"Greedy: {+} \({+} to {+}\)",
         "10 deals: {+} of 6 intervals hold it",
     ],
-    "ladder_simulated --fields 2 --teams 3 --improving-teams 3": [
+    "ladder_simulated --fields 2 --small-fields 2 --teams 3 --improving-teams 3": [
         "Games to rate 3 bots from nothing: {+}",
         "Games until a new version is at ±50: median {+}",
         "Intervals that hold at rest: {+}% of 6",
         "in turn:\n  The scale drifts by {n} Elo",
         "all at once:\n  The scale drifts by {n} Elo",
         "Intervals that hold in play: {+}% of {+}",
+        "Games among the quick ones: median {+}",
+        "The widest margin of the others: median {+}",
     ],
     "search_strength first --deals 1": ["{+} decisions: {+} ms on average"],
     "settling cost --bots 4 --deals 5 --runs 2": [
