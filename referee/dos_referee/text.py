@@ -14,11 +14,12 @@ MAX_PRIVATE_NAME = 254  # The longest mail address.
 # UTF-16 needs its byte order mark. Otherwise one stray NUL makes a short file look like UTF-16.
 _UNICODE = ("utf-8", "utf-8-sig", "utf-16")
 _ODD_SPACES = "\u00a0\u1680\u2000-\u200a\u202f\u205f\u3000"
-# What comes along with text that is copied from a document or a chat.
-_PASTED = {
+# Common slips. Most come along with text that is copied from a document or a chat.
+_SLIPS = {
     "[\u201c\u201d\u2018\u2019]": ' Use straight quotes (").',
     f"[{_ODD_SPACES}]": " It has no-break or wide spaces. Type plain ones in their place.",
     "(?m)^```": " Remove the lines that start with ```.",
+    r"=[ \t]*-?\d+,\d": " Write a number with a point, as in 0.5, and not with a comma.",
 }
 # tomllib takes quadratic time and memory over the parts of a key such as a.b.c.
 _MAX_KEY_PARTS = 32
@@ -53,7 +54,8 @@ def decode(data: bytes, encoding: str | None = None) -> str:
     return re.sub(r"\r\n?", "\n", data.decode(encoding or encoding_of(data), errors="replace"))
 
 
-def read_toml(data: bytes, file: str, keys: Collection[str]) -> dict[str, Any]:
+def read_toml(data: bytes, file: str, keys: Collection[str], advice: str = "") -> dict[str, Any]:
+    """The file's values. `advice` ends the message about an unknown key."""
     text = decode(data)
     if long_key := re.search(_LONG_KEY, text):
         line = text.count("\n", 0, long_key.end()) + 1
@@ -64,18 +66,21 @@ def read_toml(data: bytes, file: str, keys: Collection[str]) -> dict[str, Any]:
     try:
         values = tomllib.loads(text)
     except (ValueError, RecursionError) as error:
-        hint = "".join(cure for sign, cure in _PASTED.items() if re.search(sign, text))
+        hint = "".join(cure for sign, cure in _SLIPS.items() if re.search(sign, text))
         raise UserError(f"{file} is not valid TOML: {error}.{hint}") from None
-    check_keys(values, keys, file)
+    check_keys(values, keys, file, advice)
     return values
 
 
-def check_keys(given: Collection[str], known: Collection[str], where: str) -> None:
+def check_keys(
+    given: Collection[str], known: Collection[str], where: str, advice: str = ""
+) -> None:
     for key in given:
         if key not in known:
             close = difflib.get_close_matches(key.lower(), known, n=1)
             cure = f"Did you mean {close[0]!r}?" if close else f"It takes {', '.join(known)}."
-            raise UserError(f"{where} has an unknown key, {key[:MAX_NAME]!r}. {cure}")
+            problem = f"{where} has an unknown key, {key[:MAX_NAME]!r}."
+            raise UserError(f"{problem} {cure} {advice}".rstrip())
 
 
 def tidy_spaces(text: str) -> str:

@@ -3,13 +3,18 @@
 This runs in the bot's own process and folder, so it can name the file that was meant.
 """
 
+import io
+import linecache
+import os
 import re
 import sys
 from collections.abc import Iterator, Sequence
+from contextlib import redirect_stderr
 from importlib.machinery import EXTENSION_SUFFIXES
 from itertools import islice
 from numbers import Integral
 from pathlib import Path, PurePosixPath
+from traceback import walk_tb
 
 from dos_referee.errors import UserError
 from dos_referee.failure_text import HINT
@@ -25,6 +30,7 @@ _CALLERS = (
     "dos_sdk.serving",
     "importlib",
 )
+_STARTED_IN = Path.cwd()
 _MOST_FILES = 20_000
 _MOVES_SHOWN = 8
 _HERE = f"Python {sys.version.split()[0]}"
@@ -90,7 +96,23 @@ def _hint_for_one(error: BaseException) -> str:
         return _for_failed_import(error)
     if isinstance(error, SyntaxError):
         return _for_syntax(error)
+    if isinstance(error, KeyError):
+        return _for_missing_key(error)
     return ""
+
+
+def _for_missing_key(error: KeyError) -> str:
+    steps = list(walk_tb(error.__traceback__))
+    if not steps or len(error.args) != 1 or not isinstance(name := error.args[0], str):
+        return ""
+    frame, number = steps[-1]
+    line = linecache.getline(frame.f_code.co_filename, number)
+    if f'self.params["{name}"]' not in line.replace("'", '"'):
+        return ""
+    return (
+        f"It has no parameter {name!r}. Give it a value in bot.toml, below the line [params]. "
+        "A line that starts with # does not count."
+    )
 
 
 def _own_files() -> Iterator[PurePosixPath]:
@@ -175,7 +197,10 @@ def print_crash(error: BaseException) -> None:
         trace = error.__traceback__
         while trace and str(trace.tb_frame.f_globals.get("__name__")).startswith(_CALLERS):
             trace = trace.tb_next
-        sys.excepthook(type(error), error.with_traceback(trace), trace)
+        with redirect_stderr(io.StringIO()) as printed:
+            sys.excepthook(type(error), error.with_traceback(trace), trace)
+        # The bot runs from a copy, whose long path would send its author to edit the wrong file.
+        sys.stderr.write(printed.getvalue().replace(f'File "{_STARTED_IN}{os.sep}', 'File "'))
         hint = hint_for(error)
     if hint:
         print(f"\n{HINT}{' '.join(hint.split())}", file=sys.stderr)

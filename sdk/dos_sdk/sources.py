@@ -62,6 +62,10 @@ def source_of(bot: str | Path) -> Path:
     if not str(bot).startswith(HOUSE_PREFIX):
         if f"{HOUSE_PREFIX}{bot}" in HOUSE_BOTS and not Path(bot).exists():
             raise UserError(f"There is no file {bot}. Did you mean {HOUSE_PREFIX}{bot}?")
+        if not os.path.exists(bot) and Path(bot) == Path(Path.cwd().name):  # noqa: PTH110
+            raise UserError(
+                f"You are inside the folder {bot}. Go back up with `cd ..`, or write . for the bot."
+            )
         return Path(bot)
     if bot not in HOUSE_BOTS:
         raise UserError(

@@ -63,6 +63,12 @@ def test_a_traceback_begins_in_the_bots_own_code(sandbox, bundle_store, code, fi
     assert error in log
 
 
+def test_a_traceback_names_the_bots_files_as_its_author_knows_them(sandbox, bundle_store):
+    log = play(sandbox, bundle_store, python_bot(choose="{}['high']")).seats[0].log
+    assert 'File "bot.py", line' in log
+    assert "no parameter" not in log
+
+
 def test_views_and_events_print_in_notation():
     view = new_game(Rules.of()).view(0)
     assert f"hand {' '.join(map(str, view.hand))}, row {view.row[0]} {view.row[1]}" in repr(view)

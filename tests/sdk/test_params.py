@@ -82,10 +82,19 @@ def test_a_mistake_is_explained(owl, bundle_store, bot, problem):
     assert problem in str(raised.value)
 
 
+def test_naming_the_folder_that_you_are_in_is_explained(bundle_store, tmp_path, monkeypatch):
+    (tmp_path / "lark").mkdir()
+    monkeypatch.chdir(tmp_path / "lark")
+    with pytest.raises(UserError, match="You are inside the folder lark"):
+        entrants(bundle_store, "lark/")
+
+
 @pytest.mark.parametrize(
     ("text", "problem"),
     [
         ("params = 3", "must be a table"),
+        ("# [params]\nwild = 0.5", r"put the line \[params\] above it"),
+        ("[params]\nwild = 0,5", "with a point"),
         ('[params]\nrun = ["./bot"]', r"\[params\] goes last"),
         ('[params]\n"a b" = 1', "cannot name a parameter"),
         ("[params]\nday = 2020-01-01", "must be a number, true, false or text"),

@@ -53,7 +53,8 @@ def read_manifest(folder: Path) -> Manifest:
 def parse_manifest(content: bytes) -> Manifest:
     if len(content) > MAX_MANIFEST_SIZE:
         raise UserError(f"{MANIFEST} is larger than {MAX_MANIFEST_SIZE:,} bytes.")
-    values = read_toml(content, MANIFEST, _KEYS)
+    advice = "If it is a parameter, put the line [params] above it, with no # in front."
+    values = read_toml(content, MANIFEST, _KEYS, advice)
     name = values.get("name")
     if name is not None and not isinstance(name, str):
         raise UserError(f'`name` in {MANIFEST} must be text, such as name = "quick".')

@@ -19,7 +19,7 @@ from dos_referee.seats.clock import Clock
 from dos_referee.sitting import play_sitting
 from dos_sdk.house.random import Random
 from dos_sdk.responder import Responder
-from dos_tournaments.authoring.debug import read_seat
+from dos_tournaments.authoring.debug import game_in_file, read_seat
 from dos_tournaments.authoring.debugged_bot import find_bot
 from dos_tournaments.authoring.refeeding import messages_of
 from tests.support.bots import json_bot, python_bot
@@ -167,3 +167,9 @@ def test_a_python_project_is_debugged_from_its_own_files(game, layout):
     assert find_bot(str(folder), Limits()).script
     result = dos_json("debug", "game.json", folder, "--seat", 1)
     assert result["decisions"] == len(choices_of_seat_1(game))
+
+
+def test_the_empty_file_of_a_failed_command_is_said_to_hold_no_game(tmp_path):
+    (tmp_path / "game.json").touch()
+    with pytest.raises(UserError, match="holds no game"):
+        game_in_file(tmp_path / "game.json", None)

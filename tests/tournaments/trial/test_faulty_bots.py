@@ -79,6 +79,7 @@ def test_state_that_games_share_fails_if_it_changes_moves_and_is_a_warning_in_no
         ({"bot.py": source("return 0")}, "return view.legal[index]"),
         ({"bot.py": source("return")}, "End it with `return` and a move"),
         ({"bot.py": source("input('Which? ')")}, "cannot call input()"),
+        ({"bot.py": source("self.params['high']")}, "It has no parameter 'high'"),
         ({"bot.py": source("", "import weights"), "Weights.py": ""}, "the file is 'Weights.py'"),
         ({"bot.py": source("open('table.json')"), "Table.JSON": ""}, "the file is 'Table.JSON'"),
         ({"bot.py": source(r"open('data\\x.json')"), "data/x.json": ""}, "Write 'data/x.json'"),

@@ -68,6 +68,8 @@ class PastSeat:
 def game_in_file(file: Path, game_id: str | None) -> Export:
     games = (each for _, each in read_export(file) if game_id in (None, str(each.get("id"))))
     candidates = list(islice(games, 1 if game_id else 2))
+    if not candidates and game_id is None:
+        raise UserError(f"{file} holds no game. Run the command that wrote it again.")
     if len(candidates) != 1:
         problem = "several games" if candidates else "no such game"
         raise UserError(f"{file} has {problem}. Pick one of its games with --game.")
