@@ -73,9 +73,9 @@ class PipeChannel:
         self._read_time = self._meter.cpu_seconds if self._meter else Stopwatch().seconds
         self.clock.charged_until = self._read_time()
         self._turn_due = 0.0
-        self.line = process.descriptors and QuickLine(
-            process.descriptors, self._read_time, framing, self.request, self.clock, totals
-        )
+        self.line: QuickLine | None = None
+        if pipes := process.descriptors:
+            self.line = QuickLine(pipes, self._read_time, framing, self.request, self.clock, totals)
 
     async def exchange(self, message: bytes) -> BotMessage:
         if self.clock.starting:
