@@ -67,7 +67,6 @@ def test_the_server_runs_a_competition_from_its_ladder_to_a_backup(sandbox):
     on_any_port = shlex.split(start.replace(":8080", ":0"), comments=True)
     assert on_any_port[:3] == ["dos", "serve", "--data"]
     *entering, ladder = opening.splitlines()
-    deadline, *after_it = closing.splitlines()
     Path("another").mkdir()
 
     with serving(*on_any_port[3:]) as server, Client() as host, chdir("another"):
@@ -76,9 +75,7 @@ def test_the_server_runs_a_competition_from_its_ladder_to_a_backup(sandbox):
         assert "Owls" in output_of(ladder)
         until(lambda: b"Owls" in front_page(server.site))
 
-        output_of(deadline)
-        until(lambda: list(host.tournaments()))  # A reader types more slowly than a final starts.
-        printed = "".join(map(output_of, after_it))
+        printed = "".join(map(output_of, closing.splitlines()))
 
     assert "The final, tournament 2, is published." in printed
     assert "Owls" in Path("another/grading/grades.csv").read_text(encoding="utf-8-sig")

@@ -200,9 +200,12 @@ class Overdue(google.protobuf.message.Message):
     MILESTONE_FIELD_NUMBER: builtins.int
     DEADLINE_FIELD_NUMBER: builtins.int
     REASON_FIELD_NUMBER: builtins.int
+    NEEDS_THE_HOST_FIELD_NUMBER: builtins.int
     milestone: builtins.str
     """Empty for the final."""
     reason: builtins.str
+    needs_the_host: builtins.bool
+    """It cannot start until the host does something, such as resuming a tournament."""
     @property
     def deadline(self) -> google.protobuf.timestamp_pb2.Timestamp: ...
     def __init__(
@@ -211,9 +214,10 @@ class Overdue(google.protobuf.message.Message):
         milestone: builtins.str = ...,
         deadline: google.protobuf.timestamp_pb2.Timestamp | None = ...,
         reason: builtins.str = ...,
+        needs_the_host: builtins.bool = ...,
     ) -> None: ...
     def HasField(self, field_name: typing.Literal["deadline", b"deadline"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["deadline", b"deadline", "milestone", b"milestone", "reason", b"reason"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["deadline", b"deadline", "milestone", b"milestone", "needs_the_host", b"needs_the_host", "reason", b"reason"]) -> None: ...
 
 global___Overdue = Overdue
 

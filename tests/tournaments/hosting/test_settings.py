@@ -1,4 +1,5 @@
 import re
+import time
 from datetime import UTC, datetime
 
 import pytest
@@ -7,7 +8,7 @@ from google.protobuf.field_mask_pb2 import FieldMask
 from dos_proto.v1 import game_pb2
 from dos_proto.v1.competition_pb2 import Settings
 from dos_referee.errors import UserError
-from dos_tournaments.cli.host.competition import change
+from dos_tournaments.cli.host.competition import change, create
 from dos_tournaments.cli.host.settings import as_message, gather
 from dos_tournaments.hosting.settings import SETTINGS, changed, completed, shown
 from dos_tournaments.wording.times import (
@@ -249,6 +250,21 @@ def test_by_default_there_is_a_ladder_the_final_is_held_and_nothing_expires(read
     assert not changed(usual, Settings(), FieldMask(paths=["ladder"])).ladder
     settings, paths = read('keep_for = "none"')
     assert changed(later, settings, FieldMask(paths=paths)).keep_for.seconds == 0
+
+
+def test_now_is_a_time_that_has_come_and_needs_no_zone():
+    before = int(time.time())
+    seconds, named = parse_time("now", "")
+    assert before <= seconds <= time.time()
+    assert not named
+
+
+def test_only_the_command_that_applies_the_defaults_shows_them():
+    def with_defaults(command):
+        return {each.name for each in command.params if "[default" in (each.help or "")}
+
+    assert {"edition", "deals", "ladder"} < with_defaults(create)
+    assert with_defaults(change) == {"server"}
 
 
 def test_summer_time_is_read_and_shown():

@@ -180,7 +180,7 @@ SETTINGS = {
     "approve_teams": Setting(SWITCH, "Approve each team that joins by the link."),
     "submissions_per_day": Setting(COUNT, "For each team.", default=10),
     "challenges_per_day": Setting(QUOTA, "For each team. 0 turns them off.", default=PER_DAY),
-    "deadline": Setting(TIME, "Such as '2027-01-31 23:59 Europe/Berlin'.", unset="none"),
+    "deadline": Setting(TIME, "Such as '2027-01-31 23:59 Europe/Berlin', or now.", unset="none"),
     "milestones": Setting(_MILESTONES, "An earlier deadline, with grades. Can be repeated.",
                           check=_milestones, flag="--milestone", in_file="milestone"),
     "time_zone": Setting(replace(TEXT, metavar="ZONE"), "In which times are read and shown.",

@@ -20,7 +20,7 @@ from dos_tournaments.hosting.uploads import Uploads
 from dos_tournaments.store import milestones, submissions, tournaments
 from dos_tournaments.store.competitions import settings_of
 from dos_tournaments.store.database import Database
-from dos_tournaments.store.models import UNENDED, Competition, KindName, Tournament
+from dos_tournaments.store.models import UNENDED, Competition, KindName, State, Tournament
 from dos_tournaments.store.visibility import finals_open_at
 
 log = logging.getLogger(__name__)
@@ -32,6 +32,11 @@ class _Passed(NamedTuple):
     freeze: bool
     extensions: int
     milestones: int
+
+
+class _Obstacle(NamedTuple):
+    reason: str
+    needs_the_host: bool = False
 
 
 class _Times(NamedTuple):
@@ -196,14 +201,11 @@ def milestones_due(session: Session, competition: Competition, now: float) -> li
 
 
 def overdue(session: Session, competition: Competition, now: float) -> list[Overdue]:
-    return [
-        Overdue(
-            milestone=each.name,
-            deadline=each.deadline,
-            reason=_obstacle(session, competition, each) or "It is about to start.",
-        )
-        for each in _waiting(session, competition, now)
-    ]
+    late = []
+    for each in _waiting(session, competition, now):
+        obstacle = _obstacle(session, competition, each) or _Obstacle("It is about to start.")
+        late.append(Overdue(milestone=each.name, deadline=each.deadline, **obstacle._asdict()))
+    return late
 
 
 def is_about_to_play(session: Session, competition: Competition, now: float) -> bool:
@@ -223,18 +225,19 @@ def _waiting(session: Session, competition: Competition, now: float) -> list[Mil
     return [each for each in unstarted if now > each.deadline.seconds and not competition.closed]
 
 
-def _obstacle(session: Session, competition: Competition, due: Milestone) -> str:
+def _obstacle(session: Session, competition: Competition, due: Milestone) -> _Obstacle | None:
     """What keeps a milestone from starting, or if it has no name, the final."""
     if waits_for_trials(session, competition, due.deadline.seconds if due.name else inf):
-        return "It waits for the last trials."
+        return _Obstacle("It waits for the last trials.")
     for other in tournaments.unended(session, competition.id, KindName.ROUND_ROBIN):
         if other.final and other.milestone == folded(due.name):
-            return f"It waits for tournament {other.id}, which is {other.state}."
+            reason = f"It waits for tournament {other.id}, which is {other.state}."
+            return _Obstacle(reason, needs_the_host=other.state == State.PAUSED)
     try:
         planning.propose(session, competition, workers=1, milestone=due if due.name else None)
     except UserError as obstacle:
-        return str(obstacle)
-    return ""
+        return _Obstacle(str(obstacle), needs_the_host=True)
+    return None
 
 
 def interim_is_due(session: Session, competition: Competition, now: float) -> bool:

@@ -1,6 +1,7 @@
 """Times and lengths of time, as people type and read them."""
 
 import re
+import time
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
 from fractions import Fraction
 from math import ceil
@@ -101,6 +102,8 @@ def parse_time(given: object, time_zone: str) -> tuple[int, str]:
     text, named = str(given).strip(), ""
     if is_none(text):
         return 0, ""
+    if text.lower() == "now":
+        return int(time.time()), ""
     if parts := re.fullmatch(r"([^:]*:.*?\d) +\(?([A-Za-z][\w/:+\u2212 -]+?)\)?", text):
         text, named = parts[1], parts[2]
         zone(named)

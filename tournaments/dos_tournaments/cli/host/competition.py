@@ -49,6 +49,14 @@ _settings = options.together(
 )
 
 
+def _without_defaults(command: click.Command) -> click.Command:
+    """Takes the settings' defaults out of the help, for a command that does not apply them."""
+    for option in command.params:
+        if isinstance(option, click.Option) and option.help and option.name in SETTINGS:
+            option.help = option.help.partition("  [default: ")[0]
+    return command
+
+
 @click.group(epilog="Example: dos competition create Spring --edition second")
 def competition() -> None:
     """Open and manage competitions."""
@@ -96,6 +104,7 @@ def create(
         note(consequence)
 
 
+@_without_defaults
 @competition.command("set", epilog="Example: dos competition set --interval none --deals 500")
 @_settings
 @with_client

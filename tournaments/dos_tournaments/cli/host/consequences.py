@@ -24,7 +24,13 @@ _KINDS = {"quick": "Quick bots", "whole_clock": "Bots that use their whole clock
 
 
 def confirm_deadlines(new: Settings, old: Settings, yes: bool) -> None:
-    """Asks before dropping a milestone, or setting a deadline so old that its year may be wrong."""
+    """Asks before a deadline whose year may be wrong, a second final, or dropping a milestone."""
+    if 0 < old.deadline.seconds < new.deadline.seconds <= time.time():
+        confirm(
+            f"The deadline has already passed, at {local_time(old.deadline.seconds, new.time_zone)}"
+            ". A later one can start a new final at once, and every grade may change.",
+            yes,
+        )
     moved = {} if new.deadline == old.deadline else {"": new.deadline.seconds}
     moved |= {n.name: n.deadline.seconds for n in new.milestones if n not in old.milestones}
     for milestone, deadline in moved.items():

@@ -105,8 +105,9 @@ def extend(
 ) -> None:
     """Give a team a later deadline.
 
-    UNTIL is a time, or `none` to take the extension back. The final does not wait. What the team
-    submits in that time plays the final's field afterwards, and no other team's result changes.
+    UNTIL is a time, `now` to end the extension early, or `none` to take it back. The final does
+    not wait. What the team submits in that time plays the final's field afterwards, and no other
+    team's result changes.
     """
     wanted, fields = Team(name=name), ["extension"]
     settings = client.get_competition()[0].settings
@@ -120,7 +121,7 @@ def extend(
         )
         fields.append("late_after")
     _print_teams(client, [client.update_team(wanted, fields, milestone=milestone)], as_json)
-    if deadline < time.time() < wanted.extension.seconds:
+    if time.time() < wanted.extension.seconds:
         note(f"Until it ends, only you see {played_for(milestone)}.")
 
 

@@ -4,10 +4,11 @@ from typing import Any
 
 import click
 
-from dos_proto.v1.results_pb2 import TOURNAMENT_STATE_FINISHED, Tournament
+from dos_proto.v1.results_pb2 import TOURNAMENT_STATE_FINISHED, TOURNAMENT_STATE_RUNNING, Tournament
 from dos_referee.errors import UserError
 from dos_sdk.client import Client
 from dos_tournaments.cli import options
+from dos_tournaments.cli.host.awaiting import wait_for_start
 from dos_tournaments.cli.host.publish import publish
 from dos_tournaments.cli.output import note, print_list, progress_bar, report
 from dos_tournaments.cli.sources import Source, id_of, open_source, with_client
@@ -160,8 +161,18 @@ def _announce(client: Client, started: Tournament, size: str, detach: bool, as_j
 @options.tournament
 @with_client
 def follow(client: Client, tournament: options.Which, as_json: bool) -> None:
-    """Show a tournament's progress, and then its standings."""
-    follow_to_the_end(client, id_of(client, tournament), as_json)
+    """Show a tournament's progress, and then its standings.
+
+    It also waits for a final or a milestone that is about to start, and for its late entries.
+    """
+    if not isinstance(tournament, int):
+        wait_for_start(client, tournament or "")
+    followed = _wait_for_end(client, id_of(client, tournament))
+    for each in list(client.tournaments()):
+        if each.late_for == followed.id and each.state == TOURNAMENT_STATE_RUNNING:
+            note(f"The late entry of {each.late_bot} is playing, as tournament {each.id}.")
+            _wait_for_end(client, each.id)
+    print_standings(client.standings(followed.id), as_json)
 
 
 @tournament.command("list", epilog="Example: dos tournament list")
@@ -220,6 +231,10 @@ _add_control("cancel", "End a tournament for good.")
 
 
 def follow_to_the_end(source: Source, tournament_id: int, as_json: bool = False) -> None:
+    print_standings(source.standings(_wait_for_end(source, tournament_id).id), as_json)
+
+
+def _wait_for_end(source: Source, tournament_id: int) -> Tournament:
     updates = source.follow_tournament(tournament_id)
     latest = next(updates)
     if latest.state != TOURNAMENT_STATE_FINISHED:
@@ -229,7 +244,7 @@ def follow_to_the_end(source: Source, tournament_id: int, as_json: bool = False)
                 latest = update
     if latest.reason:
         raise UserError(f"Tournament {latest.id} is {state_of(latest)}. {latest.reason}")
-    print_standings(source.standings(latest.id), as_json)
+    return latest
 
 
 def _print_tournaments(tournaments: list[Tournament], as_json: bool) -> None:
