@@ -38,12 +38,21 @@ def test_each_refusal_names_the_competition(arena):
     host, _ = joined(arena, submissions_per_day=1)
     failed = dos("submit", python_bot("return 'draw'"), status=1).stdout
     assert failed.count("Return the move itself") == 1
-    assert f"Your entry in {host.competition} is unchanged." in failed
+    assert f"Owls has no entry in {host.competition} yet." in failed
     dos("submit", python_bot())
     for bot, cause in ((python_bot("pass"), "You have sent"), ("absent.py", "absent.py: There")):
         assert (
             f"Not submitted to {host.competition}. {cause}" in dos("submit", bot, status=1).stderr
         )
+
+
+def test_a_failure_keeps_the_entry_and_tells_the_host_whose_log_to_read(arena):
+    host, owls = arena.competition("Owls")
+    enter(owls, python_bot())
+    to = "--server", host.invitation, "--competition", host.competition
+    failed = dos("submit", python_bot("1 / 0"), "--team", "Owls", *to, status=1)
+    assert "The end of `dos logs Owls --version 2`" in failed.stderr
+    assert f"Your entry in {host.competition} is unchanged." in failed.stdout
 
 
 def test_it_says_when_old_files_displace_a_newer_entry(arena):

@@ -192,10 +192,15 @@ def _follow_trial(
             note(said := progress)
     if submission.state == messages.SUBMISSION_STATE_FAILED:
         if log := quoted_log(submission.log):
-            note(f"The end of `dos logs --version {submission.version}`:\n{log}")
+            team = [submission.team] if client.is_host() else []
+            logs = command_line(["dos", "logs", *team, "--version", submission.version])
+            note(f"The end of `{logs}`:\n{log}")
         lines = [f"Failed. {submission.reason}", *_other_python(client, submission.log)]
         lines.append(f"To repeat its trial at home: {command_line(['dos', 'check', bot])}")
-        lines.append(f"Your entry in {submission.competition} is unchanged.")
+        if client.status(submission.team).team.entry:
+            lines.append(f"Your entry in {submission.competition} is unchanged.")
+        else:
+            lines.append(f"{submission.team} has no entry in {submission.competition} yet.")
         report(submission, "\n".join(lines), as_json)
         sys.exit(1)
     return submission
