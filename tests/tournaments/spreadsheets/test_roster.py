@@ -73,6 +73,7 @@ def test_name_is_the_team_when_no_column_is_better():
         pytest.param(b"a" * (2**20 + 1), "larger than 1 MiB", id="large"),
         ("Owls,m1\nLarks,m2\n", "no column is headed Team"),
         ("Spring\nOwls;m1\nLarks;m2\n", "no column is headed Team"),
+        ("Email,Project Groups\na@x.org,A\n", "The teams may be under 'Project Groups'"),
         ("Team,Team\nOwls,Larks\n", "two columns"),
         ("Name,Project team\nm1,Owls\n", "--column"),
         ("Spring\n\nOwls\nLarks\n", "line 1 may be a title"),

@@ -224,8 +224,10 @@ def _persons_column(table: Table) -> int:
 def _refuse(headings: list[str], column: str) -> NoReturn:
     listed = ", ".join(map(repr, filter(None, headings)))
     beginning = f"It begins with {listed:.300}. " if listed else ""
+    likely = [heading for heading in headings if mentions_teams(heading)]
+    guess = f"The teams may be under {likely[0]!r:.60}. " if len(likely) == 1 else ""
     raise UserError(
-        f"no column is headed {repr(column) if column else 'Team'}. {beginning}"
+        f"no column is headed {repr(column) if column else 'Team'}. {beginning}{guess}"
         "Name the teams' column with --column, or give its number if there are no headings. "
         "If each person is a team, name one that tells them apart."
     )
