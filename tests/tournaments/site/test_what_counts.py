@@ -71,6 +71,15 @@ def test_a_late_entry_takes_its_teams_line_in_every_table(page, replaced):
     assert (rows[-1]["rank"], rows[-1]["late_entry"], rows[0]["late_entry"]) == ("5", "2", "")
 
 
+def test_a_house_bot_is_not_marked_as_a_place_that_is_settled_or_in_doubt(page, folder):
+    cup = FinalCup(folder, "a", "b", house_bots=["house:greedy"])
+    cup.play_what_is_due()
+    visit(page, cup, "index.html")
+    rows = page.locator("table.ratings tbody tr")
+    expect(rows.filter(has_text="house:greedy")).to_have_class("unranked")
+    expect(rows.filter(has_not_text="house:greedy")).to_have_class([re.compile("settled")] * 2)
+
+
 def test_the_replaced_bots_page_leads_to_the_late_entrys_pages_and_games(page, replaced):
     cup, final, team, _ = replaced
     visit(page, cup, f"tournament-{final.id}/index.html")
