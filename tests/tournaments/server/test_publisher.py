@@ -1,12 +1,16 @@
 """When the server has the site written. The clock is trio's mock."""
 
 from pathlib import Path
+from unittest.mock import Mock, call
 
 import pytest
 import trio
 
+from dos_tournaments.hosting.ladders import keep_in_step
+from dos_tournaments.server.dispatcher import Dispatcher
 from dos_tournaments.server.publisher import Publisher
 from dos_tournaments.server.site_process import SiteProcess
+from tests.support.hosting import Cup
 
 
 @pytest.fixture
@@ -51,3 +55,16 @@ async def test_slow_whole_builds_of_a_ladder_rest_longer(autojump_clock, builds_
     assert whole[:2] == [0, 53]
     assert whole[2] >= 53 + 20 + 80
     assert 76 in quick
+
+
+async def test_a_ladders_new_version_is_routine_and_a_new_name_is_not(folder, nursery):
+    cup = Cup(folder, "a", "b", ladder=True)
+    keep_in_step(folder.database)
+    dispatcher = Dispatcher(folder, None, None, nursery)
+    dispatcher.publisher = publisher = Mock(Publisher)
+    cup.enter("a")
+    with folder.database.announcing(dispatcher._on_changes):
+        keep_in_step(folder.database)
+        assert publisher.mock_calls == [call.outdate_soon()]
+        cup.rename("a", "A")
+        assert publisher.mock_calls[-1] == call.outdate()

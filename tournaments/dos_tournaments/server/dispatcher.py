@@ -51,7 +51,10 @@ from dos_tournaments.workers.sharing import OneAtATime
 log = logging.getLogger(__name__)
 T = TypeVar("T")
 _TICK_SECONDS = 1
+_REST_FOR_EACH_SECOND = 2  # Changes then share a look, and leave most of the time to the calls.
 _ON_THE_SITE = {Competition, Tournament, Entry, Stage, MilestoneTeam}
+# All that is written when a ladder takes a new version. In a rush, the site could never rest.
+_A_LADDERS_ENTRIES = {Entry, Tournament}
 _IN_THE_NEWS = {Team, Submission, Lead}
 _FOLLOWED = {Competition, Team, Submission, Tournament}  # By ladders and challenges.
 
@@ -92,8 +95,10 @@ class Dispatcher:
         with self.folder.database.announcing(self._on_changes):
             while True:
                 self._woken = trio.Event()
+                began = trio.current_time()
                 await self._look_for_work()
                 with trio.move_on_after(_TICK_SECONDS):
+                    await trio.sleep(_REST_FOR_EACH_SECOND * (trio.current_time() - began))
                     await self._woken.wait()
                     if self.uploads.rush:  # One look a tick is enough.
                         await trio.sleep_forever()
@@ -138,7 +143,9 @@ class Dispatcher:
         self._timetable.outdate()
         if changes.tables & _FOLLOWED:
             self._has_changes_to_follow = True
-        if changes.tables & _ON_THE_SITE:
+        if changes.tables == _A_LADDERS_ENTRIES:
+            self.publisher.outdate_soon()
+        elif changes.tables & _ON_THE_SITE:
             self.publisher.outdate()
             self._notifier.outdate()
         elif changes.tables & _IN_THE_NEWS:

@@ -58,7 +58,8 @@ class Database:
         self._reading: Engine | Connection = self.engine
         # One process writes. With this lock, what a transaction has read stays true until it ends.
         self._writing = threading.Lock()
-        self._read_limiter = ReadLimiter()
+        # A read of PostgreSQL mostly waits for another process, without the GIL.
+        self._read_limiter = ReadLimiter(at_once=2 if isinstance(place, Path) else 6)
         self._listeners: list[Callable[[Changes], None]] = []
 
     def revision(self) -> str | None:
