@@ -9,6 +9,7 @@ ten seconds, which includes its place in an earlier tournament of all 200.
 
 import argparse
 import os
+import signal
 import sys
 import threading
 import time
@@ -83,6 +84,7 @@ def take_part(client: Client, bot: Path, moment: float) -> tuple[int, float]:
 def keep_asking(invitations: list[str], interval: float, parent: Connection) -> None:
     """In a process of its own, or waiting for the uploading threads would count as a delay."""
     os.setsid()
+    connection.BUSY_SECONDS = 0  # So that each refusal shows.
     over, calls, refusals = threading.Event(), [], []
 
     def ask(place: int, client: Client) -> None:
@@ -152,6 +154,7 @@ def measure(count: int, seconds: float, *store: str) -> bool:
         its_end.close()
         asker.recv()
         process, rng, started = psutil.Process(server.pid), Random(0), time.monotonic()
+        cpu_before = sum(process.cpu_times()[:2])
         sending = [
             threads.submit(take_part, client, bot, rng.uniform(0, seconds))
             for client, bot in zip(clients, bots, strict=True)
@@ -164,7 +167,7 @@ def measure(count: int, seconds: float, *store: str) -> bool:
                 sys.exit("The server is stuck.")
             together = max(together, with_children(process))
             time.sleep(1)
-        took = time.monotonic() - started
+        took, cpu = time.monotonic() - started, sum(process.cpu_times()[:2]) - cpu_before
         asker.send("over")
         statuses, refusals = asker.recv()
         sent, uploads = zip(*(each.result() for each in sending), strict=True)
@@ -172,6 +175,13 @@ def measure(count: int, seconds: float, *store: str) -> bool:
         kept = sum(
             entry.is_entry and entry.id == key for entry, key in zip(entries, sent, strict=True)
         )
+        print(f"{kept} of {count} submissions became entries.", end=" ")
+        print(f"The last trial ended after {took:.0f} s. The server used {cpu:.1f} s of CPU.")
+        print(f"Uploads, {spread(list(uploads))}")
+        in_the_rush = [took for at, took in statuses if at - started < seconds]
+        print(f"Status calls in the rush, {spread(in_the_rush)}")
+        print(f"All status calls, {spread([t for _, t in statuses])}")
+        print(f"Status calls refused: {len(refusals)}", *set(refusals), flush=True)
         while rated_anew(host) < count and time.monotonic() - started < 2 * GIVE_UP_SECONDS:
             time.sleep(2)
         print(f"{rated_anew(host)} were rated after {time.monotonic() - started:.0f} s.")
@@ -179,13 +189,7 @@ def measure(count: int, seconds: float, *store: str) -> bool:
         status = Path(f"/proc/{server.pid}/status").read_text()
         peak = int(status.partition("VmHWM:")[2].split()[0]) * 1024
 
-    print(f"{kept} of {count} submissions became entries. The last trial ended after {took:.0f} s.")
     print(f"{running.games_played:,} games were played meanwhile.")
-    print(f"Uploads, {spread(list(uploads))}")
-    in_the_rush = [took for at, took in statuses if at - started < seconds]
-    print(f"Status calls in the rush, {spread(in_the_rush)}")
-    print(f"All status calls, {spread([t for _, t in statuses])}")
-    print(f"Status calls refused: {len(refusals)}", *set(refusals))
     print(f"The server's peak: {peak / 1e6:.0f} MB; with workers and site: {together / 1e6:.0f} MB")
     return kept == count
 
@@ -196,6 +200,7 @@ def main() -> None:
     parser.add_argument("--seconds", type=float, default=60, help="In which all teams upload.")
     parser.add_argument("--postgresql", action="store_true", help="In place of SQLite.")
     given = parser.parse_args()
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # Or the server would be left behind.
     with TemporaryDirectory() as folder, chdir(folder), ExitStack() as stack:
         os.environ["DOS_CONFIG"], store = folder, []
         if given.postgresql:

@@ -1,33 +1,40 @@
-"""Whether a server leaks: an hour of submissions, faulty bots, tournaments and a ladder.
+"""Whether a server leaks, over thousands of versions, with faulty bots, tournaments and ladders.
 
     python -m benchmarks.soak
 
-A real `dos serve`, on loopback. In each cycle every team submits a new bot, some of which fail
-their trial or misbehave only in the tournament. One is played and followed, and its results and
-site are fetched. The ladder rates each version in between.
+A real `dos serve` with two competitions, on loopback. In each cycle of the first, every team
+submits a new bot, some of which fail their trial or misbehave only later. A tournament is played
+and followed, and its results and site are fetched. The second has only a ladder, which gets 300
+versions in each cycle and rates every one. Its games are made up, as `soak_server.py` explains.
 The server is measured when each cycle's work is done.
 """
 
 import argparse
 import os
+import signal
+import sys
 import time
 from contextlib import chdir, suppress
-from itertools import count, islice
+from itertools import islice
+from math import ceil
 from pathlib import Path
 from random import Random
 from statistics import median
 from tempfile import TemporaryDirectory
+from unittest.mock import patch
 from urllib.request import ProxyHandler, build_opener
 
 import psutil
 
-from dos_proto.v1.competition_pb2 import Settings
+from dos_proto.v1.competition_pb2 import SUBMISSION_STATE_PASSED, Settings
 from dos_sdk.client import Client, ServerError
+from tests.support import system
 from tests.support.bots import faulty_after_its_trial, json_bot, python_bot
 from tests.support.server import finish, tried
 from tests.support.system import serving, until
 
 TEAMS = 4
+LADDER_TEAMS, VERSIONS_A_CYCLE = 50, 300
 LIMITS = {"bank_ms": 300, "increment_ms": 5, "memory_mib": 100, "scratch_mib": 4}
 FAULTS = [
     "os._exit(3)",
@@ -73,9 +80,26 @@ def cycle(host: Client, number: int, site: str, rng: Random) -> int:
     return sum(line.forfeits for line in host.standings().standings)
 
 
-def usage(server: psutil.Process, host: Client) -> list[float]:
-    """Once the ladder rests. The site's writer is left out, as it comes and goes."""
-    until(lambda: host.ladder().reason, 300)
+def churn(host: Client, first: int, versions: int) -> None:
+    """Each team in turn gets a new version. A round ends when the ladder has rated them all."""
+
+    def are_rated() -> bool:
+        time.sleep(0.5)  # Each look may cost the server a rating.
+        lines = host.standings(host.ladder().id).standings
+        return latest <= {(line.bot, line.version) for line in lines if line.games}
+
+    for start in range(first, first + versions, LADDER_TEAMS):
+        numbers = range(start, min(start + LADDER_TEAMS, first + versions))
+        sent = [host.submit(python_bot(f"# {n}"), f"Team {n % LADDER_TEAMS}") for n in numbers]
+        latest = {(each.team, each.version) for each in sent}
+        *_, last = host.follow_submission(sent[-1].id)
+        assert last.state == SUBMISSION_STATE_PASSED, last
+        until(are_rated, 300)
+
+
+def usage(server: psutil.Process, *hosts: Client) -> list[float]:
+    """Once the ladders rest. The site's writer is left out, as it comes and goes."""
+    until(lambda: all(host.ladder().reason for host in hosts), 300)
     children = server.children(recursive=True)
     family = [
         server,
@@ -88,51 +112,57 @@ def usage(server: psutil.Process, host: Client) -> list[float]:
     return [memory[0], sum(memory[1:]), max(memory[1:]), files, threads, len(family), temporary]
 
 
-def soak(minutes: float) -> None:
+def soak(versions: int) -> None:
     Path("tmp").mkdir()
-    options = {"env": os.environ | {"TMPDIR": str(Path("tmp").resolve()), "DOS_CONFIG": "."}}
+    variables = {"TMPDIR": str(Path("tmp").resolve()), "DOS_CONFIG": "."}
+    variables |= {"PYTHONPATH": str(system.ROOT), "OPENBLAS_NUM_THREADS": "1"}  # As `dos` has it.
     rng, samples, forfeits = Random(0), [], 0
     with (
         Path("log").open("w") as log,
-        serving("data", "--http", "127.0.0.1:0", stderr=log, **options) as server,
-        Client(server.invitation) as host,
+        patch.object(system, "DOS", [sys.executable, "-m", "benchmarks.soak_server"]),
+        serving("data", "--http", "127.0.0.1:0", stderr=log, env=os.environ | variables) as server,
+        Client(server.invitation, "Faults") as host,
+        Client(server.invitation, "Versions") as ladders_host,
     ):
-        settings = Settings(rules={"target": 30}, limits=LIMITS, deals=2)
-        settings.MergeFrom(Settings(ladder=True, ladder_precision=400, keep_for={"seconds": 120}))
-        host.create_competition("Soak", settings)
+        settings = Settings(ladder=True, ladder_precision=400, keep_for={"seconds": 120}, deals=2)
+        settings.rules.target = 1
+        ladders_host.create_competition("Versions", settings)
+        settings.MergeFrom(Settings(rules={"target": 30}, limits=LIMITS))
+        host.create_competition("Faults", settings)
         for place in range(TEAMS):
             tried(host, "house:eager", f"Team {place}")
         started = time.monotonic()
-        print(f"{'minute':>7}" + "".join(f"{name:>12}" for name in COLUMNS))
-        for number in count():
+        print("versions  minute" + "".join(f"{name:>12}" for name in COLUMNS))
+        for number, before in enumerate(range(0, versions, VERSIONS_A_CYCLE)):
+            after, used = min(before + VERSIONS_A_CYCLE, versions), None
             forfeits += cycle(host, number, server.site, rng)
-            minute, used = (time.monotonic() - started) / 60, None
+            churn(ladders_host, before, after - before)
             while used is None:
                 with suppress(psutil.Error):  # A child came and went.
-                    used = usage(psutil.Process(server.pid), host)
-            samples.append((min(int(4 * minute / minutes), 3), used))
-            print(f"{minute:7.1f}" + "".join(f"{value:12.0f}" for value in used), flush=True)
-            if minute > minutes:
-                break
-        ladder_games = host.ladder().games_played
+                    used = usage(psutil.Process(server.pid), host, ladders_host)
+            samples.append((ceil(4 * after / versions), used))
+            figures = "".join(f"{value:12.0f}" for value in used)
+            print(f"{after:8}{(time.monotonic() - started) / 60:8.1f}{figures}", flush=True)
+        ladder_games = ladders_host.ladder().games_played
 
     print("The median in each quarter:")
     for quarter in sorted({quarter for quarter, _ in samples}):
         columns = zip(*(used for each, used in samples if each == quarter), strict=True)
-        print(f"{quarter + 1:7}" + "".join(f"{median(column):12.0f}" for column in columns))
+        print(f"{quarter:16}" + "".join(f"{median(column):12.0f}" for column in columns))
     logged = Path("log").read_text()
     print(f"{logged.count(': version')} submissions, {logged.count(': failed.')} failed trials,")
     print(f"{len(samples)} cycles, {forfeits} forfeits, {logged.count('Traceback')} tracebacks,")
-    print(f"{ladder_games:,} games on the ladder")
+    print(f"{ladder_games:,} games on the ladder of {versions:,} versions")
     print(logged[logged.find("Traceback") :][:3000] if "Traceback" in logged else "", end="")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--minutes", type=float, default=60)
-    minutes = parser.parse_args().minutes
+    parser.add_argument("--versions", type=int, default=2400, help="Of the ladder. At least 2.")
+    versions = parser.parse_args().versions
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # Or the server would be left behind.
     with TemporaryDirectory() as folder, chdir(folder):
-        soak(minutes)
+        soak(versions)
 
 
 if __name__ == "__main__":

@@ -94,7 +94,7 @@ IN_THE_SANDBOX = {
         "dos run, of one deal +wall {+} s",
         "dos standings, of two games +wall {+} s",
     ],
-    "soak --minutes 0.001": [
+    "soak --versions 2": [
         "in each quarter:\n +4 +{+} +{+} +{+} +{+} +{+} +{+} +{n}",
         "1 cycles, {n} forfeits, 0 tracebacks",
         "{+} games on the ladder",
