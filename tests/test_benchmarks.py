@@ -102,10 +102,10 @@ IN_THE_SANDBOX = {
 }
 IN_CPP = {
     "rules_speed cpp_second 0.01": ['"count": {+}, "wall": {+}, "cpu": {+}'],
-    "speed --scale 0.001 --repeats 1 --only 'first edition, [pc]|tables|cpp, compact-json, 1'": [
+    "speed --scale 0.001 --repeats 1 --only 'first edition, [pc]|python|cpp, compact-json, 1'": [
         "^first edition, (plain|compiled) +{+} ",
-        "^dos run, tables 32, (plain|compiled) +{+} ",
-        "^dos run, tables 1, (plain|compiled) +{+} ",
+        "^python, (plain|compiled), 32 +{+} ",
+        "^python, (plain|compiled), 1 +{+} ",
         "^cpp, compact-json, 1 +{+} ",
     ],
 }
