@@ -1,9 +1,6 @@
 """Playing a data folder's tournament from a command, with a progress bar."""
 
-from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, nullcontext
-from importlib import import_module
+from contextlib import nullcontext
 
 from dos_referee.errors import UserError
 from dos_referee.sandbox.process import Launcher
@@ -39,28 +36,17 @@ async def play_here(
 
     tournament = Results(folder.database).tournament(number)
     where = where or core_count()
+    is_short = tournament.games <= _FEW_GAMES and not tournament.goal.places
     # Without the sandbox a clock counts wall time, to which this process's other work would add.
-    is_short = tournament.games <= _FEW_GAMES and not tournament.goal.places and launcher.sandboxed
     async with (
         nullcontext(InProcess(where, folder.bundle_store, launcher))
-        if is_short and isinstance(where, int)
+        if is_short and launcher.sandboxed and isinstance(where, int)
         else open_workers(where, folder.bundle_store, launcher, output.note)
     ) as workers:
         pool = (
             WithinMemory(workers, Memory(where, output.note)) if isinstance(where, int) else workers
         )
-        with (
-            _importing_the_fit() if is_short else nullcontext(),
-            output.progress_bar(tournament.games, tournament.games_played) as advance,
-        ):
+        with output.progress_bar(tournament.games, tournament.games_played) as advance:
             await play_tournament(
                 folder.database, pool, number, advance, announce_stage, tournament.games_played
             )
-
-
-@contextmanager
-def _importing_the_fit() -> Iterator[None]:
-    """Imports SciPy while the bots start, as the two take about as long. Rate nothing meanwhile."""
-    with ThreadPoolExecutor(1) as thread:
-        thread.submit(import_module, "dos_tournaments.ratings.standings")
-        yield
