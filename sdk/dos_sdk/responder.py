@@ -49,7 +49,8 @@ class Responder:
         looked = perf_counter() if is_shared else 0.0
         for result in request.results:
             self._finish(result)
-        written.clear()  # It belongs to no decision.
+        if written:  # It belongs to no decision.
+            written.clear()
         answers = []
         for decision in request.decisions:
             table, new_game = decision.table, decision.new_game

@@ -17,7 +17,7 @@ from dos_referee.seats.clock import Clock
 from dos_referee.seats.totals import SeatTotals
 from dos_referee.table import Table
 
-LONGEST_RUN: Final = 0.005  # Seconds, after which trio's other tasks are due their turn.
+LONGEST_RUN: Final = 0.02  # Seconds, after which trio's other tasks are due their turn.
 _PATIENCE_MS: Final = 1  # For an answer.
 _CHUNK: Final = 1 << 16
 # Compiled code looks up a module's other names at each use.

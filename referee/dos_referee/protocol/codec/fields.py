@@ -15,6 +15,7 @@ class Fields:
         self.value = 0
         self._data = data
         self._at = 0
+        self._end = len(data)
 
     def next(self) -> bool:
         if self._at_end():
@@ -32,9 +33,15 @@ class Fields:
         """The content of the field that `next` has just passed."""
         return self._data[self._at - self.value : self._at]
 
+    def nested_fields(self) -> "Fields":
+        """A walk over that content, which is not copied."""
+        inner = Fields(self._data)
+        inner._at, inner._end = self._at - self.value, self._at
+        return inner
+
     def packed_numbers(self) -> list[int]:
         """The numbers in that content."""
-        content, numbers = Fields(self.nested()), []
+        content, numbers = self.nested_fields(), []
         while not content._at_end():
             numbers.append(content._varint())
         return numbers
@@ -44,7 +51,7 @@ class Fields:
         return self._data[self._at - self.value] >> 3 if self.value else 0
 
     def _at_end(self) -> bool:
-        return self._at >= len(self._data)
+        return self._at >= self._end
 
     def _varint(self) -> int:
         value, shift = 0, 0

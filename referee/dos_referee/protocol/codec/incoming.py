@@ -1,7 +1,8 @@
 """Reading the referee's requests. Only what every bot needs is decoded here."""
 
 from collections.abc import Callable
-from typing import Any, Final
+from functools import partial
+from typing import Final
 
 from dos_proto.v1 import bot_pb2, game_pb2
 from dos_referee.protocol.codec.fields import Fields
@@ -19,20 +20,18 @@ _DECISION: Final[int] = bot_pb2.Request.DECISIONS_FIELD_NUMBER
 _TABLE: Final[int] = bot_pb2.Decision.TABLE_FIELD_NUMBER
 _NEW_GAME: Final[int] = bot_pb2.Decision.NEW_GAME_FIELD_NUMBER
 _SEED: Final[int] = bot_pb2.Decision.SEED_FIELD_NUMBER
-_VIEW: Final[int] = bot_pb2.Decision.VIEW_FIELD_NUMBER
 _EVENT: Final[int] = bot_pb2.Decision.EVENTS_FIELD_NUMBER
 _LEGAL: Final[int] = bot_pb2.Decision.LEGAL_FIELD_NUMBER
 _ROUND_STARTED: Final[int] = game_pb2.Event.ROUND_STARTED_FIELD_NUMBER
-_NEW_OBJECT: Final[Callable[[Any], Any]] = object.__new__
+_NEW_VIEW: Final[Callable[[], HeardView]] = partial(object.__new__, HeardView)
 
 
 class HeardDecision:
     def __init__(self, data: bytes) -> None:
+        self.encoded = data
         self.table = 0
         self.new_game = False
         self.seed = 0
-        self.view = b""
-        self.events: list[bytes] = []
         self.starts_round = False
         self.legal: list[Move] = []
         fields = Fields(data)
@@ -40,10 +39,7 @@ class HeardDecision:
             if fields.field == _LEGAL:
                 self.legal.append(read_move(fields.nested()))
             elif fields.field == _EVENT:
-                self.events.append(fields.nested())
                 self.starts_round |= fields.first_nested_field() == _ROUND_STARTED
-            elif fields.field == _VIEW:
-                self.view = fields.nested()
             elif fields.field == _SEED:
                 self.seed = fields.value
             elif fields.field == _TABLE:
@@ -53,12 +49,11 @@ class HeardDecision:
 
 
 class HeardRequest:
-    def __init__(self, data: bytes) -> None:
+    def __init__(self, fields: Fields) -> None:
         self.id = 0
         self.time_left_ms = 0
         self.results: list[bytes] = []
         self.decisions: list[HeardDecision] = []
-        fields = Fields(data)
         while fields.next():
             if fields.field == _DECISION:
                 self.decisions.append(HeardDecision(fields.nested()))
@@ -75,7 +70,7 @@ def read_request(message: bytes) -> HeardRequest | None:
     fields = Fields(message)
     while fields.next():
         if fields.field == _REQUEST:
-            return HeardRequest(fields.nested())
+            return HeardRequest(fields.nested_fields())
     return None
 
 
@@ -87,18 +82,16 @@ class ViewReader:
         self._start_round()
 
     def _start_round(self) -> None:
-        self._events: list[bytes] = []
-        self._history = History(self._events)
+        self._decisions: list[bytes] = []
+        self._history = History(self._decisions)
 
     def read(self, decision: HeardDecision, time_left: float) -> View:
         if decision.starts_round:
             self._start_round()
-        self._events.extend(decision.events)
-        view: HeardView = _NEW_OBJECT(HeardView)
-        view._encoded = decision.view
-        view._events = decision.events
+        self._decisions.append(decision.encoded)
+        view = _NEW_VIEW()
         view._history = self._history
-        view._end = len(self._events)
+        view._place = len(self._decisions) - 1
         view.rules = self._rules
         view.legal = tuple(decision.legal)
         view.time_left = time_left

@@ -36,11 +36,8 @@ def _twin(name: str) -> Any:
 
 Packed = Any  # A message of one of the classes below, which exist only at run time.
 RefereeMessage = _twin("RefereeMessage")
-Request = _twin("Request")
 Result = _twin("Result")
 Decision = _twin("Decision")
-View = _twin("View")
 Event = _twin("Event")
 Move = _twin("Move")
 Top = _twin("Top")
-Card = _twin("Card")

@@ -8,7 +8,6 @@ from dos_referee.protocol.codec import packed
 from dos_referee.protocol.codec.packed import Packed
 from dos_referee.protocol.codec.values import (
     read_card,
-    read_event,
     read_events,
     read_move,
     read_top,
@@ -20,28 +19,30 @@ _PHASES = {phase.value: phase for phase in Phase}
 
 
 class History:
-    """What a seat has heard since its last decision of the round before."""
+    """A seat's decisions in one round. The first may also tell the end of the round before."""
 
-    def __init__(self, encoded: list[bytes]) -> None:
-        self._encoded = encoded  # It grows with each decision.
-        self._decoded: list[Event | None] = []
+    def __init__(self, decisions: list[bytes]) -> None:
+        self.decisions = decisions  # It grows with each.
+        self._events: list[Event] = []
+        self._ends: list[int] = []  # Of each decoded decision's events.
         self._start = 0
 
-    def up_to(self, end: int) -> tuple[Event, ...]:
-        for event in map(read_event, self._encoded[len(self._decoded) : end]):
-            if type(event) is RoundStarted:
-                self._start = len(self._decoded)
-            self._decoded.append(event)
-        return tuple(filter(None, self._decoded[self._start : end]))
+    def up_to(self, place: int) -> tuple[Event, ...]:
+        """The round's events, as far as the decision at this place."""
+        for decision in self.decisions[len(self._ends) : place + 1]:
+            for event in read_events(packed.Decision.FromString(decision).events[:]):
+                if type(event) is RoundStarted:
+                    self._start = len(self._events)
+                self._events.append(event)
+            self._ends.append(len(self._events))
+        return tuple(self._events[self._start : self._ends[place]])
 
 
 class HeardView(View):
-    __slots__ = ("_encoded", "_end", "_events", "_history", "_seen")
-    _encoded: bytes
-    _seen: Packed
-    _events: list[bytes]
+    __slots__ = ("_history", "_place", "_seen")
     _history: History
-    _end: int
+    _place: int  # Of its decision in the history.
+    _seen: Packed
 
     def __getattr__(self, name: str) -> Any:
         """Decodes a field on first use. Python comes here only for a slot that is still empty."""
@@ -58,6 +59,10 @@ class HeardView(View):
         return _whole, (_values(self),)
 
 
+def _decision(view: HeardView) -> Packed:
+    return packed.Decision.FromString(view._history.decisions[view._place])
+
+
 def _values(view: View) -> dict[str, Any]:
     return {field.name: getattr(view, field.name) for field in fields(View)}
 
@@ -68,7 +73,7 @@ def _whole(values: dict[str, Any]) -> View:
 
 # A repeated field is much quicker to slice than to iterate over.
 _READERS: dict[str, Callable[[HeardView], object]] = {
-    "_seen": lambda view: packed.View.FromString(view._encoded),
+    "_seen": lambda view: _decision(view).view,
     "seat": lambda view: view._seen.seat,
     "hand": lambda view: tuple(map(read_card, view._seen.hand[:])),
     "hand_sizes": lambda view: tuple(view._seen.hand_sizes[:]),
@@ -87,6 +92,6 @@ _READERS: dict[str, Callable[[HeardView], object]] = {
     "debts": lambda view: tuple(view._seen.debts[:]),
     "piles": lambda view: tuple(map(read_top, view._seen.piles[:])),
     "demand": lambda view: view._seen.demand,
-    "events": lambda view: read_events(view._events),
-    "history": lambda view: view._history.up_to(view._end),
+    "events": lambda view: read_events(_decision(view).events[:]),
+    "history": lambda view: view._history.up_to(view._place),
 }
