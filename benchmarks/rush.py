@@ -39,7 +39,7 @@ from dos_tournaments.store.models import Game, Sitting, State, Trial
 from tests.support import stored
 from tests.support.bots import python_bot
 from tests.support.postgresql import running_postgresql
-from tests.support.system import serving
+from tests.support.system import serving, until
 
 STATUS_CALLS = 6  # Of each team, while the uploads come in.
 GIVE_UP_SECONDS = 900
@@ -123,6 +123,12 @@ def with_children(process: psutil.Process) -> int:
     return total
 
 
+def has_rated_some(host: Client) -> bool:
+    with suppress(ServerError):  # The ladder has not begun.
+        return host.ladder().games_played > 0
+    return False
+
+
 def rated_anew(host: Client) -> int:
     lines = host.standings(host.ladder().id).standings
     return sum(line.version == 2 and line.games > 0 for line in lines)
@@ -130,7 +136,7 @@ def rated_anew(host: Client) -> int:
 
 def measure(count: int, seconds: float, *store: str) -> bool:
     with serving("data", "--tls", *store) as first, Client(first.invitation) as host:
-        host.create_competition("Rush", Settings(deals=10, ladder=True))
+        host.create_competition("Rush", Settings(deals=10, ladder=False))
         invited = host.add_teams(f"Team {number}" for number in range(count))
     make_up_a_past(Path("data"))
     bots = [python_bot(f"# The bot of team {number}.") for number in range(count)]
@@ -142,6 +148,8 @@ def measure(count: int, seconds: float, *store: str) -> bool:
         ThreadPoolExecutor(count) as threads,
     ):
         host.download_site("site")  # It waits until the site is written.
+        host.update_competition(Settings(ladder=True), ["ladder"])
+        until(lambda: has_rated_some(host), 300)
         clients = [Client(each.invitation) for each in invited]
         before = time.monotonic()
         clients[0].status()

@@ -20,6 +20,7 @@ from dos_referee.errors import HostFault
 from dos_referee.sandbox.descriptors import kill_by_pidfd, open_pidfd
 from dos_referee.sandbox.log import BoundedLog
 from dos_referee.sandbox.meter import ProcessMeter, children
+from dos_referee.sandbox.priority import hand_on_priority
 from dos_referee.sandbox.process import Descriptors
 
 # bubblewrap keeps its own standard input and output open, which would hide a program that closes
@@ -81,6 +82,7 @@ class SandboxedProcess:
                 self.held.callback(os.close, self._pidfd)
                 self.meter = ProcessMeter(program[0], first[0], *self._pipes)
                 self._record_endings(program[0])
+                hand_on_priority(program[0])
                 await self.stdin.send_all(b"\n")
                 return
         log = BoundedLog(2000)

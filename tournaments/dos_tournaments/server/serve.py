@@ -145,8 +145,10 @@ async def serve(
     port = _bind(server, listening)
     blank = listening.invitation(port)
     async with (
-        open_workers(cluster or cores, folder.bundle_store, launcher, log.info) as workers,
-        local_workers(cores, folder.bundle_store, launcher) as trial_workers,
+        open_workers(
+            cluster or cores, folder.bundle_store, launcher, log.info, in_background=True
+        ) as workers,
+        local_workers(cores, folder.bundle_store, launcher, in_background=True) as trial_workers,
         trio.open_nursery() as tasks,
     ):
         memory = Memory(cores, log.warning)

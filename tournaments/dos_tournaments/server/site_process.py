@@ -10,12 +10,14 @@ from copy import copy
 from dataclasses import dataclass, field
 from pathlib import Path
 from queue import SimpleQueue
-from typing import IO, Any
+from typing import IO
 
 import trio
 from sqlmodel import select
 
 from dos_referee.errors import HostFault, UserError
+from dos_referee.sandbox.priority import step_back
+from dos_referee.sandbox.process import OWN_SESSION
 from dos_sdk.runner import take_pipes
 from dos_tournaments.errors import DatabaseDown
 from dos_tournaments.site import portable_wheel
@@ -27,9 +29,6 @@ _BUILD = b"\n"  # The request, and the answer too. After a fault the child says 
 _QUICK_BUILD = b"q"
 _DATABASE_DOWN = 75  # The child's status.
 _STAY_SECONDS = 20  # Changes come in bursts, and starting the child takes longer than most builds.
-# Out of the way of Ctrl-C, but in the server's session: Linux's autogroups give each session an
-# equal share of the CPU, whatever its `nice`.
-_OWN_GROUP: dict[str, Any] = {} if sys.platform == "win32" else {"process_group": 0}
 
 
 @dataclass
@@ -103,7 +102,7 @@ class SiteProcess:
     async def _child(self) -> AsyncIterator[trio.Process]:
         pipe = subprocess.PIPE
         child = await trio.lowlevel.open_process(
-            self._command, stdin=pipe, stdout=pipe, env=self._environment, **_OWN_GROUP
+            self._command, stdin=pipe, stdout=pipe, env=self._environment, **OWN_SESSION
         )
         assert child.stdio
         try:
@@ -134,8 +133,7 @@ def _listen(incoming: IO[bytes], requests: SimpleQueue[bytes]) -> None:
 
 
 def _main(folder: str, standings_folder: str, file: str = "") -> None:
-    if sys.platform != "win32":
-        os.nice(10)  # The server's calls come first.
+    step_back()  # The server's calls come first.
     requests = SimpleQueue[bytes]()
     # Windows cannot load NumPy or SciPy while a thread waits on standard input, so move the pipe.
     incoming, outgoing = take_pipes()

@@ -12,7 +12,7 @@ from dos_referee.bundles.store import BundleStore
 from dos_referee.errors import HostFault
 from dos_referee.sandbox.process import OWN_SESSION, Launcher
 from dos_referee.sitting import Sitting, SittingResult
-from dos_tournaments.workers.local_process import HEADER, framed
+from dos_tournaments.workers.local_process import HEADER, IN_BACKGROUND, framed
 
 _EXIT_SECONDS = 5
 
@@ -25,8 +25,9 @@ class _Worker:
         self._pipes = trio.StapledStream(process.stdin, process.stdout)
 
     @staticmethod
-    async def start() -> "_Worker":
+    async def start(in_background: bool) -> "_Worker":
         command = [sys.executable, "-P", "-m", "dos_tournaments.workers.local_process"]
+        command += [IN_BACKGROUND] if in_background else []
         pipe = subprocess.PIPE
         # In a session of its own, so that Ctrl-C reaches only the parent, which then stops it.
         start = trio.lowlevel.open_process
@@ -63,8 +64,12 @@ class _Worker:
 class LocalWorkers:
     """A pool of worker processes, which are started as they are needed."""
 
-    def __init__(self, capacity: int, bundle_store: BundleStore, launcher: Launcher) -> None:
+    def __init__(
+        self, capacity: int, bundle_store: BundleStore, launcher: Launcher, in_background: bool
+    ) -> None:
         self.capacity = capacity
+        # Without the sandbox a clock counts wall time, so a bot would pay for giving way.
+        self._in_background = in_background and launcher.sandboxed
         self._bundle_store = bundle_store
         self._launcher = launcher
         self._turns = trio.Semaphore(capacity)
@@ -74,7 +79,9 @@ class LocalWorkers:
         async with self._turns:
             worker = None
             try:
-                worker = self._idle.pop() if self._idle else await _Worker.start()
+                worker = (
+                    self._idle.pop() if self._idle else await _Worker.start(self._in_background)
+                )
                 on_games(0)
                 result = await worker.play((sitting, self._bundle_store, self._launcher), on_games)
                 self._idle.append(worker)
@@ -96,9 +103,10 @@ class LocalWorkers:
 
 @asynccontextmanager
 async def local_workers(
-    capacity: int, bundle_store: BundleStore, launcher: Launcher
+    capacity: int, bundle_store: BundleStore, launcher: Launcher, *, in_background: bool = False
 ) -> AsyncIterator[LocalWorkers]:
-    workers = LocalWorkers(capacity, bundle_store, launcher)
+    """`in_background` gives them and their bots a lower priority than this process."""
+    workers = LocalWorkers(capacity, bundle_store, launcher, in_background)
     try:
         yield workers
     finally:

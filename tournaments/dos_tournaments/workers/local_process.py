@@ -4,6 +4,7 @@ import gc
 import os
 import pickle
 import signal
+import sys
 import threading
 from contextlib import suppress
 from typing import IO, Any
@@ -11,10 +12,12 @@ from typing import IO, Any
 import trio
 
 from dos_referee.errors import HostFault, UserError, first_error
+from dos_referee.sandbox.priority import step_back
 from dos_sdk.runner import take_pipes
 from dos_tournaments.workers.building import as_host_fault, build_and_play
 
 HEADER = 8
+IN_BACKGROUND = "--in-background"
 
 
 def framed(value: object) -> bytes:
@@ -49,6 +52,8 @@ async def _work(incoming: IO[bytes], outgoing: IO[bytes]) -> None:
 
 if __name__ == "__main__":
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Windows sends Ctrl-C here too.
+    if IN_BACKGROUND in sys.argv:
+        step_back()
     gc.set_threshold(50_000)  # Games make many small objects, and no cycles.
     pipes = take_pipes()  # Kept to the end: closing them would try a failed write again, aloud.
     trio.run(_work, *pipes)

@@ -15,9 +15,11 @@ def open_workers(
     bundle_store: BundleStore,
     launcher: Launcher,
     tell: Callable[[str], object],
+    *,
+    in_background: bool = False,
 ) -> AbstractAsyncContextManager[Workers]:
     if isinstance(where, int):
-        return local_workers(where, bundle_store, launcher)
+        return local_workers(where, bundle_store, launcher, in_background=in_background)
     from dos_tournaments.workers.cluster.pool import cluster_workers  # It needs Dask.
 
     return cluster_workers(where, bundle_store, tell, launcher)

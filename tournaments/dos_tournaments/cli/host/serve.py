@@ -1,6 +1,5 @@
 """dos serve."""
 
-import gc
 import logging
 import os
 import re
@@ -29,6 +28,7 @@ from dos_tournaments.folder import open_folder
 from dos_tournaments.hosting.access import make_host_token
 from dos_tournaments.server import serve as server
 from dos_tournaments.server.proxy import proxy_network
+from dos_tournaments.server.tuning import tune_process
 from dos_tournaments.workers.cluster.address import Cluster
 from dos_tournaments.workers.interface import core_count
 
@@ -127,9 +127,7 @@ def serve(
         listening = server.ListenConfig(
             listen, certificate, insecure, public_address, http, trusted, metrics, public_site
         )
-        gc.freeze()  # Or each full collection would hold up every call, to go through the imports.
-        # A call lets go of the GIL at each query. A busy thread would keep it for 5 ms each time.
-        sys.setswitchinterval(0.0005)
+        tune_process()
         run_until_interrupted(start)
 
 
