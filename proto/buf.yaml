@@ -9,7 +9,3 @@ breaking:
   use:
     - FILE
     - WIRE_JSON
-  # Since the baseline, two settings became `optional` and one was reserved. WIRE_JSON allows that.
-  ignore_only:
-    FIELD_NO_DELETE: [dos_proto/v1/competition.proto]
-    FIELD_SAME_CARDINALITY: [dos_proto/v1/competition.proto]

@@ -56,6 +56,7 @@ def keep(kept):
             (kept / f"export-{number}.jsonl.gz").write_bytes(gzip.compress(export.encode()))
     for made_again in ("builds", "environments", "scratch", "site"):
         shutil.rmtree(Path("data", made_again), ignore_errors=True)
+    Path("data/kit.whl").unlink()
     shutil.make_archive(kept / "data", "zip", "data")
     (kept / "noted.json").write_text(json.dumps(noted, separators=(",", ":")) + "\n")
 

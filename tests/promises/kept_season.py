@@ -13,6 +13,7 @@ from tests.support.system import dos, serving, until
 
 BACKUP, NOTED, AUDITS = "season-backup.zip", "season.json", "season-audits"
 NAME = "Season"
+FAR_OFF = 4_000_000_000  # In 2096.
 
 
 def keep_a_season(kept):
@@ -40,8 +41,8 @@ def keep_a_season(kept):
         milestone = finish(host, until(lambda: next(host.tournaments(), None)))
         host.publish_tournament(milestone.id)
         knockout = finish(host, host.start_knockout(2, milestone.id, deals=4, hold=False))
-        end = Settings(deadline={"seconds": tomorrow + 100 * 365 * 86_400})
-        end.ladder_freeze.seconds = 101 * 365 * 86_400  # So that it is frozen whenever it is read.
+        end = Settings(deadline={"seconds": FAR_OFF})
+        end.ladder_freeze.seconds = FAR_OFF - int(time.time())  # Frozen whenever it is read.
         host.update_competition(end, ["deadline", "ladder_freeze"])
         host.create_competition("Sequel", earlier=NAME)
         for name, each in (

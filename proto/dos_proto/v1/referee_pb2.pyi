@@ -242,11 +242,11 @@ class Kit(google.protobuf.message.Message):
     SITE_FIELD_NUMBER: builtins.int
     PYTHON_FIELD_NUMBER: builtins.int
     version: builtins.str
-    """The release and a number that stands for the source, such as 0.2.0.post123456789012.
+    """The release and a number that stands for the source, such as 0.3.0.post123456789012.
     A higher number does not mean a newer kit.
     """
     path: builtins.str
-    """In the site's folder, such as guides/dos_arena-0.2.0.post123456789012-py3-none-any.whl."""
+    """In the site's folder, such as guides/dos_arena-0.3.0.post123456789012-py3-none-any.whl."""
     sha256: builtins.str
     site: builtins.str
     """The site's address. Empty if the server does not know it."""

@@ -83,9 +83,8 @@ async def test_the_child_gives_way_to_the_server_and_is_spared_its_ctrl_c(databa
     async with writer_of(database, "site") as writer:
         await writer.write()
         child = asked[0].pid
-        assert os.getpriority(os.PRIO_PROCESS, child) == min(os.nice(0) + 10, 19)
-        assert os.getsid(child) == os.getsid(0)  # Or Linux would ignore that priority.
-        assert os.getpgid(child) != os.getpgid(0)
+        assert os.getpriority(os.PRIO_PROCESS, child) == min(os.nice(0) + 7, 19)
+        assert os.getsid(child) != os.getsid(0)
 
 
 @on_sqlite_only

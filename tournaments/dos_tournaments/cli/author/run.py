@@ -9,6 +9,7 @@ from dos_referee.errors import UserError
 from dos_tournaments.authoring.entrants import check_is_no_bot, check_kept_apart, prepare_entrants
 from dos_tournaments.cli import options, output
 from dos_tournaments.cli.author.rule_choice import RuleChoice, limit_flags, rule_choice, with_copies
+from dos_tournaments.cli.commands import importing_quickly
 from dos_tournaments.cli.folder_client import FolderClient
 from dos_tournaments.cli.forfeits import explain_forfeits
 from dos_tournaments.cli.interrupts import run_until_interrupted
@@ -102,7 +103,8 @@ def run(
         raise UserError("--replays is for the site. Add --site DIR.")
     with open_folder(data or options.DEFAULT_DATA, playing=True, url=database) as folder:
         number, typed = run_until_interrupted(lambda: play(folder), FAREWELL)
-        standings = FolderClient(folder).standings(number)
+        with importing_quickly():  # The fit imports SciPy.
+            standings = FolderClient(folder).standings(number)
         print_standings(standings, as_json)
         flags = [*(["--data", data] if data else []), *limit_flags(limits)]
         explain_forfeits(FolderClient(folder), standings, typed, flags)
