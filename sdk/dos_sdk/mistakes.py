@@ -30,7 +30,6 @@ _CALLERS = (
     "dos_sdk.serving",
     "importlib",
 )
-_STARTED_IN = Path.cwd()
 _MOST_FILES = 20_000
 _MOVES_SHOWN = 8
 _HERE = f"Python {sys.version.split()[0]}"
@@ -200,7 +199,7 @@ def print_crash(error: BaseException) -> None:
         with redirect_stderr(io.StringIO()) as printed:
             sys.excepthook(type(error), error.with_traceback(trace), trace)
         # The bot runs from a copy, whose long path would send its author to edit the wrong file.
-        sys.stderr.write(printed.getvalue().replace(f'File "{_STARTED_IN}{os.sep}', 'File "'))
+        sys.stderr.write(printed.getvalue().replace(f'File "{Path.cwd()}{os.sep}', 'File "'))
         hint = hint_for(error)
     if hint:
         print(f"\n{HINT}{' '.join(hint.split())}", file=sys.stderr)

@@ -88,6 +88,8 @@ def test_its_published_files_verify_and_its_export_rates(release):
     if "rating_method" not in json.loads((release / "audit/tournament.json").read_text()):
         # `dos rate` has the present method, so of method 1 only the counts are the same.
         then = [{key: line[key] for key in ("bot", "games", "wins", "forfeits")} for line in then]
+    for line in then:  # An export does not say which bots are teams.
+        line.pop("among_teams", None)
     assert_holds(dos_json("rate", export)["standings"], then)
 
 

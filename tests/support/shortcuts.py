@@ -56,16 +56,16 @@ def try_the_sandbox_once(patch):
 def keep_idle_workers(patch):
     """A worker keeps nothing between sittings, so it can go on to the next test's."""
 
-    async def start():
+    async def start(in_background):
         try:
-            return spare.get_nowait()
+            return spare[in_background].get_nowait()
         except Empty:
-            return await usual()
+            return await usual(in_background)
 
     async def stop_idle(workers):
         while workers._idle:
-            spare.put(workers._idle.pop())
+            spare[workers._in_background].put(workers._idle.pop())
 
-    usual, spare = local._Worker.start, SimpleQueue()
+    usual, spare = local._Worker.start, {False: SimpleQueue(), True: SimpleQueue()}
     patch.setattr(local._Worker, "start", start)
     patch.setattr(local.LocalWorkers, "stop_idle", stop_idle)
