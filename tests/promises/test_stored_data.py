@@ -90,6 +90,7 @@ def test_its_published_files_verify_and_its_export_rates(release):
         then = [{key: line[key] for key in ("bot", "games", "wins", "forfeits")} for line in then]
     for line in then:  # An export does not say which bots are teams.
         line.pop("among_teams", None)
+        line.pop("house", None)
     assert_holds(dos_json("rate", export)["standings"], then)
 
 

@@ -12,7 +12,7 @@ from tests.support.bots import python_bot, sitting_of
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="It reads /proc.")
 
 TELLING = """\
-print("process", os.nice(0))
+print("process", os.getpriority(os.PRIO_PROCESS, 0))
 if os.path.exists("/proc/self/autogroup"): print("session", open("/proc/self/autogroup").read())"""
 
 
