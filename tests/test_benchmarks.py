@@ -156,6 +156,7 @@ def test_the_engine_for_fastchess_answers_with_the_next_move_of_its_game():
 
 
 def test_every_benchmark_has_a_run():
-    commands = [*IN_ONE_PROCESS, *IN_THE_SANDBOX, *IN_CPP, "chess_engine", "flawed_bot"]
+    started_by_others = ["chess_engine", "flawed_bot", "soak_server"]
+    commands = [*IN_ONE_PROCESS, *IN_THE_SANDBOX, *IN_CPP, *started_by_others]
     files = filter(lambda path: path.is_file(), (ROOT / "benchmarks").iterdir())
     assert {path.stem for path in files} == {command.split()[0] for command in commands}

@@ -138,7 +138,9 @@ def test_all_of_a_servers_threads_can_read_at_once(database):
 def test_a_snapshot_holds_no_connection_while_it_waits_for_its_turn(database, monkeypatch):
     held = []
     monkeypatch.setattr(
-        ReadLimiter, "_begin", lambda *_, **__: held.append(database.engine.pool.checkedout())
+        ReadLimiter,
+        "_wait_for_a_turn",
+        lambda *_, **__: held.append(database.engine.pool.checkedout()),
     )
     with database.snapshot():
         assert held == [0]

@@ -125,7 +125,7 @@ class Database:
             if isinstance(self.place, Path):
                 connection.exec_driver_sql("BEGIN")  # Python's sqlite3 opens none for reading.
             else:
-                connection.execution_options(isolation_level="REPEATABLE READ")
+                connection.exec_driver_sql("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
             moment = copy(self)
             moment._reading = connection
             yield moment
